@@ -1,0 +1,34 @@
+import type { Readable } from 'node:stream';
+
+/** A file on local disk whose hash and size are already known. */
+export interface LocalFile {
+  path: string;
+  sha256: string;
+  bytes: number;
+}
+
+export interface StoredBlob {
+  bytes: number;
+  /** Fails before giving its last byte if the content does not match its hash. */
+  stream: Readable;
+}
+
+/** Immutable files, named by their SHA-256. */
+export interface Blobs {
+  /** Resolves once the blob is durable. The file is left where it is. */
+  putBlob(file: LocalFile): Promise<void>;
+  openBlob(sha256: string): Promise<StoredBlob | undefined>;
+}
+
+/** Small named values that can be replaced and deleted. A name is `/`-separated `[a-z0-9-]+`. */
+export interface Records {
+  /** Resolves once the record is durable. A reader sees the old value or the new, never a mix. */
+  putRecord(name: string, value: Uint8Array): Promise<void>;
+  getRecord(name: string): Promise<Buffer | undefined>;
+  deleteRecord(name: string): Promise<void>;
+}
+
+/** Shared by all of a market's gateways. */
+export interface ObjectStore extends Blobs, Records {
+  close(): Promise<void>;
+}

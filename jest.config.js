@@ -1,0 +1,12 @@
+module.exports = {
+  testEnvironment: 'node',
+  roots: ['protocol', 'chaincode', 'network', 'gateway', 'client-cli', 'test'],
+  testMatch: ['**/*.test.ts'],
+  transform: {
+    // CommonJS output turns `import()` into `require()`, which Jest runs without a flag.
+    '\\.ts$': ['ts-jest', { tsconfig: { module: 'commonjs' }, diagnostics: false }],
+  },
+  // Lazy imports name the compiled file, as Node.js requires.
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  testTimeout: 60_000,
+};

@@ -1,0 +1,49 @@
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+
+/** Lengths of text are in UTF-16 code units, so that none takes more than three bytes. */
+export const LIMITS = {
+  uploadBytes: 512 * MIB,
+  pixels: 300_000_000,
+  jsonBodyBytes: 256 * KIB,
+
+  nameLength: 40,
+  passwordMinLength: 8,
+  passwordLength: 1024,
+  labelLength: 100,
+  referenceLength: 200,
+
+  fileNameLength: 255,
+  titleLength: 500,
+  captionLength: 8000,
+  creatorLength: 500,
+  creditLength: 500,
+  copyrightLength: 1000,
+  instructionsLength: 2000,
+  usageTermsLength: 2000,
+  keywords: 300,
+  keywordsLength: 8000,
+
+  topicsPerAsset: 10,
+  topicsPerFilter: 20,
+  topicLength: 80,
+  topicDepth: 4,
+  topics: 500,
+  queryLength: 500,
+
+  price: 1_000_000_000,
+  mint: 1_000_000_000_000,
+  lifetimeMints: Number.MAX_SAFE_INTEGER,
+
+  pageItems: 500,
+  defaultPageItems: 50,
+
+  /** A chaincode server drops its connection at 4 MiB, so every message stays under half that. */
+  messageBytes: 2 * MIB,
+  batchItems: 200,
+  batchBytes: 512 * KIB,
+
+  proofLifetimeMs: 5 * 60_000,
+  requestLifetimeMs: 10 * 60_000,
+  clockSkewMs: 60_000,
+} as const;

@@ -1,0 +1,101 @@
+/** Every way in which the market says no, with the HTTP status that carries it. */
+export const REFUSAL_STATUS = {
+  invalid_input: 400,
+  upload_incomplete: 400,
+  unknown_topic: 400,
+  name_reserved: 400,
+  wrong_network: 400,
+  request_expired: 400,
+
+  unauthenticated: 401,
+  bad_signature: 401,
+  wrong_password: 401,
+  key_revoked: 401,
+  key_expired: 401,
+
+  insufficient_coins: 402,
+
+  signature_required: 403,
+  scope_missing: 403,
+  role_forbidden: 403,
+  account_suspended: 403,
+  registration_closed: 403,
+  upload_required: 403,
+  licence_required: 403,
+
+  not_found: 404,
+  unknown_account: 404,
+  unknown_key: 404,
+  unknown_asset: 404,
+  method_not_allowed: 405,
+
+  idempotency_conflict: 409,
+  name_taken: 409,
+  key_exists: 409,
+  last_key: 409,
+  already_published: 409,
+  own_asset: 409,
+  asset_sold: 409,
+  asset_withdrawn: 409,
+  licence_not_offered: 409,
+  price_changed: 409,
+  terms_changed: 409,
+  version_changed: 409,
+  earlier_licences: 409,
+  reference_used: 409,
+  limit_reached: 409,
+
+  asset_killed: 410,
+  too_large: 413,
+  unsupported_media: 415,
+  invalid_image: 422,
+  rate_limited: 429,
+
+  internal: 500,
+  unavailable: 503,
+  outcome_unknown: 504,
+} as const;
+
+export type RefusalCode = keyof typeof REFUSAL_STATUS;
+
+export interface Refusal {
+  code: RefusalCode;
+  /** Names the cause and says what to do. For people; programs read `code` and `data`. */
+  detail: string;
+  /** The figures behind the refusal, such as `missing` coins or the current `price`. */
+  data?: Record<string, number | string | string[]>;
+}
+
+export interface Refused {
+  ok: false;
+  refusal: Refusal;
+}
+
+export type Outcome<T> = { ok: true; value: T } | Refused;
+
+export function accept<T>(value: T): { ok: true; value: T } {
+  return { ok: true, value };
+}
+
+export function refuse(code: RefusalCode, detail: string, data?: Refusal['data']): Refused {
+  return { ok: false, refusal: data ? { code, detail, data } : { code, detail } };
+}
+
+/** A refusal as an exception, for code that has nothing to do but pass it up to its caller. */
+export class RefusalError extends Error implements Refusal {
+  override readonly name: string = 'RefusalError';
+
+  constructor(
+    readonly code: RefusalCode,
+    readonly detail: string,
+    readonly data?: Refusal['data'],
+  ) {
+    super(detail);
+  }
+}
+
+export function unwrap<T>(outcome: Outcome<T>): T {
+  if (outcome.ok) return outcome.value;
+  const { code, detail, data } = outcome.refusal;
+  throw new RefusalError(code, detail, data);
+}
