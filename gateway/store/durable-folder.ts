@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, open, readdir, rename, rm, stat, unlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+
+const FILE_MODE = 0o600;
+const FOLDER_MODE = 0o700;
+
+const TEMP_FOLDER = 'tmp';
+const TEMP_NAME = /^[0-9a-f-]{36}\.partial$/;
+
+/** Other processes write here too, so only long silence shows that a writer has died. */
+export const STALE_AFTER_MS = 15 * 60_000;
+
+/** Creates `root`, and any folder above it, so that they survive a power cut. */
+export async function createRoot(root: string): Promise<void> {
+  const firstCreated = await mkdir(root, { recursive: true, mode: FOLDER_MODE });
+  if (firstCreated !== undefined) await syncFolders(dirname(root), dirname(firstCreated));
+}
+
+/** Creates or replaces `path`, under `root`. Readers and crashes see all of it or none. */
+export async function writeDurably(
+  root: string,
+  path: string,
+  content: Uint8Array | AsyncIterable<Uint8Array>,
+): Promise<void> {
+  const temp = join(root, TEMP_FOLDER, `${randomUUID()}.partial`);
+  await mkdir(dirname(temp), { recursive: true, mode: FOLDER_MODE });
+  try {
+    const file = await open(temp, 'wx', FILE_MODE);
+    try {
+      await writeFile(file, content);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
+    await rename(temp, path);
+  } catch (error) {
+    await rm(temp, { force: true });
+    throw error;
+  }
+  // Every level, since a folder that exists may be one that another writer has not synced yet.
+  await syncFolders(dirname(path), root);
+}
+
+export async function deleteDurably(path: string): Promise<void> {
+  await unlessMissing(unlink(path));
+  await unlessMissing(syncFolder(dirname(path)));
+}
+
+/** Deletes what killed writers left behind. */
+export async function sweepTempFiles(root: string): Promise<void> {
+  const folder = join(root, TEMP_FOLDER);
+  const names = (await unlessMissing(readdir(folder))) ?? [];
+  for (const name of names.filter((candidate) => TEMP_NAME.test(candidate))) {
+    const path = join(folder, name);
+    const stats = await unlessMissing(stat(path));
+    if (stats && Date.now() - stats.mtimeMs > STALE_AFTER_MS) await rm(path, { force: true });
+  }
+}
+
+export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+async function syncFolders(deepest: string, top: string): Promise<void> {
+  const folders = [deepest];
+  for (let folder = deepest; folder.length > top.length; folder = dirname(folder)) {
+    folders.push(dirname(folder));
+  }
+  await Promise.all(folders.map(syncFolder));
+}
+
+async function syncFolder(path: string): Promise<void> {
+  // Windows cannot sync a folder.
+  if (process.platform === 'win32') return;
+  const folder = await open(path, 'r');
+  try {
+    await folder.sync();
+  } finally {
+    await folder.close();
+  }
+}

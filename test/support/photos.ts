@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import sharp from 'sharp';
+
+/** The samples have licences of their own, so they are read where they are and never copied. */
+const SAMPLES = resolve(__dirname, '../../../shared/photos');
+const MANIFEST = join(SAMPLES, 'manifest.json');
+
+export interface Sample {
+  file: string;
+  sha256: string;
+  bytes: number;
+  expect: {
+    format: string;
+    width: number;
+    height: number;
+    title: string | null;
+    caption: string | null;
+    keywords: string[];
+    creator: string | null;
+    copyright: string | null;
+    takenAt: string | null;
+    hasGps: boolean;
+  };
+}
+
+/** The path of a sample. Use it inside `describeWithPhotos`. */
+export function samplePhoto(name: string): string {
+  return join(SAMPLES, name);
+}
+
+export function sampleManifest(): Sample[] {
+  return JSON.parse(readFileSync(MANIFEST, 'utf8'));
+}
+
+/** Like `describe`. Without the samples, `body` is not called and the skip is announced. */
+export function describeWithPhotos(name: string, body: () => void): void {
+  if (existsSync(MANIFEST)) return describe(name, body);
+  // Not `console`, which Jest can silence.
+  process.stderr.write(`\nSKIPPED "${name}": there are no sample photos in ${SAMPLES}\n\n`);
+  describe(name, () => test.skip('needs the sample photos', () => undefined));
+}
+
+export interface DrawOptions {
+  width?: number;
+  height?: number;
+  format?: 'jpeg' | 'png' | 'tiff' | 'webp' | 'avif' | 'gif';
+}
+
+/** A picture with no metadata: the same bytes for the same seed, and others for any other. */
+export function drawPhoto(
+  seed: number | string,
+  { width = 640, height = 480, format = 'jpeg' }: DrawOptions = {},
+): Promise<Buffer> {
+  const colours = createHash('sha512').update(String(seed)).digest().subarray(0, 48);
+  return sharp(colours, { raw: { width: 4, height: 4, channels: 3 } })
+    .resize(width, height, { fit: 'fill' })
+    .toFormat(format, format === 'avif' ? { effort: 0 } : {})
+    .toBuffer();
+}
