@@ -1,0 +1,22 @@
+// The image libraries are slow to load, so the first photo loads them and start-up does not.
+import type { Attribution, PhotoFacts, Previews } from './types';
+
+export type { Attribution, PhotoFacts, PhotoFormat, PhotoText, Previews } from './types';
+
+/**
+ * Reads a photo's format, size and text. Damage to the pixels may show only in `renderPreviews`.
+ *
+ * @throws RefusalError `invalid_image`, `unsupported_media` or `too_large`.
+ */
+export async function inspectPhoto(path: string): Promise<PhotoFacts> {
+  return (await import('./inspect.js')).inspectPhoto(path);
+}
+
+/**
+ * Makes a photo's watermarked preview and thumbnail. Calls wait their turn for a core.
+ *
+ * @throws RefusalError `invalid_image`, `unsupported_media` or `too_large`.
+ */
+export async function renderPreviews(path: string, attribution: Attribution): Promise<Previews> {
+  return (await import('./previews.js')).renderPreviews(path, attribution);
+}

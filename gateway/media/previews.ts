@@ -1,0 +1,84 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import type { Sharp } from 'sharp';
+import type { RawPixels } from './containers/tiff-fields';
+import { decodeScaled } from './decode';
+import { escapeMarkup } from './markup';
+import { type Photo, probePhoto } from './probe';
+import { sharp } from './sharp';
+import { printable } from './text/characters';
+import type { Attribution, Previews } from './types';
+import { watermark } from './watermark';
+
+const PREVIEW_EDGE = 1200;
+const THUMBNAIL_EDGE = 400;
+const JPEG_QUALITY = 80;
+
+/** Some formats can only be decoded whole, so pictures above this take turns with each other. */
+const HUGE_PIXELS = 64_000_000;
+
+/** A render occupies a thread of libuv's pool, and the gateway's files and syncs need some too. */
+const POOL_THREADS = Number(process.env.UV_THREADPOOL_SIZE) || 4;
+export const MAX_RENDERS = Math.max(1, Math.min(availableParallelism(), POOL_THREADS - 2));
+
+const inTurn = pLimit(MAX_RENDERS);
+const hugeInTurn = pLimit(1);
+
+export async function renderPreviews(path: string, attribution: Attribution): Promise<Previews> {
+  const { photo } = await probePhoto(path);
+  const run = (): Promise<Previews> => inTurn(() => render(photo, attribution));
+  return photo.width * photo.height > HUGE_PIXELS ? hugeInTurn(run) : run();
+}
+
+/** Works from bare pixels, so that nothing of the original's metadata can reach a preview. */
+async function render(photo: Photo, attribution: Attribution): Promise<Previews> {
+  const pixels = await decodeScaled(photo, PREVIEW_EDGE);
+  const overlay = await watermark(attribution.credit, pixels);
+  const data = await fromRgb(pixels).composite([overlay]).removeAlpha().raw().toBuffer();
+  const marked = { ...pixels, data };
+  return {
+    preview: await encode(marked, PREVIEW_EDGE, attribution),
+    thumbnail: await encode(marked, THUMBNAIL_EDGE, attribution),
+  };
+}
+
+function encode(pixels: RawPixels, edge: number, attribution: Attribution): Promise<Buffer> {
+  return fromRgb(pixels)
+    .resize(edge, edge, { fit: 'inside', withoutEnlargement: true })
+    .withIccProfile('srgb')
+    .withExif({ IFD0: exifOf(attribution) })
+    .withXmp(xmpOf(attribution))
+    .jpeg({ quality: JPEG_QUALITY })
+    .toBuffer();
+}
+
+function fromRgb({ data, width, height }: RawPixels): Sharp {
+  return sharp(data, { raw: { width, height, channels: 3 } });
+}
+
+/** For programs that read no XMP. EXIF text is ASCII, so other characters are approximated. */
+function exifOf({ creator, copyright }: Attribution): Record<string, string> {
+  return {
+    ...(creator && { Artist: printable(creator) }),
+    ...(copyright && { Copyright: printable(copyright) }),
+  };
+}
+
+function xmpOf({ credit, creator, copyright }: Attribution): string {
+  const properties = [
+    credit && `<photoshop:Credit>${escapeMarkup(credit)}</photoshop:Credit>`,
+    creator &&
+      `<dc:creator><rdf:Seq><rdf:li>${escapeMarkup(creator)}</rdf:li></rdf:Seq></dc:creator>`,
+    copyright &&
+      `<dc:rights><rdf:Alt><rdf:li xml:lang="x-default">${escapeMarkup(copyright)}</rdf:li>` +
+        '</rdf:Alt></dc:rights>',
+  ];
+  return (
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/">' +
+    '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">' +
+    '<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/"' +
+    ' xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/">' +
+    properties.join('') +
+    '</rdf:Description></rdf:RDF></x:xmpmeta>'
+  );
+}

@@ -1,0 +1,95 @@
+import { LRUCache } from 'lru-cache';
+import type { OverlayOptions, Sharp } from 'sharp';
+import { MIB } from '../../protocol/limits';
+import { escapeMarkup } from './markup';
+import { sharp } from './sharp';
+import { cut, printable } from './text/characters';
+
+/** Shipped with the package, since servers often have no fonts. */
+const FONT_FILE = require.resolve('dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf');
+
+// The lettering is drawn once at this size, and scaled down to suit each picture.
+const FONT_PIXELS = 64;
+const LINE_PIXELS = 1100;
+const HALO_PIXELS = 10;
+const OPACITY = 0.55;
+
+const FONT_SHARE_OF_EDGE = 1 / 22;
+const MIN_FONT_PIXELS = 11;
+const MAX_SHARE_OF_PICTURE = 0.85;
+const MAX_LABEL_LENGTH = 90;
+const FALLBACK_LABEL = 'Preview';
+
+const TRANSPARENT = { r: 0, g: 0, b: 0, alpha: 0 };
+
+/** RGBA. */
+interface Lettering {
+  data: Buffer;
+  width: number;
+  height: number;
+}
+
+/** Photos come in batches with one credit, and libvips draws only one text at a time. */
+const letterings = new LRUCache<string, Lettering>({
+  maxSize: 8 * MIB,
+  sizeCalculation: ({ data }) => data.length,
+});
+
+/** The credit in translucent white with a dark halo, which shows on any background. */
+export async function watermark(
+  credit: string,
+  picture: { width: number; height: number },
+): Promise<OverlayOptions> {
+  const label = labelOf(credit);
+  const lettering = letterings.get(label) ?? (await drawLettering(label));
+  letterings.set(label, lettering);
+
+  const edge = Math.max(picture.width, picture.height);
+  const scale = Math.min(
+    Math.max(edge * FONT_SHARE_OF_EDGE, MIN_FONT_PIXELS) / FONT_PIXELS,
+    (picture.width * MAX_SHARE_OF_PICTURE) / lettering.width,
+    (picture.height * MAX_SHARE_OF_PICTURE) / lettering.height,
+  );
+  const width = Math.ceil(lettering.width * scale);
+  const height = Math.ceil(lettering.height * scale);
+  const input = await fromRgba(lettering).resize(width, height, { fit: 'fill' }).raw().toBuffer();
+  return { input, raw: { width, height, channels: 4 }, gravity: 'centre' };
+}
+
+function labelOf(credit: string): string {
+  const label = printable(credit).replace(/\s+/g, ' ').trim();
+  const visible = label.length > MAX_LABEL_LENGTH ? `${cut(label, MAX_LABEL_LENGTH)}…` : label;
+  return /(?!\p{DI})[\p{L}\p{N}\p{P}\p{S}]/u.test(visible) ? visible : FALLBACK_LABEL;
+}
+
+async function drawLettering(label: string): Promise<Lettering> {
+  const text = {
+    text: `<span foreground="white">${escapeMarkup(label)}</span>`,
+    font: `DejaVu Sans Bold ${FONT_PIXELS}`,
+    fontfile: FONT_FILE,
+    width: LINE_PIXELS,
+    align: 'centre',
+    wrap: 'word-char',
+    rgba: true,
+  } as const;
+  const margin = { top: HALO_PIXELS, bottom: HALO_PIXELS, left: HALO_PIXELS, right: HALO_PIXELS };
+  const letters = await toRgba(sharp({ text }).extend({ ...margin, background: TRANSPARENT }));
+
+  const { data, width, height } = letters;
+  const haloed = await toRgba(
+    fromRgba(letters)
+      .blur(HALO_PIXELS / 3)
+      .linear([0, 0, 0, 1.5], [0, 0, 0, 0])
+      .composite([{ input: data, raw: { width, height, channels: 4 } }]),
+  );
+  return toRgba(fromRgba(haloed).linear([1, 1, 1, OPACITY], [0, 0, 0, 0]));
+}
+
+function fromRgba({ data, width, height }: Lettering): Sharp {
+  return sharp(data, { raw: { width, height, channels: 4 } });
+}
+
+async function toRgba(image: Sharp): Promise<Lettering> {
+  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
+  return { data, width: info.width, height: info.height };
+}
