@@ -1,0 +1,92 @@
+import Database from 'libsql';
+import { MIB } from '../../protocol/limits';
+import { SetupError } from '../../protocol/setup-error';
+
+/** Raise it with any change to the tables, or to how `block.ts` encodes and hashes. */
+export const FORMAT_VERSION = 1;
+
+// Keys are BLOBs because libsql cuts TEXT at a NUL, and BLOBs sort by byte as a peer's keys do.
+// `state` keeps its rowid so that new values are appended and only the narrow index is scattered.
+// A transaction's large columns come last, so that reading its event does not page them in.
+const SCHEMA = `
+  CREATE TABLE state (
+    channel TEXT NOT NULL,
+    key BLOB NOT NULL,
+    value BLOB NOT NULL,
+    UNIQUE (channel, key)
+  );
+  CREATE TABLE blocks (
+    channel TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    previous_hash BLOB NOT NULL,
+    hash BLOB NOT NULL,
+    PRIMARY KEY (channel, number)
+  ) WITHOUT ROWID;
+  CREATE TABLE transactions (
+    channel TEXT NOT NULL,
+    block INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    time_ms INTEGER NOT NULL,
+    creator TEXT NOT NULL,
+    validity TEXT NOT NULL,
+    event BLOB NOT NULL,
+    call BLOB NOT NULL,
+    result BLOB NOT NULL,
+    writes BLOB NOT NULL,
+    UNIQUE (channel, block, position)
+  );
+  PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+// FULL syncs the log at every commit; on macOS only `fullfsync` makes that reach the disk. A long
+// log lets one checkpoint cover many rewrites of an index page, and still bounds recovery.
+const SETTINGS = `
+  PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = FULL;
+  PRAGMA fullfsync = ON;
+  PRAGMA cache_size = -16384;
+  PRAGMA wal_autocheckpoint = 8192;
+  PRAGMA journal_size_limit = ${64 * MIB};
+`;
+
+export function openDatabase(path: string): Database.Database {
+  const database = new Database(path);
+  try {
+    const [version] = database.prepare('PRAGMA user_version').raw().get([]) as [number];
+    if (version > FORMAT_VERSION) {
+      throw new SetupError(
+        `The ledger ${path} was written by a newer version of HyperPubSub (format ${version}; ` +
+          `this version reads up to ${FORMAT_VERSION}). Upgrade HyperPubSub to open it.`,
+      );
+    }
+    database.exec(SETTINGS);
+    if (version === 0) atomically(database, () => database.exec(SCHEMA));
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** libsql's own wrapper hides the cause of a failure after which SQLite has rolled back itself. */
+export function atomically<T>(database: Database.Database, work: () => T): T {
+  database.exec('BEGIN IMMEDIATE');
+  try {
+    const result = work();
+    database.exec('COMMIT');
+    return result;
+  } finally {
+    if (database.inTransaction) database.exec('ROLLBACK');
+  }
+}
+
+export function closeDatabase(database: Database.Database): void {
+  try {
+    // The connection lingers until it is garbage-collected, so closing would not empty the log.
+    database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+  } catch {
+    // With no room to do so, the log stays and the next opening reads it.
+  }
+  database.close();
+}

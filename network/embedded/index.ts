@@ -1,0 +1,63 @@
+import { resolve } from 'node:path';
+import type { Channel } from '../../protocol/channels';
+import { SetupError } from '../../protocol/setup-error';
+import type { Ledger } from '../ledger';
+import type { Block } from './block';
+import type { Contracts } from './endorser';
+import { claimFolder, type Folder } from './folder';
+import { Peer } from './peer';
+import { PEER_LIMITS } from './peer-limits';
+import { Store } from './store';
+
+export type { Block, BlockTransaction } from './block';
+export { EMBEDDED_MSP_ID } from './identities';
+
+export interface EmbeddedLedgerOptions {
+  /** Created if it does not exist. One process at a time may have it open. */
+  dir: string;
+  /** The market's own by default. */
+  contracts?: Contracts;
+  /** Whether to offer Fabric 3.1's bulk state calls. On by default. */
+  bulk?: boolean;
+  executeTimeoutMs?: number;
+}
+
+/** Acts as a gateway's client identity. Closing it first lets the calls in flight finish. */
+export interface EmbeddedLedger extends Ledger {
+  /** The same ledger under the operator's admin identity. Closing either closes both. */
+  asOperator(): Ledger;
+  /** A stored block, invalid transactions included. Each channel's are numbered from 1. */
+  block(channel: Channel, number: number): Promise<Block | undefined>;
+}
+
+export async function openEmbeddedLedger(options: EmbeddedLedgerOptions): Promise<EmbeddedLedger> {
+  const { bulk = true, executeTimeoutMs = PEER_LIMITS.executeTimeoutMs } = options;
+  const contracts = options.contracts ?? (await import('../../chaincode/index.js')).CONTRACTS;
+  const { folder, store } = openStorage(resolve(options.dir));
+  try {
+    const peer = new Peer(folder, store, { contracts, bulk, executeTimeoutMs });
+    return {
+      ...peer.connect('client'),
+      asOperator: () => peer.connect('admin'),
+      block: (channel, number) => peer.block(channel, number),
+    };
+  } catch (error) {
+    store.close();
+    folder.release();
+    throw error;
+  }
+}
+
+function openStorage(dir: string): { folder: Folder; store: Store } {
+  let folder: Folder | undefined;
+  try {
+    folder = claimFolder(dir);
+    return { folder, store: new Store(folder.databasePath) };
+  } catch (cause) {
+    folder?.release();
+    if (cause instanceof SetupError) throw cause;
+    throw new SetupError(`Cannot open the ledger in ${dir}: ${(cause as Error).message}`, {
+      cause,
+    });
+  }
+}

@@ -1,0 +1,89 @@
+import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
+import { type Commit, LedgerError } from '../ledger';
+import type { BlockTransaction } from './block';
+import type { CommitLock } from './commit-lock';
+import type { Endorsement } from './endorser';
+import { errorCode } from './folder';
+import type { Store } from './store';
+import { validateBlock } from './validate';
+
+interface Submission extends Endorsement {
+  resolve(commit: Commit): void;
+  reject(error: LedgerError): void;
+}
+
+/**
+ * Cuts what was endorsed in one turn of the event loop into a block for each channel, and commits
+ * those together. A block is cut only while nothing is being simulated on its channel, and takes
+ * all that waits there, so no endorsement outlives the state that it read.
+ */
+export class Orderer {
+  private readonly waiting = byChannel((): Submission[] => []);
+  private scheduled = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly locks: Record<Channel, CommitLock>,
+    private readonly onBlock: (channel: Channel) => void,
+  ) {}
+
+  /** Call this before giving up the lock under which the transaction was simulated. */
+  order(channel: Channel, endorsement: Endorsement): Promise<Commit> {
+    this.schedule();
+    return new Promise((resolve, reject) => {
+      this.waiting[channel].push({ ...endorsement, resolve, reject });
+    });
+  }
+
+  private schedule(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      const ready = CHANNELS.filter(
+        (channel) =>
+          this.waiting[channel].length > 0 && this.locks[channel].request(() => this.schedule()),
+      );
+      if (ready.length > 0) this.commit(ready);
+      for (const channel of ready) this.locks[channel].release();
+    });
+  }
+
+  private commit(channels: readonly Channel[]): void {
+    const cuts = channels.map((channel) => ({
+      channel,
+      submissions: this.waiting[channel].splice(0),
+    }));
+    try {
+      const blocks = cuts.map((cut) => ({
+        ...cut,
+        transactions: validateBlock(cut.submissions, this.store.state(cut.channel)),
+      }));
+      this.store.append(blocks);
+      for (const { channel, submissions, transactions } of blocks) {
+        answer(submissions, transactions, this.store.lastBlock(channel));
+        this.onBlock(channel);
+      }
+    } catch (cause) {
+      const error = commitFailure(cause);
+      for (const submission of cuts.flatMap((cut) => cut.submissions)) submission.reject(error);
+    }
+  }
+}
+
+function answer(submissions: Submission[], transactions: BlockTransaction[], block: number): void {
+  transactions.forEach(({ id, result, validity }, index) => {
+    const submission = submissions[index];
+    if (validity === 'VALID') submission?.resolve({ result, transaction: id, block });
+    else submission?.reject(new LedgerError('conflict', `Transaction ${id} failed: ${validity}`));
+  });
+}
+
+/** A block that could not be written is gone. One whose sync failed may be found after a restart. */
+function commitFailure(cause: unknown): LedgerError {
+  const code = errorCode(cause);
+  const unwritten =
+    code === 'SQLITE_FULL' || code === 'SQLITE_IOERR_WRITE' || code === 'SQLITE_BUSY';
+  const message = `The ledger could not store a block: ${(cause as Error).message}`;
+  return new LedgerError(unwritten ? 'unavailable' : 'unknown', message, { cause });
+}
