@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { LIMITS } from './limits';
+import { AccountName, Instant, ShortId } from './scalars';
+import { text } from './text';
+
+export const FIRST_ADMIN = 'admin';
+/** Receives the platform fee. It has no keys. */
+export const FEE_ACCOUNT = 'platform';
+export const RESERVED_NAMES: readonly string[] = [
+  FIRST_ADMIN,
+  FEE_ACCOUNT,
+  'administrator',
+  'hyperpubsub',
+  'me',
+  'operator',
+  'root',
+  'system',
+];
+
+export const Role = z.enum(['photographer', 'customer', 'admin']);
+export type Role = z.infer<typeof Role>;
+
+export const OpenRole = z.enum(['photographer', 'customer'], {
+  error: 'must be photographer or customer; nobody can register as an admin',
+});
+export type OpenRole = z.infer<typeof OpenRole>;
+
+/** `all` covers whatever the account may do, including scopes added later. */
+export const Scope = z.enum([
+  'all',
+  'read',
+  'download',
+  'subscribe',
+  'buy',
+  'publish',
+  'payout',
+  'keys',
+  'admin',
+]);
+export type Scope = z.infer<typeof Scope>;
+
+export const Scopes = z
+  .array(Scope)
+  .min(1, 'needs at least one scope')
+  .max(Scope.options.length, 'must name each scope once');
+
+export function hasScope(scopes: readonly Scope[], needed: Scope): boolean {
+  return scopes.includes('all') || scopes.includes(needed);
+}
+
+/** The last character leaves no spare bits set, so a key has one spelling and therefore one id. */
+export const PublicKey = z
+  .string()
+  .regex(/^[\w-]{42}[AEIMQUYcgkosw048]$/, 'must be an Ed25519 public key in base64url');
+
+export const Label = text(LIMITS.labelLength);
+
+export const Key = z
+  .object({
+    id: ShortId,
+    label: Label,
+    scopes: z.array(Scope),
+    publicKey: PublicKey,
+    createdAt: Instant,
+    expiresAt: Instant.nullable(),
+    revokedAt: Instant.nullable(),
+  })
+  .meta({ id: 'Key' });
+export type Key = z.infer<typeof Key>;
+
+/** Kept in the object store, where it can be erased. The ledger holds only its salted hash. */
+export const Profile = z
+  .strictObject({
+    displayName: text(100).optional(),
+    about: text(2000).optional(),
+    location: text(200).optional(),
+    website: text(500)
+      .refine((url) => /^https?:\/\/\S+$/i.test(url), 'must start with http:// or https://')
+      .optional(),
+    contact: text(200).optional(),
+  })
+  .meta({ id: 'Profile' });
+export type Profile = z.infer<typeof Profile>;
+
+export const Account = z
+  .object({
+    name: AccountName,
+    role: Role,
+    status: z.enum(['active', 'suspended']),
+    createdAt: Instant,
+  })
+  .meta({ id: 'Account' });
+export type Account = z.infer<typeof Account>;

@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { LIMITS } from './limits';
+import { AccountName, Instant, Price, Sha256, ShortId, Version, wholeNumber } from './scalars';
+import { text } from './text';
+import { Topic } from './topic';
+
+export const Licence = z.enum(['editorial', 'commercial', 'exclusive']);
+export type Licence = z.infer<typeof Licence>;
+
+/** `null` where the licence is not offered. */
+export const Prices = z
+  .strictObject({
+    editorial: Price.nullable(),
+    commercial: Price.nullable(),
+    exclusive: Price.nullable(),
+  })
+  .refine(
+    (prices) => Object.values(prices).some((price) => price !== null),
+    'needs at least one of editorial, commercial and exclusive',
+  );
+export type Prices = z.infer<typeof Prices>;
+
+export const AssetKind = z.enum(['photo', 'file']);
+export type AssetKind = z.infer<typeof AssetKind>;
+
+/** As exact as the file: from a year alone to a time with its offset. */
+const TakenAt = z
+  .string()
+  .regex(
+    /^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01])(T([01]\d|2[0-3]):[0-5]\d(:[0-6]\d)?(Z|[+-]\d\d:\d\d)?)?)?)?$/,
+    'must be a date or time such as 2027-01-31 or 2027-01-31T18:00:00+01:00',
+  );
+
+/** What a picture desk reads about an asset. */
+export const AssetText = z.strictObject({
+  title: text(LIMITS.titleLength).nullable(),
+  caption: text(LIMITS.captionLength).nullable(),
+  keywords: z
+    .array(text(LIMITS.keywordsLength))
+    .max(LIMITS.keywords, `must be at most ${LIMITS.keywords}`)
+    .refine(
+      (keywords) => keywords.join('').length <= LIMITS.keywordsLength,
+      `must be at most ${LIMITS.keywordsLength} characters in all`,
+    ),
+  creator: text(LIMITS.creatorLength).nullable(),
+  credit: text(LIMITS.creditLength).nullable(),
+  copyright: text(LIMITS.copyrightLength).nullable(),
+  instructions: text(LIMITS.instructionsLength).nullable(),
+  usageTerms: text(LIMITS.usageTermsLength).nullable(),
+  takenAt: TakenAt.nullable(),
+});
+export type AssetText = z.infer<typeof AssetText>;
+
+export const NO_TEXT: AssetText = {
+  title: null,
+  caption: null,
+  keywords: [],
+  creator: null,
+  credit: null,
+  copyright: null,
+  instructions: null,
+  usageTerms: null,
+  takenAt: null,
+};
+
+/** What a gateway found when it received the bytes. A publication cannot say otherwise. */
+export const FileFacts = z.strictObject({
+  kind: AssetKind,
+  sha256: Sha256,
+  bytes: wholeNumber(1, Number.MAX_SAFE_INTEGER),
+  format: z
+    .string()
+    .regex(/^[a-z0-9]{1,16}$/)
+    .nullable(),
+  width: wholeNumber(1, LIMITS.pixels).nullable(),
+  height: wholeNumber(1, LIMITS.pixels).nullable(),
+});
+export type FileFacts = z.infer<typeof FileFacts>;
+
+export const FileName = text(LIMITS.fileNameLength).refine(
+  (name) => !/[/\\\t\r\n]/.test(name) && name !== '.' && name !== '..',
+  'must be a file name without a folder',
+);
+
+export const AssetTopics = z
+  .array(Topic)
+  .min(1, 'needs at least one topic')
+  .max(LIMITS.topicsPerAsset, `must be at most ${LIMITS.topicsPerAsset}`)
+  .refine((topics) => new Set(topics).size === topics.length, 'must name each topic once');
+
+/** All that a photographer signs to publish. */
+export const Publication = z.strictObject({
+  ...FileFacts.shape,
+  fileName: FileName,
+  ...AssetText.shape,
+  topics: AssetTopics,
+  prices: Prices,
+  embargo: Instant.nullable(),
+});
+export type Publication = z.infer<typeof Publication>;
+
+/** `sold` is known only to `trades`, so asset reads can say it and feed entries never do. */
+export const AssetStatus = z.enum(['available', 'sold', 'withdrawn', 'killed']);
+export type AssetStatus = z.infer<typeof AssetStatus>;
+
+export const Asset = z
+  .object({
+    id: ShortId,
+    version: Version,
+    status: AssetStatus,
+    photographer: AccountName,
+    ...Publication.shape,
+    publishedAt: Instant,
+    updatedAt: Instant,
+    reason: z.string().nullable(),
+  })
+  .meta({ id: 'Asset' });
+export type Asset = z.infer<typeof Asset>;
+
+/** Who must be named wherever the asset is used. */
+export function creditLine(asset: Pick<Asset, 'credit' | 'creator' | 'photographer'>): string {
+  return asset.credit ?? asset.creator ?? asset.photographer;
+}
+
+/** The fields in which words are looked for. */
+export function searchedText(asset: Asset): string[] {
+  const { title, caption, keywords, creator, credit, fileName } = asset;
+  return [title, caption, ...keywords, creator, credit, fileName].filter((field) => field !== null);
+}

@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto';
+
+export function sha256Hex(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+/** JSON with sorted keys, so that equal values hash alike however they were put together. */
+export function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (value === null || typeof value !== 'object') return JSON.stringify(value ?? null);
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== undefined)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, member]) => `${JSON.stringify(name)}:${canonicalJson(member)}`);
+  return `{${members.join(',')}}`;
+}
+
+/** The label keeps a hash made for one purpose from standing in for another. */
+export function labelledHash(label: string, value: unknown): string {
+  return sha256Hex(canonicalJson([label, value]));
+}
+
+/** Crockford's base 32: no look-alike letters, and no dash that a shell command would misread. */
+const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+export const SHORT_ID_LENGTH = 20;
+
+/** A 100-bit id that every peer derives alike. */
+export function shortId(label: string, ...parts: string[]): string {
+  const digest = createHash('sha256')
+    .update(JSON.stringify([label, ...parts]))
+    .digest();
+  let id = '';
+  for (const byte of digest.subarray(0, SHORT_ID_LENGTH)) id += ID_ALPHABET.charAt(byte & 31);
+  return id;
+}

@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { Label, OpenRole, PublicKey, Scopes } from '../account';
+import { AssetKind, AssetText, FileName, Licence } from '../asset';
+import { Words } from '../feed';
+import { LIMITS } from '../limits';
+import {
+  Count,
+  MintAmount,
+  PageLimit,
+  Price,
+  Reference,
+  Sha256,
+  ShortId,
+  typed,
+  TypedAccountName,
+  TypedInstant,
+  Version,
+} from '../scalars';
+import { topicList, TypedTopic } from '../topic';
+import { FeeBasisPoints } from '../trade';
+
+const TypedReference = z.string().trim().pipe(Reference);
+
+const Password = z
+  .string()
+  .max(LIMITS.passwordLength, `must be at most ${LIMITS.passwordLength} characters`);
+
+export const LoginBody = z.strictObject({
+  name: TypedAccountName,
+  password: Password,
+  label: Label.optional().describe('A name for the new key'),
+  publicKey: PublicKey.optional().describe("The caller's own key, to be added in place of a token"),
+  expiresAt: TypedInstant.optional(),
+});
+export type LoginBody = z.infer<typeof LoginBody>;
+
+export const RegistrationBody = LoginBody.extend({
+  password: Password.min(
+    LIMITS.passwordMinLength,
+    `must be at least ${LIMITS.passwordMinLength} characters`,
+  ),
+  role: OpenRole,
+});
+export type RegistrationBody = z.infer<typeof RegistrationBody>;
+
+export const KeyBody = z.strictObject({
+  label: Label,
+  scopes: Scopes,
+  expiresAt: TypedInstant.optional().describe('By default, when the calling key expires'),
+  publicKey: PublicKey.optional().describe("The caller's own key, to be added in place of a token"),
+});
+
+export const OrderBody = z.strictObject({
+  asset: ShortId,
+  licence: Licence,
+  price: Price,
+  reference: TypedReference.optional(),
+  version: Version.optional().describe('Buy only if this is still the latest version'),
+  termsHash: Sha256.optional().describe('Buy only on these terms'),
+  earlierLicences: Count.optional().describe('Buy an exclusive only if at most this many stand'),
+});
+
+export const MintBody = z.strictObject({
+  account: TypedAccountName,
+  amount: MintAmount,
+  reference: TypedReference.describe('The bank transaction. Each one mints once.'),
+});
+
+export const TopicBody = z.strictObject({ name: TypedTopic });
+export const SettingsBody = z.strictObject({ feeBasisPoints: FeeBasisPoints });
+export const SignedRequestBody = z.strictObject({ request: z.string().describe('A compact JWS') });
+
+const OneOrMany = z.union([z.string(), z.array(z.string())], 'needs at least one value');
+const Topics = OneOrMany.transform(topicList).describe('Repeated or comma-separated');
+
+/** Forms send a field that was left blank, which means the same as not sending it. */
+function formField<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  const tidy = (value: unknown): unknown =>
+    typeof value === 'string' ? value.trim() || undefined : value;
+  return z.preprocess(tidy, schema.optional()).optional();
+}
+
+const textField = AssetText.shape;
+
+/** The fields beside the file in `POST /v1/uploads`. They decide what the preview carries. */
+export const UploadFields = z.strictObject({
+  kind: formField(AssetKind),
+  creator: formField(textField.creator.unwrap()),
+  credit: formField(textField.credit.unwrap()),
+  copyright: formField(textField.copyright.unwrap()),
+});
+export type UploadFields = z.infer<typeof UploadFields>;
+
+/** One value is split at commas; repeated values are taken as they are. */
+const Keywords = OneOrMany.transform((given) =>
+  (typeof given === 'string' ? given.split(',') : given)
+    .map((keyword) => keyword.trim())
+    .filter((keyword) => keyword !== ''),
+).pipe(textField.keywords);
+
+/** The fields beside the file in `POST /v1/assets`. */
+export const PublishFields = UploadFields.extend({
+  topics: Topics,
+  editorial: formField(typed(Price)),
+  commercial: formField(typed(Price)),
+  exclusive: formField(typed(Price)),
+  embargo: formField(TypedInstant),
+  fileName: formField(FileName),
+  title: formField(textField.title.unwrap()),
+  caption: formField(textField.caption.unwrap()),
+  keywords: formField(Keywords),
+  instructions: formField(textField.instructions.unwrap()),
+  usageTerms: formField(textField.usageTerms.unwrap()),
+  takenAt: formField(textField.takenAt.unwrap()),
+});
+export type PublishFields = z.infer<typeof PublishFields>;
+
+const limit = typed(PageLimit).default(LIMITS.defaultPageItems);
+
+/** A day alone means its start in UTC. */
+const DayOrInstant = z.preprocess(
+  (value) =>
+    typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value) ? `${value}T00:00:00Z` : value,
+  TypedInstant,
+);
+const period = {
+  from: DayOrInstant.optional().describe('Inclusive'),
+  to: DayOrInstant.optional().describe('Exclusive'),
+};
+
+const filter = {
+  topic: Topics.optional(),
+  q: Words.optional().describe('Words that must all appear'),
+  photographer: TypedAccountName.optional(),
+};
+
+export const NumberedPageQuery = z.strictObject({ limit, after: typed(Count).optional() });
+
+export const PageQuery = z.strictObject({
+  limit,
+  after: z
+    .string()
+    .regex(/^[\w.:-]{0,64}$/, 'must be the cursor of an earlier page')
+    .optional(),
+});
+
+export const LicencesQuery = PageQuery.extend(period);
+
+export const AssetsQuery = NumberedPageQuery.extend({
+  ...filter,
+  ...period,
+  maxPrice: typed(Price).optional().describe('At least one licence costs no more than this'),
+});
+export type AssetsQuery = z.infer<typeof AssetsQuery>;
+
+export const FeedParameters = z.strictObject({
+  ...filter,
+  after: z.union([z.literal('latest'), typed(Count)], 'must be a cursor or "latest"').default(0),
+  limit,
+});
+
+export const VersionQuery = z.strictObject({ version: typed(Version).optional() });
+export const PreviewQuery = VersionQuery.extend({
+  size: z.enum(['preview', 'thumbnail']).default('preview'),
+});

@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { Account, Key, Profile } from '../account';
+import { Action } from '../actions';
+import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
+import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
+import { AccountName, Count, Instant, Price, RequestId, Sha256, ShortId } from '../scalars';
+import { Mint, Receipt, type Settings, Terms } from '../trade';
+
+const Code = z.enum(Object.keys(REFUSAL_STATUS) as [RefusalCode, ...RefusalCode[]]);
+
+/** RFC 9457. A refusal's figures, such as `missing`, stand beside these members. */
+export const Problem = z
+  .looseObject({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: Code,
+    detail: z.string(),
+  })
+  .meta({ id: 'Problem' });
+export type Problem = z.infer<typeof Problem>;
+
+export interface Page<Item, Cursor = string> {
+  items: Item[];
+  /** Pass it as `after` to get what follows. */
+  cursor: Cursor;
+  more: boolean;
+}
+
+export function pageOf<Item, Cursor>(
+  item: z.ZodType<Item>,
+  cursor: z.ZodType<Cursor>,
+): z.ZodType<Page<Item, Cursor>> {
+  return z.object({ items: z.array(item), cursor, more: z.boolean() });
+}
+
+export const Health = z
+  .object({
+    status: z.enum(['ok', 'degraded']),
+    network: ShortId.describe('The id that signed requests and proofs must name'),
+    time: Instant.describe("The gateway's clock, against which they expire"),
+    version: z.string(),
+  })
+  .meta({ id: 'Health' });
+export type Health = z.infer<typeof Health>;
+
+export const PublicAccount = Account.extend({ profile: Profile.nullable() }).meta({
+  id: 'PublicAccount',
+});
+export type PublicAccount = z.infer<typeof PublicAccount>;
+
+export const Me = z.object({ account: PublicAccount, key: Key }).meta({ id: 'Me' });
+export type Me = z.infer<typeof Me>;
+
+export const Session = z
+  .object({
+    account: Account,
+    key: Key,
+    token: z.string().nullable().describe('null if the caller gave its own public key'),
+  })
+  .meta({ id: 'Session' });
+export type Session = z.infer<typeof Session>;
+
+export const NewKey = Key.extend({
+  token: z
+    .string()
+    .nullable()
+    .describe("Shown once. null in a repeat, or for the caller's own key"),
+}).meta({ id: 'NewKey' });
+export type NewKey = z.infer<typeof NewKey>;
+
+export const StagedProfile = z.object({ hash: Sha256 });
+
+export const Upload = z
+  .object({
+    file: FileFacts,
+    fileName: FileName,
+    text: AssetText.describe('What the file says about itself'),
+    warnings: z.array(z.string()),
+  })
+  .meta({ id: 'Upload' });
+export type Upload = z.infer<typeof Upload>;
+
+export const Offers = z
+  .object({
+    asset: Asset,
+    offers: z.array(z.object({ licence: Licence, price: Price, terms: Terms, termsHash: Sha256 })),
+    earlierLicences: Count.describe('Active licences, which would stay valid after an exclusive'),
+    held: z.array(Licence).describe("The caller's active licences; ordering one again is free"),
+  })
+  .meta({ id: 'Offers' });
+export type Offers = z.infer<typeof Offers>;
+
+export const Wallet = z.object({ account: AccountName, balance: Count }).meta({ id: 'Wallet' });
+export type Wallet = z.infer<typeof Wallet>;
+
+export const TopicReply = z.object({ name: z.string() }).meta({ id: 'Topic' });
+export type TopicReply = z.infer<typeof TopicReply>;
+
+/** What `POST /v1/requests` answers to each action that a client may sign. */
+export interface Replies {
+  'account.register': Account;
+  'session.open': Key;
+  'key.add': Key;
+  'key.revoke': Key;
+  'profile.set': PublicAccount;
+  'coins.mint': Mint;
+  'topic.add': TopicReply;
+  'fee.set': Settings;
+  'asset.publish': Asset;
+  'order.place': Receipt;
+}
+
+export const RequestStatus = z
+  .object({
+    id: RequestId,
+    action: Action,
+    key: ShortId,
+    at: Instant,
+    status: z.enum(['done', 'refused']),
+    result: z.unknown().optional().describe('If done, the body of its first answer'),
+    problem: Problem.optional().describe('If refused, its first answer'),
+  })
+  .meta({ id: 'RequestStatus' });
+export type RequestStatus = z.infer<typeof RequestStatus>;
+
+export const AssetPage = pageOf(Asset, Count);
+export const KeyPage = pageOf(Key, z.string());
+export const ReceiptPage = pageOf(Receipt, z.string());
+export const MintPage = pageOf(Mint, Count);
+export const TopicPage = pageOf(TopicReply, z.string());

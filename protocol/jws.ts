@@ -1,0 +1,47 @@
+import { createPublicKey, sign, verify } from 'node:crypto';
+import { z } from 'zod';
+import { parseJson } from './parse';
+import { accept, type Outcome, refuse } from './refusals';
+import { ShortId } from './scalars';
+import type { SigningKey } from './signing';
+
+/** Each use has its own type, so a proof can never be passed off as a request. */
+export type JwsType = 'hps-request' | 'hps-proof';
+
+/** A compact JWS (RFC 7515, EdDSA) that has been read but not yet verified. */
+export interface Jws<T> {
+  compact: string;
+  keyId: string;
+  payload: T;
+}
+
+const Header = z.strictObject({ alg: z.literal('EdDSA'), typ: z.string(), kid: ShortId });
+const COMPACT = /^([\w-]+)\.([\w-]+)\.[\w-]{85}[AQgw]$/;
+
+const encode = (value: unknown): string => Buffer.from(JSON.stringify(value)).toString('base64url');
+const decode = (part: string): string => Buffer.from(part, 'base64url').toString();
+
+export function signJws(type: JwsType, payload: unknown, key: SigningKey): string {
+  const signed = `${encode({ alg: 'EdDSA', typ: type, kid: key.id })}.${encode(payload)}`;
+  return `${signed}.${sign(null, Buffer.from(signed), key.privateKey).toString('base64url')}`;
+}
+
+export function readJws<T>(type: JwsType, schema: z.ZodType<T>, compact: string): Outcome<Jws<T>> {
+  const [, headerPart, payloadPart] = COMPACT.exec(compact) ?? [];
+  if (headerPart === undefined || payloadPart === undefined) {
+    return refuse('invalid_input', 'This is not a compact JWS with an Ed25519 signature.');
+  }
+  const header = parseJson(Header, decode(headerPart), 'The JWS header');
+  if (!header.ok) return header;
+  if (header.value.typ !== type) return refuse('invalid_input', `The JWS type must be ${type}.`);
+  const payload = parseJson(schema, decode(payloadPart), 'The JWS payload');
+  if (!payload.ok) return payload;
+  return accept({ compact, keyId: header.value.kid, payload: payload.value });
+}
+
+export function signatureHolds(compact: string, publicKey: string): boolean {
+  const lastDot = compact.lastIndexOf('.');
+  const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x: publicKey }, format: 'jwk' });
+  const signature = Buffer.from(compact.slice(lastDot + 1), 'base64url');
+  return verify(null, Buffer.from(compact.slice(0, lastDot)), key, signature);
+}

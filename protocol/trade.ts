@@ -1,0 +1,144 @@
+import { z } from 'zod';
+import { type Asset, creditLine, Licence, type Prices } from './asset';
+import { labelledHash } from './hashing';
+import {
+  AccountName,
+  Count,
+  Instant,
+  MintAmount,
+  Price,
+  Reference,
+  Sha256,
+  ShortId,
+  Version,
+  wholeNumber,
+} from './scalars';
+
+export const BASIS_POINTS = 10_000;
+export const FeeBasisPoints = wholeNumber(0, BASIS_POINTS, ' of basis points');
+
+const Grant = z.object({
+  use: z.string(),
+  territory: z.string(),
+  durationDays: Count.nullable().describe('null for a licence that does not expire'),
+});
+
+export const Settings = z
+  .object({
+    feeBasisPoints: FeeBasisPoints,
+    termsVersion: Version,
+    terms: z.object({ editorial: Grant, commercial: Grant, exclusive: Grant }),
+  })
+  .meta({ id: 'Settings' });
+export type Settings = z.infer<typeof Settings>;
+
+export const INITIAL_SETTINGS: Settings = {
+  feeBasisPoints: 0,
+  termsVersion: 1,
+  terms: {
+    editorial: {
+      use: 'Non-exclusive use in news reporting, commentary and education, in any medium. No advertising, merchandise or resale.',
+      territory: 'Worldwide',
+      durationDays: null,
+    },
+    commercial: {
+      use: 'Non-exclusive editorial and commercial use, advertising included, in any medium. No resale.',
+      territory: 'Worldwide',
+      durationDays: null,
+    },
+    exclusive: {
+      use: 'Editorial and commercial use in any medium. No further licence is sold on this market; earlier licences stay valid.',
+      territory: 'Worldwide',
+      durationDays: null,
+    },
+  },
+};
+
+/** All that `trades` needs to know of an asset in order to sell it. */
+export interface Offer extends Pick<Asset, 'photographer' | 'version' | 'status' | 'sha256'> {
+  prices: Prices;
+  conditions: Pick<Terms, 'creditLine' | 'instructions' | 'usageTerms' | 'embargo'>;
+}
+
+export function offerOf(asset: Asset): Offer {
+  const { photographer, version, status, sha256, prices, instructions, usageTerms, embargo } =
+    asset;
+  const conditions = { creditLine: creditLine(asset), instructions, usageTerms, embargo };
+  return { photographer, version, status, sha256, prices, conditions };
+}
+
+export const Terms = z
+  .object({
+    version: Version,
+    ...Grant.shape,
+    creditLine: z.string(),
+    instructions: z.string().nullable(),
+    usageTerms: z.string().nullable(),
+    embargo: Instant.nullable(),
+  })
+  .meta({ id: 'Terms' });
+export type Terms = z.infer<typeof Terms>;
+
+export function termsFor(settings: Settings, offer: Offer, licence: Licence): Terms {
+  return { version: settings.termsVersion, ...settings.terms[licence], ...offer.conditions };
+}
+
+export function hashTerms(terms: Terms): string {
+  return labelledHash('terms', terms);
+}
+
+/** All that a customer signs to buy. If any of it no longer holds, nothing is charged. */
+export const Order = z.strictObject({
+  asset: ShortId,
+  version: Version,
+  licence: Licence,
+  price: Price,
+  termsVersion: Version,
+  termsHash: Sha256,
+  reference: Reference.nullable(),
+  earlierLicences: Count.nullable(),
+});
+export type Order = z.infer<typeof Order>;
+
+export const Receipt = z
+  .object({
+    id: ShortId,
+    asset: ShortId,
+    version: Version,
+    sha256: Sha256,
+    licence: Licence,
+    terms: Terms,
+    termsHash: Sha256,
+    customer: AccountName,
+    key: ShortId,
+    photographer: AccountName,
+    price: Price,
+    fee: Count,
+    reference: Reference.nullable(),
+    earlierLicences: Count.nullable().describe('For an exclusive: active licences sold before it'),
+    issuedAt: Instant,
+    expiresAt: Instant.nullable(),
+    status: z.enum(['active', 'expired', 'refunded']),
+    transaction: z.string(),
+    request: z.string().describe('The order as the customer signed it'),
+  })
+  .meta({ id: 'Receipt' });
+export type Receipt = z.infer<typeof Receipt>;
+
+export const MintOrder = z.strictObject({
+  account: AccountName,
+  amount: MintAmount,
+  reference: Reference,
+});
+export type MintOrder = z.infer<typeof MintOrder>;
+
+export const Mint = z
+  .object({
+    id: z.string(),
+    number: Count,
+    ...MintOrder.shape,
+    mintedBy: AccountName,
+    mintedAt: Instant,
+  })
+  .meta({ id: 'Mint' });
+export type Mint = z.infer<typeof Mint>;
