@@ -1,0 +1,82 @@
+import { randomInt } from 'node:crypto';
+import { DEFAULT_CHANNEL_NAMES, type ChannelNames } from '../../../protocol/channels';
+import { SetupError } from '../../../protocol/setup-error';
+import type { Ledger } from '../../ledger';
+import { MARKET_MSP_ID, NetworkFolder, type NetworkRole } from '../network-folder';
+import { FabricLedger } from './fabric-ledger';
+import { readCredentials, type FabricIdentity } from './identity';
+import { DEFAULT_DEADLINES, type Deadlines, type LinkSettings, type PeerLink } from './peer-link';
+import { readPeers, type PeerAddress } from './profile';
+
+export const FABRIC_SDKS = ['fabric-gateway'] as const;
+export type FabricSdk = (typeof FABRIC_SDKS)[number];
+
+interface Sdk {
+  openLinks(settings: LinkSettings): PeerLink[] | Promise<PeerLink[]>;
+}
+
+const LOAD_SDK: Record<FabricSdk, () => Promise<Sdk>> = {
+  'fabric-gateway': () => import('./gateway-link.js'),
+};
+
+export interface ConnectionChoices {
+  sdk?: FabricSdk;
+  /** The peer to use until it fails: its name or index in the profile. By default a random one. */
+  peer?: number | string;
+  deadlines?: Partial<Deadlines>;
+}
+
+export interface FabricConnection extends ConnectionChoices {
+  /** The path of a connection profile, in JSON or YAML. */
+  profile: string;
+  identity: FabricIdentity;
+  names?: ChannelNames;
+}
+
+/** Connects to any Fabric network. No peer is called yet, so it works while they are all down. */
+export async function connectFabric(connection: FabricConnection): Promise<Ledger> {
+  const { sdk = 'fabric-gateway', names = DEFAULT_CHANNEL_NAMES } = connection;
+  const settings = readLinkSettings(connection);
+  const preferred = indexOfPeer(settings.peers, connection.peer);
+  const links = await (await LOAD_SDK[sdk]()).openLinks(settings);
+  return new FabricLedger({ links, preferred, names, commitMs: settings.deadlines.commitMs });
+}
+
+/** Connects to a network that `networkUp` made. */
+export async function connectNetwork(
+  dir: string,
+  { as = 'gateway', ...choices }: ConnectionChoices & { as?: NetworkRole } = {},
+): Promise<Ledger> {
+  return connectFabric({ ...choices, ...networkConnection(dir, as) });
+}
+
+/** What `connectFabric` needs to know about a network that `networkUp` made. */
+export function networkConnection(
+  dir: string,
+  role: NetworkRole,
+): Required<Pick<FabricConnection, 'profile' | 'identity' | 'names'>> {
+  const folder = new NetworkFolder(dir);
+  return {
+    names: folder.readPlan().names,
+    profile: folder.profileFile,
+    identity: { mspId: MARKET_MSP_ID, mspDir: folder.identityDir(role) },
+  };
+}
+
+export function readLinkSettings({ profile, identity, deadlines }: FabricConnection): LinkSettings {
+  return {
+    peers: readPeers(profile, identity.mspId),
+    credentials: readCredentials(identity),
+    deadlines: { ...DEFAULT_DEADLINES, ...deadlines },
+  };
+}
+
+function indexOfPeer(peers: readonly PeerAddress[], wanted: number | string | undefined): number {
+  if (wanted === undefined) return randomInt(peers.length);
+  const index = peers.findIndex(({ name }, at) => name === wanted || `${at}` === `${wanted}`);
+  if (index < 0) {
+    const names = peers.map(({ name }) => name).join(', ');
+    throw new SetupError(`There is no peer ${wanted}. Counting from 0, the peers are: ${names}.`);
+  }
+  return index;
+}

@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Channel, ChannelNames } from '../../../protocol/channels';
+import { LedgerError } from '../../ledger';
+import type { Commit, EventPosition, Ledger, LedgerEvent } from '../../ledger';
+import { messageOf } from '../message-of';
+import { followEvents, nextPosition, type FixedPosition } from './follow-events';
+import { isUnavailable, type PeerLink, type Verdict } from './peer-link';
+import { PeerPool } from './peer-pool';
+
+// Values of Fabric's TxValidationCode.
+const VALID = 0;
+const MVCC_READ_CONFLICT = 11;
+const PHANTOM_READ_CONFLICT = 12;
+
+const VERDICT_RETRY_MS = 50;
+
+export interface FabricLedgerSettings {
+  links: readonly PeerLink[];
+  /** The index of the link to start with. */
+  preferred: number;
+  names: ChannelNames;
+  commitMs: number;
+}
+
+/** The `Ledger` over a set of peers, whichever SDK reaches them. */
+export class FabricLedger implements Ledger {
+  private readonly pool: PeerPool;
+  private readonly names: ChannelNames;
+  private readonly commitMs: number;
+  private readonly closing = new AbortController();
+  private streamsPlaced: Promise<unknown> = Promise.resolve();
+
+  constructor({ links, preferred, names, commitMs }: FabricLedgerSettings) {
+    this.pool = new PeerPool(links, preferred, names);
+    this.names = names;
+    this.commitMs = commitMs;
+  }
+
+  evaluate(channel: Channel, name: string, args: readonly string[]): Promise<string> {
+    return this.pool.use(channel, (link) => link.evaluate(this.names[channel], name, args));
+  }
+
+  async submit(channel: Channel, name: string, args: readonly string[]): Promise<Commit> {
+    const endorsed = await this.pool.use(channel, (link) =>
+      link.endorse(this.names[channel], name, args),
+    );
+    const { transaction, result } = endorsed;
+
+    // A stream opened at 'next' before this call must not be placed after this transaction.
+    await this.streamsPlaced;
+    let orderingError: unknown;
+    try {
+      await endorsed.order();
+    } catch (error) {
+      if (error instanceof LedgerError && error.failure !== 'unknown') throw error;
+      // An orderer may have taken it all the same, and then the peers will say so.
+      orderingError = error;
+    }
+
+    const { block, code } = await this.verdict(channel, transaction).catch((error: unknown) => {
+      this.pool.doubt(channel);
+      const cause = orderingError ?? error;
+      const message = `No word on transaction ${transaction}: ${messageOf(cause)}`;
+      throw new LedgerError('unknown', message, { cause });
+    });
+    if (code === VALID) return { result, transaction, block };
+    if (code === MVCC_READ_CONFLICT || code === PHANTOM_READ_CONFLICT) {
+      throw new LedgerError('conflict', `What transaction ${transaction} read has changed`);
+    }
+    throw new LedgerError(
+      'rejected',
+      `The peers found transaction ${transaction} invalid, with validation code ${code}`,
+    );
+  }
+
+  catchUp(channel: Channel): Promise<void> {
+    return this.pool.catchUp(channel);
+  }
+
+  events(channel: Channel, from: EventPosition, signal: AbortSignal): AsyncIterable<LedgerEvent> {
+    const stop = AbortSignal.any([signal, this.closing.signal]);
+    // 'next' means now, not whenever the caller begins to iterate.
+    const start = from === 'next' ? this.placeAtNext(channel, stop) : from;
+    const { pool, names } = this;
+    return {
+      async *[Symbol.asyncIterator]() {
+        yield* followEvents(pool, channel, names[channel], await start, stop);
+      },
+    };
+  }
+
+  close(): Promise<void> {
+    this.closing.abort();
+    this.pool.close();
+    return Promise.resolve();
+  }
+
+  private placeAtNext(channel: Channel, stop: AbortSignal): Promise<FixedPosition> {
+    const survey = this.pool.heights[channel].survey();
+    this.streamsPlaced = Promise.allSettled([this.streamsPlaced, survey]).then(() => undefined);
+    return nextPosition(this.pool, channel, survey, stop);
+  }
+
+  /** Any peer can tell, so losing one does not lose the answer. */
+  private async verdict(channel: Channel, transaction: string): Promise<Verdict> {
+    const deadline = Date.now() + this.commitMs;
+    for (;;) {
+      const turn = this.pool.current;
+      try {
+        const leftMs = deadline - Date.now();
+        const verdict = await turn.link.verdict(this.names[channel].channel, transaction, leftMs);
+        this.pool.heights[channel].saw(turn.link, verdict.block + 1);
+        return verdict;
+      } catch (error) {
+        // Running out of time is no mark against the peer: the orderers may have lost it.
+        const outOfTime = Date.now() + VERDICT_RETRY_MS >= deadline;
+        if (!isUnavailable(error) || outOfTime || this.closing.signal.aborted) throw error;
+        this.pool.leave(turn);
+        await sleep(VERDICT_RETRY_MS);
+      }
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LedgerError } from '../../ledger';
+import { messageOf } from '../message-of';
+import type { PeerLink } from './peer-link';
+
+/** How long a survey waits for a peer before it counts it as unreachable. */
+const SURVEY_PATIENCE_MS = 1000;
+/** How long a peer may stay at one height, below the floor, before another is preferred. */
+const STALL_MS = 1500;
+/** How long a peer that is advancing may take to reach the floor. */
+const REACH_MS = 3000;
+const POLL_MS = 10;
+
+/** How far each peer has come on one channel, and how far a peer must be to serve this client. */
+export class Heights {
+  private highest = 0;
+  private readonly known = new Map<PeerLink, number>();
+  private readonly asking = new Map<PeerLink, Promise<void>>();
+  private running: Promise<unknown> = Promise.resolve();
+  private queued: Promise<void> | undefined;
+
+  /** `silent` holds the peers that have let a survey wait in vain, on any channel. */
+  constructor(
+    private readonly channel: string,
+    private readonly links: readonly PeerLink[],
+    private readonly silent: Set<PeerLink>,
+  ) {}
+
+  /** The greatest height seen anywhere. Reading from a peer below it would go back in time. */
+  get floor(): number {
+    return this.highest;
+  }
+
+  saw(link: PeerLink, height: number): void {
+    this.known.set(link, Math.max(this.heightOf(link), height));
+    this.highest = Math.max(this.highest, height);
+  }
+
+  /** Asks a peer for its height, or joins the question that is already on its way. */
+  ask(link: PeerLink): Promise<void> {
+    let answer = this.asking.get(link);
+    if (!answer) {
+      answer = this.askAfresh(link).finally(() => this.asking.delete(link));
+      this.asking.set(link, answer);
+    }
+    return answer;
+  }
+
+  /** Resolves once the peer is at the floor as it is now. */
+  async reach(link: PeerLink): Promise<void> {
+    const wanted = this.highest;
+    const started = Date.now();
+    let advanced = started;
+    while (this.heightOf(link) < wanted) {
+      const before = this.heightOf(link);
+      await this.ask(link);
+      if (this.heightOf(link) >= wanted) return;
+
+      const now = Date.now();
+      if (this.heightOf(link) > before) advanced = now;
+      if (now - advanced > STALL_MS || now - started > REACH_MS) {
+        const behind = wanted - this.heightOf(link);
+        const message = `${link.name} is ${behind} blocks behind on ${this.channel}`;
+        throw new LedgerError('unavailable', message);
+      }
+      await sleep(POLL_MS);
+    }
+  }
+
+  /**
+   * Raises the floor to what any reachable peer has committed. A survey that is under way may have
+   * its answers from before the call, so callers share the one that follows it.
+   */
+  survey(): Promise<void> {
+    this.queued ??= this.running.then(() => {
+      this.queued = undefined;
+      const survey = this.askEveryone();
+      this.running = survey.catch(() => undefined);
+      return survey;
+    });
+    return this.queued;
+  }
+
+  private async askEveryone(): Promise<void> {
+    const awaited = new Set(this.links.filter((link) => !this.silent.has(link)));
+    const expected = [...awaited].map((link) =>
+      this.askAfresh(link).finally(() => awaited.delete(link)),
+    );
+    // Nobody waits for these, but an answer puts the peer back among the others.
+    const hopedFor = [...this.silent].map((link) => this.ask(link));
+    try {
+      await Promise.any([...expected, ...hopedFor]);
+    } catch (error) {
+      const reasons = (error as AggregateError).errors.map(messageOf).join('; ');
+      throw new LedgerError('unavailable', `No peer answers on ${this.channel}: ${reasons}`);
+    }
+
+    let timer: NodeJS.Timeout | undefined;
+    const patience = new Promise((resolve) => (timer = setTimeout(resolve, SURVEY_PATIENCE_MS)));
+    await Promise.race([Promise.allSettled(expected), patience]);
+    clearTimeout(timer);
+    for (const link of awaited) this.silent.add(link);
+  }
+
+  private async askAfresh(link: PeerLink): Promise<void> {
+    this.saw(link, await link.height(this.channel));
+    this.silent.delete(link);
+  }
+
+  private heightOf(link: PeerLink): number {
+    return this.known.get(link) ?? 0;
+  }
+}

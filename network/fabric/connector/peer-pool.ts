@@ -1,0 +1,149 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { byChannel, READS_FROM, type Channel, type ChannelNames } from '../../../protocol/channels';
+import { LedgerError } from '../../ledger';
+import { Heights } from './heights';
+import { Disagreement, isUnavailable, type PeerLink } from './peer-link';
+
+/** No further peer is tried for a call that has already taken this long. */
+const FAILOVER_MS = 10_000;
+/** A call that takes this long makes the pool check that the peer is still there. */
+const SUSPICION_MS = 1000;
+const DISAGREEMENT_TRIES = 10;
+const DISAGREEMENT_PAUSE_MS = 20;
+
+/** One spell of using one peer. */
+export interface Turn {
+  link: PeerLink;
+  /** Aborts when the pool moves on or closes. */
+  over: AbortSignal;
+}
+
+interface OpenTurn extends Turn {
+  index: number;
+  end(): void;
+  surveys: Partial<Record<Channel, Promise<void>>>;
+}
+
+/**
+ * Sends every call to one peer for as long as it works, because only the same peer is sure to
+ * show on one channel what was just committed on another. A peer that takes over must first reach
+ * all that this client has seen and all that the other peers have.
+ */
+export class PeerPool {
+  readonly heights: Record<Channel, Heights>;
+  private readonly silent = new Set<PeerLink>();
+  private turn: OpenTurn;
+  private closed = false;
+
+  constructor(
+    private readonly links: readonly PeerLink[],
+    preferred: number,
+    names: ChannelNames,
+  ) {
+    this.heights = byChannel((channel) => new Heights(names[channel].channel, links, this.silent));
+    this.turn = this.openTurn(preferred);
+  }
+
+  get current(): Turn {
+    return this.turn;
+  }
+
+  /** Runs a call that is safe to repeat on a peer that is up to date, trying each peer once. */
+  async use<T>(channel: Channel, call: (link: PeerLink) => Promise<T>): Promise<T> {
+    const deadline = Date.now() + FAILOVER_MS;
+    for (let tries = 1; ; tries++) {
+      this.assertOpen();
+      const { turn } = this;
+      try {
+        await this.bringUpToDate(turn, channel);
+        return await this.watched(turn.link, channel, untilAgreed(turn.link, call));
+      } catch (error) {
+        if (!isUnavailable(error) || error instanceof Disagreement) throw error;
+        this.leave(turn);
+        if (tries >= this.links.length || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  async catchUp(channel: Channel): Promise<void> {
+    this.assertOpen();
+    const survey = this.heights[channel].survey();
+    await survey;
+    this.turn.surveys[channel] ??= survey;
+    await this.use(channel, () => Promise.resolve());
+  }
+
+  /** Moves to the next peer, unless another caller has already ended this turn. */
+  leave(turn: Turn): void {
+    if (turn !== this.turn || this.closed) return;
+    const left = this.turn;
+    const others = this.links.map((_, step) => (left.index + step + 1) % this.links.length);
+    const responsive = others.slice(0, -1).find((index) => !this.silent.has(this.linkAt(index)));
+    this.turn = this.openTurn(responsive ?? (left.index + 1) % this.links.length);
+    left.end();
+  }
+
+  /** Has the next call compare the current peer with the others, in case it has fallen behind. */
+  doubt(channel: Channel): void {
+    this.turn.surveys[channel] = undefined;
+  }
+
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.turn.end();
+    for (const link of this.links) link.close();
+  }
+
+  private assertOpen(): void {
+    if (this.closed) throw new LedgerError('unavailable', 'The ledger is closed');
+  }
+
+  private async bringUpToDate(turn: OpenTurn, channel: Channel): Promise<void> {
+    const reachOn = async (read: Channel): Promise<void> => {
+      await (turn.surveys[read] ??= this.heights[read].survey());
+      await this.heights[read].reach(turn.link);
+    };
+    await Promise.all([channel, ...READS_FROM[channel]].map(reachOn));
+  }
+
+  /** A paused peer keeps its connections open, so a slow call is checked with a quick one. */
+  private async watched<T>(link: PeerLink, channel: Channel, call: Promise<T>): Promise<T> {
+    if (this.links.length === 1) return call;
+    let timer: NodeJS.Timeout | undefined;
+    const gone = new Promise<never>((_, reject) => {
+      timer = setInterval(() => void this.heights[channel].ask(link).catch(reject), SUSPICION_MS);
+    });
+    try {
+      return await Promise.race([call, gone]);
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  private openTurn(index: number): OpenTurn {
+    const ending = new AbortController();
+    // Each event stream listens, and there may be any number of them.
+    setMaxListeners(0, ending.signal);
+    const end = (): void => ending.abort();
+    return { index, link: this.linkAt(index), over: ending.signal, end, surveys: {} };
+  }
+
+  private linkAt(index: number): PeerLink {
+    const link = this.links[index];
+    if (!link) throw new RangeError(`There is no peer ${index}`);
+    return link;
+  }
+}
+
+async function untilAgreed<T>(link: PeerLink, call: (link: PeerLink) => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await call(link);
+    } catch (error) {
+      if (!(error instanceof Disagreement) || tries === DISAGREEMENT_TRIES) throw error;
+      await sleep(DISAGREEMENT_PAUSE_MS * tries);
+    }
+  }
+}
