@@ -1,7 +1,7 @@
 // The image libraries are slow to load, so the first photo loads them and start-up does not.
 import type { Attribution, PhotoFacts, Previews } from './types';
 
-export type { Attribution, PhotoFacts, PhotoFormat, PhotoText, Previews } from './types';
+export type { Attribution, PhotoFacts, PhotoFormat, Previews } from './types';
 
 /**
  * Reads a photo's format, size and text. Damage to the pixels may show only in `renderPreviews`.

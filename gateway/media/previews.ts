@@ -59,9 +59,14 @@ function fromRgb({ data, width, height }: RawPixels): Sharp {
 /** For programs that read no XMP. EXIF text is ASCII, so other characters are approximated. */
 function exifOf({ creator, copyright }: Attribution): Record<string, string> {
   return {
-    ...(creator && { Artist: printable(creator) }),
-    ...(copyright && { Copyright: printable(copyright) }),
+    ...(creator && { Artist: exifText(creator) }),
+    ...(copyright && { Copyright: exifText(copyright) }),
   };
+}
+
+/** libvips takes a closing remark in brackets for its own note, and drops it. It gets a spare. */
+function exifText(text: string): string {
+  return printable(text).replace(/\)$/, ') ()');
 }
 
 function xmpOf({ credit, creator, copyright }: Attribution): string {

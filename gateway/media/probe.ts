@@ -19,6 +19,8 @@ export interface Photo {
   /** As displayed, after orientation. */
   width: number;
   height: number;
+  /** EXIF's: 1 is upright, and 5 to 8 are stored on their side. */
+  orientation: number;
   /** How much of the file a decoder needs. */
   pictureBytes: number;
   lacksEndMarker: boolean;
@@ -40,6 +42,7 @@ export function probePhoto(path: string): Promise<{ photo: Photo; blocks: Metada
       format: header.format === 'heif' ? heifFormat(header) : sniffed,
       width,
       height,
+      orientation: header.orientation ?? 1,
       pictureBytes: container.pictureBytes ?? file.size,
       lacksEndMarker: container.lacksEndMarker ?? false,
       iccProfile: header.icc,

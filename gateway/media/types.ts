@@ -1,18 +1,6 @@
-export type PhotoFormat = 'jpeg' | 'png' | 'tiff' | 'webp' | 'avif' | 'heic';
+import type { AssetText } from '../../protocol/asset';
 
-/** What a photo says about itself, ready to be published. */
-export interface PhotoText {
-  title: string | null;
-  caption: string | null;
-  keywords: string[];
-  creator: string | null;
-  credit: string | null;
-  copyright: string | null;
-  instructions: string | null;
-  usageTerms: string | null;
-  /** ISO 8601, with a time and an offset only if the file has them. */
-  takenAt: string | null;
-}
+export type PhotoFormat = 'jpeg' | 'png' | 'tiff' | 'webp' | 'avif' | 'heic';
 
 export interface PhotoFacts {
   format: PhotoFormat;
@@ -20,7 +8,8 @@ export interface PhotoFacts {
   width: number;
   height: number;
   hasGps: boolean;
-  text: PhotoText;
+  /** What the photo says about itself. It always passes the schema. */
+  text: AssetText;
   /** Sentences for the photographer about text that was cut or could not be read. */
   warnings: string[];
 }

@@ -12,11 +12,13 @@ const FONT_FILE = require.resolve('dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf');
 const FONT_PIXELS = 64;
 const LINE_PIXELS = 1100;
 const HALO_PIXELS = 10;
-const OPACITY = 0.55;
+const OPACITY = 0.6;
 
 const FONT_SHARE_OF_EDGE = 1 / 22;
 const MIN_FONT_PIXELS = 11;
 const MAX_SHARE_OF_PICTURE = 0.85;
+/** Below most faces, but too far from the edge to be cropped away. */
+const SHARE_ABOVE = 0.68;
 const MAX_LABEL_LENGTH = 90;
 const FALLBACK_LABEL = 'Preview';
 
@@ -53,7 +55,12 @@ export async function watermark(
   const width = Math.ceil(lettering.width * scale);
   const height = Math.ceil(lettering.height * scale);
   const input = await fromRgba(lettering).resize(width, height, { fit: 'fill' }).raw().toBuffer();
-  return { input, raw: { width, height, channels: 4 }, gravity: 'centre' };
+  return {
+    input,
+    raw: { width, height, channels: 4 },
+    left: Math.floor((picture.width - width) / 2),
+    top: Math.floor((picture.height - height) * SHARE_ABOVE),
+  };
 }
 
 function labelOf(credit: string): string {
@@ -76,11 +83,14 @@ async function drawLettering(label: string): Promise<Lettering> {
   const letters = await toRgba(sharp({ text }).extend({ ...margin, background: TRANSPARENT }));
 
   const { data, width, height } = letters;
-  const haloed = await toRgba(
+  // sharp has a fixed order of operations, so each step that depends on the last is its own pass.
+  const halo = await toRgba(
     fromRgba(letters)
       .blur(HALO_PIXELS / 3)
-      .linear([0, 0, 0, 1.5], [0, 0, 0, 0])
-      .composite([{ input: data, raw: { width, height, channels: 4 } }]),
+      .linear([0, 0, 0, 2.2], [0, 0, 0, 0]),
+  );
+  const haloed = await toRgba(
+    fromRgba(halo).composite([{ input: data, raw: { width, height, channels: 4 } }]),
   );
   return toRgba(fromRgba(haloed).linear([1, 1, 1, OPACITY], [0, 0, 0, 0]));
 }

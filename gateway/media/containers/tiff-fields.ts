@@ -6,6 +6,7 @@ export const TAG = {
   photometric: 262,
   description: 270,
   stripOffsets: 273,
+  orientation: 274,
   samplesPerPixel: 277,
   stripByteCounts: 279,
   tileOffsets: 324,

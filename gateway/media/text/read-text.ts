@@ -1,6 +1,7 @@
+import type { AssetText } from '../../../protocol/asset';
 import { LIMITS } from '../../../protocol/limits';
 import type { BlockKind, MetadataBlocks } from '../containers/container';
-import type { PhotoFacts, PhotoText } from '../types';
+import type { PhotoFacts } from '../types';
 import { cut, printable } from './characters';
 import { wellFormedDate } from './dates';
 import { readExif } from './exif';
@@ -15,7 +16,7 @@ const READERS: { kind: BlockKind; name: string; read: (block: Buffer) => Reading
   { kind: 'exif', name: 'EXIF', read: readExif },
 ];
 
-type TextField = Exclude<keyof PhotoText, 'keywords' | 'takenAt'>;
+type TextField = Exclude<keyof AssetText, 'keywords' | 'takenAt'>;
 type ReadingField = Exclude<keyof Reading, 'dates' | 'hasGps'>;
 
 /** Never throws: a block that cannot be read costs only what it says. */
@@ -30,7 +31,7 @@ export function readText(blocks: MetadataBlocks): Pick<PhotoFacts, 'text' | 'has
   const single = (field: TextField, values = first(field)): string | null =>
     fitText(field, values.join(', '), warnings);
 
-  const text: PhotoText = {
+  const text: AssetText = {
     title: single('title', first('headline', 'title')),
     caption: single('caption'),
     keywords: fitKeywords(first('keywords'), warnings),

@@ -83,12 +83,11 @@ function valuesOf(description: Element, namespace: string, name: string): string
 
   const [element] = childrenOf(description, namespace, name);
   if (!element) return [];
-  const items = [...element.getElementsByTagNameNS(NAMESPACES.rdf, 'li')];
-  if (items.length === 0) return [textOf(element)];
+  const [list] = ['Alt', 'Bag', 'Seq'].flatMap((kind) => childrenOf(element, NAMESPACES.rdf, kind));
+  if (!list) return [textOf(element)];
 
-  const isLanguageChoice =
-    name !== 'subject' && childrenOf(element, NAMESPACES.rdf, 'Alt').length > 0;
-  if (!isLanguageChoice) return items.map(textOf);
+  const items = childrenOf(list, NAMESPACES.rdf, 'li');
+  if (list.localName !== 'Alt' || name === 'subject') return items.map(textOf);
   const defaults = items.filter((item) => item.getAttribute('xml:lang') === 'x-default');
   return [[...defaults, ...items].map(textOf).find((text) => text.trim() !== '') ?? ''];
 }
