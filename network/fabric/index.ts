@@ -5,3 +5,9 @@ export { connectFabric, connectNetwork, FABRIC_SDKS, networkConnection } from '.
 export type { ConnectionChoices, FabricConnection, FabricSdk } from './connector/connect';
 export type { FabricIdentity } from './connector/identity';
 export { MARKET_MSP_ID, type NetworkRole } from './network-folder';
+export { serveChaincode } from './chaincode/serve';
+export type { ChaincodeServer, ChaincodeServerSettings } from './chaincode/settings';
+export { networkDown } from './launcher/down';
+export { findPrograms } from './launcher/programs';
+export { networkStatus, type NetworkStatus, type ProcessStatus } from './launcher/status';
+export { networkUp, type NetworkUpOptions } from './launcher/up';

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { Server, ServerCredentials, type ServerDuplexStream } from '@grpc/grpc-js';
+import { peer } from '@hyperledger/fabric-protos';
+import type { ChaincodeInterface } from 'fabric-shim';
+import ChaincodeFromContract from 'fabric-shim/lib/contract-spi/chaincodefromcontract';
+import { ChaincodeMessageHandler } from 'fabric-shim/lib/handler';
+import { CONTRACTS } from '../../../chaincode';
+import type { Host } from '../../../chaincode/runtime/host';
+import { CHANNELS, type Channel } from '../../../protocol/channels';
+import { SetupError } from '../../../protocol/setup-error';
+import { messageOf } from '../message-of';
+import { listenForBulkOffer, offeredBulkCalls } from './bulk-calls';
+import { Serializer } from './serializer';
+import type { ChaincodeServer, ChaincodeServerSettings } from './settings';
+
+type PeerStream = ServerDuplexStream<peer.ChaincodeMessage, peer.ChaincodeMessage>;
+
+// Past gRPC's default of 4 MiB, one large message would drop every transaction on the connection.
+// The peer applies its own limit.
+const GRPC_OPTIONS = { 'grpc.max_receive_message_length': -1 };
+
+export async function startServer(settings: ChaincodeServerSettings): Promise<ChaincodeServer> {
+  const host: Host = { operatorMspId: settings.operatorMspId };
+  if (settings.bulk ?? true) host.bulkCalls = offeredBulkCalls;
+  const credentials = readCredentials(settings.tls);
+
+  const servers: Server[] = [];
+  const close = (): void => servers.forEach((server) => server.forceShutdown());
+
+  for (const channel of CHANNELS) {
+    const { address, packageId } = settings.endpoints[channel];
+    const chaincode = dispatchTo(channel, host, packageId);
+    const server = new Server(GRPC_OPTIONS);
+    servers.push(server);
+    server.addService(peer.ChaincodeService, {
+      connect: (stream: PeerStream) => register(stream, chaincode, packageId),
+    });
+    try {
+      await promisify(server.bindAsync.bind(server))(address, credentials);
+    } catch (error) {
+      close();
+      throw new SetupError(
+        `The ${channel} chaincode cannot listen on ${address}: ${messageOf(error)}`,
+      );
+    }
+  }
+  return { close };
+}
+
+function readCredentials(tls: ChaincodeServerSettings['tls']): ServerCredentials {
+  try {
+    const clientCa = tls.clientCaFile === undefined ? null : readFileSync(tls.clientCaFile);
+    const pair = { cert_chain: readFileSync(tls.certFile), private_key: readFileSync(tls.keyFile) };
+    return ServerCredentials.createSsl(clientCa, [pair], clientCa !== null);
+  } catch (error) {
+    throw new SetupError(`Cannot read the chaincode server's TLS files: ${messageOf(error)}`);
+  }
+}
+
+function dispatchTo(channel: Channel, host: Host, packageId: string): ChaincodeInterface {
+  const serializers = { transaction: 'json', serializers: { json: Serializer } };
+  // The shim constructs a contract with no arguments.
+  const contract = CONTRACTS[channel].bind(null, host);
+  return new ChaincodeFromContract([contract], serializers, {}, channel, packageId);
+}
+
+function register(stream: PeerStream, chaincode: ChaincodeInterface, packageId: string): void {
+  const handler = new ChaincodeMessageHandler(stream, chaincode);
+  listenForBulkOffer(stream, handler);
+
+  const id = new peer.ChaincodeID();
+  id.setName(packageId);
+  const message = new peer.ChaincodeMessage();
+  message.setType(peer.ChaincodeMessage.Type.REGISTER);
+  message.setPayload(id.serializeBinary());
+  handler.chat(message);
+}

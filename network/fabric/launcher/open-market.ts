@@ -1,0 +1,47 @@
+import { CHANNELS } from '../../../protocol/channels';
+import { initMarket } from '../../market';
+import { connectNetwork, networkConnection, readLinkSettings } from '../connector/connect';
+import { openLinks } from '../connector/gateway-link';
+import { Heights } from '../connector/heights';
+import { MARKET_MSP_ID } from '../network-folder';
+import { first, type Launch } from './launch';
+
+/** Every fabric-contract-api chaincode has it, and it works before `Init`. */
+const METADATA_QUERY = 'org.hyperledger.fabric:GetMetadata';
+const INIT_COMMIT_MS = 15_000;
+
+/** Resolves once every peer is up to date and can gather what a gateway's transaction needs. */
+export async function awaitEndorsements(launch: Launch): Promise<void> {
+  const links = openLinks(readLinkSettings(networkConnection(launch.folder.dir, 'gateway')));
+  try {
+    for (const channel of CHANNELS) {
+      const target = launch.plan.names[channel];
+      const heights = new Heights(target.channel, links, new Set());
+      await Promise.all(
+        links.map((link) =>
+          launch.until(link.name, `endorse on ${target.channel}`, async () => {
+            await heights.survey();
+            await heights.reach(link);
+            await link.endorse(target, METADATA_QUERY, []);
+          }),
+        ),
+      );
+    }
+  } finally {
+    for (const link of links) link.close();
+  }
+}
+
+/** Runs `Init` on the channels that lack it. */
+export async function openMarket(launch: Launch): Promise<void> {
+  const { folder, plan } = launch;
+  const { name } = first(plan.peers);
+  const deadlines = { commitMs: INIT_COMMIT_MS };
+  const operator = await connectNetwork(folder.dir, { as: 'operator', peer: name, deadlines });
+  try {
+    const market = { names: plan.names, submitters: [MARKET_MSP_ID], tokenFile: folder.tokenFile };
+    await launch.until(name, 'commit Init', () => initMarket(operator, market));
+  } finally {
+    await operator.close();
+  }
+}

@@ -1,0 +1,47 @@
+import { LOOPBACK, loopback, ORDERER_MSP_ID } from '../network-folder';
+import type { NetworkFolder, Orderer } from '../network-folder';
+import { nodeMaterial } from './certificates';
+import { ANY_LOOPBACK_PORT, QUIET_LOGS, SOFTWARE_KEYS, toYaml } from './config-files';
+import type { ProcessSpec } from './processes';
+import type { Programs } from './programs';
+
+export function ordererSpec(
+  folder: NetworkFolder,
+  programs: Programs,
+  orderer: Orderer,
+): ProcessSpec {
+  return {
+    name: orderer.name,
+    command: programs.orderer,
+    args: [],
+    env: { ...QUIET_LOGS, FABRIC_CFG_PATH: folder.nodePath(orderer.name) },
+    files: { 'orderer.yaml': toYaml(ordererConfig(folder, orderer)) },
+    ports: [orderer.port, orderer.adminPort],
+  };
+}
+
+function ordererConfig(folder: NetworkFolder, { name, port, adminPort }: Orderer): object {
+  const { msp, tlsCert, tlsKey, tlsCa } = nodeMaterial(folder, 'orderers', name);
+  const tls = { Enabled: true, Certificate: tlsCert, PrivateKey: tlsKey };
+  const mutualTls = { ...tls, ClientAuthRequired: true, ClientRootCAs: [tlsCa] };
+  const data = (part: string): string => folder.nodePath(name, 'data', part);
+  return {
+    General: {
+      ListenAddress: LOOPBACK,
+      ListenPort: port,
+      TLS: { ...tls, RootCAs: [tlsCa] },
+      // With no listener of its own, Raft shares the one above.
+      Cluster: { ClientCertificate: tlsCert, ClientPrivateKey: tlsKey, SendBufferSize: 100 },
+      BootstrapMethod: 'none',
+      LocalMSPDir: msp,
+      LocalMSPID: ORDERER_MSP_ID,
+      BCCSP: SOFTWARE_KEYS,
+    },
+    FileLedger: { Location: data('ledger') },
+    Consensus: { WALDir: data('wal'), SnapDir: data('snapshots') },
+    ChannelParticipation: { Enabled: true, MaxRequestBodySize: '1 MB' },
+    Admin: { ListenAddress: loopback(adminPort), TLS: mutualTls },
+    Operations: { ListenAddress: ANY_LOOPBACK_PORT, TLS: mutualTls },
+    Metrics: { Provider: 'disabled' },
+  };
+}

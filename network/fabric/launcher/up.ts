@@ -1,0 +1,124 @@
+import { chmodSync, readdirSync } from 'node:fs';
+import { CHANNELS } from '../../../protocol/channels';
+import { SetupError } from '../../../protocol/setup-error';
+import { messageOf } from '../message-of';
+import { makePrivateDir, NetworkFolder, type Plan } from '../network-folder';
+import { writeBuilder } from './builder';
+import { ensureCertificates } from './certificates';
+import { chaincodeSpec, writePackages } from './chaincode-process';
+import { awaitLeaders, joinChannels } from './channels';
+import { writeConnectionProfile } from './connection-profile';
+import { ensureGenesisBlocks } from './genesis';
+import { Launch } from './launch';
+import { defineChaincode, installChaincode } from './lifecycle';
+import { LOCK_FILE, whileLocked } from './lock';
+import { moveOrderers } from './move-orderers';
+import { ordererSpec } from './orderer-process';
+import { peerSpec } from './peer-process';
+import { hasMoved, newPlan, resumedPlan, type NetworkShape } from './plan';
+import { runningProcess, stopAll } from './processes';
+import { findPrograms } from './programs';
+import { networkStatus, type NetworkStatus } from './status';
+
+export interface NetworkUpOptions extends NetworkShape {
+  dir: string;
+  /** Whether to run `Init` where it has not run yet. The default is to do so. */
+  init?: boolean;
+  /** Called with a short line as each step begins. */
+  onProgress?: (message: string) => void;
+}
+
+/**
+ * Brings the network in a folder to readiness from whatever state it is in: new, stopped, partly
+ * running or half made. Each step looks at what is there and does only what is missing.
+ */
+export async function networkUp(options: NetworkUpOptions): Promise<NetworkStatus> {
+  const programs = findPrograms();
+  const folder = new NetworkFolder(options.dir);
+  claim(folder);
+
+  await whileLocked(folder, async () => {
+    const plan = await planFor(folder, options);
+    folder.writePlan(plan);
+    const launch = new Launch(folder, plan, programs);
+    try {
+      await bringUp(launch, options);
+    } catch (error) {
+      launch.end();
+      await stopAll(folder);
+      if (error instanceof SetupError) throw error;
+      throw new SetupError(`The network did not start: ${messageOf(error)}`, { cause: error });
+    }
+  });
+  return networkStatus(folder.dir);
+}
+
+function claim(folder: NetworkFolder): void {
+  try {
+    makePrivateDir(folder.dir);
+    const isOurs = (name: string): boolean =>
+      name.startsWith(LOCK_FILE) || folder.path(name).startsWith(folder.planFile);
+    if (!folder.hasPlan() && !readdirSync(folder.dir).every(isOurs)) {
+      throw new Error('it holds other files. Name an empty or new folder.');
+    }
+    chmodSync(folder.dir, 0o700);
+  } catch (error) {
+    throw new SetupError(`Cannot keep a network in ${folder.dir}: ${messageOf(error)}`);
+  }
+}
+
+function planFor(folder: NetworkFolder, shape: NetworkShape): Promise<Plan> {
+  if (!folder.hasPlan()) return newPlan(shape);
+  const isRunning = (name: string): boolean => runningProcess(folder, name) !== undefined;
+  return resumedPlan(folder.readPlan(), shape, isRunning);
+}
+
+async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void> {
+  const { folder, plan, programs } = launch;
+  const { init = true, onProgress: report = () => undefined } = options;
+
+  report('Writing certificates and configuration');
+  await ensureCertificates(folder, plan, programs);
+  await ensureGenesisBlocks(folder, plan, programs);
+  writeBuilder(folder);
+  writeConnectionProfile(folder, plan);
+  const release = await writePackages(folder);
+
+  report(`Starting ${count(plan.orderers, 'orderer')} and ${count(plan.peers, 'peer')}`);
+  await launch.start([
+    ...plan.orderers.map((orderer) => ordererSpec(folder, programs, orderer)),
+    ...plan.peers.map((peer) => chaincodeSpec(folder, release, plan, peer)),
+  ]);
+  // Last, because a peer calls its chaincode and the orderers at once and backs off if it fails.
+  await launch.start(plan.peers.map((peer) => peerSpec(folder, programs, plan, peer)));
+
+  report('Joining the channels');
+  await joinChannels(launch);
+  if (plan.orderers.some(hasMoved)) {
+    report('Moving orderers whose ports are taken');
+    await moveOrderers(launch);
+  }
+
+  report('Installing the chaincode');
+  await Promise.all([installChaincode(launch, release), awaitLeaders(launch)]);
+
+  report('Approving and committing the chaincode');
+  const deployments = await Promise.all(
+    CHANNELS.map((channel) => defineChaincode(launch, release, channel)),
+  );
+  if (deployments.includes('upgraded')) report('Upgraded the chaincode');
+
+  report('Waiting for every peer to endorse');
+  // This loads the SDK and the contracts' vocabulary, which `down` and `status` have no use for.
+  const { awaitEndorsements, openMarket } = await import('./open-market.js');
+  await awaitEndorsements(launch);
+  if (init) {
+    report('Opening the market');
+    await openMarket(launch);
+  }
+  launch.assertAllRunning();
+}
+
+function count(items: readonly unknown[], noun: string): string {
+  return `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
+}
