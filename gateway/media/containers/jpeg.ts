@@ -1,3 +1,4 @@
+import { KIB } from '../../../protocol/limits';
 import { damaged, truncated } from '../refusals';
 import { type Container, MAX_BLOCK_BYTES, MetadataBlocks, startsWith } from './container';
 import type { FileWindow } from './file-window';
@@ -13,6 +14,8 @@ const XMP = 'http://ns.adobe.com/xap/1.0/\0';
 const XMP_EXTENSION = 'http://ns.adobe.com/xmp/extension/\0';
 /** After its name, a piece of extended XMP has a digest, the whole length, and its own offset. */
 const XMP_EXTENSION_HEADER_BYTES = XMP_EXTENSION.length + 40;
+/** More than this is a depth map or an edit history; the caption is then in the main packet. */
+const MAX_XMP_EXTENSION_BYTES = 256 * KIB;
 const PHOTOSHOP = 'Photoshop 3.0\0';
 
 const MAX_SEGMENTS = 10_000;
@@ -91,7 +94,7 @@ class MetadataSegments {
       this.photoshop.push(segment.subarray(PHOTOSHOP.length));
     } else if (startsWith(segment, XMP_EXTENSION) && segment.length > XMP_EXTENSION_HEADER_BYTES) {
       this.xmpExtensionBytes += segment.length;
-      if (this.xmpExtensionBytes > MAX_BLOCK_BYTES) return;
+      if (this.xmpExtensionBytes > MAX_XMP_EXTENSION_BYTES) return;
       this.xmpExtension.push({
         offset: segment.readUInt32BE(XMP_EXTENSION_HEADER_BYTES - 4),
         bytes: segment.subarray(XMP_EXTENSION_HEADER_BYTES),
@@ -101,9 +104,7 @@ class MetadataSegments {
 
   toBlocks(): MetadataBlocks {
     this.blocks.addPhotoshopResources(Buffer.concat(this.photoshop));
-    if (this.xmpExtensionBytes > MAX_BLOCK_BYTES) {
-      this.blocks.unreadable.add('xmp');
-    } else {
+    if (this.xmpExtensionBytes <= MAX_XMP_EXTENSION_BYTES) {
       const pieces = this.xmpExtension.toSorted((a, b) => a.offset - b.offset);
       this.blocks.add('xmp', Buffer.concat(pieces.map((piece) => piece.bytes)));
     }

@@ -1,4 +1,5 @@
 import { DOMParser, type Element } from '@xmldom/xmldom';
+import { MIB } from '../../../protocol/limits';
 import { decodeUtf8OrLatin1, printable } from './characters';
 import type { Reading } from './reading';
 
@@ -10,8 +11,12 @@ const NAMESPACES = {
   xmpRights: 'http://ns.adobe.com/xap/1.0/rights/',
 };
 
-/** Parsing holds up the event loop, for a time that grows with the number of nodes. */
-const MAX_NODES = 50_000;
+// Parsing holds up the event loop, so its input is bounded.
+const MAX_PARSED_BYTES = MIB;
+const MAX_NODES = 20_000;
+const MAX_NAMESPACES = 1000;
+
+const ANCESTORS_END = '</photoshop:DocumentAncestors>';
 
 /** A position in any vocabulary: EXIF's, a drone's, or IPTC's places. */
 const GPS_POSITION = /:GPS(?:Lat|Long)itude\s{0,9}(?:=\s{0,9}["']|>)[\s+\-0.,]{0,40}[1-9]/i;
@@ -21,7 +26,7 @@ const GPS_POSITION = /:GPS(?:Lat|Long)itude\s{0,9}(?:=\s{0,9}["']|>)[\s+\-0.,]{0
  * `description` would replace Dublin Core's.
  */
 export function readXmp(packet: Buffer): Reading {
-  const xml = printable(decodeUtf8OrLatin1(packet));
+  const xml = xmlOf(packet);
   const descriptions = parse(xml);
   const property = (prefix: keyof typeof NAMESPACES, name: string): string[] =>
     descriptions.map((parent) => valuesOf(parent, NAMESPACES[prefix], name)).find(hasText) ?? [];
@@ -41,15 +46,24 @@ export function readXmp(packet: Buffer): Reading {
   };
 }
 
+function xmlOf(packet: Buffer): string {
+  const bytes = withoutAncestors(packet.subarray(packet.indexOf('<'), packet.lastIndexOf('>') + 1));
+  if (bytes.length > MAX_PARSED_BYTES) throw new RangeError('The XMP packet is too large');
+  return printable(decodeUtf8OrLatin1(bytes));
+}
+
+/** Photoshop lists every document that was ever pasted in, at times by the megabyte. */
+function withoutAncestors(xml: Buffer): Buffer {
+  const start = xml.indexOf('<photoshop:DocumentAncestors>');
+  const end = xml.lastIndexOf(ANCESTORS_END);
+  if (start < 0 || end < start) return xml;
+  return Buffer.concat([xml.subarray(0, start), xml.subarray(end + ANCESTORS_END.length)]);
+}
+
 /** Returns the top-level descriptions. Nested ones describe other things, such as faces. */
-function parse(packet: string): Element[] {
-  const xml = withoutElement(
-    packet.slice(packet.indexOf('<'), packet.lastIndexOf('>') + 1),
-    // Photoshop lists here every document that was ever pasted in, at times by the megabyte.
-    'photoshop:DocumentAncestors',
-  );
-  if (xml.split(/<(?!\/)|=["']/, MAX_NODES + 1).length > MAX_NODES) {
-    throw new RangeError('The XMP packet has too many nodes');
+function parse(xml: string): Element[] {
+  if (exceeds(xml, /<(?!\/)|=["']/, MAX_NODES) || exceeds(xml, /xmlns/, MAX_NAMESPACES)) {
+    throw new RangeError('The XMP packet is too complex');
   }
 
   const parser = new DOMParser({
@@ -64,10 +78,8 @@ function parse(packet: string): Element[] {
   return [...roots].flatMap((root) => childrenOf(root, NAMESPACES.rdf, 'Description'));
 }
 
-function withoutElement(xml: string, name: string): string {
-  const start = xml.indexOf(`<${name}>`);
-  const end = xml.indexOf(`</${name}>`, start);
-  return start < 0 || end < 0 ? xml : xml.slice(0, start) + xml.slice(end + name.length + 3);
+function exceeds(xml: string, pattern: RegExp, maxCount: number): boolean {
+  return xml.split(pattern, maxCount + 2).length > maxCount + 1;
 }
 
 /** A prefix that a careless writer never declared would otherwise cost the whole packet. */
