@@ -13,7 +13,7 @@ import { Publication } from './asset';
 import type { Channel } from './channels';
 import { Instant, Sha256, ShortId } from './scalars';
 import { Topic } from './topic';
-import { FeeBasisPoints, type Mint, MintOrder, Order, type Receipt, type Settings } from './trade';
+import { FeeBasisPoints, type Mint, MintOrder, Order, type Receipt } from './trade';
 
 interface ActionSpec {
   channel: Channel;
@@ -114,7 +114,7 @@ export interface Results {
   'profile.set': { hash: string | null; previous: string | null };
   'coins.mint': { created: boolean; mint: Mint };
   'topic.add': { created: boolean; name: string };
-  'fee.set': Settings;
+  'fee.set': { feeBasisPoints: number };
   'asset.publish': { created: boolean; asset: string; version: number };
   'order.place': { created: boolean; receipt: Receipt };
 }

@@ -1,0 +1,23 @@
+import { KIB } from '../../protocol/limits';
+import type { Mint, Settings } from '../../protocol/trade';
+import { defineTable } from '../runtime/table';
+
+export interface MintTotals {
+  count: number;
+  coins: number;
+}
+
+export const NO_MINTS: MintTotals = { count: 0, coins: 0 };
+
+export const settings = defineTable<Settings>('admin', 'settings', 32 * KIB);
+
+/** One sorted list. */
+export const topics = defineTable<string[]>('admin', 'topics', 128 * KIB);
+
+export const mintTotals = defineTable<MintTotals>('admin', 'minted', 128);
+
+/** By number, from 1 with no gap, which is how `trades` knows what it has still to credit. */
+export const mints = defineTable<Mint>('admin', 'mint', 2 * KIB);
+
+/** From the hash of a bank reference to the number of its mint. */
+export const references = defineTable<number>('admin', 'reference', 32);

@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { LIMITS } from '../../protocol/limits';
+import { AccountName, PageLimit, TypedAccountName } from '../../protocol/scalars';
+import { defineQuery } from '../runtime/definition';
+import { fillPage } from '../runtime/page';
+import { accounts, keys, toKey } from './tables';
+
+export const clientsQueries = {
+  Account: defineQuery(z.strictObject({ name: TypedAccountName }), ({ name }, { state }) =>
+    state.get(accounts.at(name)),
+  ),
+
+  Keys: defineQuery(
+    z.strictObject({
+      account: AccountName,
+      after: z.string().default(''),
+      limit: PageLimit.default(LIMITS.defaultPageItems),
+    }),
+    (query, { state }) =>
+      fillPage(state.scan(keys.range([query.account], query)), query, ([, key]) => [
+        key.id,
+        key.login ? undefined : toKey(key),
+      ]),
+  ),
+};

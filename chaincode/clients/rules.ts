@@ -1,0 +1,71 @@
+import { hasScope, type Key, RESERVED_NAMES } from '../../protocol/account';
+import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
+import { keyId } from '../../protocol/signing';
+import type { AccountRecord, KeyRecord } from './tables';
+
+type WantedKey = Pick<Key, 'publicKey' | 'label' | 'scopes' | 'expiresAt'>;
+
+export function checkName(name: string, holder: AccountRecord | undefined): Refused | undefined {
+  if (RESERVED_NAMES.includes(name)) {
+    return refuse('name_reserved', `The name ${name} is reserved. Choose another.`);
+  }
+  if (holder) {
+    return refuse('name_taken', `The name ${name} is taken. Choose another, or log in.`);
+  }
+  return undefined;
+}
+
+export function newKey(wanted: WantedKey, now: string): KeyRecord {
+  const { publicKey, label, expiresAt } = wanted;
+  const scopes = [...new Set(wanted.scopes)];
+  const id = keyId(publicKey);
+  return { id, label, scopes, publicKey, createdAt: now, expiresAt, revokedAt: null, login: false };
+}
+
+/** A key grants only scopes that it has, and for no longer than it lives. */
+export function grantKey(
+  wanted: WantedKey,
+  granter: Pick<Key, 'scopes' | 'expiresAt'>,
+  existing: KeyRecord | undefined,
+  now: string,
+): Outcome<KeyRecord> {
+  const lacking = wanted.scopes.find((scope) => !hasScope(granter.scopes, scope));
+  if (lacking !== undefined) {
+    return refuse('scope_missing', `This key cannot grant the scope ${lacking}, which it lacks.`);
+  }
+  const expiresAt = wanted.expiresAt ?? granter.expiresAt;
+  if (expiresAt !== null && granter.expiresAt !== null && expiresAt > granter.expiresAt) {
+    return refuse(
+      'invalid_input',
+      `expiresAt must not be after ${granter.expiresAt}, when the granting key expires.`,
+    );
+  }
+  if (expiresAt !== null && expiresAt <= now) {
+    return refuse('invalid_input', 'expiresAt must be in the future.');
+  }
+  // Otherwise a revoked key could be brought back, or a narrow one widened.
+  if (existing) return refuse('key_exists', 'This account has had that key. Make a new one.');
+  return accept(newKey({ ...wanted, expiresAt }, now));
+}
+
+export function revokeKey(
+  target: KeyRecord | undefined,
+  revoker: KeyRecord,
+  account: AccountRecord,
+  now: string,
+): Outcome<KeyRecord> {
+  if (!target || target.login) {
+    return refuse('unknown_key', `${account.name} has no key with that id. List the keys to see.`);
+  }
+  const lacking = target.scopes.find((scope) => !hasScope(revoker.scopes, scope));
+  if (lacking !== undefined) {
+    return refuse('scope_missing', `This key cannot revoke one with the wider scope ${lacking}.`);
+  }
+  if (target.id === revoker.id && account.loginKey === null) {
+    return refuse(
+      'last_key',
+      `${account.name} has no password, so a key that revoked itself could lock it out. Revoke this key with another.`,
+    );
+  }
+  return accept({ ...target, revokedAt: target.revokedAt ?? now });
+}

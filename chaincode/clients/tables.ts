@@ -1,0 +1,28 @@
+import type { Account, Key } from '../../protocol/account';
+import { KIB } from '../../protocol/limits';
+import { defineTable } from '../runtime/table';
+
+export interface AccountRecord extends Account {
+  /** The id of the key that the account's password unlocks, if it has one. */
+  loginKey: string | null;
+  profileHash: string | null;
+}
+
+export interface KeyRecord extends Key {
+  /** A login key has no scopes. All that it can do is add a session's key. */
+  login: boolean;
+}
+
+/** By name. */
+export const accounts = defineTable<AccountRecord>('clients', 'account', KIB);
+
+/** By account and key id. A revoked key stays, so that what it signed can still be checked. */
+export const keys = defineTable<KeyRecord>('clients', 'key', KIB);
+
+export function toAccount({ name, role, status, createdAt }: AccountRecord): Account {
+  return { name, role, status, createdAt };
+}
+
+export function toKey({ login, ...key }: KeyRecord): Key {
+  return key;
+}

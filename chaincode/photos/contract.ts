@@ -1,0 +1,57 @@
+import { Context, Contract, Info, Returns, Transaction } from '../runtime/contract-api';
+import type { Host } from '../runtime/host';
+import { Runtime } from '../runtime/runtime';
+import { photos } from './definition';
+import { photosQueries } from './queries';
+
+@Info({ title: 'photos', description: 'Assets, their prices and the feed' })
+export class PhotosContract extends Contract {
+  readonly #runtime: Runtime;
+
+  constructor(host: Host) {
+    super('photos');
+    this.#runtime = new Runtime(photos, host);
+  }
+
+  @Transaction()
+  @Returns('string')
+  Init(ctx: Context, genesis: string): Promise<string> {
+    return this.#runtime.init(ctx, genesis);
+  }
+
+  @Transaction()
+  @Returns('string')
+  Apply(ctx: Context, batch: string): Promise<string> {
+    return this.#runtime.apply(ctx, batch);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Read(ctx: Context, keys: string): Promise<string> {
+    return this.#runtime.read(ctx, keys);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Outcome(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.outcome(ctx, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Feed(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Feed, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Asset(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Asset, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Versions(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Versions, query);
+  }
+}

@@ -1,0 +1,80 @@
+import { assetMatcher, type FeedPage, type FeedQuery } from '../../protocol/feed';
+import { PageBudget } from '../runtime/page';
+import type { State } from '../runtime/state';
+import { lastPart, type Range } from '../runtime/table';
+import { feed, feedHead, type Posting, topicFeeds, versions } from './tables';
+
+/** The most index entries that one page looks at, over all its topics. */
+const SCAN_LIMIT = 1000;
+
+/** Assets are fetched a few at a time, since a page may be full before all are needed. */
+const FETCH_SIZE = 20;
+
+type Numbered = [cursor: number, posting: Posting];
+
+/**
+ * One page of a subscription. The cursor is the last position up to which every topic has been
+ * looked at, so reading on from it misses nothing, and it advances even when nothing matched.
+ */
+export async function readFeed(query: FeedQuery, state: State): Promise<FeedPage> {
+  const head = (await state.get(feedHead.at())) ?? 0;
+  const after = query.after === 'latest' ? head : query.after;
+  // A reader that comes from a fresher peer can be past this one's head.
+  if (after >= head) return { items: [], cursor: after, more: false };
+
+  const { postings, scannedTo } = await scanPostings(query, after, head, state);
+  const matches = assetMatcher(query);
+  const budget = new PageBudget(query.limit);
+  const items: FeedPage['items'] = [];
+  let reached = after;
+
+  for (const [index, [cursor, posting]] of postings.entries()) {
+    if (budget.isFull) return { items, cursor: reached, more: true };
+    if (index % FETCH_SIZE === 0) {
+      const upcoming = postings.slice(index, index + FETCH_SIZE);
+      await state.load(upcoming.map(([, { asset, version }]) => versions.at(asset, version)));
+    }
+    const asset = await state.require(versions.at(posting.asset, posting.version));
+    reached = cursor;
+    budget.examine(asset);
+    if (!matches(asset)) continue;
+    items.push({ cursor, type: posting.type, asset });
+    budget.count();
+  }
+  return { items, cursor: scannedTo, more: scannedTo < head };
+}
+
+/** Merges the topics' indexes, as far as the one that was cut off soonest. */
+async function scanPostings(
+  query: FeedQuery,
+  after: number,
+  head: number,
+  state: State,
+): Promise<{ postings: Numbered[]; scannedTo: number }> {
+  const bounds = { from: after + 1, before: head + 1 };
+  const topics = [...new Set(query.topics)];
+  const ranges: Range<Posting>[] =
+    topics.length > 0
+      ? topics.map((topic) => topicFeeds.range([topic], bounds))
+      : [feed.range([], bounds)];
+  const share = Math.floor(SCAN_LIMIT / ranges.length);
+  const allMatch = query.q === undefined && query.photographer === undefined;
+  const most = allMatch ? Math.min(share, query.limit) : share;
+
+  const merged = new Map<number, Posting>();
+  let scannedTo = head;
+  for (const range of ranges) {
+    let count = 0;
+    for await (const [key, posting] of state.scan(range)) {
+      const cursor = Number(lastPart(key));
+      if (cursor > scannedTo) break;
+      if (count++ === most) {
+        scannedTo = cursor - 1;
+        break;
+      }
+      merged.set(cursor, posting);
+    }
+  }
+  const postings = [...merged].filter(([cursor]) => cursor <= scannedTo).sort(([a], [b]) => a - b);
+  return { postings, scannedTo };
+}

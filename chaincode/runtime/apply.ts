@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { type Action, ACTIONS } from '../../protocol/actions';
+import { type Answer, Step, STEP_CHANNEL, type StepName, type StepOf } from '../../protocol/batch';
+import { LIMITS } from '../../protocol/limits';
+import { parse, parseJson } from '../../protocol/parse';
+import { type Refused, refuse, unwrap } from '../../protocol/refusals';
+import { readRequest, type SignedRequest } from '../../protocol/request';
+import type { AnyDefinition, Tx } from './definition';
+import { commonReads, runRequest } from './run-request';
+import type { Ref } from './table';
+
+const Batch = z.array(z.unknown()).max(LIMITS.batchItems, `must be at most ${LIMITS.batchItems}`);
+
+/** Past this, the rest of a batch is deferred. What is left of a message holds any one item. */
+const BUDGET_BYTES = LIMITS.messageBytes / 2;
+
+interface Job {
+  reads: Ref<unknown>[];
+  run(): Promise<Answer>;
+}
+
+/** Answers each item in turn. Later ones see earlier ones, and a bad one harms none of the rest. */
+export async function applyBatch(
+  definition: AnyDefinition,
+  batchJson: string,
+  tx: Tx,
+): Promise<Answer[]> {
+  if (Buffer.byteLength(batchJson) > LIMITS.batchBytes) {
+    throw new Error(`A batch may take at most ${LIMITS.batchBytes} bytes`);
+  }
+  const items = unwrap(parseJson(Batch, batchJson, 'The batch'));
+  const jobs = items.map((item) => jobFor(definition, item, tx));
+  await tx.state.load(jobs.flatMap((job) => job.reads));
+
+  const answers: Answer[] = [];
+  let answerBytes = 0;
+  for (const job of jobs) {
+    const isFull = answerBytes + tx.state.writtenBytes > BUDGET_BYTES;
+    const answer = isFull ? 'deferred' : await job.run();
+    answerBytes += Buffer.byteLength(JSON.stringify(answer));
+    answers.push(answer);
+  }
+  return answers;
+}
+
+function jobFor(definition: AnyDefinition, item: unknown, tx: Tx): Job {
+  if (typeof item === 'string') {
+    const request = readRequest(item, tx.network);
+    return request.ok ? requestJob(definition, request.value, tx) : refusedJob(request);
+  }
+  const step = parse(Step, item, 'The step');
+  return step.ok ? stepJob(definition, step.value.step, step.value, tx) : refusedJob(step);
+}
+
+function requestJob<A extends Action>(
+  definition: AnyDefinition,
+  request: SignedRequest<A>,
+  tx: Tx,
+): Job {
+  const handler = definition.actions[request.action];
+  if (!handler) return wrongChannel(request.action, ACTIONS[request.action].channel);
+  return {
+    reads: [...commonReads(request), ...handler.reads(request, tx.network)],
+    run: () => runRequest(request, handler, tx),
+  };
+}
+
+function stepJob<S extends StepName>(
+  definition: AnyDefinition,
+  name: S,
+  step: StepOf<S>,
+  tx: Tx,
+): Job {
+  const handler = definition.steps[name];
+  if (!handler) return wrongChannel(name, STEP_CHANNEL[name]);
+  return { reads: handler.reads(step, tx.network), run: () => handler.decide(step, tx) };
+}
+
+function wrongChannel(name: string, channel: string): Job {
+  return refusedJob(refuse('invalid_input', `${name} belongs on the ${channel} channel.`));
+}
+
+function refusedJob(refused: Refused): Job {
+  return { reads: [], run: () => Promise.resolve(refused) };
+}

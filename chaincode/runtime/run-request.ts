@@ -1,0 +1,99 @@
+import { type Action, ACTIONS } from '../../protocol/actions';
+import type { Answer } from '../../protocol/batch';
+import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
+import type { SignedRequest } from '../../protocol/request';
+import { accounts, keys } from '../clients/tables';
+import { authenticate } from './authenticate';
+import { authorise } from './authorise';
+import type { ActionHandler, Tx } from './definition';
+import type { State } from './state';
+import type { Ref } from './table';
+import { type OutcomeRecord, pipelineTables } from './tables';
+
+function recordsOf(request: SignedRequest): Record<'outcome' | 'denial', Ref<OutcomeRecord>> {
+  const { outcomes, denials } = pipelineTables[ACTIONS[request.action].channel];
+  return {
+    outcome: outcomes.at(request.account, request.id),
+    denial: denials.at(request.account, request.id, request.keyId),
+  };
+}
+
+/** What every request reads, whatever its action. */
+export function commonReads(request: SignedRequest): Ref<unknown>[] {
+  const { outcome, denial } = recordsOf(request);
+  return [accounts.at(request.account), keys.at(request.account, request.keyId), outcome, denial];
+}
+
+/**
+ * Takes one request through authentication, repetition, authorisation and its rule, and records
+ * the outcome. Refusals are recorded too: a lost copy of the request may still be ordered later,
+ * and having read these keys as absent, it will then conflict. That is what makes a refusal final.
+ */
+export async function runRequest<A extends Action>(
+  request: SignedRequest<A>,
+  handler: ActionHandler<A>,
+  tx: Tx,
+): Promise<Answer> {
+  const { state, now } = tx;
+  const key = await state.get(keys.at(request.account, request.keyId));
+  // Not recorded, or anybody could use up another account's ids.
+  const unproven = authenticate(request, key);
+  if (unproven) return unproven;
+
+  // With no key on the account, this is a registration, and has no claim on its ids until it wins.
+  const { outcome: outcomeRef, denial: denialRef } = recordsOf(request);
+  const earlier = (key && (await state.get(outcomeRef))) ?? (await state.get(denialRef));
+  if (earlier) return repeat(request, earlier, handler, state);
+
+  const record = (ref: Ref<OutcomeRecord>, outcome: Outcome<unknown>): void => {
+    const { action, fingerprint, keyId } = request;
+    state.put(ref, { action, fingerprint, key: keyId, at: now, outcome });
+  };
+
+  if (key) {
+    const account = await state.require(accounts.at(request.account));
+    const denied = authorise(account, key, ACTIONS[request.action], now);
+    if (denied) {
+      record(denialRef, denied);
+      return denied;
+    }
+  }
+
+  const decision = expiry(request, now) ?? (await handler.decide(request, tx));
+  if (decision === 'behind' || decision === 'deferred') return decision;
+  if (!decision.ok) record(key ? outcomeRef : denialRef, decision);
+  else record(outcomeRef, accept(handler.record?.shorten(decision.value) ?? decision.value));
+  return decision;
+}
+
+function expiry(request: SignedRequest, now: string): Refused | undefined {
+  if (now < request.expiresAt) return undefined;
+  return refuse(
+    'request_expired',
+    `This request expired at ${request.expiresAt}. Check your clock, and sign it again with a new id.`,
+  );
+}
+
+async function repeat<A extends Action>(
+  request: SignedRequest<A>,
+  earlier: OutcomeRecord,
+  handler: ActionHandler<A>,
+  state: State,
+): Promise<Outcome<unknown>> {
+  if (earlier.action === request.action && earlier.fingerprint === request.fingerprint) {
+    return firstAnswer(earlier, handler, state);
+  }
+  return refuse(
+    'idempotency_conflict',
+    `The id ${request.id} was used at ${earlier.at} for a different request. Use a new one.`,
+  );
+}
+
+export async function firstAnswer<A extends Action>(
+  { outcome }: OutcomeRecord,
+  handler: ActionHandler<A> | undefined,
+  state: State,
+): Promise<Outcome<unknown>> {
+  if (!outcome.ok || !handler?.record) return outcome;
+  return accept(await handler.record.restore(outcome.value, state));
+}

@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import type { Action } from '../../protocol/actions';
+import { type Fact, FACTS_EVENT, type FactsEvent } from '../../protocol/batch';
+import { LIMITS } from '../../protocol/limits';
+import { parseJson } from '../../protocol/parse';
+import { unwrap } from '../../protocol/refusals';
+import { AccountName, RequestId, ShortId } from '../../protocol/scalars';
+import { applyBatch } from './apply';
+import type { Context } from './contract-api';
+import type { ActionHandler, AnyDefinition, Query, Tx } from './definition';
+import type { Host } from './host';
+import { assertOperatorAdmin, Genesis } from './init';
+import { PeerCalls } from './peer-calls';
+import { firstAnswer } from './run-request';
+import { State } from './state';
+import { type Table, tableNameOf } from './table';
+import { type MarketRecord, pipelineTables, STATE_FORMAT } from './tables';
+
+export const OutcomeQuery = z.strictObject({
+  account: AccountName,
+  id: RequestId,
+  /** With a key, a refusal to authorise that key is found too. */
+  key: ShortId.optional(),
+});
+
+const Keys = z.array(z.string().min(1)).max(LIMITS.batchItems * 10);
+
+/**
+ * What the four contracts have in common. It stands outside them because Fabric lets a client
+ * invoke any method of a contract.
+ */
+export class Runtime {
+  private readonly own: (typeof pipelineTables)['clients'];
+  private readonly tables: ReadonlyMap<string, Table<unknown>>;
+
+  constructor(
+    private readonly definition: AnyDefinition,
+    private readonly host: Host,
+  ) {
+    this.own = pipelineTables[definition.channel];
+    const tables = Object.values({ ...this.own, ...definition.tables });
+    this.tables = new Map(tables.map((table) => [table.name, table]));
+  }
+
+  async init(ctx: Context, genesisJson: string): Promise<string> {
+    assertOperatorAdmin(ctx, this.host.operatorMspId);
+    const { adminKey, ...genesis } = unwrap(parseJson(Genesis, genesisJson, 'The genesis'));
+    const { channel } = this.definition;
+    if (genesis.names[channel].channel !== ctx.stub.getChannelID()) {
+      throw new Error(`The genesis puts ${channel} on another channel than this one`);
+    }
+    const state = this.openState(ctx);
+    if (await state.get(this.own.market.at())) throw new Error('Init has already been run');
+
+    const market: MarketRecord = { format: STATE_FORMAT, ...genesis };
+    await transact(ctx, state, market, (tx) => {
+      state.put(this.own.market.at(), market);
+      this.definition.found?.(tx, adminKey);
+    });
+    return JSON.stringify(market);
+  }
+
+  async apply(ctx: Context, batchJson: string): Promise<string> {
+    const state = this.openState(ctx);
+    const market = await state.get(this.own.market.at());
+    if (!market) throw new Error('This market is not open: Init has not been run');
+    if (market.format > STATE_FORMAT) {
+      throw new Error(`This ledger has format ${market.format}; upgrade the chaincode to use it`);
+    }
+    const submitter = ctx.clientIdentity.getMSPID();
+    if (!market.submitters.includes(submitter)) throw new Error(`${submitter} may not submit`);
+
+    state.names = market.names;
+    const answers = await transact(ctx, state, market, (tx) =>
+      applyBatch(this.definition, batchJson, tx),
+    );
+    return JSON.stringify(answers);
+  }
+
+  /** The values of as many of the keys as fit in one message, in order; `null` where absent. */
+  async read(ctx: Context, keysJson: string): Promise<string> {
+    const refs = unwrap(parseJson(Keys, keysJson, 'The list of keys')).map((key) => {
+      const table = this.tables.get(tableNameOf(key));
+      if (!table) throw new Error(`${this.definition.channel} has no table ${tableNameOf(key)}`);
+      return { table, key };
+    });
+    const values: string[] = [];
+    let bytes = 1;
+    for await (const chunk of this.peerCalls(ctx).read(refs)) {
+      for (const json of chunk.map((value) => value ?? 'null')) {
+        bytes += Buffer.byteLength(json) + 1;
+        if (bytes > LIMITS.messageBytes) return `[${values.join(',')}]`;
+        values.push(json);
+      }
+    }
+    return `[${values.join(',')}]`;
+  }
+
+  /** A request's record with its first answer, or `null` if it has none. */
+  async outcome(ctx: Context, inputJson: string): Promise<string> {
+    const { account, id, key } = unwrap(parseJson(OutcomeQuery, inputJson, 'The argument'));
+    const state = this.openState(ctx);
+    const record =
+      (await state.get(this.own.outcomes.at(account, id))) ??
+      (key === undefined ? undefined : await state.get(this.own.denials.at(account, id, key)));
+    if (!record) return 'null';
+    const handler = this.definition.actions[record.action] as ActionHandler<Action> | undefined;
+    return JSON.stringify({ ...record, outcome: await firstAnswer(record, handler, state) });
+  }
+
+  async query(ctx: Context, query: Query, inputJson: string): Promise<string> {
+    const input = unwrap(parseJson(query.input, inputJson, 'The argument'));
+    const result = await query.run(input, { state: this.openState(ctx), now: timeOf(ctx) });
+    return JSON.stringify(result ?? null);
+  }
+
+  private peerCalls(ctx: Context): PeerCalls {
+    return new PeerCalls(ctx.stub, this.host.bulkCalls?.(ctx.stub));
+  }
+
+  private openState(ctx: Context): State {
+    return new State(this.definition.channel, this.peerCalls(ctx));
+  }
+}
+
+function timeOf(ctx: Context): string {
+  return ctx.stub.getDateTimestamp().toISOString();
+}
+
+/** Runs `work`, then flushes its writes and emits its facts. Fabric keeps one event a transaction. */
+async function transact<T>(
+  ctx: Context,
+  state: State,
+  { network }: MarketRecord,
+  work: (tx: Tx) => Promise<T> | T,
+): Promise<T> {
+  const facts: Fact[] = [];
+  const emit = (fact: Fact): void => void facts.push(fact);
+  const result = await work({ state, network, id: ctx.stub.getTxID(), now: timeOf(ctx), emit });
+  await state.flush();
+  if (facts.length > 0) {
+    const event: FactsEvent = { v: 1, facts };
+    ctx.stub.setEvent(FACTS_EVENT, Buffer.from(JSON.stringify(event)));
+  }
+  return result;
+}

@@ -1,0 +1,72 @@
+import type { Channel } from '../../protocol/channels';
+
+/** Parts of a key never hold this character: names, topics and ids all exclude it. */
+const SEPARATOR = '|';
+const AFTER_SEPARATOR = '}';
+
+/** One kind of JSON value on one channel, under plain keys that can be read from a start key. */
+export interface Table<T> {
+  readonly channel: Channel;
+  readonly name: string;
+  /** No value is larger, which is what lets a bulk read be sized before it is made. */
+  readonly maxBytes: number;
+  at(...parts: KeyPart[]): Ref<T>;
+  /** The keys that continue `parts`, optionally narrowed by the part that comes next. */
+  range(parts: KeyPart[], bounds?: Bounds): Range<T>;
+}
+
+export type KeyPart = string | number;
+
+export interface Ref<T> {
+  readonly table: Table<T>;
+  readonly key: string;
+}
+
+export interface Bounds {
+  from?: KeyPart | undefined;
+  after?: KeyPart | undefined;
+  before?: KeyPart | undefined;
+}
+
+export interface Range<T> {
+  readonly table: Table<T>;
+  readonly start: string;
+  readonly end: string;
+}
+
+/** Numbers are zero-padded to the width of the largest safe integer, so that they sort as text. */
+function keyOf(parts: KeyPart[]): string {
+  return parts
+    .map((part) => (typeof part === 'number' ? String(part).padStart(16, '0') : part))
+    .join(SEPARATOR);
+}
+
+export function tableNameOf(key: string): string {
+  return key.split(SEPARATOR, 1)[0] ?? '';
+}
+
+export function lastPart(key: string): string {
+  return key.slice(key.lastIndexOf(SEPARATOR) + 1);
+}
+
+/** The least key that is greater than `key`. */
+export function justAfter(key: string): string {
+  return `${key}\0`;
+}
+
+export function defineTable<T>(channel: Channel, name: string, maxBytes: number): Table<T> {
+  const table: Table<T> = {
+    channel,
+    name,
+    maxBytes,
+    at: (...parts) => ({ table, key: keyOf([name, ...parts]) }),
+    range(parts, { from = '', after, before } = {}) {
+      const under = (part: KeyPart): string => keyOf([name, ...parts, part]);
+      const starts = after === undefined ? [under(from)] : [under(from), justAfter(under(after))];
+      const start = starts.reduce((a, b) => (a > b ? a : b));
+      const end = before === undefined ? keyOf([name, ...parts]) + AFTER_SEPARATOR : under(before);
+      return { table, start, end };
+    },
+  };
+  return table;
+}

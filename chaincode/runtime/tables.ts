@@ -1,0 +1,33 @@
+import type { Action } from '../../protocol/actions';
+import { byChannel, type ChannelNames } from '../../protocol/channels';
+import { KIB } from '../../protocol/limits';
+import type { Outcome } from '../../protocol/refusals';
+import { defineTable } from './table';
+
+/** The version of every key and value that the four chaincodes store. */
+export const STATE_FORMAT = 1;
+
+export interface MarketRecord {
+  format: number;
+  network: string;
+  names: ChannelNames;
+  /** The MSP ids of the organisations whose clients may submit. */
+  submitters: string[];
+}
+
+export interface OutcomeRecord {
+  action: Action;
+  fingerprint: string;
+  key: string;
+  at: string;
+  outcome: Outcome<unknown>;
+}
+
+/** What the pipeline itself keeps, on every channel. */
+export const pipelineTables = byChannel((channel) => ({
+  market: defineTable<MarketRecord>(channel, 'market', 8 * KIB),
+  /** By account and request id. */
+  outcomes: defineTable<OutcomeRecord>(channel, 'outcome', 4 * KIB),
+  /** By account, request id and key: a key that may not act cannot use up the account's ids. */
+  denials: defineTable<OutcomeRecord>(channel, 'denial', 2 * KIB),
+}));

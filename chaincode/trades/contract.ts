@@ -1,0 +1,69 @@
+import { Context, Contract, Info, Returns, Transaction } from '../runtime/contract-api';
+import type { Host } from '../runtime/host';
+import { Runtime } from '../runtime/runtime';
+import { trades } from './definition';
+import { tradesQueries } from './queries';
+
+@Info({ title: 'trades', description: 'Wallets, licences and exclusivity' })
+export class TradesContract extends Contract {
+  readonly #runtime: Runtime;
+
+  constructor(host: Host) {
+    super('trades');
+    this.#runtime = new Runtime(trades, host);
+  }
+
+  @Transaction()
+  @Returns('string')
+  Init(ctx: Context, genesis: string): Promise<string> {
+    return this.#runtime.init(ctx, genesis);
+  }
+
+  @Transaction()
+  @Returns('string')
+  Apply(ctx: Context, batch: string): Promise<string> {
+    return this.#runtime.apply(ctx, batch);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Read(ctx: Context, keys: string): Promise<string> {
+    return this.#runtime.read(ctx, keys);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Outcome(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.outcome(ctx, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Wallet(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Wallet, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Receipt(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Receipt, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Licences(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Licences, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Held(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Held, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  LicenceCount(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.LicenceCount, query);
+  }
+}

@@ -1,0 +1,129 @@
+import { FEE_ACCOUNT } from '../../protocol/account';
+import { shortId } from '../../protocol/hashing';
+import { accept } from '../../protocol/refusals';
+import type { SignedRequest } from '../../protocol/request';
+import type { Offer, Receipt } from '../../protocol/trade';
+import { settings as settingsTable } from '../admin/tables';
+import { offers } from '../photos/tables';
+import type { ActionHandler, Tx } from '../runtime/definition';
+import { countLicences, toReceipt } from './licences';
+import { type Settlement, settleOrder } from './rules';
+import {
+  holdings,
+  isActive,
+  purchases,
+  type ReceiptRecord,
+  receipts,
+  sales,
+  termsTexts,
+  wallets,
+} from './tables';
+import { creditInbox, gatherFunds, settleWallet } from './wallet';
+
+const DAY_MS = 86_400_000;
+
+interface RecordedOrder {
+  created: boolean;
+  receipt: string;
+}
+
+export const placeOrder: ActionHandler<'order.place'> = {
+  reads: ({ account, input: { asset, licence } }) => [
+    settingsTable.at(),
+    offers.at(asset),
+    sales.at(asset),
+    holdings.at(asset, account, licence),
+    wallets.at(account),
+  ],
+
+  async decide(request, tx) {
+    const { account: customer, input: order } = request;
+    const { state, now } = tx;
+    const settings = await state.require(settingsTable.at());
+    const offer = await state.get(offers.at(order.asset));
+    if (!offer || offer.version < order.version || settings.termsVersion < order.termsVersion) {
+      return 'behind';
+    }
+
+    const held = await state.get(holdings.at(order.asset, customer, order.licence));
+    if (held && isActive(held, now)) {
+      const record = await state.require(receipts.at(held.receipt));
+      return accept({ created: false, receipt: await toReceipt(state, record, now) });
+    }
+
+    const isSold = (await state.get(sales.at(order.asset))) !== undefined;
+    const isOpenExclusive = order.licence === 'exclusive' && !isSold;
+    const earlierLicences = isOpenExclusive ? await countLicences(state, order.asset, now) : null;
+    const { funds, isCutShort } = await gatherFunds(state, customer, order.price);
+    if (isCutShort) {
+      // Keep what was gathered, so that the next attempt gets further.
+      settleWallet(state, funds, 0);
+      return 'deferred';
+    }
+
+    const situation = { customer, offer, settings, isSold, earlierLicences, coins: funds.coins };
+    const settled = settleOrder(order, situation);
+    if (!settled.ok) return settled;
+
+    settleWallet(state, funds, -order.price);
+    creditInbox(tx, offer.photographer, settled.value.net);
+    creditInbox(tx, FEE_ACCOUNT, settled.value.fee);
+    const receipt = grantLicence(tx, request, offer, settled.value, earlierLicences);
+    return accept({ created: true, receipt });
+  },
+
+  record: {
+    shorten: ({ created, receipt }): RecordedOrder => ({ created, receipt: receipt.id }),
+    async restore(recorded, state) {
+      const { created, receipt } = recorded as RecordedOrder;
+      const record = await state.require(receipts.at(receipt));
+      return { created, receipt: await toReceipt(state, record, record.issuedAt) };
+    },
+  },
+};
+
+function grantLicence(
+  tx: Tx,
+  request: SignedRequest<'order.place'>,
+  offer: Offer,
+  { terms, fee }: Settlement,
+  earlierLicences: number | null,
+): Receipt {
+  const { state, now } = tx;
+  const { asset, version, licence, price, termsHash, reference } = request.input;
+  const customer = request.account;
+  // With the transaction in it, a customer cannot hunt for two requests whose receipts collide.
+  const id = shortId('receipt', tx.id, customer, request.id);
+  const expiresAt =
+    terms.durationDays === null
+      ? null
+      : new Date(Date.parse(now) + terms.durationDays * DAY_MS).toISOString();
+  const record: ReceiptRecord = {
+    id,
+    asset,
+    version,
+    sha256: offer.sha256,
+    licence,
+    termsHash,
+    customer,
+    key: request.keyId,
+    photographer: offer.photographer,
+    price,
+    fee,
+    reference,
+    earlierLicences,
+    issuedAt: now,
+    expiresAt,
+    transaction: tx.id,
+    request: request.compact,
+  };
+
+  state.put(receipts.at(id), record);
+  // Written without being read, so two first sales on the same terms do not conflict.
+  if (!state.written(termsTexts.at(termsHash))) state.put(termsTexts.at(termsHash), terms);
+  state.put(holdings.at(asset, customer, licence), { receipt: id, expiresAt });
+  state.put(purchases.at(customer, `${now}:${id}`), id);
+  if (licence === 'exclusive') state.put(sales.at(asset), { closed: 'sold', receipt: id });
+  tx.emit({ type: 'licence.sold', receipt: id, asset, licence, customer });
+  return { ...record, terms, status: 'active' };
+}

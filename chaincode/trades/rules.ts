@@ -1,0 +1,120 @@
+import assert from 'node:assert';
+import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
+import { plural } from '../../protocol/text';
+import {
+  BASIS_POINTS,
+  hashTerms,
+  type Offer,
+  type Order,
+  type Settings,
+  type Terms,
+  termsFor,
+} from '../../protocol/trade';
+
+export interface OrderSituation {
+  customer: string;
+  offer: Offer;
+  settings: Settings;
+  /** Whether an exclusive sale has closed the asset. */
+  isSold: boolean;
+  /** Active licences on the asset. Counted only for an exclusive. */
+  earlierLicences: number | null;
+  /** The customer's balance, or at least as much of it as the price. */
+  coins: number;
+}
+
+export interface Settlement {
+  terms: Terms;
+  fee: number;
+  /** What the photographer earns. */
+  net: number;
+}
+
+/** Rounded down, in the photographer's favour. The product stays far below 2^53. */
+export function feeOn(price: number, feeBasisPoints: number): number {
+  return Math.floor((price * feeBasisPoints) / BASIS_POINTS);
+}
+
+/** Decides an order for a licence that the customer does not hold. */
+export function settleOrder(order: Order, situation: OrderSituation): Outcome<Settlement> {
+  const { offer, settings, coins } = situation;
+  const terms = termsFor(settings, offer, order.licence);
+  const refused = checkOnSale(order, situation) ?? checkConditions(order, situation, terms);
+  if (refused) return refused;
+
+  if (coins < order.price) {
+    const missing = order.price - coins;
+    return refuse(
+      'insufficient_coins',
+      `This licence costs ${plural(order.price, 'coin')} and the wallet holds ${coins}: ${missing} missing. Ask an admin to mint more.`,
+      { price: order.price, balance: coins, missing },
+    );
+  }
+  const fee = feeOn(order.price, settings.feeBasisPoints);
+  assert(fee >= 0 && fee <= order.price);
+  return accept({ terms, fee, net: order.price - fee });
+}
+
+function checkOnSale(
+  { licence }: Order,
+  { customer, offer, isSold }: OrderSituation,
+): Refused | undefined {
+  if (customer === offer.photographer) {
+    return refuse('own_asset', 'This asset is your own. You can download it without a licence.');
+  }
+  if (offer.status === 'killed') {
+    return refuse('asset_killed', 'This asset has been killed and must not be used.');
+  }
+  if (isSold) {
+    return refuse('asset_sold', 'This asset has been sold exclusively. No more licences are sold.');
+  }
+  if (offer.status === 'withdrawn') {
+    return refuse('asset_withdrawn', 'The photographer has withdrawn this asset from sale.');
+  }
+  if (offer.prices[licence] === null) {
+    const offered = Object.entries(offer.prices).flatMap(([name, price]) => (price ? [name] : []));
+    return refuse(
+      'licence_not_offered',
+      `This asset has no ${licence} licence. It offers: ${offered.join(', ')}.`,
+      { offered },
+    );
+  }
+  return undefined;
+}
+
+function checkConditions(
+  order: Order,
+  { offer, earlierLicences }: OrderSituation,
+  terms: Terms,
+): Refused | undefined {
+  const price = offer.prices[order.licence];
+  assert(price !== null);
+  if (order.price !== price) {
+    return refuse(
+      'price_changed',
+      `The ${order.licence} licence costs ${plural(price, 'coin')}, not ${order.price}. Order again at that price if you want it.`,
+      { price },
+    );
+  }
+  const termsHash = hashTerms(terms);
+  if (order.termsHash !== termsHash) {
+    return refuse('terms_changed', 'The terms have changed. Read them and order again.', {
+      termsHash,
+    });
+  }
+  if (order.version !== offer.version) {
+    return refuse(
+      'version_changed',
+      `The asset is now at version ${offer.version}, not ${order.version}. Look at it and order again.`,
+      { version: offer.version },
+    );
+  }
+  if (earlierLicences !== null && earlierLicences > (order.earlierLicences ?? Infinity)) {
+    return refuse(
+      'earlier_licences',
+      `${plural(earlierLicences, 'earlier licence')} would stay valid beside this exclusive, which is more than the order allows.`,
+      { earlierLicences },
+    );
+  }
+  return undefined;
+}

@@ -1,0 +1,2 @@
+export { initMarket, type InitOptions, isInitialised, networkIdOf } from './init';
+export { MarketReader } from './reader';

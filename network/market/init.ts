@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import writeFileAtomic from 'write-file-atomic';
+import { keys } from '../../chaincode/clients/tables';
+import type { Genesis } from '../../chaincode/runtime/init';
+import { type MarketRecord, pipelineTables, STATE_FORMAT } from '../../chaincode/runtime/tables';
+import { FIRST_ADMIN } from '../../protocol/account';
+import { type ChannelNames, CHANNELS } from '../../protocol/channels';
+import { formatToken, readToken } from '../../protocol/credentials';
+import { shortId } from '../../protocol/hashing';
+import { SetupError } from '../../protocol/setup-error';
+import { generateKey, type SigningKey } from '../../protocol/signing';
+import type { Ledger } from '../ledger';
+import { MarketReader } from './reader';
+
+export interface InitOptions {
+  names: ChannelNames;
+  /** The MSP ids of the organisations that run gateways. */
+  submitters: string[];
+  /** Receives the first admin's token. A token that is already there is used, never replaced. */
+  tokenFile: string;
+}
+
+function marketRecords(ledger: Ledger): Promise<(MarketRecord | undefined)[]> {
+  const reader = new MarketReader(ledger);
+  return Promise.all(CHANNELS.map((channel) => reader.find(pipelineTables[channel].market.at())));
+}
+
+export async function isInitialised(ledger: Ledger): Promise<boolean> {
+  return (await marketRecords(ledger)).every((record) => record !== undefined);
+}
+
+/** Runs `Init` on whichever channels lack it, so a run that was cut off can be finished. */
+export async function initMarket(operator: Ledger, options: InitOptions): Promise<void> {
+  const records = await marketRecords(operator);
+  const lacking = CHANNELS.filter((_, index) => !records[index]);
+  if (lacking.length === 0) return;
+
+  const begun = records.find((record) => record !== undefined);
+  const adminKey = await adminKeyIn(options.tokenFile, lacking.includes('clients'));
+  const genesis: Genesis = {
+    network: begun?.network ?? shortId('network', randomUUID()),
+    names: begun?.names ?? options.names,
+    submitters: begun?.submitters ?? options.submitters,
+    adminKey: adminKey.publicKey,
+  };
+  for (const channel of lacking) await operator.submit(channel, 'Init', [JSON.stringify(genesis)]);
+
+  if (!(await new MarketReader(operator).find(keys.at(FIRST_ADMIN, adminKey.id)))) {
+    throw new SetupError(
+      `This market's first admin was made by an earlier run of Init. Its token is in the file that that run wrote, not in ${options.tokenFile}.`,
+    );
+  }
+}
+
+/** The token is on disk before the ledger names its key, or a crash could leave no way in. */
+async function adminKeyIn(tokenFile: string, isNeeded: boolean): Promise<SigningKey> {
+  if (existsSync(tokenFile)) {
+    const credential = readToken(await readFile(tokenFile, 'utf8'));
+    if (credential.ok && credential.value.account === FIRST_ADMIN) return credential.value.key;
+    throw new SetupError(`${tokenFile} exists and is not an admin's token. Move it away first.`);
+  }
+  const key = generateKey();
+  const token = formatToken({ account: FIRST_ADMIN, key });
+  if (isNeeded) await writeFileAtomic(tokenFile, `${token}\n`, { mode: 0o600 });
+  return key;
+}
+
+/** The id of the market on this ledger, once it is sure that this version can serve it. */
+export async function networkIdOf(ledger: Ledger): Promise<string> {
+  const records = await marketRecords(ledger);
+  const [first] = records;
+  if (!first || !records.every((record) => record !== undefined)) {
+    throw new SetupError('This ledger holds no market yet. Run `hyperpubsub network init` first.');
+  }
+  const format = Math.max(...records.map((record) => record.format));
+  if (format > STATE_FORMAT) {
+    throw new SetupError(
+      `This ledger has format ${format}, and this version reads up to ${STATE_FORMAT}. Upgrade HyperPubSub.`,
+    );
+  }
+  if (records.some((record) => record.network !== first.network)) {
+    throw new SetupError('These four channels belong to different markets. Check their names.');
+  }
+  return first.network;
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { Licence } from './asset';
+import type { Channel } from './channels';
+import type { FeedEntry } from './feed';
+import type { Outcome } from './refusals';
+import { AccountName, Version } from './scalars';
+
+export const MAX_FOLDED_ENTRIES = 500;
+
+/**
+ * Unsigned work that anyone who may submit can ask for. Each is idempotent, and carries only the
+ * names of facts that the chaincode reads for itself.
+ */
+export const Step = z.discriminatedUnion('step', [
+  /** Credits on `trades`, in order, the mints that `admin` has numbered up to `through`. */
+  z.strictObject({ step: z.literal('mints.credit'), through: Version }),
+  /** Moves the named inbox entries into their account's wallet. No balance changes. */
+  z.strictObject({
+    step: z.literal('inbox.fold'),
+    account: AccountName,
+    entries: z.array(z.string().regex(/^[\w.:-]{1,64}$/)).max(MAX_FOLDED_ENTRIES),
+  }),
+]);
+export type Step = z.infer<typeof Step>;
+export type StepName = Step['step'];
+export type StepOf<S extends StepName> = Extract<Step, { step: S }>;
+
+export const STEP_CHANNEL = {
+  'mints.credit': 'trades',
+  'inbox.fold': 'trades',
+} as const satisfies Record<StepName, Channel>;
+
+export type StepOn<C extends Channel> = {
+  [S in StepName]: (typeof STEP_CHANNEL)[S] extends C ? S : never;
+}[StepName];
+
+export interface StepResults {
+  /** The number of the last mint that has been credited. */
+  'mints.credit': { credited: number };
+  'inbox.fold': { folded: number };
+}
+
+/** `Apply` takes a JSON list of these: compact signed requests, and steps. */
+export type BatchItem = string | Step;
+
+/**
+ * `Apply` gives one of these for each item. Two are never recorded, and ask to be sent again:
+ * - `behind`: this peer does not yet have the key, asset version or fact that the item names.
+ * - `deferred`: the transaction has done as much as fits in it.
+ */
+export type Answer<T = unknown> = Outcome<T> | 'behind' | 'deferred';
+
+/** What happened, as the event of a transaction lists it. Readers ignore unknown types. */
+export type Fact =
+  | { type: 'account.registered' | 'profile.set'; account: string }
+  | { type: 'key.added' | 'key.revoked'; account: string; key: string }
+  | { type: 'coins.minted' | 'mint.credited'; mint: number; account: string; amount: number }
+  | { type: 'topic.added'; topic: string }
+  | { type: 'fee.set'; feeBasisPoints: number }
+  | { type: `asset.${FeedEntry['type']}`; asset: string; version: number; cursor: number }
+  | { type: 'licence.sold'; receipt: string; asset: string; licence: Licence; customer: string };
+
+export const FACTS_EVENT = 'Facts';
+
+export interface FactsEvent {
+  v: 1;
+  facts: Fact[];
+}
