@@ -6,9 +6,9 @@ import { MARKET_MSP_ID, NetworkFolder, type NetworkRole } from '../network-folde
 import { FabricLedger } from './fabric-ledger';
 import { readCredentials, type FabricIdentity } from './identity';
 import { DEFAULT_DEADLINES, type Deadlines, type LinkSettings, type PeerLink } from './peer-link';
-import { readPeers, type PeerAddress } from './profile';
+import { readProfile, type NodeAddress } from './profile';
 
-export const FABRIC_SDKS = ['fabric-gateway'] as const;
+export const FABRIC_SDKS = ['fabric-gateway', 'fabric-network'] as const;
 export type FabricSdk = (typeof FABRIC_SDKS)[number];
 
 interface Sdk {
@@ -17,6 +17,7 @@ interface Sdk {
 
 const LOAD_SDK: Record<FabricSdk, () => Promise<Sdk>> = {
   'fabric-gateway': () => import('./gateway-link.js'),
+  'fabric-network': () => import('./fabric-network/link.js'),
 };
 
 export interface ConnectionChoices {
@@ -65,13 +66,13 @@ export function networkConnection(
 
 export function readLinkSettings({ profile, identity, deadlines }: FabricConnection): LinkSettings {
   return {
-    peers: readPeers(profile, identity.mspId),
+    ...readProfile(profile, identity.mspId),
     credentials: readCredentials(identity),
     deadlines: { ...DEFAULT_DEADLINES, ...deadlines },
   };
 }
 
-function indexOfPeer(peers: readonly PeerAddress[], wanted: number | string | undefined): number {
+function indexOfPeer(peers: readonly NodeAddress[], wanted: number | string | undefined): number {
   if (wanted === undefined) return randomInt(peers.length);
   const index = peers.findIndex(({ name }, at) => name === wanted || `${at}` === `${wanted}`);
   if (index < 0) {

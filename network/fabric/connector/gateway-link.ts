@@ -6,7 +6,7 @@ import { LedgerError, type LedgerEvent, type LedgerFailure } from '../../ledger'
 import { messageOf } from '../message-of';
 import { Disagreement } from './peer-link';
 import type { Endorsed, LinkSettings, PeerLink, Target, Verdict } from './peer-link';
-import type { PeerAddress } from './profile';
+import type { NodeAddress } from './profile';
 
 /** No other peer would take this call either. */
 const REFUSED = [status.INVALID_ARGUMENT, status.PERMISSION_DENIED, status.RESOURCE_EXHAUSTED];
@@ -26,7 +26,7 @@ class GatewayLink implements PeerLink {
   private readonly gateway: Gateway;
 
   constructor(
-    { name, address, tlsCa, grpcOptions }: PeerAddress,
+    { name, address, tlsCa, grpcOptions }: NodeAddress,
     private readonly settings: LinkSettings,
   ) {
     const { credentials, deadlines } = settings;
@@ -172,7 +172,7 @@ class GatewayLink implements PeerLink {
   }
 }
 
-function hasStatus(error: unknown, codes: readonly status[]): error is GatewayError {
+function hasStatus(error: unknown, codes: readonly number[]): error is GatewayError {
   return error instanceof GatewayError && codes.includes(error.code);
 }
 

@@ -1,6 +1,6 @@
 import { LedgerError, type LedgerEvent } from '../../ledger';
 import type { Credentials } from './identity';
-import type { PeerAddress } from './profile';
+import type { NetworkProfile } from './profile';
 
 /** A chaincode, by the names that this network gives it. */
 export interface Target {
@@ -58,8 +58,7 @@ export const DEFAULT_DEADLINES: Deadlines = {
   heightMs: 2000,
 };
 
-export interface LinkSettings {
-  peers: readonly PeerAddress[];
+export interface LinkSettings extends NetworkProfile {
   credentials: Credentials;
   deadlines: Deadlines;
 }

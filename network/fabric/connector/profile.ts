@@ -5,14 +5,24 @@ import { z } from 'zod';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../message-of';
 
-export interface PeerAddress {
+export interface NodeAddress {
   name: string;
+  /** Its organisation, if the profile says. */
+  mspId: string | undefined;
   /** `host:port`. */
   address: string;
   /** PEM. Absent for a `grpc://` address, which has no TLS. */
   tlsCa: string | undefined;
   /** In gRPC's own spelling. */
   grpcOptions: Record<string, string | number>;
+}
+
+export interface NetworkProfile {
+  /** Those of the client's own organisation, whose answers it trusts; all, if it has none. */
+  peers: NodeAddress[];
+  /** These and the orderers matter only to an SDK that gathers endorsements itself. */
+  otherPeers: NodeAddress[];
+  orderers: NodeAddress[];
 }
 
 const Node = z.object({
@@ -25,12 +35,14 @@ const Node = z.object({
     .optional(),
   grpcOptions: z.record(z.string(), z.unknown()).default({}),
 });
+type Node = z.infer<typeof Node>;
 
 const Profile = z.object({
   organizations: z
     .record(z.string(), z.object({ mspid: z.string(), peers: z.array(z.string()).default([]) }))
     .default({}),
   peers: z.record(z.string(), Node),
+  orderers: z.record(z.string(), Node).default({}),
 });
 
 const BASE_GRPC_OPTIONS = {
@@ -41,42 +53,48 @@ const BASE_GRPC_OPTIONS = {
   'grpc.use_local_subchannel_pool': 1,
 };
 
-/**
- * The peers to use from a connection profile in JSON or YAML: those of the client's own
- * organisation, whose answers it trusts, or all of them if the profile gives it none.
- */
-export function readPeers(profileFile: string, mspId: string): PeerAddress[] {
+/** Reads a standard connection profile, in JSON or YAML, for a client of one organisation. */
+export function readProfile(profileFile: string, mspId: string): NetworkProfile {
   try {
     const profile = Profile.parse(parse(readFileSync(profileFile, 'utf8')));
-    const own = Object.values(profile.organizations)
-      .filter((organisation) => organisation.mspid === mspId)
-      .flatMap((organisation) => organisation.peers);
-    const peers = Object.entries(profile.peers)
-      .filter(([name]) => own.length === 0 || own.includes(name))
-      .map(([name, node]) => addressOf(name, node, dirname(profileFile)));
-    if (peers.length === 0) throw new Error('it lists no peers');
-    return peers;
+    const organisations = Object.values(profile.organizations);
+    const addresses = (nodes: Record<string, Node>): NodeAddress[] =>
+      Object.entries(nodes).map(([name, node]) => ({
+        name,
+        mspId: organisations.find(({ peers }) => peers.includes(name))?.mspid,
+        address: node.url.replace(/^grpcs?:\/\//, ''),
+        tlsCa: tlsCaOf(name, node, dirname(profileFile)),
+        grpcOptions: grpcOptionsOf(node),
+      }));
+
+    const all = addresses(profile.peers);
+    if (all.length === 0) throw new Error('it lists no peers');
+    const own = all.filter((peer) => peer.mspId === mspId);
+    const peers = own.length > 0 ? own : all;
+    const otherPeers = all.filter((peer) => !peers.includes(peer));
+    return { peers, otherPeers, orderers: addresses(profile.orderers) };
   } catch (error) {
     const reason = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new SetupError(`Cannot use the connection profile ${profileFile}: ${reason}`);
   }
 }
 
-function addressOf(name: string, node: z.infer<typeof Node>, profileDir: string): PeerAddress {
-  const grpcOptions: PeerAddress['grpcOptions'] = { ...BASE_GRPC_OPTIONS };
+function grpcOptionsOf(node: Node): NodeAddress['grpcOptions'] {
+  const options: NodeAddress['grpcOptions'] = { ...BASE_GRPC_OPTIONS };
   for (const [key, value] of Object.entries(node.grpcOptions)) {
     if (typeof value !== 'string' && typeof value !== 'number') continue;
-    if (key.startsWith('grpc.')) grpcOptions[key] = value;
+    if (key.startsWith('grpc.')) options[key] = value;
     if (key === 'ssl-target-name-override' || key === 'hostnameOverride') {
-      grpcOptions['grpc.ssl_target_name_override'] = value;
+      options['grpc.ssl_target_name_override'] = value;
     }
   }
+  return options;
+}
 
-  const address = node.url.replace(/^grpcs?:\/\//, '');
-  if (node.url.startsWith('grpc:')) return { name, address, tlsCa: undefined, grpcOptions };
-
+function tlsCaOf(name: string, node: Node, profileDir: string): string | undefined {
+  if (node.url.startsWith('grpc:')) return undefined;
   const { pem, path } = node.tlsCACerts ?? {};
-  if (pem !== undefined) return { name, address, tlsCa: [pem].flat().join('\n'), grpcOptions };
+  if (pem !== undefined) return [pem].flat().join('\n');
   if (path === undefined) throw new Error(`${name} has no tlsCACerts`);
-  return { name, address, tlsCa: readFileSync(resolve(profileDir, path), 'utf8'), grpcOptions };
+  return readFileSync(resolve(profileDir, path), 'utf8');
 }

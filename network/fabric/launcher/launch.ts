@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../message-of';
 import { loopback, MARKET_MSP_ID, ORDERER_MSP_ID, writePrivate } from '../network-folder';
 import type { NetworkFolder, Orderer, Peer, Plan } from '../network-folder';
@@ -49,6 +50,7 @@ export class Launch {
       try {
         return await step();
       } catch (error) {
+        if (error instanceof SetupError) throw error;
         this.assertAllRunning();
         if (Date.now() > deadline) {
           throw processFailure(this.folder, name, `did not ${goal}: ${messageOf(error)}`);

@@ -67,9 +67,9 @@ export function run(
   const options = { env: cleanEnvironment(env), timeout: COMMAND_TIMEOUT_MS, signal };
   return new Promise((resolve, reject) => {
     execFile(program, args, { ...options, killSignal: 'SIGKILL' }, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
       const lastWords = (stderr.trim() || stdout.trim()).split('\n').slice(-3).join('\n');
-      reject(new Error(lastWords || error.message, { cause: error }));
+      if (error) reject(new Error(lastWords || error.message, { cause: error }));
+      else resolve(stdout);
     });
   });
 }
