@@ -1,0 +1,48 @@
+import { accountTests } from './accounts';
+import { batchTests } from './batches';
+import { concurrencyTests } from './concurrency';
+import { eventTests } from './events';
+import { feedTests } from './feed';
+import { inboxTests } from './inbox';
+import { initTests, type TriedBeforeInit, tryBeforeInit } from './init';
+import { type FreshLedger, TestMarket } from './market';
+import { mintTests } from './mints';
+import { orderTests } from './orders';
+import { pipelineTests } from './pipeline';
+
+export type { FreshLedger } from './market';
+
+const START_AND_STOP_TIMEOUT_MS = 300_000;
+
+/**
+ * What the four contracts must do on any ledger. `open` is called once, and all tests share that
+ * market, so each makes its own accounts and assets and puts back any setting that it changes.
+ */
+export function conformanceSuite(name: string, open: () => Promise<FreshLedger>): void {
+  describe(name, () => {
+    let fresh: FreshLedger | undefined;
+    let market: TestMarket;
+    let tried: TriedBeforeInit;
+
+    beforeAll(async () => {
+      fresh = await open();
+      market = new TestMarket(fresh);
+      tried = await tryBeforeInit(market);
+      await market.init();
+    }, START_AND_STOP_TIMEOUT_MS);
+
+    afterAll(() => fresh?.close(), START_AND_STOP_TIMEOUT_MS);
+
+    const getMarket = () => market;
+    describe('Init', () => initTests(getMarket, () => tried));
+    describe('a request', () => pipelineTests(getMarket));
+    describe('a batch', () => batchTests(getMarket));
+    describe('accounts and keys', () => accountTests(getMarket));
+    describe('publishing and the feed', () => feedTests(getMarket));
+    describe('mints', () => mintTests(getMarket));
+    describe('orders', () => orderTests(getMarket));
+    describe('fees and inboxes', () => inboxTests(getMarket));
+    describe('concurrent transactions', () => concurrencyTests(getMarket));
+    describe('events', () => eventTests(getMarket));
+  });
+}
