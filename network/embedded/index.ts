@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { CONTRACTS } from '../../chaincode';
 import type { Channel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
 import type { Ledger } from '../ledger';
@@ -30,9 +31,16 @@ export interface EmbeddedLedger extends Ledger {
   block(channel: Channel, number: number): Promise<Block | undefined>;
 }
 
-export async function openEmbeddedLedger(options: EmbeddedLedgerOptions): Promise<EmbeddedLedger> {
-  const { bulk = true, executeTimeoutMs = PEER_LIMITS.executeTimeoutMs } = options;
-  const contracts = options.contracts ?? (await import('../../chaincode/index.js')).CONTRACTS;
+export function openEmbeddedLedger(options: EmbeddedLedgerOptions): Promise<EmbeddedLedger> {
+  return new Promise((resolveLedger) => resolveLedger(open(options)));
+}
+
+function open(options: EmbeddedLedgerOptions): EmbeddedLedger {
+  const {
+    contracts = CONTRACTS,
+    bulk = true,
+    executeTimeoutMs = PEER_LIMITS.executeTimeoutMs,
+  } = options;
   const { folder, store } = openStorage(resolve(options.dir));
   try {
     const peer = new Peer(folder, store, { contracts, bulk, executeTimeoutMs });

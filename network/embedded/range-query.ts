@@ -53,10 +53,8 @@ function iterate(messages: Iterator<Entry[], unknown>): StateIterator {
     const entry = received.next().value ?? (received = receive()).next().value;
     // The shim's types promise a value at the end and a namespace; it gives neither.
     if (!entry) return { done: true } as Step;
-    return {
-      done: false,
-      value: { key: entry[0].toString(), value: entry[1] },
-    } as Step;
+    const [key, value]: [Buffer, Uint8Array] = entry;
+    return { done: false, value: { key: key.toString(), value } as Step['value'] };
   };
   return {
     next: () => promised(next),

@@ -1,4 +1,5 @@
 import type { LedgerError } from '../../network/ledger';
+import type { Answer } from '../../protocol/batch';
 import type { Channel } from '../../protocol/channels';
 import { codeOf, orderFor, publication, type TestMarket } from './market';
 
@@ -18,7 +19,7 @@ export function concurrencyTests(getMarket: () => TestMarket): void {
         }),
       ),
     );
-    const answers = [];
+    const answers: Answer[] = [];
     for (const [index, first] of raced.entries()) {
       answers.push(...(first ?? (await market.settle(channel, [items[index]]))));
     }
