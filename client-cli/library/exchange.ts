@@ -1,0 +1,145 @@
+import { type ClientRequest, type IncomingMessage, request as httpRequest } from 'node:http';
+import { Readable } from 'node:stream';
+import { MIB } from '../../protocol/limits';
+
+const CONNECT_TIMEOUT_MS = 5000;
+const MAX_REPLY_BYTES = 64 * MIB;
+
+export interface HttpRequest {
+  method: 'GET' | 'POST';
+  /** With its query. */
+  path: string;
+  headers?: Record<string, string>;
+  body?: string | AsyncIterable<Buffer>;
+}
+
+/**
+ * How one attempt on one gateway went wrong:
+ * - `absent`: nothing there took the request, and asking again at once is pointless;
+ * - `busy`: the gateway says that it did nothing;
+ * - `silent` and `lost`: the request may have arrived, and the answer is late or gone;
+ * - `damaged`: the answer is not what the ledger says it must be.
+ */
+export type FaultKind = 'absent' | 'busy' | 'silent' | 'lost' | 'damaged';
+
+export class Fault extends Error {
+  constructor(
+    readonly kind: FaultKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const REASONS: Record<string, string> = {
+  ECONNREFUSED: 'nothing is listening there',
+  ECONNRESET: 'the connection was cut',
+  EPIPE: 'the connection was cut',
+  ENOTFOUND: 'there is no such host',
+};
+
+function asFault(error: unknown, kind: FaultKind): Fault {
+  if (error instanceof Fault) return error;
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  return new Fault(kind, REASONS[code] ?? (message || code));
+}
+
+/**
+ * Sends one request and resolves when its reply begins. This uses `node:http` because `fetch` does
+ * not tell whether a connection was made, which is what separates "nothing done" from "unknown".
+ */
+export async function exchange(
+  gateway: string,
+  { method, path, headers = {}, body }: HttpRequest,
+  silenceMs: number,
+  signal?: AbortSignal,
+): Promise<IncomingMessage> {
+  const secure = gateway.startsWith('https:');
+  const send = secure ? (await import('node:https')).request : httpRequest;
+  const connectMs = Math.min(CONNECT_TIMEOUT_MS, silenceMs);
+
+  return new Promise((resolve, reject) => {
+    const request = send(gateway + path, { method, headers, timeout: connectMs, signal });
+    let connected = false;
+    let reply: IncomingMessage | undefined;
+
+    request.on('socket', (socket) => {
+      const onConnected = (): void => {
+        connected = true;
+        socket.setTimeout(silenceMs);
+      };
+      if (request.reusedSocket) onConnected();
+      else socket.once(secure ? 'secureConnect' : 'connect', onConnected);
+    });
+    request.on('timeout', () => {
+      const fault = connected
+        ? new Fault('silent', `no answer for ${silenceMs / 1000} s`)
+        : new Fault('absent', `no connection within ${connectMs / 1000} s`);
+      (reply ?? request).destroy(fault);
+    });
+    request.on('error', (error) => reject(asFault(error, connected ? 'lost' : 'absent')));
+    request.on('response', (response) => {
+      reply = response;
+      // An early refusal makes the rest of an upload pointless.
+      response.on('close', () => {
+        if (!request.writableEnded) request.destroy();
+      });
+      resolve(response);
+    });
+
+    if (typeof body === 'object') streamBody(body, request, reject);
+    else request.end(body);
+  });
+}
+
+/** A file that cannot be read is the caller's problem, not a fault of the gateway. */
+function streamBody(
+  body: AsyncIterable<Buffer>,
+  request: ClientRequest,
+  fail: (error: Error) => void,
+): void {
+  const source = Readable.from(body, { objectMode: false });
+  source.on('error', (error) => {
+    fail(error);
+    request.destroy();
+  });
+  request.on('close', () => source.destroy());
+  source.pipe(request);
+}
+
+export async function* chunksOf(reply: IncomingMessage): AsyncGenerator<Buffer> {
+  try {
+    for await (const chunk of reply) yield chunk as Buffer;
+  } catch (error) {
+    throw asFault(error, 'lost');
+  }
+}
+
+export async function readBytes(reply: IncomingMessage): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let sizeBytes = 0;
+  for await (const chunk of chunksOf(reply)) {
+    sizeBytes += chunk.length;
+    if (sizeBytes > MAX_REPLY_BYTES) throw new Fault('lost', 'its reply is far too long');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** `undefined` for a reply that is no JSON object. */
+export async function readJson(reply: IncomingMessage): Promise<object | undefined> {
+  const text = (await readBytes(reply)).toString();
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Replies are not checked against their schemas, so that a newer gateway may add to them. */
+export async function readReply<T>(reply: IncomingMessage): Promise<T> {
+  const value = await readJson(reply);
+  if (value === undefined) throw new Fault('lost', 'its reply is not JSON');
+  return value as T;
+}

@@ -1,0 +1,85 @@
+import type { OpenRole, Scope } from '../../protocol/account';
+import type { AssetKind } from '../../protocol/asset';
+
+export interface ClientOptions {
+  /** Gateways of one market, tried in order. */
+  gateways: readonly string[];
+  /** Used as a signing key, and never sent. */
+  token: string;
+  /** The market's id. By default, that of the first gateway to answer. */
+  network?: string;
+  /** How long a gateway may stay silent before it is left. 30 s by default. */
+  timeoutMs?: number;
+}
+
+export interface WriteOptions {
+  /** A write repeated with the same id gets its first answer. By default, a new one. */
+  requestId?: string;
+}
+
+export interface Registration {
+  role: OpenRole;
+  /** Without one, only a key can ever act for the account. */
+  password?: string;
+  /** A name for this client's key. */
+  label?: string;
+}
+
+export interface Login {
+  password: string;
+  label?: string;
+}
+
+export interface KeyGrant {
+  /** From `createToken`. Only its public half is sent. */
+  token: string;
+  label: string;
+  scopes: Scope[];
+  expiresAt?: string;
+}
+
+/** Text that is given wins over text in the file. At least one price is needed. */
+export interface Listing {
+  topics: string[];
+  editorial?: number;
+  commercial?: number;
+  exclusive?: number;
+  kind?: AssetKind;
+  embargo?: string;
+  fileName?: string;
+  title?: string;
+  caption?: string;
+  keywords?: string[];
+  creator?: string;
+  credit?: string;
+  copyright?: string;
+  instructions?: string;
+  usageTerms?: string;
+  takenAt?: string;
+}
+
+export interface Filter {
+  topics?: string[];
+  /** Words that must all appear. */
+  q?: string;
+  photographer?: string;
+}
+
+/** Days or RFC 3339 times. `from` is inclusive and `to` exclusive. */
+export interface Period {
+  from?: string;
+  to?: string;
+}
+
+export interface SearchFilter extends Filter, Period {
+  maxPrice?: number;
+}
+
+export interface FeedFilter extends Filter {
+  after?: number | 'latest';
+}
+
+export interface DownloadOptions {
+  overwrite?: boolean;
+  signal?: AbortSignal;
+}
