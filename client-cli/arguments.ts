@@ -1,0 +1,25 @@
+import type { z } from 'zod';
+import { parse } from '../protocol/parse';
+import type { Outcome } from '../protocol/refusals';
+import { ShortId } from '../protocol/scalars';
+import { quoted } from '../protocol/text';
+import { UsageError } from './exit';
+
+/** What is mistyped on the command line is wrong usage, and is caught before anything is sent. */
+export function usable<T>(outcome: Outcome<T>): T {
+  if (outcome.ok) return outcome.value;
+  throw new UsageError(outcome.refusal.detail);
+}
+
+export function argument<T>(schema: z.ZodType<T>, given: unknown, name: string): T {
+  const subject = typeof given === 'string' ? `${name} ${quoted(given)}` : name;
+  return usable(parse(schema, given, subject));
+}
+
+export function optional<T>(schema: z.ZodType<T>, given: unknown, name: string): T | undefined {
+  return given === undefined ? undefined : argument(schema, given, name);
+}
+
+export function idArgument(given: string): string {
+  return argument(ShortId, given.trim().toLowerCase(), 'ID');
+}

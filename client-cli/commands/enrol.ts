@@ -1,0 +1,131 @@
+import { Label, OpenRole } from '../../protocol/account';
+import { LoginBody, RegistrationBody } from '../../protocol/http/inputs';
+import { argument, optional } from '../arguments';
+import type { GlobalOptions } from '../definitions/shared';
+import { UsageError } from '../exit';
+import { homePath } from '../home/files';
+import { PendingRequest } from '../home/pending';
+import {
+  checkProfileIsFree,
+  currentProfileName,
+  makeCurrent,
+  readProfile,
+  type SavedProfile,
+  saveProfile,
+} from '../home/profiles';
+import { type Account, Client, createToken, type WriteOptions } from '../library';
+import { chooseGateways, namedProfile, timeoutMs } from '../session';
+import { note, printResult } from '../terminal/output';
+import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
+
+/** Labels are permanent and visible to the channel, so the computer's name is not volunteered. */
+const DEFAULT_LABEL = 'command line';
+
+interface LoginOptions extends GlobalOptions {
+  passwordStdin?: boolean;
+  label?: string;
+}
+
+interface RegisterOptions extends LoginOptions {
+  role: string;
+  /** False for `--no-password`. */
+  password: boolean;
+}
+
+type Place = Omit<SavedProfile, 'token'>;
+
+export async function register(options: RegisterOptions, name: string): Promise<void> {
+  const role = argument(OpenRole, options.role, '--role');
+  const label = optional(Label, options.label, '--label') ?? DEFAULT_LABEL;
+  const place = await findPlace(options, name);
+  const password = await newPassword(options);
+
+  const command = ['register', role, label, password !== undefined];
+  const profile = await enrol(options, place, command, 'Registered', (client, request) =>
+    client.register({ role, password, label }, request),
+  );
+  if (password !== undefined) return;
+  const file = homePath('profiles', `${profile}.json`);
+  const text = `This account is key-only: it has no password. Back up its key, in ${file}`;
+  note({ text, style: 'caution' });
+}
+
+export async function login(options: LoginOptions, name: string): Promise<void> {
+  const label = optional(Label, options.label, '--label') ?? DEFAULT_LABEL;
+  if (!options.passwordStdin && !hasTerminal()) {
+    throw new UsageError('There is no terminal to ask for the password. Use --password-stdin.');
+  }
+  const place = await findPlace(options, name);
+  const password = await (options.passwordStdin ? readStdin() : askSecret('Password: '));
+
+  await enrol(options, place, ['login', label], 'Logged in as', (client, request) =>
+    client.login({ password, label }, request),
+  );
+}
+
+/** Settles which market is meant, and that there is room for its key, before asking anything. */
+async function findPlace(options: GlobalOptions, name: string): Promise<Place> {
+  const account = argument(LoginBody.shape.name, name, 'NAME');
+  const named = namedProfile(options);
+  const current = await currentProfileName();
+  const known =
+    (await readProfile(named ?? account)) ?? (current ? await readProfile(current) : undefined);
+  const gateways = chooseGateways(options, known);
+
+  const visitor = new Client({
+    gateways,
+    token: createToken(account),
+    timeoutMs: timeoutMs(options),
+  });
+  const place = { account, network: (await visitor.health()).network, gateways };
+  if (named !== undefined) await checkProfileIsFree(named, place);
+  return place;
+}
+
+async function newPassword(options: RegisterOptions): Promise<string | undefined> {
+  if (!options.passwordStdin && !(options.password && hasTerminal())) return undefined;
+  const password = await (options.passwordStdin ? readStdin() : askSecret('Choose a password: '));
+  // Checked inside an object, so that the error cannot quote it.
+  argument(RegistrationBody.pick({ password: true }), { password }, 'The password');
+  if (!options.passwordStdin && (await askSecret('Repeat it: ')) !== password) {
+    throw new UsageError('The two passwords differ. Nothing was registered.');
+  }
+  return password;
+}
+
+/** The new key is on disk at every moment: first with the pending request, then in its profile. */
+async function enrol(
+  options: GlobalOptions,
+  place: Place,
+  command: unknown[],
+  done: string,
+  send: (client: Client, request: WriteOptions) => Promise<Account>,
+): Promise<string> {
+  const named = namedProfile(options);
+  const pending = new PendingRequest<string>([[place.network, place.account], command]);
+  const { account, name, setAside } = await pending.send(
+    createToken(place.account),
+    async (request, token) => {
+      const profile = { ...place, token };
+      const account = await send(
+        new Client({ ...profile, timeoutMs: timeoutMs(options) }),
+        request,
+      );
+      return { account, ...(await saveProfile(named ?? place.account, profile)) };
+    },
+  );
+
+  const previous = await currentProfileName();
+  if (named === undefined || previous === undefined) await makeCurrent(name);
+  const text = `${done} ${account.name}, ${account.role}, at ${place.gateways.join(', ')}.`;
+  printResult(options, { account, profile: name }, { text, style: 'good' });
+
+  if (setAside) note(`The key for the earlier market at this address is now profile ${setAside}.`);
+  if (named === undefined && previous !== undefined && previous !== name) {
+    note(`Now using profile ${name}. For the one before, add --profile ${previous}.`);
+  }
+  if (process.env.HYPERPUBSUB_TOKEN) {
+    note(`HYPERPUBSUB_TOKEN is set, and is used unless you add --profile ${name}.`);
+  }
+  return name;
+}

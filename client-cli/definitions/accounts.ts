@@ -1,0 +1,71 @@
+import { type Command, Option } from 'commander';
+import { lazily, repeated } from './shared';
+
+export function defineAccounts(program: Command): void {
+  program
+    .command('register')
+    .description('create an account and keep its key here')
+    .argument('<name>')
+    .requiredOption('--role <role>', 'photographer or customer')
+    .option('--password-stdin', 'read the password from standard input')
+    .addOption(
+      new Option('--no-password', 'make a key-only account, as without a terminal').conflicts(
+        'passwordStdin',
+      ),
+    )
+    .option('--label <text>', "a name for this computer's key; it stays on the ledger")
+    .action(lazily(async () => (await import('../commands/enrol.js')).register));
+
+  program
+    .command('login')
+    .description('get a key for this computer with a password')
+    .argument('<name>')
+    .option('--password-stdin', 'read the password from standard input')
+    .option('--label <text>', "a name for this computer's key; it stays on the ledger")
+    .action(lazily(async () => (await import('../commands/enrol.js')).login));
+
+  program
+    .command('whoami')
+    .description('show the account, key and gateway in use')
+    .action(lazily(async () => (await import('../commands/account.js')).whoami));
+
+  program
+    .command('use')
+    .description('switch to a saved profile, or list them')
+    .argument('[profile]')
+    .action(lazily(async () => (await import('../commands/account.js')).use));
+
+  program
+    .command('profile')
+    .description("show an account's public profile, or change your own")
+    .argument('[name]')
+    .option('--display-name <text>', 'an empty text removes a field')
+    .option('--about <text>')
+    .option('--location <text>')
+    .option('--website <url>')
+    .option('--contact <text>')
+    .option('--erase', 'remove every field that is not given here')
+    .action(lazily(async () => (await import('../commands/account.js')).profile));
+
+  const keys = program.command('keys').description("list, create and revoke the account's keys");
+  keys
+    .command('list', { isDefault: true })
+    .description('list the keys')
+    .action(lazily(async () => (await import('../commands/keys.js')).list));
+  keys
+    .command('create')
+    .description('add a key and print its token, once')
+    .argument('<label>', 'who or what will use it')
+    .requiredOption(
+      '--scope <scopes>',
+      'read, download, subscribe, buy, publish, payout, keys, admin or all; repeated or comma-separated',
+      repeated,
+    )
+    .option('--expires <time>', 'with its zone, such as 2027-01-31T18:00+01:00')
+    .action(lazily(async () => (await import('../commands/keys.js')).create));
+  keys
+    .command('revoke')
+    .description('end a key for good')
+    .argument('<id>')
+    .action(lazily(async () => (await import('../commands/keys.js')).revoke));
+}

@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import { lazily, repeated } from './shared';
+
+const TOPIC = ['--topic <topics>', 'repeated or comma-separated', repeated] as const;
+
+export function defineAssets(program: Command): void {
+  program
+    .command('publish')
+    .description('offer photos or other files for licence')
+    .argument('<paths...>', 'files, or folders of them')
+    .requiredOption(...TOPIC)
+    .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
+    .option('--kind <kind>', 'photo, or file for anything else (default: photo)')
+    .optionsGroup('Prices, in whole coins (at least one):')
+    .option('--editorial <coins>', 'news and commentary')
+    .option('--commercial <coins>', 'advertising too')
+    .option('--exclusive <coins>', 'one buyer, and no sales afterwards')
+    .optionsGroup("Text (it wins over the file's own, and stays on the ledger for ever):")
+    .option('--title <text>')
+    .option('--caption <text>')
+    .option('--keywords <words>', 'repeated or comma-separated', repeated)
+    .option('--creator <text>')
+    .option('--credit <text>')
+    .option('--copyright <text>')
+    .option('--instructions <text>')
+    .option('--usage-terms <text>')
+    .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
+    .option('--file-name <name>', 'the name that buyers see, for a single file')
+    .action(lazily(async () => (await import('../commands/publish.js')).publish));
+
+  program
+    .command('search')
+    .description('find assets, newest first')
+    .argument('[words...]', 'all of them must appear')
+    .option(...TOPIC)
+    .option('--photographer <name>')
+    .option('--from <time>', 'published on or after this day or time')
+    .option('--to <time>', 'published before this day or time')
+    .option('--max-price <coins>', 'some licence costs no more')
+    .option('--limit <count>', 'show at most this many', '50')
+    .action(lazily(async () => (await import('../commands/browse.js')).search));
+
+  program
+    .command('show')
+    .description('show all that is known of an asset')
+    .argument('<id>')
+    .option('--version <number>', 'an earlier version')
+    .action(lazily(async () => (await import('../commands/browse.js')).show));
+
+  program
+    .command('topics')
+    .description('list the topics')
+    .action(lazily(async () => (await import('../commands/browse.js')).topics));
+
+  program
+    .command('feed')
+    .description('read what was published, oldest first')
+    .option(...TOPIC)
+    .option('--words <words>', 'all of them must appear')
+    .option('--photographer <name>')
+    .option('--after <cursor>', 'a cursor from an earlier run, or "latest"', '0')
+    .option('--limit <count>', 'stop after this many entries')
+    .action(lazily(async () => (await import('../commands/browse.js')).feed));
+}

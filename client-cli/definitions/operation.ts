@@ -1,0 +1,61 @@
+import { type Command, Option } from 'commander';
+import { lazily } from './shared';
+
+const LOG_LEVELS = ['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'];
+
+/** `--rate-limit` is also HYPERPUBSUB_RATE_LIMIT. */
+function setting(flags: string, description: string, fallback?: string): Option {
+  const option = new Option(flags, description).default(fallback);
+  return option.env(`HYPERPUBSUB_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+export function defineOperation(program: Command): void {
+  const admin = program.command('admin').description('mint coins, set the fee, add topics');
+  admin
+    .command('mint')
+    .description('credit coins against money received')
+    .argument('<name>')
+    .argument('<amount>', 'in whole coins')
+    .requiredOption('--reference <text>', 'the bank transaction; each one mints once')
+    .action(lazily(async () => (await import('../commands/admin.js')).mint));
+  admin
+    .command('mints')
+    .description('list the mints')
+    .action(lazily(async () => (await import('../commands/admin.js')).mints));
+  admin
+    .command('fee')
+    .description('show or set the share of each sale that the platform keeps')
+    .argument('[fee]', 'a percentage such as 2.5%, or basis points such as 250')
+    .action(lazily(async () => (await import('../commands/admin.js')).fee));
+  admin
+    .command('topic')
+    .description('manage the topics')
+    .command('add')
+    .description('add a topic, such as science or sport/football')
+    .argument('<name>')
+    .action(lazily(async () => (await import('../commands/admin.js')).addTopic));
+
+  program
+    .command('serve')
+    .description('run a gateway on an embedded ledger')
+    .configureHelp({ showGlobalOptions: false })
+    .addOption(setting('--data <folder>', 'where the market is kept', './data'))
+    .addOption(setting('--port <number>', '0 picks a free one', '8080'))
+    .addOption(setting('--host <address>', 'the address to listen on', '127.0.0.1'))
+    .addOption(
+      setting('--registration <state>', 'of new accounts', 'open').choices(['open', 'closed']),
+    )
+    .addOption(
+      setting('--rate-limit <state>', 'per account and address', 'on').choices(['on', 'off']),
+    )
+    .addOption(setting('--store <folder>', 'where files are kept (default: inside --data)'))
+    .addOption(setting('--log-level <level>', 'logs go to stderr', 'info').choices(LOG_LEVELS))
+    .action(lazily(async () => (await import('../commands/serve.js')).serve));
+
+  program
+    .command('demo')
+    .description('watch the whole story on a throw-away market')
+    .configureHelp({ showGlobalOptions: false })
+    .argument('[folder]', 'your own photos, in place of drawn ones')
+    .action(lazily(async () => (await import('../demo/demo.js')).demo));
+}

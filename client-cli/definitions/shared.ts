@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+
+export interface GlobalOptions {
+  gateway?: string;
+  profile?: string;
+  tokenFile?: string;
+  timeout?: string;
+  json?: boolean;
+}
+
+/** Takes all options, global ones included, and then the command's arguments. */
+type Handler = (options: never, ...args: never[]) => Promise<void>;
+
+/** Loads a handler only when its command runs, which keeps `--help` quick. */
+export function lazily(load: () => Promise<Handler>): (this: Command) => Promise<void> {
+  return async function () {
+    const handler = await load();
+    await handler(this.optsWithGlobals<never>(), ...(this.processedArgs as never[]));
+  };
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,40 @@
+import { type Command, Option } from 'commander';
+import { lazily } from './shared';
+
+export function defineTrading(program: Command): void {
+  program
+    .command('buy')
+    .description('buy a licence, after seeing its price and terms')
+    .argument('<id>')
+    .option('--licence <licence>', 'editorial, commercial or exclusive (or --license)')
+    .addOption(new Option('--license <licence>').hideHelp().conflicts('licence'))
+    .option('-y, --yes', 'do not ask; needed without a terminal')
+    .option('--max-price <coins>', 'refuse if it costs more')
+    .option('--reference <text>', 'your own order or story number, for the receipt')
+    .option('-o, --output <path>', 'also download the original, to this file or folder')
+    .option('--force', 'replace the file if it exists')
+    .action(lazily(async () => (await import('../commands/buy.js')).buy));
+
+  program
+    .command('download')
+    .description('save a licensed original, checked against the ledger')
+    .argument('<id>')
+    .option('-o, --output <path>', 'a file or folder (default: this folder)')
+    .option('--force', 'replace the file if it exists')
+    .option('--version <number>', 'an earlier version')
+    .option('--preview', 'save the watermarked preview, which needs no licence')
+    .action(lazily(async () => (await import('../commands/download.js')).download));
+
+  program
+    .command('wallet')
+    .description('show your coins')
+    .action(lazily(async () => (await import('../commands/holdings.js')).wallet));
+
+  program
+    .command('licences')
+    .alias('licenses')
+    .description('list the licences that you bought')
+    .option('--from <time>', 'issued on or after this day or time')
+    .option('--to <time>', 'issued before this day or time')
+    .action(lazily(async () => (await import('../commands/holdings.js')).licences));
+}

@@ -1,0 +1,39 @@
+import { join, resolve } from 'node:path';
+import { CommandError, EXIT, UsageError } from '../exit';
+import { isFolder, listFolder } from '../folders';
+import { print } from '../terminal/output';
+import { Stage } from './stage';
+import { tellStory } from './story';
+
+const DRAWN_FOLDER = 'pictures';
+
+export async function demo(_options: unknown, given?: string): Promise<void> {
+  // `npm run demo` moves to the package's folder, and says where the user was.
+  const from = process.env.npm_lifecycle_event === 'demo' ? process.env.INIT_CWD : undefined;
+  const folder = given === undefined ? undefined : resolve(from ?? '.', given);
+  const ownFiles = folder === undefined ? undefined : await filesToShow(folder);
+
+  const stage = new Stage();
+  try {
+    await tellStory(stage, folder ?? DRAWN_FOLDER, ownFiles ?? (await drawInto(stage)));
+  } catch (error) {
+    if (!stage.signal.aborted) throw error;
+    throw new CommandError('cancelled', 'The demo was interrupted.', EXIT.interrupted);
+  } finally {
+    await stage.close();
+  }
+  const text = 'Every step worked, and the market is removed. "hyperpubsub serve" starts your own.';
+  print('', { text, style: 'good' });
+}
+
+async function filesToShow(folder: string): Promise<string[]> {
+  if (!(await isFolder(folder))) throw new UsageError(`${folder} is not a folder.`);
+  const { files } = await listFolder(folder);
+  if (files.length === 0) throw new UsageError(`There are no files in ${folder}.`);
+  return files;
+}
+
+async function drawInto(stage: Stage): Promise<string[]> {
+  const { drawPictures } = await import('./pictures.js');
+  return drawPictures(join(stage.folder, DRAWN_FOLDER));
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { createProgram } from './definitions/program';
+import { EXIT } from './exit';
+import { tolerateClosedPipes } from './terminal/pipes';
+
+async function main(args: string[]): Promise<void> {
+  tolerateClosedPipes();
+  const program = createProgram();
+  try {
+    // After a command, `--version` names a version of an asset.
+    await program.parseAsync(args[0] === '--version' ? ['-V'] : args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+      return;
+    }
+    const { reportFailure } = await import('./failure.js');
+    process.exitCode = reportFailure(error, program.opts());
+  }
+}
+
+void main(process.argv.slice(2));

@@ -1,0 +1,27 @@
+export function number(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function coins(amount: number): string {
+  return `${number(amount)} ${amount === 1 ? 'coin' : 'coins'}`;
+}
+
+/** Always in UTC, so that desks in two zones quote the same time to each other. */
+export function time(instant: string): string {
+  return `${instant.slice(0, 10)} ${instant.slice(11, 16)} UTC`;
+}
+
+/** Keeps the seconds where there are any: an embargo must never seem to end early. */
+export function exactTime(instant: string): string {
+  const seconds = instant.slice(16, 19);
+  return seconds === ':00' ? time(instant) : time(instant).replace(' UTC', `${seconds} UTC`);
+}
+
+export function fileSize(bytes: number): string {
+  if (bytes < 1000) return `${bytes} bytes`;
+  return bytes < 999_500 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export function percent(basisPoints: number): string {
+  return `${basisPoints / 100}%`;
+}
