@@ -63,10 +63,12 @@ async function updateConsenters(
       ['channel', ...args, '--channelID', channel, ...launch.ordererFlags(orderer)],
       'orderers',
     );
-  const decode = async (type: string, name: string): Promise<unknown> =>
-    JSON.parse(
-      await launch.run('configtxlator', ['proto_decode', '--type', type, '--input', file(name)]),
-    );
+  // Through a file, because it cannot write to the kind of stdout that Node.js gives a child.
+  const decode = async (type: string, name: string): Promise<unknown> => {
+    const files = ['--input', file(name), '--output', file('output.json')];
+    await launch.run('configtxlator', ['proto_decode', '--type', type, ...files]);
+    return JSON.parse(readFileSync(file('output.json'), 'utf8'));
+  };
   const encode = async (type: string, name: string, value: unknown): Promise<void> => {
     writePrivate(file('input.json'), JSON.stringify(value));
     const files = ['--input', file('input.json'), '--output', file(name)];

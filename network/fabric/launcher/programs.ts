@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { basename, delimiter, resolve } from 'node:path';
 import { SetupError } from '../../../protocol/setup-error';
 
 const PROGRAMS = [
@@ -68,7 +68,8 @@ export function run(
   return new Promise((resolve, reject) => {
     execFile(program, args, { ...options, killSignal: 'SIGKILL' }, (error, stdout, stderr) => {
       const lastWords = (stderr.trim() || stdout.trim()).split('\n').slice(-3).join('\n');
-      if (error) reject(new Error(lastWords || error.message, { cause: error }));
+      if (error)
+        reject(new Error(`${basename(program)}: ${lastWords || error.message}`, { cause: error }));
       else resolve(stdout);
     });
   });
