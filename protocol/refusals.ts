@@ -99,3 +99,7 @@ export function unwrap<T>(outcome: Outcome<T>): T {
   const { code, detail, data } = outcome.refusal;
   throw new RefusalError(code, detail, data);
 }
+
+export function throwIfRefused(check: Refused | undefined): void {
+  if (check) unwrap(check);
+}

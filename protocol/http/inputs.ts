@@ -163,3 +163,8 @@ export const VersionQuery = z.strictObject({ version: typed(Version).optional() 
 export const PreviewQuery = VersionQuery.extend({
   size: z.enum(['preview', 'thumbnail']).default('preview'),
 });
+
+export const TopicsQuery = z.strictObject({
+  limit: typed(PageLimit).default(LIMITS.pageItems),
+  after: z.string().optional(),
+});

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { toKey } from '../../chaincode/clients/tables';
+import { Profile } from '../../protocol/account';
+import { ACTIONS } from '../../protocol/actions';
+import { LoginBody, RegistrationBody } from '../../protocol/http/inputs';
+import { Me, PublicAccount, Session, StagedProfile } from '../../protocol/http/replies';
+import { intent } from '../../protocol/intents';
+import { unwrap } from '../../protocol/refusals';
+import { TypedAccountName } from '../../protocol/scalars';
+import { permit } from '../auth/caller';
+import { signAndCommit } from '../commit/sign-and-commit';
+import { created, ok, route } from '../http/route';
+import { dropOldProfiles, publicAccount, requireAccount, stageProfile } from './profiles';
+import { register } from './register';
+import { logIn } from './sessions';
+
+export const accountRoutes = [
+  route({
+    method: 'post',
+    path: '/v1/accounts',
+    summary: 'Register with a password',
+    access: 'public',
+    isIdempotent: true,
+    body: RegistrationBody,
+    statuses: { 201: 'The account, and a token for it' },
+    reply: Session,
+    async handle({ services, body, requestId, req }) {
+      await services.rateLimits.count('password', req.ip ?? '');
+      return created(await register(services, body, requestId));
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/sessions',
+    summary: 'Log in',
+    access: 'public',
+    body: LoginBody,
+    statuses: { 201: 'The account, and a token for it' },
+    reply: Session,
+    async handle({ services, body, req }) {
+      await services.rateLimits.count('password', req.ip ?? '');
+      return created(await logIn(services, body));
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/accounts/:name',
+    summary: "An account's public profile",
+    access: { scope: 'read' },
+    params: z.object({ name: TypedAccountName }),
+    reply: PublicAccount,
+    handle: async ({ services, params }) =>
+      ok(await publicAccount(services.store, await requireAccount(services, params.name))),
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/me',
+    summary: 'The calling account and key',
+    access: { scope: null },
+    reply: Me,
+    handle: async ({ services, caller }) =>
+      ok({ account: await publicAccount(services.store, caller.account), key: toKey(caller.key) }),
+  }),
+
+  route({
+    method: 'put',
+    path: '/v1/me/profile',
+    summary: "Replace the caller's profile, erasing the old one",
+    access: { signs: 'profile.set' },
+    body: Profile,
+    reply: PublicAccount,
+    async handle({ services, caller, body, requestId }) {
+      permit(caller, ACTIONS['profile.set']);
+      const { name } = caller.account;
+      const hash = await stageProfile(services.store, name, body);
+      // The text stays out of the fingerprint, whose unsalted hash the ledger would keep for ever.
+      const setting = intent('profile.set', { hash }, {});
+      const outcome = await signAndCommit(services, caller.credential, setting, requestId);
+      const previous = outcome.ok ? outcome.value.previous : null;
+      const account = await dropOldProfiles(services, name, [hash, previous]);
+      unwrap(outcome);
+      return ok(account);
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/profiles',
+    summary: 'Store a profile for a signed profile.set request to name',
+    access: { scope: 'keys' },
+    body: Profile,
+    statuses: { 201: 'The hash to sign' },
+    reply: StagedProfile,
+    handle: async ({ services, caller, body }) =>
+      created({ hash: await stageProfile(services.store, caller.account.name, body) }),
+  }),
+];

@@ -1,0 +1,46 @@
+import express, { type Express } from 'express';
+import helmet from 'helmet';
+import type { Logger } from 'pino';
+import { accountRoutes } from './accounts/account-routes';
+import { keyRoutes } from './accounts/key-routes';
+import { adminRoutes } from './admin/routes';
+import { fileRoutes } from './assets/file-routes';
+import { publishRoutes } from './assets/publish-routes';
+import { readRoutes } from './assets/read-routes';
+import { feedRoutes } from './feed/routes';
+import { logRequests } from './http/logging';
+import { mountRoutes } from './http/mount';
+import { sendProblem } from './http/problem';
+import type { Route } from './http/route';
+import { orderRoutes } from './orders/routes';
+import { requestRoutes } from './requests/routes';
+import { serviceRoutes } from './service-routes';
+import type { Services } from './services';
+
+const MARKET_ROUTES: readonly Route[] = [
+  ...accountRoutes,
+  ...keyRoutes,
+  ...publishRoutes,
+  ...readRoutes,
+  ...fileRoutes,
+  ...feedRoutes,
+  ...orderRoutes,
+  ...adminRoutes,
+  ...requestRoutes,
+];
+
+export const ROUTES: readonly Route[] = [...serviceRoutes(MARKET_ROUTES), ...MARKET_ROUTES];
+
+export function createApp(services: Services, log: Logger): Express {
+  return express()
+    .use(logRequests(log))
+    .use(helmet())
+    .use(async (req, res, next) => {
+      // Replies are for one caller, and a cache must ask again before it reuses one.
+      res.set('Cache-Control', 'private, no-cache');
+      await services.rateLimits.count('address', req.ip ?? '');
+      next();
+    })
+    .use(mountRoutes(ROUTES, services))
+    .use(sendProblem);
+}

@@ -1,0 +1,84 @@
+import { pipeline } from 'node:stream/promises';
+import type { MarketReader } from '../../network/market';
+import type { Asset } from '../../protocol/asset';
+import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
+import { RefusalError } from '../../protocol/refusals';
+import { route } from '../http/route';
+import { openOriginal, previewOf } from './previews';
+import { requireAsset } from './read-assets';
+import { AssetParams } from './read-routes';
+
+async function requireLicence(reader: MarketReader, asset: Asset, customer: string): Promise<void> {
+  if (customer === asset.photographer) return;
+  const held = await reader.confirmed(
+    'trades',
+    () => reader.query('trades', 'Held', { asset: asset.id, customer }),
+    (licences) => licences.length > 0,
+  );
+  if (held.length > 0) return;
+  throw new RefusalError(
+    'licence_required',
+    `${customer} holds no active licence for this asset. Buy one, then download it.`,
+  );
+}
+
+/** RFC 6266, with an ASCII stand-in for clients such as curl that read only the plain name. */
+function attachment(fileName: string): string {
+  const plain = fileName.replace(/[^\w .,()+-]/g, '_');
+  const encoded = encodeURIComponent(fileName).replace(
+    /['()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  return `attachment; filename="${plain}"; filename*=UTF-8''${encoded}`;
+}
+
+export const fileRoutes = [
+  route({
+    method: 'get',
+    path: '/v1/assets/:id/preview',
+    summary: "A photo's watermarked preview or thumbnail",
+    access: { scope: 'read' },
+    params: AssetParams,
+    query: PreviewQuery,
+    reply: 'image/jpeg',
+    async handle({ services, params, query, res }) {
+      const asset = await requireAsset(services.reader, params.id, query.version);
+      if (asset.kind !== 'photo') {
+        throw new RefusalError('not_found', 'This asset is not a photo, and has no preview.');
+      }
+      const jpeg = await previewOf(services, asset, query.size);
+      res.type('image/jpeg').send(jpeg);
+      return undefined;
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/assets/:id/original',
+    summary: 'The bytes as uploaded, for a licence holder or the photographer',
+    access: { scope: 'download' },
+    params: AssetParams,
+    query: VersionQuery,
+    reply: 'application/octet-stream',
+    async handle({ services: { reader, store }, caller, params, query, req, res }) {
+      const asset = await requireAsset(reader, params.id, query.version);
+      await requireLicence(reader, asset, caller.account.name);
+      const { stream } = await openOriginal(store, asset.sha256);
+      res.set({
+        // The type comes from inspecting the bytes, never from the name that the uploader chose.
+        'Content-Type': asset.format ? `image/${asset.format}` : 'application/octet-stream',
+        'Content-Length': asset.bytes,
+        'Content-Disposition': attachment(asset.fileName),
+        'Repr-Digest': `sha-256=:${Buffer.from(asset.sha256, 'hex').toString('base64')}:`,
+      });
+      if (req.method === 'HEAD') {
+        stream.destroy();
+        res.end();
+      } else {
+        res.flushHeaders();
+        await pipeline(stream, res);
+      }
+      return undefined;
+    },
+  }),
+];

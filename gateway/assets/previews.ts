@@ -1,0 +1,56 @@
+import { createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { type Asset, creditLine } from '../../protocol/asset';
+import { shortId } from '../../protocol/hashing';
+import { type Previews, renderPreviews } from '../media';
+import type { Services } from '../services';
+import type { Blobs, Records, StoredBlob } from '../store/object-store';
+
+export type PreviewSize = keyof Previews;
+
+/** What a preview is made from. */
+export type Pictured = Pick<Asset, 'sha256' | 'photographer' | 'credit' | 'creator' | 'copyright'>;
+
+/** Previews are derived, so they are records that can be deleted and made again, and not blobs. */
+function recordName(photo: Pictured, size: PreviewSize): string {
+  const marks = shortId('preview', creditLine(photo), photo.creator ?? '', photo.copyright ?? '');
+  return `previews/${photo.sha256}/${marks}-${size}`;
+}
+
+export function render(photo: Pictured, path: string): Promise<Previews> {
+  const { creator, copyright } = photo;
+  return renderPreviews(path, { credit: creditLine(photo), creator, copyright });
+}
+
+export async function savePreviews(
+  store: Records,
+  photo: Pictured,
+  previews: Previews,
+): Promise<void> {
+  const sizes: PreviewSize[] = ['preview', 'thumbnail'];
+  await Promise.all(sizes.map((size) => store.putRecord(recordName(photo, size), previews[size])));
+}
+
+export async function openOriginal(store: Blobs, sha256: string): Promise<StoredBlob> {
+  const blob = await store.openBlob(sha256);
+  if (!blob) throw new Error(`The object store has lost the original ${sha256}`);
+  return blob;
+}
+
+/** The stored preview, or a new one if the photo was published under another credit. */
+export async function previewOf(
+  { store, spool }: Pick<Services, 'store' | 'spool'>,
+  photo: Pictured,
+  size: PreviewSize,
+): Promise<Buffer> {
+  const stored = await store.getRecord(recordName(photo, size));
+  if (stored) return stored;
+  const previews = await spool.withFolder(async (folder) => {
+    const path = join(folder, 'original');
+    await pipeline((await openOriginal(store, photo.sha256)).stream, createWriteStream(path));
+    return render(photo, path);
+  });
+  await savePreviews(store, photo, previews);
+  return previews[size];
+}

@@ -1,0 +1,62 @@
+import { sales } from '../../chaincode/trades/tables';
+import type { MarketReader } from '../../network/market';
+import type { Results } from '../../protocol/actions';
+import type { Asset } from '../../protocol/asset';
+import { type Refused, RefusalError } from '../../protocol/refusals';
+import { checkTopics } from '../../protocol/topic';
+import { created, type Reply } from '../http/route';
+
+/** A version as `photos` has it, the latest by default. */
+export async function requireAsset(
+  reader: MarketReader,
+  id: string,
+  version?: number,
+): Promise<Asset> {
+  const asset = await reader.confirmed('photos', () =>
+    reader.query('photos', 'Asset', { id, version }),
+  );
+  if (asset) return asset;
+  const which = version === undefined ? id : `${id} at version ${version}`;
+  throw new RefusalError('unknown_asset', `There is no asset ${which}. Check the id.`);
+}
+
+/** `photos` never knows that an asset was sold, so that is asked of `trades`. */
+export async function markSold(reader: MarketReader, assets: Asset[]): Promise<Asset[]> {
+  await reader.catchUp('trades');
+  const records = await reader.read(assets.map((asset) => sales.at(asset.id)));
+  return assets.map((asset, index) =>
+    records[index]?.closed === 'sold' && asset.status !== 'killed'
+      ? { ...asset, status: 'sold' }
+      : asset,
+  );
+}
+
+export async function showAsset(
+  reader: MarketReader,
+  id: string,
+  version?: number,
+): Promise<Asset> {
+  const asset = await requireAsset(reader, id, version);
+  const [marked = asset] = await markSold(reader, [asset]);
+  return marked;
+}
+
+export async function publishReply(
+  reader: MarketReader,
+  result: Results['asset.publish'],
+): Promise<Reply<Asset>> {
+  const read = result.created ? requireAsset : showAsset;
+  return created(await read(reader, result.asset, result.version), result.created);
+}
+
+export async function vetTopics(
+  reader: MarketReader,
+  wanted: readonly string[],
+): Promise<Refused | undefined> {
+  if (wanted.length === 0) return undefined;
+  return reader.confirmed(
+    'admin',
+    async () => checkTopics(wanted, await reader.query('admin', 'Topics', {})),
+    (refused) => refused === undefined,
+  );
+}

@@ -1,0 +1,79 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { promisify } from 'node:util';
+import type { Request, Response } from 'express';
+import multer, { MulterError } from 'multer';
+import type { z } from 'zod';
+import { KIB, LIMITS, MIB } from '../../protocol/limits';
+import { parse } from '../../protocol/parse';
+import { RefusalError, unwrap } from '../../protocol/refusals';
+import { quoted } from '../../protocol/text';
+import type { LocalFile } from '../store/object-store';
+
+export interface ReceivedForm<Fields> {
+  file: LocalFile;
+  fileName: string;
+  fields: Fields;
+}
+
+const FORM_LIMITS = {
+  fileSize: LIMITS.uploadBytes,
+  files: 1,
+  fields: LIMITS.keywords + 50,
+  fieldSize: 32 * KIB,
+  fieldNameSize: 40,
+  fieldNestingDepth: 1,
+  fieldArrayIndexLimit: LIMITS.keywords,
+};
+
+const HOW_TO_SEND = 'Send multipart/form-data with one file in the field "file" (curl -F file=@…).';
+
+/** Spools a multipart body's file into `folder`, hashes it and checks the fields beside it. */
+export async function receiveForm<Fields>(
+  { req, res }: { req: Request; res: Response },
+  folder: string,
+  schema: z.ZodType<Fields>,
+): Promise<ReceivedForm<Fields>> {
+  if (Number(req.get('Content-Length')) > LIMITS.uploadBytes + MIB) throw fileTooLarge();
+  const storage = multer.diskStorage({ destination: folder });
+  const read = multer({ storage, limits: FORM_LIMITS, defParamCharset: 'utf8' }).single('file');
+  try {
+    await promisify(read)(req, res);
+  } catch (error) {
+    throw explain(error);
+  }
+
+  if (!req.file) throw new RefusalError('invalid_input', `No file came. ${HOW_TO_SEND}`);
+  const { path, size: bytes, originalname } = req.file;
+  const fields = unwrap(parse(schema, { ...(req.body as object) }, 'The form'));
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
+  return { file: { path, bytes, sha256: hash.digest('hex') }, fileName: originalname, fields };
+}
+
+function fileTooLarge(): RefusalError {
+  return new RefusalError('too_large', `A file may take at most ${LIMITS.uploadBytes / MIB} MiB.`);
+}
+
+function explain(error: unknown): unknown {
+  if (error instanceof MulterError) {
+    if (error.code === 'LIMIT_FILE_SIZE') return fileTooLarge();
+    if (error.code === 'LIMIT_FIELD_VALUE') {
+      const limit = `${FORM_LIMITS.fieldSize / KIB} KiB`;
+      return new RefusalError(
+        'too_large',
+        `The field ${quoted(error.field ?? '')} is over ${limit}.`,
+      );
+    }
+    if (error.code === 'LIMIT_FIELD_COUNT') {
+      return new RefusalError('too_large', `A form has at most ${FORM_LIMITS.fields} fields.`);
+    }
+    return new RefusalError('invalid_input', `${error.message}. ${HOW_TO_SEND}`);
+  }
+  // A failure of the disk names its system call; anything else came from reading the body.
+  if (error instanceof Error && 'syscall' in error && error.syscall !== 'read') return error;
+  return new RefusalError(
+    'upload_incomplete',
+    'The upload was cut off or is not well-formed multipart. Nothing was kept; send it again.',
+  );
+}

@@ -1,0 +1,24 @@
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+
+/** Scratch space on local disk, so that no file is ever held in memory. */
+export class Spool {
+  private constructor(private readonly dir: string) {}
+
+  /** Throws away whatever a gateway that crashed left there. */
+  static async open(dir: string): Promise<Spool> {
+    await rm(dir, { recursive: true, force: true });
+    await mkdir(dir, { recursive: true, mode: 0o700 });
+    return new Spool(dir);
+  }
+
+  /** Lends `work` a folder, and removes it however the work ends. */
+  async withFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    const folder = await mkdtemp(join(this.dir, 'file-'));
+    try {
+      return await work(folder);
+    } finally {
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import { type AccountRecord, accounts, type KeyRecord, keys } from '../../chaincode/clients/tables';
+import { authorise, type Permission } from '../../chaincode/runtime/authorise';
+import type { MarketReader } from '../../network/market';
+import type { Scope } from '../../protocol/account';
+import type { Action } from '../../protocol/actions';
+import { type Credential, looksLikeToken, readProof, readToken } from '../../protocol/credentials';
+import { signatureHolds } from '../../protocol/jws';
+import { LIMITS } from '../../protocol/limits';
+import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
+import type { RateLimits } from '../http/rate-limits';
+
+/** An account, and the key of it that the caller has shown it holds. */
+export interface Caller {
+  account: AccountRecord;
+  key: KeyRecord;
+}
+
+/** A caller that handed over a token. The gateway signs with it for this one call. */
+export interface Signer extends Caller {
+  credential: Credential;
+}
+
+/**
+ * - `public`: no credential.
+ * - `scope`: a token or a proof, whose key the gateway checks. `null` takes any live key.
+ * - `signs`: a token, with which the gateway signs that action. The ledger authorises it.
+ */
+export type Access = 'public' | { scope: Scope | null } | { signs: Action };
+
+interface Needs {
+  network: string;
+  reader: MarketReader;
+  rateLimits: RateLimits;
+}
+
+export async function admit(
+  services: Needs,
+  access: Access,
+  authorization: string | undefined,
+): Promise<Caller | Signer | undefined> {
+  if (access === 'public') return undefined;
+  const bearer = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+  if (bearer === undefined) {
+    throw new RefusalError(
+      'unauthenticated',
+      'Send a token in the header "Authorization: Bearer …". Registering or logging in gives one.',
+    );
+  }
+  const caller = await (looksLikeToken(bearer) ? byToken : byProof)(services, bearer);
+  await services.rateLimits.count('account', caller.account.name);
+
+  if ('scope' in access) {
+    permit(caller, { needs: access.scope ?? undefined });
+  } else if (!('credential' in caller)) {
+    throw new RefusalError(
+      'signature_required',
+      'A proof cannot change the ledger. Sign the request and send it to /v1/requests, or use a token.',
+    );
+  }
+  return caller;
+}
+
+export function permit({ account, key }: Caller, permission: Permission): void {
+  throwIfRefused(authorise(account, key, permission, new Date().toISOString()));
+}
+
+export async function findCaller(
+  reader: MarketReader,
+  name: string,
+  keyId: string,
+): Promise<Caller | undefined> {
+  return reader.confirmed('clients', async () => {
+    const [account, key] = await reader.read([accounts.at(name), keys.at(name, keyId)]);
+    return account && key && { account, key };
+  });
+}
+
+export function unknownKey(): RefusalError {
+  return new RefusalError(
+    'unauthenticated',
+    'This market does not know that key for that account. Check the gateway, or log in again.',
+  );
+}
+
+async function byToken({ reader }: Needs, token: string): Promise<Signer> {
+  const credential = unwrap(readToken(token));
+  const caller = await findCaller(reader, credential.account, credential.key.id);
+  if (caller?.key.publicKey !== credential.key.publicKey) throw unknownKey();
+  return { ...caller, credential };
+}
+
+async function byProof({ reader, network }: Needs, compact: string): Promise<Caller> {
+  const { payload: proof, keyId } = unwrap(readProof(compact));
+  if (proof.network !== network) {
+    throw new RefusalError('wrong_network', 'This proof was made for another market.');
+  }
+  const remainingMs = Date.parse(proof.expiresAt) - Date.now();
+  if (remainingMs <= 0 || remainingMs > LIMITS.proofLifetimeMs + LIMITS.clockSkewMs) {
+    throw new RefusalError(
+      'unauthenticated',
+      `A proof must expire within the next ${LIMITS.proofLifetimeMs / 60_000} minutes. Check your clock against /health, and make a new one.`,
+    );
+  }
+  const caller = await findCaller(reader, proof.account, keyId);
+  if (!caller) throw unknownKey();
+  if (!signatureHolds(compact, caller.key.publicKey)) {
+    throw new RefusalError('bad_signature', 'The signature does not match this proof and its key.');
+  }
+  return caller;
+}

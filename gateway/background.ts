@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+
+/** Work that no request waits for. A failure is logged, and shutdown waits for what is under way. */
+export class Background {
+  private readonly stopper = new AbortController();
+  private readonly running = new Set<Promise<void>>();
+
+  constructor(private readonly log: Logger) {}
+
+  get signal(): AbortSignal {
+    return this.stopper.signal;
+  }
+
+  once(name: string, work: () => Promise<unknown>): void {
+    if (this.signal.aborted) return;
+    const task = this.attempt(name, work).finally(() => this.running.delete(task));
+    this.running.add(task);
+  }
+
+  /** Runs `work` now, and again `pauseMs` after each time that it ends or fails. */
+  repeat(name: string, pauseMs: number, work: () => Promise<unknown>): void {
+    const { signal } = this;
+    this.once(name, async () => {
+      while (!signal.aborted) {
+        await this.attempt(name, work);
+        await sleep(pauseMs, undefined, { signal });
+      }
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.stopper.abort();
+    await Promise.all(this.running);
+  }
+
+  private async attempt(name: string, work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work();
+    } catch (err) {
+      if (!this.signal.aborted) this.log.warn({ err }, `${name} failed`);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { Ledger } from '../../network/ledger';
+import { type Action, ACTIONS, type Results } from '../../protocol/actions';
+import {
+  type BatchItem,
+  STEP_CHANNEL,
+  type StepName,
+  type StepOf,
+  type StepResults,
+} from '../../protocol/batch';
+import { byChannel, type Channel, READS_FROM } from '../../protocol/channels';
+import { type Outcome, unwrap } from '../../protocol/refusals';
+import type { SignedRequest } from '../../protocol/request';
+import { Lane } from './lane';
+
+/** Orders of different payers touch different keys. The other channels each have a counter. */
+const LANES: Record<Channel, number> = { clients: 1, admin: 1, photos: 1, trades: 4 };
+
+export interface CommitTiming {
+  deadlineMs: number;
+  retryPauseMs: number;
+}
+
+const DEFAULT_TIMING: CommitTiming = { deadlineMs: 30_000, retryPauseMs: 100 };
+
+/** The gateway's one way of writing to the ledger. */
+export class Committer {
+  private readonly lanes: Record<Channel, Lane[]>;
+
+  constructor(ledger: Ledger, log: Logger, timing = DEFAULT_TIMING) {
+    const laneOn = (channel: Channel): Lane =>
+      new Lane({
+        ...timing,
+        apply: (items) => ledger.submit(channel, 'Apply', [JSON.stringify(items)]),
+        async catchUp() {
+          await Promise.all([channel, ...READS_FROM[channel]].map((read) => ledger.catchUp(read)));
+        },
+        onFailure: (err, items) => log.warn({ err, channel, items }, 'a batch failed'),
+      });
+    this.lanes = byChannel((channel) =>
+      Array.from({ length: LANES[channel] }, () => laneOn(channel)),
+    );
+  }
+
+  async request<A extends Action>(request: SignedRequest<A>): Promise<Outcome<Results[A]>> {
+    const outcome = await this.submit(
+      ACTIONS[request.action].channel,
+      request.account,
+      request.compact,
+    );
+    return outcome as Outcome<Results[A]>;
+  }
+
+  async step<S extends StepName>(step: StepOf<S> & { step: S }): Promise<StepResults[S]> {
+    const { step: name, account = '' }: { step: S; account?: string } = step;
+    return unwrap(await this.submit(STEP_CHANNEL[name], account, step)) as StepResults[S];
+  }
+
+  close(): void {
+    for (const lane of Object.values(this.lanes).flat()) lane.close();
+  }
+
+  /** An account always takes the same lane, so its wallet never conflicts with itself. */
+  private submit(channel: Channel, account: string, item: BatchItem): Promise<Outcome<unknown>> {
+    const lanes = this.lanes[channel];
+    const lane = lanes[createHash('sha256').update(account).digest().readUInt8() % lanes.length];
+    if (!lane) throw new Error(`${channel} has no lanes`);
+    return lane.submit(item);
+  }
+}

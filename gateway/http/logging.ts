@@ -1,0 +1,40 @@
+import type { Request, RequestHandler, Response } from 'express';
+import { destination, type Logger, pino } from 'pino';
+import { pinoHttp } from 'pino-http';
+
+/** Errors can carry what they were working on, such as a body with a password in it. */
+function describeError(error: unknown): unknown {
+  if (!(error instanceof Error)) return { message: String(error) };
+  const cause = error.cause instanceof Error ? error.cause.message : undefined;
+  return { type: error.name, message: error.message, stack: error.stack, cause };
+}
+
+export function createLogger(level: string): Logger {
+  return pino({ level, base: null, serializers: { err: describeError } }, destination(2));
+}
+
+/**
+ * One line a request. It lists what is logged, not what is hidden, and names the route and not the
+ * address, so that no header, query, body or mistyped token can reach the log.
+ */
+export function logRequests(logger: Logger): RequestHandler {
+  const summary = (req: Request, res: Response): object => ({
+    method: req.method,
+    route: (req.route as { path?: string } | undefined)?.path,
+    status: res.statusCode,
+    code: res.locals.code as unknown,
+    account: res.locals.account as unknown,
+  });
+  return pinoHttp<Request, Response>({
+    logger,
+    quietReqLogger: true,
+    quietResLogger: true,
+    wrapSerializers: false,
+    serializers: { err: describeError, req: () => undefined, res: () => undefined },
+    customSuccessObject: (req, res, { responseTime }: { responseTime: number }) => ({
+      ...summary(req, res),
+      ms: responseTime,
+    }),
+    customErrorObject: summary,
+  });
+}

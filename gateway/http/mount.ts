@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { promisify } from 'node:util';
+import express, { type Request, type Response, Router } from 'express';
+import { z } from 'zod';
+import { LIMITS } from '../../protocol/limits';
+import { parse } from '../../protocol/parse';
+import { RefusalError, unwrap } from '../../protocol/refusals';
+import { RequestId } from '../../protocol/scalars';
+import { quoted } from '../../protocol/text';
+import { admit } from '../auth/caller';
+import type { Services } from '../services';
+import { type Route, takesIdempotencyKey } from './route';
+
+// `curl -d` labels JSON as a form unless told otherwise, so the label is not trusted.
+const readJson = promisify(express.json({ limit: LIMITS.jsonBodyBytes, type: () => true }));
+
+const NoQuery = z.strictObject({});
+
+/** Serves the routes, and a refusal for everything else. */
+export function mountRoutes(routes: readonly Route[], services: Services): Router {
+  const router = Router();
+  for (const route of routes) {
+    router[route.method](route.path, (req, res) => serve(route, services, req, res));
+  }
+  for (const path of new Set(routes.map((route) => route.path))) {
+    const methods = routes.filter((route) => route.path === path).map((route) => route.method);
+    const allowed = methods.join(', ').toUpperCase();
+    router.all(path, (_, res) => {
+      res.set('Allow', allowed);
+      throw new RefusalError('method_not_allowed', `This address takes ${allowed}.`);
+    });
+  }
+  return router.use((req) => {
+    throw new RefusalError(
+      'not_found',
+      `There is nothing at ${quoted(req.path)}. /openapi.json lists the routes.`,
+    );
+  });
+}
+
+async function serve(route: Route, services: Services, req: Request, res: Response): Promise<void> {
+  const caller = await admit(services, route.access, req.get('Authorization'));
+  res.locals.account = caller?.account.name;
+
+  const params = route.params && unwrap(parse(route.params, { ...req.params }, 'The address'));
+  const query = unwrap(parse(route.query ?? NoQuery, { ...req.query }, 'The query'));
+  const requestId = requestIdOf(route, req);
+  if (route.body) await readJson(req, res);
+  const body = route.body && unwrap(parse(route.body, req.body, 'The body'));
+
+  const reply = await route.handle({ services, caller, params, query, body, requestId, req, res });
+  if (reply) res.status(reply.status).json(reply.body);
+}
+
+function requestIdOf(route: Route, req: Request): string {
+  const given = takesIdempotencyKey(route) ? req.get('Idempotency-Key') : undefined;
+  return given === undefined ? randomUUID() : unwrap(parse(RequestId, given, 'Idempotency-Key'));
+}

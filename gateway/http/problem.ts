@@ -1,0 +1,57 @@
+import { STATUS_CODES } from 'node:http';
+import type { ErrorRequestHandler } from 'express';
+import { LedgerError } from '../../network/ledger';
+import type { Problem } from '../../protocol/http/replies';
+import { KIB, LIMITS } from '../../protocol/limits';
+import { type Refusal, REFUSAL_STATUS, RefusalError } from '../../protocol/refusals';
+import { unavailable } from '../commit/lane';
+
+export function toProblem({ code, detail, data }: Refusal): Problem {
+  const status = REFUSAL_STATUS[code];
+  return { type: 'about:blank', title: STATUS_CODES[status] ?? '', status, code, detail, ...data };
+}
+
+/** The one place where a failure becomes a reply. Nothing internal reaches the caller. */
+export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next) => {
+  if (res.headersSent) {
+    // Cutting the connection is the only way left to say that the body is not whole.
+    req.log.warn({ err: error }, 'a reply was cut short');
+    if (!res.destroyed) next(error);
+    return;
+  }
+  const refusal = refusalFor(error);
+  const problem = toProblem(refusal);
+  if (problem.status >= 500 && !(error instanceof RefusalError)) {
+    req.log.error({ err: error }, 'a request failed');
+  }
+  res.locals.code = refusal.code;
+  if (problem.status === 401) res.set('WWW-Authenticate', 'Bearer');
+  if (refusal.data?.retryAfter !== undefined)
+    res.set('Retry-After', String(refusal.data.retryAfter));
+  res.status(problem.status).type('application/problem+json').send(JSON.stringify(problem));
+};
+
+function refusalFor(error: unknown): Refusal {
+  if (error instanceof RefusalError) return error;
+  if (error instanceof LedgerError) return unavailable();
+
+  // Express and its body parser mark what they could not read with a type or a status.
+  const { type, status, code } = (error ?? {}) as Record<string, unknown>;
+  if (code === 'ENOSPC' || code === 'EDQUOT') {
+    return { code: 'unavailable', detail: "The gateway's disk is full. Tell its operator." };
+  }
+  if (type === 'entity.too.large') {
+    const detail = `A JSON body may take at most ${LIMITS.jsonBodyBytes / KIB} KiB.`;
+    return { code: 'too_large', detail };
+  }
+  if (type === 'entity.parse.failed') {
+    return { code: 'invalid_input', detail: 'The body must be a JSON object, and is not.' };
+  }
+  if (status === 415) {
+    return { code: 'unsupported_media', detail: 'Send the body as JSON in UTF-8.' };
+  }
+  if (status === 400) {
+    return { code: 'invalid_input', detail: 'The address or the body is not properly encoded.' };
+  }
+  return { code: 'internal', detail: "The gateway failed. Its operator's log says why." };
+}

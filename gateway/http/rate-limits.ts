@@ -1,0 +1,42 @@
+import { ipKeyGenerator, MemoryStore, type Options } from 'express-rate-limit';
+import { RefusalError } from '../../protocol/refusals';
+
+const WINDOW_MS = 60_000;
+
+/** Requests a minute. A national desk's 40,000 photos a day are 28 a minute, and come in bursts. */
+export const RATES = { address: 12_000, account: 6_000, password: 60 };
+export type Rates = typeof RATES;
+
+const COUNTED: Record<keyof Rates, string> = {
+  address: 'requests a minute from one address',
+  account: 'requests a minute for one account',
+  password: 'registrations and logins a minute from one address',
+};
+
+/** Counts by hand, not as middleware, because an account is known only once its signature holds. */
+export class RateLimits {
+  private readonly store = new MemoryStore();
+
+  /** With `null`, nothing is limited. */
+  constructor(private readonly rates: Rates | null) {
+    this.store.init({ windowMs: WINDOW_MS } as Options);
+  }
+
+  async count(kind: keyof Rates, who: string): Promise<void> {
+    if (!this.rates) return;
+    // One IPv6 subscriber has a whole subnet of addresses to itself.
+    const key = kind === 'account' ? who : ipKeyGenerator(who);
+    const { totalHits, resetTime } = await this.store.increment(`${kind} ${key}`);
+    if (totalHits <= this.rates[kind]) return;
+    const retryAfter = Math.max(1, Math.ceil(((resetTime?.getTime() ?? 0) - Date.now()) / 1000));
+    throw new RefusalError(
+      'rate_limited',
+      `The limit is ${this.rates[kind]} ${COUNTED[kind]}. Try again in ${retryAfter} s.`,
+      { retryAfter },
+    );
+  }
+
+  close(): void {
+    this.store.shutdown();
+  }
+}

@@ -1,0 +1,58 @@
+import { join, resolve } from 'node:path';
+import { createApp } from './app';
+import { assemble } from './assemble';
+import { listen } from './http/listener';
+import { createLogger } from './http/logging';
+import { RATES } from './http/rate-limits';
+import { type LedgerChoice, openLedger } from './open-ledger';
+import { openFolderStore } from './store/folder-store';
+
+export interface GatewayOptions extends LedgerChoice {
+  host: string;
+  /** 0 takes any free port. */
+  port: number;
+  rateLimit: boolean;
+  registration: 'open' | 'closed';
+  logLevel?: string | undefined;
+  /** The object store's folder. By default it is inside the data folder. */
+  store?: string | undefined;
+}
+
+export interface Gateway {
+  url: string;
+  adminTokenFile: string | null;
+  /** Finishes the requests under way, then closes everything. */
+  close(): Promise<void>;
+}
+
+/** @throws SetupError if the port or a folder cannot be used. Nothing is then left open. */
+export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+  const dataDir = resolve(options.dataDir);
+  const log = createLogger(options.logLevel ?? 'info');
+  const listener = await listen(options.host, options.port);
+
+  // The listener closes first, so that requests finish while all else is still open.
+  const opened: { close(): Promise<void> }[] = [];
+  const closeAll = async (): Promise<void> => {
+    await listener.close();
+    for (const part of opened.reverse()) await part.close();
+  };
+
+  try {
+    const { ledger, adminTokenFile } = await openLedger({ ...options, dataDir });
+    opened.push(ledger);
+    const store = await openFolderStore(options.store ?? join(dataDir, 'store'));
+    opened.push(store);
+    const { registration } = options;
+    const rates = options.rateLimit ? RATES : null;
+    const services = await assemble({ ledger, store, dataDir, registration, rates, log });
+    opened.push(services);
+
+    listener.serve(createApp(services, log));
+    let closing: Promise<void> | undefined;
+    return { url: listener.url, adminTokenFile, close: () => (closing ??= closeAll()) };
+  } catch (error) {
+    await closeAll();
+    throw error;
+  }
+}

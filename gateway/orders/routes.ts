@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { FEE_ACCOUNT } from '../../protocol/account';
+import { Licence } from '../../protocol/asset';
+import { LicencesQuery, OrderBody } from '../../protocol/http/inputs';
+import { Offers, ReceiptPage, Wallet } from '../../protocol/http/replies';
+import { orderIntent } from '../../protocol/intents';
+import { RefusalError, unwrap } from '../../protocol/refusals';
+import { ShortId, TypedAccountName } from '../../protocol/scalars';
+import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
+import { requireAccount } from '../accounts/profiles';
+import { showAsset } from '../assets/read-assets';
+import { AssetParams } from '../assets/read-routes';
+import { permit } from '../auth/caller';
+import { signAndCommit } from '../commit/sign-and-commit';
+import { ok, route } from '../http/route';
+import { lookUpOrder, orderReply } from './place-order';
+
+export const orderRoutes = [
+  route({
+    method: 'get',
+    path: '/v1/assets/:id/offers',
+    summary: 'The price and terms of each licence that an asset offers',
+    access: { scope: 'read' },
+    params: AssetParams,
+    reply: Offers,
+    async handle({ services: { reader }, caller, params: { id } }) {
+      const asset = await showAsset(reader, id);
+      const [settings, earlierLicences, held] = await Promise.all([
+        reader.query('admin', 'Settings', {}),
+        reader.query('trades', 'LicenceCount', { asset: id }),
+        reader.query('trades', 'Held', { asset: id, customer: caller.account.name }),
+      ]);
+      const offers = Licence.options.flatMap((licence) => {
+        const price = asset.prices[licence];
+        const terms = termsFor(settings, offerOf(asset), licence);
+        return price === null ? [] : [{ licence, price, terms, termsHash: hashTerms(terms) }];
+      });
+      return ok({ asset, offers, earlierLicences, held });
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/orders',
+    summary: 'Buy a licence',
+    access: { signs: 'order.place' },
+    body: OrderBody,
+    statuses: { 201: 'Bought', 200: 'Already held, so nothing was charged' },
+    reply: Receipt,
+    async handle({ services, caller, body, requestId }) {
+      const { asset, settings } = await lookUpOrder(services.reader, body);
+      const ordering = orderIntent(body, asset, settings);
+      const outcome = await signAndCommit(services, caller.credential, ordering, requestId);
+      return orderReply(services, unwrap(outcome));
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/licences',
+    summary: "The caller's receipts, oldest first",
+    access: { scope: 'read' },
+    query: LicencesQuery,
+    reply: ReceiptPage,
+    async handle({ services: { reader }, caller, query }) {
+      await reader.catchUp('trades');
+      const customer = caller.account.name;
+      return ok(await reader.query('trades', 'Licences', { customer, ...query }));
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/licences/:id',
+    summary: 'A receipt, for its customer, its photographer or an admin',
+    access: { scope: 'read' },
+    params: z.object({ id: ShortId }),
+    reply: Receipt,
+    async handle({ services: { reader }, caller: { account }, params }) {
+      const receipt = await reader.confirmed('trades', () =>
+        reader.query('trades', 'Receipt', params),
+      );
+      const parties = [receipt?.customer, receipt?.photographer];
+      if (receipt && (parties.includes(account.name) || account.role === 'admin')) {
+        return ok(receipt);
+      }
+      throw new RefusalError('not_found', `${account.name} has no receipt ${params.id}.`);
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/wallet',
+    summary: "The caller's balance",
+    access: { scope: 'read' },
+    query: z.strictObject({
+      account: TypedAccountName.optional().describe(
+        `For admins: another account, or \`${FEE_ACCOUNT}\` for the fees`,
+      ),
+    }),
+    reply: Wallet,
+    async handle({ services, caller, query: { account = caller.account.name } }) {
+      if (account !== caller.account.name) {
+        permit(caller, { needs: 'admin', roles: ['admin'] });
+        if (account !== FEE_ACCOUNT) await requireAccount(services, account);
+      }
+      await services.reader.catchUp('trades');
+      return ok({ account, balance: await services.inboxFolder.balanceOf(account) });
+    },
+  }),
+];

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { authenticate } from '../../chaincode/runtime/authenticate';
+import { type Action, ACTIONS, type Results } from '../../protocol/actions';
+import { CHANNELS } from '../../protocol/channels';
+import { SignedRequestBody } from '../../protocol/http/inputs';
+import { RequestStatus } from '../../protocol/http/replies';
+import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
+import { readRequest, type SignedRequest } from '../../protocol/request';
+import { RequestId } from '../../protocol/scalars';
+import { findCaller, permit, unknownKey } from '../auth/caller';
+import { toProblem } from '../http/problem';
+import { ok, type Reply, route } from '../http/route';
+import type { Services } from '../services';
+import { FLOWS } from './flows';
+
+async function checkSignature({ reader }: Services, request: SignedRequest): Promise<void> {
+  const isNew = request.action === 'account.register';
+  const caller = isNew ? undefined : await findCaller(reader, request.account, request.keyId);
+  const unproven = authenticate(request, caller?.key);
+  if (unproven === 'behind') throw unknownKey();
+  throwIfRefused(unproven);
+}
+
+async function vet<A extends Action>(services: Services, request: SignedRequest<A>): Promise<void> {
+  try {
+    await FLOWS[request.action].vet?.(services, request);
+  } catch (error) {
+    // What has an outcome keeps it, whatever has changed since: its own success took the name.
+    const { account, id, keyId: key } = request;
+    const first = await services.reader.outcome(ACTIONS[request.action].channel, {
+      account,
+      id,
+      key,
+    });
+    const isRepeat = request.action === 'account.register' ? first?.key === key : Boolean(first);
+    if (!isRepeat) throw error;
+  }
+}
+
+async function replyTo<A extends Action>(
+  services: Services,
+  { action, account }: { action: A; account: string },
+  result: unknown,
+): Promise<Reply<unknown>> {
+  return FLOWS[action].reply(services, result as Results[A], account);
+}
+
+export const requestRoutes = [
+  route({
+    method: 'post',
+    path: '/v1/requests',
+    summary: 'Submit a request that its account has signed',
+    access: 'public',
+    body: SignedRequestBody,
+    statuses: { 201: "As from the action's own route", 200: "As from the action's own route" },
+    reply: z.unknown(),
+    async handle({ services, body, req, res }) {
+      const request = unwrap(readRequest(body.request, services.network));
+      await checkSignature(services, request);
+      // Anybody can sign a registration for any name, so that one is not the account's to pay for.
+      if (request.action === 'account.register') {
+        await services.rateLimits.count('password', req.ip ?? '');
+      } else {
+        res.locals.account = request.account;
+        await services.rateLimits.count('account', request.account);
+      }
+      await vet(services, request);
+      return replyTo(services, request, unwrap(await services.committer.request(request)));
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/requests/:channel/:id',
+    summary: "What became of one of the caller's requests",
+    access: { scope: null },
+    params: z.object({ channel: z.enum(CHANNELS), id: RequestId }),
+    reply: RequestStatus,
+    async handle({ services, caller, params: { channel, id } }) {
+      const { reader } = services;
+      const account = caller.account.name;
+      const record = await reader.confirmed(channel, () =>
+        reader.outcome(channel, { account, id, key: caller.key.id }),
+      );
+      if (!record) {
+        throw new RefusalError(
+          'not_found',
+          `${account} has no outcome for ${id} on ${channel}. It may still be on its way; sending it again is safe.`,
+        );
+      }
+      const { action, key, at, outcome } = record;
+      if (key !== caller.key.id) permit(caller, { needs: 'read' });
+      const common = { id, action, key, at };
+      if (!outcome.ok) {
+        return ok({ ...common, status: 'refused' as const, problem: toProblem(outcome.refusal) });
+      }
+      const { body: result } = await replyTo(services, { action, account }, outcome.value);
+      return ok({ ...common, status: 'done' as const, result });
+    },
+  }),
+];

@@ -1,0 +1,24 @@
+import type { MarketReader } from '../network/market';
+import type { MintRelay } from './admin/mint-relay';
+import type { Spool } from './assets/spool';
+import type { Background } from './background';
+import type { Committer } from './commit/committer';
+import type { RateLimits } from './http/rate-limits';
+import type { InboxFolder } from './orders/inbox-folder';
+import type { Catalogue } from './search/catalogue';
+import type { ObjectStore } from './store/object-store';
+
+/** What the routes work with. None of it holds anything that the ledger and the store do not. */
+export interface Services {
+  network: string;
+  registration: 'open' | 'closed';
+  reader: MarketReader;
+  committer: Committer;
+  store: ObjectStore;
+  spool: Spool;
+  catalogue: Catalogue;
+  mintRelay: MintRelay;
+  inboxFolder: InboxFolder;
+  rateLimits: RateLimits;
+  background: Background;
+}
