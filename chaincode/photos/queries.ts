@@ -25,10 +25,15 @@ export const photosQueries = {
       after: Count.default(0),
       limit: PageLimit.default(LIMITS.defaultPageItems),
     }),
-    (query, { state }) =>
-      fillPage(state.scan(versions.range([query.id], query)), query, ([, asset]) => [
-        asset.version,
-        asset,
-      ]),
+    async (query, { state }) => {
+      // Read by number, since versions are too large to scan.
+      const latest = (await state.get(offers.at(query.id)))?.version ?? 0;
+      const length = Math.min(latest - query.after, query.limit + 1);
+      const numbers = Array.from({ length }, (_, index) => query.after + 1 + index);
+      return fillPage(numbers, query, async (version) => [
+        version,
+        await state.require(versions.at(query.id, version)),
+      ]);
+    },
   ),
 };

@@ -26,7 +26,7 @@ export class PageBudget {
 
 /** Fills one page from `rows`. An empty page keeps the cursor that it was asked for. */
 export async function fillPage<Row, Item, Cursor>(
-  rows: AsyncIterable<Row>,
+  rows: AsyncIterable<Row> | Iterable<Row>,
   { after, limit }: { after: Cursor; limit: number },
   present: (row: Row) => Promise<[Cursor, Item | undefined]> | [Cursor, Item | undefined],
 ): Promise<Page<Item, Cursor>> {

@@ -1,8 +1,12 @@
 import type { Channel } from '../../protocol/channels';
+import { LIMITS } from '../../protocol/limits';
 
 /** Parts of a key never hold this character: names, topics and ids all exclude it. */
 const SEPARATOR = '|';
 const AFTER_SEPARATOR = '}';
+
+/** A peer sends a range's rows this many to a message, however few are wanted. */
+const ROWS_PER_MESSAGE = 100;
 
 /** One kind of JSON value on one channel, under plain keys that can be read from a start key. */
 export interface Table<T> {
@@ -61,6 +65,9 @@ export function defineTable<T>(channel: Channel, name: string, maxBytes: number)
     maxBytes,
     at: (...parts) => ({ table, key: keyOf([name, ...parts]) }),
     range(parts, { from = '', after, before } = {}) {
+      if (maxBytes * ROWS_PER_MESSAGE > LIMITS.messageBytes) {
+        throw new Error(`The values of ${name} are too large to scan`);
+      }
       const under = (part: KeyPart): string => keyOf([name, ...parts, part]);
       const starts = after === undefined ? [under(from)] : [under(from), justAfter(under(after))];
       const start = starts.reduce((a, b) => (a > b ? a : b));
