@@ -12,6 +12,7 @@ import { offerFor } from '../library/order';
 import { openSession } from '../session';
 import { note, print, printResult } from '../terminal/output';
 import { confirm, hasTerminal } from '../terminal/prompt';
+import { shellWord } from '../terminal/safe-text';
 import { offerDetails, receiptDetails } from '../views/order';
 import { coins } from '../views/units';
 import { originalDestination, saveOriginal } from './download';
@@ -47,7 +48,7 @@ export async function buy(options: BuyOptions, given: string): Promise<void> {
 
   printResult(options, receipt, ...receiptDetails(receipt, created));
   if (path !== undefined) await deliver(client, shown.asset, path, options);
-  else if (!options.json) note(`Get the original with: hyperpubsub download ${id}`);
+  else if (!options.json) note(`Get the original with: ${downloadCommand(id, options)}`);
 }
 
 function licenceArgument(given: string | undefined): Licence {
@@ -109,8 +110,16 @@ async function deliver(
     const cause = status === EXIT.unreachable ? (error as Error).message : detail;
     throw new CommandError(
       'download_failed',
-      `The licence is yours, but the download failed. ${cause}\nTry: hyperpubsub download ${asset.id}`,
+      `The licence is yours, but the download failed. ${cause}\nTry: ${downloadCommand(asset.id, options)}`,
       status === EXIT.interrupted ? status : EXIT.refused,
     );
   }
+}
+
+/** With the flags that chose this account and market, so that it works when pasted. */
+function downloadCommand(id: string, { gateway, profile, tokenFile }: GlobalOptions): string {
+  const flags = Object.entries({ gateway, profile, 'token-file': tokenFile }).flatMap(
+    ([flag, value]) => (value === undefined ? [] : [`--${flag}`, shellWord(value)]),
+  );
+  return ['hyperpubsub download', id, ...flags].join(' ');
 }

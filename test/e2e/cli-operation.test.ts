@@ -1,0 +1,164 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { drawPhoto } from '../support/photos';
+import { CLI, runCli, type Serve, spawnCli, startServe } from '../support/serve';
+
+const run = promisify(execFile);
+
+let folder: string;
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), "hps it's "));
+});
+afterEach(() => rmSync(folder, { recursive: true, force: true }));
+
+describe('what is loaded', () => {
+  const SERVER_CODE =
+    /dist\/(gateway|network|chaincode)\/|node_modules\/(express|sharp|libsql|fabric)/;
+
+  async function modulesLoadedBy(...args: string[]) {
+    const spy = join(folder, 'spy.js');
+    writeFileSync(
+      spy,
+      "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')))",
+    );
+    return (await run(process.execPath, ['--require', spy, ...args])).stderr;
+  }
+
+  test.each([[['--help']], [['serve', '--help']], [['--version']]])(
+    '%j loads neither server code nor zod',
+    async (args) => {
+      const modules = await modulesLoadedBy(CLI, ...args);
+      expect(modules).toContain('commander');
+      expect(modules).not.toMatch(SERVER_CODE);
+      expect(modules).not.toContain('zod');
+    },
+  );
+
+  test('the library loads no server code', async () => {
+    const modules = await modulesLoadedBy(join(dirname(CLI), 'library'));
+    expect(modules).toContain('library/client.js');
+    expect(modules).not.toMatch(SERVER_CODE);
+  });
+});
+
+describe('serve', () => {
+  let serve: Serve | undefined;
+  afterEach(() => serve?.stop());
+
+  test('prints next steps that work when pasted, and stops cleanly', async () => {
+    serve = await startServe({ dataDir: join(folder, 'data') });
+    const [, steps] = /terminal:\n(.*?)\n\n/s.exec(serve.stdout());
+    const env = { PATH: process.env.PATH, HYPERPUBSUB_HOME: join(folder, 'home') };
+
+    const { stdout } = await run('sh', ['-ec', `${steps}\nhyperpubsub wallet`], { env });
+
+    expect(stdout).toContain('cal has 500 coins.');
+    expect(await serve.stop()).toBe(0);
+  });
+
+  test('names a port or a folder in use, in one line', async () => {
+    serve = await startServe();
+    const { port } = new URL(serve.url);
+
+    const samePort = await runCli([
+      'serve',
+      '--data',
+      folder,
+      '--port',
+      port,
+      '--log-level',
+      'silent',
+    ]);
+    const sameFolder = await runCli([
+      'serve',
+      '--data',
+      serve.dataDir,
+      '--port',
+      '0',
+      '--log-level',
+      'silent',
+    ]);
+
+    expect([samePort.status, sameFolder.status]).toEqual([1, 1]);
+    expect(samePort.stderr.trim().split('\n')).toEqual([expect.stringContaining(port)]);
+    expect(sameFolder.stderr.trim().split('\n')).toEqual([expect.stringContaining(serve.dataDir)]);
+  });
+
+  test('takes its settings from variables, and stops on SIGINT', async () => {
+    serve = await startServe({ env: { HYPERPUBSUB_REGISTRATION: 'closed' } });
+    const refused = await runCli([
+      'register',
+      'eve',
+      '--role',
+      'customer',
+      '--json',
+      '--gateway',
+      serve.url,
+    ]);
+    expect(JSON.parse(refused.stderr).code).toBe('registration_closed');
+
+    process.kill(serve.pid, 'SIGINT');
+    expect(await serve.stop()).toBe(0);
+  });
+});
+
+describe('demo', () => {
+  const SLOW_MS = 180_000;
+  const scratch = () => join(folder, 'tmp');
+  const options = () => ({
+    cwd: folder,
+    env: { TMPDIR: scratch(), HYPERPUBSUB_TOKEN: 'not for the demo' },
+  });
+  beforeEach(() => {
+    mkdirSync(scratch());
+    mkdirSync(join(folder, 'mine'));
+    writeFileSync(join(folder, 'mine', 'a.jpg'), 'not a picture');
+  });
+
+  test(
+    'tells the story on pictures that it draws, and cleans up',
+    async () => {
+      const result = await runCli(['demo'], options());
+      expect(result).toEqual({
+        status: 0,
+        stdout: expect.stringContaining('very same bytes'),
+        stderr: '',
+      });
+      expect(readdirSync(scratch())).toEqual([]);
+    },
+    SLOW_MS,
+  );
+
+  test(
+    "carries on past a refused file in the user's folder",
+    async () => {
+      writeFileSync(join(folder, 'mine', 'b.png'), await drawPhoto('b', { format: 'png' }));
+      const { status, stdout } = await runCli(['demo', 'mine'], options());
+      expect(stdout).toContain('1 published, 1 failed');
+      expect(status).toBe(0);
+    },
+    SLOW_MS,
+  );
+
+  test('fails if nothing can be published', async () => {
+    const result = await runCli(['demo', 'mine'], options());
+    expect(result).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('none of the files'),
+    });
+    expect(readdirSync(scratch())).toEqual([]);
+  });
+
+  test('stops its gateway and cleans up on Ctrl-C', async () => {
+    const demo = spawnCli(['demo'], options());
+    const [, url] = await demo.printed(/ready at (\S+)\n/);
+    demo.child.kill('SIGINT');
+
+    expect((await demo.ended).status).toBe(130);
+    expect(readdirSync(scratch())).toEqual([]);
+    await expect(fetch(`${url}/health`)).rejects.toThrow();
+  });
+});
