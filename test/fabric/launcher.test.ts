@@ -4,8 +4,9 @@ import { createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
+import { StatusCode } from '@hyperledger/fabric-gateway';
 import { connectNetwork, findPrograms } from '../../network/fabric';
-import { adminMaterial } from '../../network/fabric/launcher/certificates';
+import { adminMaterial, nodeMaterial } from '../../network/fabric/launcher/certificates';
 import { Launch } from '../../network/fabric/launcher/launch';
 import { isFree } from '../../network/fabric/launcher/ports';
 import { NetworkFolder } from '../../network/fabric/network-folder';
@@ -13,6 +14,7 @@ import type { Ledger } from '../../network/ledger';
 import { byChannel } from '../../protocol/channels';
 import { describeFabric, DIST, NETWORK_TIMEOUT_MS, PATIENT, TestNetwork } from '../support/fabric';
 import { hasAccount, register, registration } from './accounts';
+import { submitEndorsedBy } from './endorse-as';
 
 jest.setTimeout(NETWORK_TIMEOUT_MS);
 
@@ -118,6 +120,16 @@ describeFabric('the launcher', () => {
     const socket = connectTls({ host: '127.0.0.1', port, ca, ALPNProtocols: ['h2'] });
 
     await expect(once(socket, 'data')).rejects.toThrow(/certificate required/);
+  });
+
+  test("a peer's certificate can endorse, and a gateway's cannot", async () => {
+    const folder = new NetworkFolder(network.dir);
+    const args = await onPeer(0, (ledger) => registration(ledger, 'dee'));
+    const endorsedBy = (mspDir: string) => submitEndorsedBy(network.dir, mspDir, args);
+
+    const { VALID, ENDORSEMENT_POLICY_FAILURE } = StatusCode;
+    expect(await endorsedBy(folder.identityDir('gateway'))).toBe(ENDORSEMENT_POLICY_FAILURE);
+    expect(await endorsedBy(nodeMaterial(folder, 'market', 'peer1').msp)).toBe(VALID);
   });
 
   test('up starts only what is not running', async () => {
