@@ -5,7 +5,7 @@ import type { Period } from '../library';
 import { openSession } from '../session';
 import { printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
-import { coins, exactTime, number, time } from '../views/units';
+import { coins, number } from '../views/units';
 
 export async function wallet(options: GlobalOptions): Promise<void> {
   const { client } = await openSession(options);
@@ -18,7 +18,7 @@ export async function licences(options: GlobalOptions & Period): Promise<void> {
   const to = argument(LicencesQuery.shape.to, options.to, '--to');
   const { client } = await openSession(options);
   const count = await printTable(options, client.licences({ from, to }), [
-    { head: 'Issued', cell: (receipt) => time(receipt.issuedAt) },
+    { head: 'Issued', cell: (receipt) => receipt.issuedAt.slice(0, 10) },
     { head: 'Asset', cell: (receipt) => receipt.asset },
     { head: 'Licence', cell: (receipt) => receipt.licence },
     { head: 'Coins', cell: (receipt) => number(receipt.price), align: 'right' },
@@ -27,7 +27,7 @@ export async function licences(options: GlobalOptions & Period): Promise<void> {
       head: 'Status',
       cell: ({ status, terms: { embargo } }) =>
         status === 'active' && embargo !== null && Date.parse(embargo) > Date.now()
-          ? `EMBARGO until ${exactTime(embargo)}`
+          ? 'EMBARGOED'
           : status,
     },
     { head: 'Reference', cell: (receipt) => receipt.reference ?? '' },
