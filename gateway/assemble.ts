@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Ledger } from '../network/ledger';
 import { MarketReader, networkIdOf } from '../network/market';
+import type { FactsEvent } from '../protocol/batch';
 import { MintRelay } from './admin/mint-relay';
 import { Spool } from './assets/spool';
 import { Background } from './background';
@@ -43,11 +44,13 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const rateLimits = new RateLimits(parts.rates);
 
   background.repeat('relaying mints', MINT_RECOVERY_MS, () => mintRelay.recover());
-  // Events only say when to look, so that a search seldom has anything left to read.
+  // Events only shorten waits, so none is needed from before the stream was opened.
   background.repeat('following the feed', RESUME_EVENTS_MS, async () => {
     background.once('indexing', catalogue.update);
-    const events = ledger.events('photos', 'next', background.signal)[Symbol.asyncIterator]();
-    while (!(await events.next()).done) background.once('indexing', catalogue.update);
+    for await (const event of ledger.events('photos', 'next', background.signal)) {
+      committer.observe((JSON.parse(event.payload) as FactsEvent).facts);
+      background.once('indexing', catalogue.update);
+    }
   });
 
   return {

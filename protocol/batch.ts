@@ -3,7 +3,7 @@ import type { Licence } from './asset';
 import type { Channel } from './channels';
 import type { FeedEntry } from './feed';
 import type { Outcome } from './refusals';
-import { AccountName, Version } from './scalars';
+import { AccountName, ShortId, Version } from './scalars';
 
 export const MAX_FOLDED_ENTRIES = 500;
 
@@ -20,6 +20,8 @@ export const Step = z.discriminatedUnion('step', [
     account: AccountName,
     entries: z.array(z.string().regex(/^[\w.:-]{1,64}$/)).max(MAX_FOLDED_ENTRIES),
   }),
+  /** Tells other gateways that this one is, or is no longer, waiting to publish. Stores nothing. */
+  z.strictObject({ step: z.literal('feed.turn'), gateway: ShortId, waiting: z.boolean() }),
 ]);
 export type Step = z.infer<typeof Step>;
 export type StepName = Step['step'];
@@ -28,6 +30,7 @@ export type StepOf<S extends StepName> = Extract<Step, { step: S }>;
 export const STEP_CHANNEL = {
   'mints.credit': 'trades',
   'inbox.fold': 'trades',
+  'feed.turn': 'photos',
 } as const satisfies Record<StepName, Channel>;
 
 export type StepOn<C extends Channel> = {
@@ -38,6 +41,7 @@ export interface StepResults {
   /** The number of the last mint that has been credited. */
   'mints.credit': { credited: number };
   'inbox.fold': { folded: number };
+  'feed.turn': null;
 }
 
 /** `Apply` takes a JSON list of these: compact signed requests, and steps. */
@@ -55,6 +59,7 @@ export type Fact =
   | { type: 'account.registered' | 'profile.set'; account: string }
   | { type: 'key.added' | 'key.revoked'; account: string; key: string }
   | { type: 'coins.minted' | 'mint.credited'; mint: number; account: string; amount: number }
+  | { type: 'feed.turn'; gateway: string; waiting: boolean }
   | { type: 'topic.added'; topic: string }
   | { type: 'fee.set'; feeBasisPoints: number }
   | { type: `asset.${FeedEntry['type']}`; asset: string; version: number; cursor: number }

@@ -3,7 +3,9 @@ import type { Logger } from 'pino';
 import type { Ledger } from '../../network/ledger';
 import { type Action, ACTIONS, type Results } from '../../protocol/actions';
 import {
+  type Answer,
   type BatchItem,
+  type Fact,
   STEP_CHANNEL,
   type StepName,
   type StepOf,
@@ -12,6 +14,7 @@ import {
 import { byChannel, type Channel, READS_FROM } from '../../protocol/channels';
 import { type Outcome, unwrap } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
+import { FeedTurns } from './feed-turns';
 import { Lane } from './lane';
 
 /** Orders of different payers touch different keys. The other channels each have a counter. */
@@ -27,12 +30,20 @@ const DEFAULT_TIMING: CommitTiming = { deadlineMs: 30_000, retryPauseMs: 100 };
 /** The gateway's one way of writing to the ledger. */
 export class Committer {
   private readonly lanes: Record<Channel, Lane[]>;
+  private readonly turns: FeedTurns;
 
   constructor(ledger: Ledger, log: Logger, timing = DEFAULT_TIMING) {
+    const applyOn = (channel: Channel) => async (items: BatchItem[]) => {
+      const { result } = await ledger.submit(channel, 'Apply', [JSON.stringify(items)]);
+      return JSON.parse(result) as Answer[];
+    };
+    this.turns = new FeedTurns(applyOn('photos'));
     const laneOn = (channel: Channel): Lane =>
       new Lane({
         ...timing,
-        apply: (items) => ledger.submit(channel, 'Apply', [JSON.stringify(items)]),
+        ...(channel === 'photos'
+          ? { apply: (items) => this.turns.apply(items), ready: () => this.turns.ready() }
+          : { apply: applyOn(channel) }),
         async catchUp() {
           await Promise.all([channel, ...READS_FROM[channel]].map((read) => ledger.catchUp(read)));
         },
@@ -41,6 +52,11 @@ export class Committer {
     this.lanes = byChannel((channel) =>
       Array.from({ length: LANES[channel] }, () => laneOn(channel)),
     );
+  }
+
+  /** Takes the facts of each transaction on `photos`, whichever gateway made it. */
+  observe(facts: readonly Fact[]): void {
+    this.turns.observe(facts);
   }
 
   async request<A extends Action>(request: SignedRequest<A>): Promise<Outcome<Results[A]>> {
@@ -59,6 +75,7 @@ export class Committer {
 
   close(): void {
     for (const lane of Object.values(this.lanes).flat()) lane.close();
+    this.turns.close();
   }
 
   /** An account always takes the same lane, so its wallet never conflicts with itself. */

@@ -14,7 +14,7 @@ function laneWith(script: Script, deadlineMs = 20_000) {
       batches.push(items as string[]);
       const answers = await script(items as string[], batches.length);
       if (typeof answers === 'string') throw new LedgerError(answers, answers);
-      return { result: JSON.stringify(answers), transaction: 't', block: 1 };
+      return answers as never;
     },
     catchUp,
     onFailure() {},

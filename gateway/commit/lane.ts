@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Commit, LedgerError } from '../../network/ledger';
+import { LedgerError } from '../../network/ledger';
 import type { Answer, BatchItem } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { type Outcome, RefusalError } from '../../protocol/refusals';
 
 export interface LaneOptions {
   /** Submits one `Apply` transaction. */
-  apply(items: BatchItem[]): Promise<Commit>;
+  apply(items: BatchItem[]): Promise<Answer[]>;
   /** Waits until the peer has what other peers have, on the channels that this one reads. */
   catchUp(): Promise<void>;
-  /** Called after each commit with how long it took. The next batch waits for it. */
-  afterCommit?(roundTripMs: number): Promise<void>;
+  /** Each batch waits for this, and grows meanwhile. */
+  ready?(): Promise<void>;
   onFailure(error: unknown, items: number): void;
   /** How long a caller is kept waiting before it is told that the outcome is unknown. */
   deadlineMs: number;
@@ -86,8 +86,10 @@ export class Lane {
   }
 
   private async run(): Promise<void> {
-    for (let batch = this.takeBatch(); batch.length > 0; batch = this.takeBatch()) {
-      await this.send(batch);
+    while (this.queue.length > 0) {
+      await this.options.ready?.();
+      const batch = this.takeBatch();
+      if (batch.length > 0) await this.send(batch);
     }
     this.isRunning = false;
   }
@@ -105,12 +107,10 @@ export class Lane {
   }
 
   private async send(batch: Pending[]): Promise<void> {
-    const startedMs = performance.now();
     for (const pending of batch) pending.isInFlight = true;
     let answers: Answer[];
     try {
-      const commit = await this.options.apply(batch.map((pending) => pending.item));
-      answers = JSON.parse(commit.result) as Answer[];
+      answers = await this.options.apply(batch.map((pending) => pending.item));
     } catch (error) {
       await this.recover(batch, error);
       return;
@@ -118,7 +118,6 @@ export class Lane {
     landed(batch, true);
     this.batchItems = Math.min(this.batchItems * 2, LIMITS.batchItems - SPARE.items);
     this.distribute(batch, answers);
-    await this.options.afterCommit?.(performance.now() - startedMs);
   }
 
   private distribute(batch: Pending[], answers: Answer[]): void {
