@@ -1,43 +1,70 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { EMBEDDED_MSP_ID, openEmbeddedLedger } from '../network/embedded';
-import type { FabricSdk } from '../network/fabric';
+import type { MarketAddress } from '../network/fabric/market-address';
 import type { Ledger } from '../network/ledger';
 import { initMarket } from '../network/market';
 import { DEFAULT_CHANNEL_NAMES } from '../protocol/channels';
+import { claimDataFolder, embeddedLedgerDir, markAsOnFabric } from './data-folder';
 
 const ADMIN_TOKEN_FILE = 'admin.token';
 
-export interface LedgerChoice {
+/** With neither `network` nor `connection`, the ledger is embedded in the data folder. */
+export interface LedgerChoice extends MarketAddress {
   dataDir: string;
-  /** The folder of a Fabric network that `network up` made. Without it, the ledger is embedded. */
-  network?: string | undefined;
-  sdk?: FabricSdk | undefined;
 }
 
 export interface OpenLedger {
+  /** Closing it also releases the data folder. */
   ledger: Ledger;
-  /** Where the first admin's token is, unless the operator has moved it. */
+  /** Where the first admin's token is, unless it is elsewhere or the operator has moved it. */
   adminTokenFile: string | null;
 }
 
-export async function openLedger({ dataDir, network, sdk }: LedgerChoice): Promise<OpenLedger> {
+export async function openLedger(choice: LedgerChoice): Promise<OpenLedger> {
+  const { dataDir, network, connection } = choice;
+  const isEmbedded = network === undefined && connection === undefined;
   const tokenFile = join(network ?? dataDir, ADMIN_TOKEN_FILE);
-  const ledger =
-    network === undefined
-      ? await openEmbeddedMarket(dataDir, tokenFile)
-      : await (await import('../network/fabric/index.js')).connectNetwork(network, { sdk });
-  return { ledger, adminTokenFile: existsSync(tokenFile) ? tokenFile : null };
+  const release = claimDataFolder(dataDir, isEmbedded ? 'embedded' : 'fabric');
+  try {
+    const ledger = await (isEmbedded ? openEmbedded(dataDir, tokenFile) : openOnFabric(choice));
+    const adminTokenFile = existsSync(tokenFile) ? tokenFile : null;
+    return { ledger: releasing(ledger, release), adminTokenFile };
+  } catch (error) {
+    release();
+    throw error;
+  }
 }
 
-async function openEmbeddedMarket(dataDir: string, tokenFile: string): Promise<Ledger> {
-  const ledger = await openEmbeddedLedger({ dir: join(dataDir, 'ledger') });
-  try {
+async function openEmbedded(dataDir: string, tokenFile: string): Promise<Ledger> {
+  const { EMBEDDED_MSP_ID, openEmbeddedLedger } = await import('../network/embedded/index.js');
+  const ledger = await openEmbeddedLedger({ dir: embeddedLedgerDir(dataDir) });
+  return prepared(ledger, () => {
     const submitters = [EMBEDDED_MSP_ID];
-    await initMarket(ledger.asOperator(), { names: DEFAULT_CHANNEL_NAMES, submitters, tokenFile });
+    return initMarket(ledger.asOperator(), { names: DEFAULT_CHANNEL_NAMES, submitters, tokenFile });
+  });
+}
+
+async function openOnFabric(choice: LedgerChoice): Promise<Ledger> {
+  const { connectToMarket } = await import('../network/fabric/market-address.js');
+  return prepared(await connectToMarket(choice), () => markAsOnFabric(choice.dataDir));
+}
+
+async function prepared(ledger: Ledger, prepare: () => unknown): Promise<Ledger> {
+  try {
+    await prepare();
     return ledger;
   } catch (error) {
     await ledger.close();
     throw error;
   }
+}
+
+function releasing(ledger: Ledger, release: () => void): Ledger {
+  return {
+    evaluate: ledger.evaluate.bind(ledger),
+    submit: ledger.submit.bind(ledger),
+    catchUp: ledger.catchUp.bind(ledger),
+    events: ledger.events.bind(ledger),
+    close: () => ledger.close().finally(release),
+  };
 }

@@ -1,13 +1,8 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
+import { addConnectionSettings, setting } from './settings';
 import { lazily } from './shared';
 
 const LOG_LEVELS = ['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'];
-
-/** `--rate-limit` is also HYPERPUBSUB_RATE_LIMIT. */
-function setting(flags: string, description: string, fallback?: string): Option {
-  const option = new Option(flags, description).default(fallback);
-  return option.env(`HYPERPUBSUB_${option.name().toUpperCase().replaceAll('-', '_')}`);
-}
 
 export function defineOperation(program: Command): void {
   const admin = program.command('admin').description('mint coins, set the fee, add topics');
@@ -35,11 +30,17 @@ export function defineOperation(program: Command): void {
     .argument('<name>')
     .action(lazily(async () => (await import('../commands/admin.js')).addTopic));
 
-  program
+  const serve = program
     .command('serve')
-    .description('run a gateway on an embedded ledger')
+    .description('run a gateway, on an embedded ledger or on Fabric')
     .configureHelp({ showGlobalOptions: false })
-    .addOption(setting('--data <folder>', 'where the market is kept', './data'))
+    .addOption(
+      setting(
+        '--data <folder>',
+        "this gateway's own folder, which holds an embedded ledger",
+        './data',
+      ),
+    )
     .addOption(setting('--port <number>', '0 picks a free one', '8080'))
     .addOption(setting('--host <address>', 'the address to listen on', '127.0.0.1'))
     .addOption(
@@ -48,9 +49,16 @@ export function defineOperation(program: Command): void {
     .addOption(
       setting('--rate-limit <state>', 'per account and address', 'on').choices(['on', 'off']),
     )
-    .addOption(setting('--store <folder>', 'where files are kept (default: inside --data)'))
+    .addOption(
+      setting('--store <place>', 'a folder or S3 URL for files (default: in --network or --data)'),
+    )
+    .addOption(setting('--backup-store <place>', 'a folder or S3 URL that gets a second copy'))
     .addOption(setting('--log-level <level>', 'logs go to stderr', 'info').choices(LOG_LEVELS))
     .action(lazily(async () => (await import('../commands/serve.js')).serve));
+  serve
+    .optionsGroup('On Fabric:')
+    .addOption(setting('--network <folder>', 'a network that `network up` runs'));
+  addConnectionSettings(serve, 'a client');
 
   program
     .command('demo')

@@ -31,11 +31,14 @@ export async function isInitialised(ledger: Ledger): Promise<boolean> {
   return (await marketRecords(ledger)).every((record) => record !== undefined);
 }
 
-/** Runs `Init` on whichever channels lack it, so a run that was cut off can be finished. */
-export async function initMarket(operator: Ledger, options: InitOptions): Promise<void> {
+/**
+ * Runs `Init` on whichever channels lack it, so a run that was cut off can be finished. Resolves to
+ * whether any did.
+ */
+export async function initMarket(operator: Ledger, options: InitOptions): Promise<boolean> {
   const records = await marketRecords(operator);
   const lacking = CHANNELS.filter((_, index) => !records[index]);
-  if (lacking.length === 0) return;
+  if (lacking.length === 0) return false;
 
   const begun = records.find((record) => record !== undefined);
   const adminKey = await adminKeyIn(options.tokenFile, lacking.includes('clients'));
@@ -52,6 +55,7 @@ export async function initMarket(operator: Ledger, options: InitOptions): Promis
       `This market's first admin was made by an earlier run of Init. Its token is in the file that that run wrote, not in ${options.tokenFile}.`,
     );
   }
+  return true;
 }
 
 /** The token is on disk before the ledger names its key, or a crash could leave no way in. */

@@ -1,0 +1,29 @@
+import { type Command, Option } from 'commander';
+
+/** An operator's flag: `--rate-limit` is also HYPERPUBSUB_RATE_LIMIT. */
+export function setting(flags: string, description: string, fallback?: string): Option {
+  const option = new Option(flags, description).default(fallback);
+  return option.env(`HYPERPUBSUB_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+export function channelsSetting(): Option {
+  return setting(
+    '--channels <names>',
+    'other names, as ROLE=CHANNEL[:CHAINCODE],… such as photos=pics,trades=deals:tradecc',
+  );
+}
+
+export function addConnectionSettings(command: Command, who: string): Command {
+  return command
+    .addOption(setting('--connection-profile <file>', 'of a network that someone else runs'))
+    .addOption(setting('--identity <folder>', `the MSP folder of ${who} of that network`))
+    .addOption(setting('--msp-id <id>', 'the organisation of that identity'))
+    .addOption(channelsSetting())
+    .addOption(
+      setting('--sdk <name>', 'the connector (default: fabric-gateway)').choices([
+        'fabric-gateway',
+        'fabric-network',
+      ]),
+    )
+    .addOption(setting('--peer <name|index>', 'use this peer until it fails (default: any)'));
+}

@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import type { GatewayOptions } from '../../gateway';
+import { typed, wholeNumber } from '../../protocol/scalars';
+import { argument } from '../arguments';
+import { UsageError } from '../exit';
+import { type ConnectionFlags, marketAddress, refuseEmpty } from './flags';
+
+export interface ServeFlags extends ConnectionFlags {
+  data: string;
+  port: string;
+  host: string;
+  registration: 'open' | 'closed';
+  rateLimit: 'on' | 'off';
+  store?: string;
+  backupStore?: string;
+  logLevel: string;
+  network?: string;
+}
+
+export function gatewayOptions(flags: ServeFlags): GatewayOptions {
+  refuseEmpty(flags);
+  const { data, host, registration, backupStore, logLevel } = flags;
+  const address = marketAddress(flags, flags.network, '--network');
+  const stores = { store: flags.store ?? sharedStore(flags), backupStore };
+  return {
+    ...address,
+    ...stores,
+    dataDir: data,
+    host,
+    port: argument(typed(wholeNumber(0, 65_535)), flags.port, '--port'),
+    rateLimit: flags.rateLimit === 'on',
+    registration,
+    logLevel,
+  };
+}
+
+/** A gateway that kept files in its own folder would sell photos that no other can deliver. */
+function sharedStore({ network, connectionProfile }: ServeFlags): string | undefined {
+  if (connectionProfile !== undefined) {
+    throw new UsageError(
+      '--connection-profile needs --store: the folder or S3 URL that all gateways of this market share.',
+    );
+  }
+  return network === undefined ? undefined : join(network, 'store');
+}

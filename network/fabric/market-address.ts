@@ -1,0 +1,111 @@
+import { pipelineTables } from '../../chaincode/runtime/tables';
+import { DEFAULT_CHANNEL_NAMES, type ChannelNames } from '../../protocol/channels';
+import { SetupError } from '../../protocol/setup-error';
+import { LedgerError, type Ledger } from '../ledger';
+import { checkChaincodes, initMarket, MarketReader, networkIdOf } from '../market';
+import { connectFabric, networkConnection } from './connector/connect';
+import type { FabricConnection, FabricSdk } from './connector/connect';
+import { networkStatus } from './launcher/status';
+import type { NetworkRole } from './network-folder';
+
+/** Where a market on Fabric is: give `network` or `connection`. */
+export interface MarketAddress {
+  /** The folder of a network that `network up` made. */
+  network?: string | undefined;
+  /** A network that someone else runs. */
+  connection?: Pick<FabricConnection, 'profile' | 'identity' | 'names'> | undefined;
+  sdk?: FabricSdk | undefined;
+  /** The peer to use until it fails, by name or index. */
+  peer?: string | number | undefined;
+}
+
+export interface Opening {
+  /** The MSP ids of the organisations that run gateways. By default, the operator's alone. */
+  submitters?: string[] | undefined;
+  tokenFile: string;
+}
+
+export interface OpenedMarket {
+  /** The market's id. */
+  network: string;
+  submitters: string[];
+  /** False if an earlier run had done it all. */
+  isNew: boolean;
+}
+
+/** Nothing waits on `Init`, so it can sit out a network that cuts its blocks slowly. */
+const INIT_DEADLINES = { commitMs: 30_000, orderMs: 10_000 };
+
+const OWN_NETWORK_ADVICE =
+  'Check that the peers and chaincode servers are running, and check --channels, --identity and --msp-id.';
+
+/** Connects a gateway. @throws SetupError unless the market is there and open to it. */
+export async function connectToMarket(address: MarketAddress): Promise<Ledger> {
+  const { ledger, mspId } = await connect(address, 'gateway');
+  try {
+    await networkIdOf(ledger);
+    const submitters = await submittersOf(ledger);
+    if (submitters.includes(mspId)) return ledger;
+    throw new SetupError(
+      `This market takes gateways of ${submitters.join(', ')}, and this identity is of ${mspId}.`,
+    );
+  } catch (error) {
+    await ledger.close();
+    throw explained(error, 'Cannot read the market');
+  }
+}
+
+/** Runs `Init` wherever it has not run yet. */
+export async function openMarket(address: MarketAddress, opening: Opening): Promise<OpenedMarket> {
+  const { ledger, mspId, names } = await connect(address, 'operator', INIT_DEADLINES);
+  try {
+    const { submitters = [mspId], tokenFile } = opening;
+    const isNew = await initMarket(ledger, { names, submitters, tokenFile });
+    return { network: await networkIdOf(ledger), submitters: await submittersOf(ledger), isNew };
+  } catch (error) {
+    throw explained(error, 'Init did not finish, and is safe to run again');
+  } finally {
+    await ledger.close();
+  }
+}
+
+async function connect(
+  address: MarketAddress,
+  role: NetworkRole,
+  deadlines?: FabricConnection['deadlines'],
+): Promise<{ ledger: Ledger; mspId: string; names: ChannelNames }> {
+  const { network, sdk, peer } = address;
+  const connection = network === undefined ? address.connection : runningNetwork(network, role);
+  if (connection === undefined) throw new TypeError('Give a network or a connection');
+
+  const { identity, names = DEFAULT_CHANNEL_NAMES } = connection;
+  const advice =
+    network === undefined ? OWN_NETWORK_ADVICE : `${upCommand(network)} starts what has stopped.`;
+  const ledger = await connectFabric({ ...connection, sdk, peer, deadlines });
+  try {
+    await checkChaincodes(ledger, names, advice);
+    return { ledger, mspId: identity.mspId, names };
+  } catch (error) {
+    await ledger.close();
+    throw error;
+  }
+}
+
+function runningNetwork(dir: string, role: NetworkRole): MarketAddress['connection'] {
+  if (networkStatus(dir).state !== 'stopped') return networkConnection(dir, role);
+  throw new SetupError(`The network in ${dir} is not running. Start it with ${upCommand(dir)}.`);
+}
+
+function upCommand(dir: string): string {
+  return `\`hyperpubsub network up --dir ${dir}\``;
+}
+
+async function submittersOf(ledger: Ledger): Promise<string[]> {
+  const market = await new MarketReader(ledger).find(pipelineTables.clients.market.at());
+  return market?.submitters ?? [];
+}
+
+function explained(cause: unknown, what: string): unknown {
+  if (!(cause instanceof LedgerError)) return cause;
+  return new SetupError(`${what}. Fabric said: ${cause.message}`, { cause });
+}
