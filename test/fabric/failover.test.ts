@@ -1,10 +1,19 @@
-import { connectNetwork, FABRIC_SDKS } from '../../network/fabric';
+import { connectNetwork, FABRIC_SDKS, networkConnection } from '../../network/fabric';
+import { readLinkSettings } from '../../network/fabric/connector/connect';
+import { FabricLedger } from '../../network/fabric/connector/fabric-ledger';
+import * as fabricNetwork from '../../network/fabric/connector/fabric-network/link';
+import * as fabricGateway from '../../network/fabric/connector/gateway-link';
 import type { Ledger, LedgerEvent } from '../../network/ledger';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import { type TestNetwork, until } from '../support/fabric';
 import { apply, hasAccount, register, registration } from './accounts';
 
 jest.setTimeout(NETWORK_TIMEOUT_MS);
+
+const OPEN_LINKS = {
+  'fabric-gateway': fabricGateway.openLinks,
+  'fabric-network': fabricNetwork.openLinks,
+};
 
 describeFabric('a connector, when processes fail', () => {
   let network: TestNetwork;
@@ -71,6 +80,22 @@ describeFabric('a connector, when processes fail', () => {
       await writing;
 
       await expectNoGap(1 + names.length);
+    });
+
+    test('a transaction is committed though its peer dies right after endorsing it', async () => {
+      const name = newName();
+      const args = await registration(ledger, name);
+      const settings = readLinkSettings(networkConnection(network.dir, 'gateway'));
+      const links = await OPEN_LINKS[sdk](settings);
+      const endorse = links[0]!.endorse.bind(links[0]);
+      links[0]!.endorse = (...call) => endorse(...call).finally(() => network.kill('peer0'));
+      const { names } = network.status();
+      const doomed = new FabricLedger({ links, preferred: 0, names, commitMs: PATIENT.commitMs });
+
+      const commit = await doomed.submit('clients', 'Apply', args).finally(() => doomed.close());
+
+      await expectNoGap(2);
+      expect(seen[1]).toMatchObject({ transaction: commit.transaction, block: commit.block });
     });
 
     test('a paused peer holds up neither events, catching up nor writes', async () => {

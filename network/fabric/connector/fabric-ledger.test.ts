@@ -97,18 +97,20 @@ test.each([
   [11, 'conflict'],
   [12, 'conflict'],
   [10, 'rejected'],
+  [9, 'unknown'],
 ])('validation code %i is a failure of kind %s', async (code, failure) => {
   a.code = code;
   await expect(write()).rejects.toMatchObject({ failure });
 });
 
-test('another peer tells the outcome when the one that ordered dies', async () => {
+test('when a peer dies while ordering, the next sends the same transaction', async () => {
   a.order.mockImplementation(async () => {
     a.isDown = true;
     throw new LedgerError('unknown', 'connection lost');
   });
 
   expect(await write()).toEqual({ result: 'a', transaction: 'tx', block: 4 });
+  expect(a.order).toHaveBeenLastCalledWith(b);
   expect(b.order).not.toHaveBeenCalled();
 });
 

@@ -4,11 +4,12 @@ import { LedgerError } from '../../ledger';
 import type { Commit, EventPosition, Ledger, LedgerEvent } from '../../ledger';
 import { messageOf } from '../message-of';
 import { followEvents, nextPosition, type FixedPosition } from './follow-events';
-import { isUnavailable, type PeerLink, type Verdict } from './peer-link';
+import { isUnavailable, type Endorsed, type PeerLink, type Verdict } from './peer-link';
 import { PeerPool } from './peer-pool';
 
 // Values of Fabric's TxValidationCode.
 const VALID = 0;
+const DUPLICATE_TXID = 9;
 const MVCC_READ_CONFLICT = 11;
 const PHANTOM_READ_CONFLICT = 12;
 
@@ -57,15 +58,21 @@ export class FabricLedger implements Ledger {
       orderingError = error;
     }
 
-    const { block, code } = await this.verdict(channel, transaction).catch((error: unknown) => {
-      this.pool.doubt(channel);
-      const cause = orderingError ?? error;
-      const message = `No word on transaction ${transaction}: ${messageOf(cause)}`;
-      throw new LedgerError('unknown', message, { cause });
-    });
+    const unsent = orderingError === undefined ? undefined : endorsed;
+    const { block, code } = await this.verdict(channel, transaction, unsent).catch(
+      (error: unknown) => {
+        this.pool.doubt(channel);
+        const cause = orderingError ?? error;
+        const message = `No word on transaction ${transaction}: ${messageOf(cause)}`;
+        throw new LedgerError('unknown', message, { cause });
+      },
+    );
     if (code === VALID) return { result, transaction, block };
     if (code === MVCC_READ_CONFLICT || code === PHANTOM_READ_CONFLICT) {
       throw new LedgerError('conflict', `What transaction ${transaction} read has changed`);
+    }
+    if (code === DUPLICATE_TXID) {
+      throw new LedgerError('unknown', `Only a second copy of ${transaction} was heard of`);
     }
     throw new LedgerError(
       'rejected',
@@ -101,8 +108,15 @@ export class FabricLedger implements Ledger {
     return nextPosition(this.pool, channel, survey, stop);
   }
 
-  /** Any peer can tell, so losing one does not lose the answer. */
-  private async verdict(channel: Channel, transaction: string): Promise<Verdict> {
+  /**
+   * Any peer can tell, so losing one does not lose the answer. A lost peer may not have passed
+   * `unsent` on to the orderers, so the next one is given it again.
+   */
+  private async verdict(
+    channel: Channel,
+    transaction: string,
+    unsent?: Endorsed,
+  ): Promise<Verdict> {
     const deadline = Date.now() + this.commitMs;
     for (;;) {
       const turn = this.pool.current;
@@ -116,6 +130,8 @@ export class FabricLedger implements Ledger {
         const outOfTime = Date.now() + VERDICT_RETRY_MS >= deadline;
         if (!isUnavailable(error) || outOfTime || this.closing.signal.aborted) throw error;
         this.pool.leave(turn);
+        // Whatever becomes of this copy, only a verdict settles the first.
+        void unsent?.order(this.pool.current.link).catch(() => undefined);
         await sleep(VERDICT_RETRY_MS);
       }
     }

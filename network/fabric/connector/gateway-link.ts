@@ -92,8 +92,12 @@ class GatewayLink implements PeerLink {
     return {
       transaction: endorsed.getTransactionId(),
       result: text(endorsed.getResult()),
-      order: async () => {
-        await endorsed.submit().catch((error: unknown) => {
+      order: async (through) => {
+        const transaction =
+          through instanceof GatewayLink
+            ? through.gateway.newTransaction(endorsed.getBytes())
+            : endorsed;
+        await transaction.submit().catch((error: unknown) => {
           const refused = hasStatus(error, [status.ABORTED, ...REFUSED]);
           throw this.failure(refused ? 'rejected' : 'unknown', error);
         });

@@ -28,8 +28,11 @@ export interface PeerLink {
 export interface Endorsed {
   transaction: string;
   result: string;
-  /** Sends it for ordering. Fails as `unknown` unless it is certain that no orderer took it. */
-  order(): Promise<void>;
+  /**
+   * Sends it for ordering, through another peer of the same SDK if one is given. Sent twice, it is
+   * still valid only once. Fails as `unknown` unless it is certain that no orderer took it.
+   */
+  order(through?: PeerLink): Promise<void>;
 }
 
 export interface Verdict {
