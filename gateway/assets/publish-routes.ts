@@ -8,10 +8,21 @@ import { parse } from '../../protocol/parse';
 import { throwIfRefused, unwrap } from '../../protocol/refusals';
 import { permit } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
-import { created, route } from '../http/route';
+import { type Call, created, route } from '../http/route';
 import { publishReply, vetTopics } from './read-assets';
 import { receiveForm } from './receive-form';
-import { acceptFile } from './uploads';
+import { acceptFile, inspectFile } from './uploads';
+
+/** An id with an outcome can only be repeated or refused, so its file would be stored in vain. */
+async function isAnswered({
+  services: { reader },
+  caller: { account, key },
+  requestId: id,
+  req,
+}: Call<{ signs: 'asset.publish' }, unknown, unknown, unknown>): Promise<boolean> {
+  if (req.get('Idempotency-Key') === undefined) return false;
+  return (await reader.outcome('photos', { account: account.name, id, key: key.id })) !== undefined;
+}
 
 export const publishRoutes = [
   route({
@@ -30,7 +41,10 @@ export const publishRoutes = [
         const { file, fileName, fields } = await receiveForm(call, folder, PublishFields);
         const asked = unwrap(askedPublication(fields, fileName));
         throwIfRefused(await vetTopics(services.reader, asked.topics));
-        return { asked, upload: await acceptFile(services, caller.account.name, file, fields) };
+        const upload = (await isAnswered(call))
+          ? await inspectFile(file, fields)
+          : await acceptFile(services, caller.account.name, file, fields);
+        return { asked, upload };
       });
 
       const publishing = publishIntent(asked, upload);

@@ -26,13 +26,13 @@ export async function acceptFile(
   { store, reader }: Pick<Services, 'store' | 'reader'>,
   photographer: string,
   local: LocalFile,
-  { kind = 'photo', ...given }: UploadFields,
+  given: UploadFields,
 ): Promise<AcceptedFile> {
   const earlier = await reader.get(files.at(local.sha256));
   if (earlier && earlier.photographer !== photographer) unwrap(publishedByAnother(earlier.asset));
 
-  const accepted = kind === 'photo' ? await describePhoto(local) : describeFile(local);
-  if (kind === 'photo') {
+  const accepted = await inspectFile(local, given);
+  if (accepted.file.kind === 'photo') {
     const photo = {
       sha256: local.sha256,
       photographer,
@@ -46,6 +46,14 @@ export async function acceptFile(
   await store.putBlob(local);
   await putJson(store, claimName(photographer, accepted.file), accepted.file);
   return accepted;
+}
+
+/** What `acceptFile` would say of a file, without storing anything. */
+export async function inspectFile(
+  local: LocalFile,
+  { kind = 'photo' }: UploadFields,
+): Promise<AcceptedFile> {
+  return kind === 'photo' ? describePhoto(local) : describeFile(local);
 }
 
 async function describePhoto({ path, sha256, bytes }: LocalFile): Promise<AcceptedFile> {
