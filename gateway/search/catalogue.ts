@@ -4,7 +4,7 @@ import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
 import { coalesce } from '../coalesce';
-import type { SearchIndex } from './search-index';
+import { isDamage, type SearchIndex } from './search-index';
 
 /**
  * Keeps the search index up with the ledger by being a subscriber like any other. Its position is a
@@ -12,6 +12,7 @@ import type { SearchIndex } from './search-index';
  */
 export class Catalogue {
   readonly update = coalesce(() => this.readFeed());
+  private isRebuilding = false;
 
   constructor(
     private readonly reader: MarketReader,
@@ -22,7 +23,20 @@ export class Catalogue {
   /** Finds whatever any gateway has acknowledged. */
   async search(query: AssetsQuery): Promise<Page<Asset, number>> {
     await this.reader.catchUp('photos');
-    await this.update();
+    try {
+      return await this.searchWholeFeed(query);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      this.index.reset();
+      this.isRebuilding = true;
+      return this.searchWholeFeed(query);
+    }
+  }
+
+  private async searchWholeFeed(query: AssetsQuery): Promise<Page<Asset, number>> {
+    // Another search may have reset the index since the update that this one waited for.
+    do await this.update();
+    while (this.isRebuilding);
     return this.index.search(query);
   }
 
@@ -31,8 +45,11 @@ export class Catalogue {
       this.stopping.throwIfAborted();
       const after = this.index.cursor;
       const page = await this.reader.query('photos', 'Feed', { after, limit: LIMITS.pageItems });
+      // If the index was reset meanwhile, this page would leave a gap before it.
+      if (this.index.cursor !== after) continue;
       if (page.cursor > after) this.index.add(page.items, page.cursor);
       more = page.more;
     }
+    this.isRebuilding = false;
   }
 }

@@ -37,17 +37,26 @@ const BETWEEN_FIELDS = ' ¶ ';
 
 /** A copy of the feed in the shape that listing needs. It can be deleted at any time. */
 export class SearchIndex {
-  private constructor(private readonly database: Database.Database) {}
+  private constructor(
+    private readonly path: string,
+    private readonly source: string,
+    private database: Database.Database,
+  ) {}
 
   /** Starts afresh if the file is damaged, or was made for another market or by another version. */
   static open(path: string, network: string): SearchIndex {
     const source = `${INDEX_FORMAT} ${network}`;
     try {
-      return new SearchIndex(openFor(path, source));
+      return new SearchIndex(path, source, openFor(path, source));
     } catch {
-      for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
-      return new SearchIndex(openFor(path, source));
+      return new SearchIndex(path, source, openEmpty(path, source));
     }
+  }
+
+  /** Throws the file away, which takes the cursor back to 0. */
+  reset(): void {
+    this.database.close();
+    this.database = openEmpty(this.path, this.source);
   }
 
   get cursor(): number {
@@ -96,6 +105,17 @@ export class SearchIndex {
   close(): void {
     this.database.close();
   }
+}
+
+/** SQLite finds a damaged page only when it reads it, which may be long after `open`. */
+export function isDamage(error: unknown): boolean {
+  const { code } = (error ?? {}) as { code?: unknown };
+  return typeof code === 'string' && /^SQLITE_(CORRUPT|NOTADB)/.test(code);
+}
+
+function openEmpty(path: string, source: string): Database.Database {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
+  return openFor(path, source);
 }
 
 function openFor(path: string, source: string): Database.Database {
