@@ -1,9 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Action } from '../../protocol/actions';
+import type { Asset, Licence } from '../../protocol/asset';
 import { type Credential, formatToken, signProof } from '../../protocol/credentials';
 import { type Intent, intent } from '../../protocol/intents';
 import { type RequestBody, signRequest } from '../../protocol/request';
 import { generateKey } from '../../protocol/signing';
+
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- tests assert a reply's shape
+export type Json = any;
 
 export interface Call {
   token?: string;
@@ -19,7 +23,7 @@ export interface Answer {
   headers: Headers;
   bytes: Buffer;
   /** `undefined` unless the reply is JSON. */
-  body: any;
+  body: Json;
 }
 
 export interface User extends Credential {
@@ -43,7 +47,7 @@ export function formOf({ file, name = 'upload.bin', ...fields }: Form): FormData
 }
 
 /** The body of a success. Anything else throws, and shows the refusal. */
-export async function success(pending: Promise<Answer>): Promise<any> {
+export async function success(pending: Promise<Answer>): Promise<Json> {
   const { status, body } = await pending;
   if (status >= 300) throw new Error(`Refused with ${status}: ${JSON.stringify(body)}`);
   return body;
@@ -120,7 +124,8 @@ export async function marketAt(url: string, adminToken: string) {
     register,
     upload,
     mint,
-    publish: (photographer: Bearer, form?: Form) => success(upload(photographer, form)),
+    publish: (photographer: Bearer, form?: Form): Promise<Asset> =>
+      success(upload(photographer, form)),
     read: (reader: Bearer, path: string) => success(get(reader, path)),
     proof: (user: Credential, expiresAt = inMinutes(2)) => ({
       token: signProof(user, network, expiresAt),
@@ -129,8 +134,8 @@ export async function marketAt(url: string, adminToken: string) {
       (await success(get(user, '/v1/wallet'))).balance,
 
     /** Orders the editorial licence at its price, unless `changes` says otherwise. */
-    order(customer: Bearer, asset: any, changes: Record<string, unknown> = {}, key?: string) {
-      const licence = (changes.licence as string | undefined) ?? 'editorial';
+    order(customer: Bearer, asset: Asset, changes: Record<string, unknown> = {}, key?: string) {
+      const licence = (changes.licence as Licence | undefined) ?? 'editorial';
       const order = { asset: asset.id, licence, price: asset.prices[licence], ...changes };
       return post(customer, '/v1/orders', order, key);
     },

@@ -1,0 +1,110 @@
+import { ROUTES } from '../../gateway/app';
+import { Problem } from '../../protocol/http/replies';
+import { intent } from '../../protocol/intents';
+import { type Call, formOf, type Json } from '../support/http';
+import { drawPhoto } from '../support/photos';
+import { expectRefusal, useGateway } from './fixture';
+
+const market = useGateway();
+const NAMES = ROUTES.map(({ method, path }) => `${method.toUpperCase()} ${path}`);
+const documented = (path: string) => path.replace(/:(\w+)/g, '{$1}');
+
+test('the OpenAPI document lists every route and no other, and its references resolve', async () => {
+  const { body: document } = await market.call('GET', '/openapi.json');
+  const listed = Object.entries<object>(document.paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
+  );
+  expect(listed.sort()).toEqual(NAMES.map(documented).sort());
+
+  const references = JSON.stringify(document).match(/(?<="#\/components\/schemas\/)\w+/g);
+  expect(Object.keys(document.components.schemas)).toEqual(expect.arrayContaining(references!));
+});
+
+test("every route's real reply has a documented status and passes its schema", async () => {
+  const called = new Set<string>();
+  async function check(name: string, call: Call = {}, ...params: string[]): Promise<Json> {
+    const route = ROUTES[NAMES.indexOf(name)]!;
+    const path = route.path.replace(/:\w+/g, () => params.shift()!);
+    const { status, body, bytes } = await market.call(route.method.toUpperCase(), path, call);
+    expect([name, Object.keys(route.statuses ?? { 200: '' })]).toEqual([
+      name,
+      expect.arrayContaining([String(status)]),
+    ]);
+    // Parsing drops unknown fields, so equality also shows that the reply has none.
+    if (typeof route.reply === 'string') expect(bytes.length).toBeGreaterThan(0);
+    else expect([name, route.reply.parse(body)]).toEqual([name, body]);
+    called.add(name);
+    return body;
+  }
+
+  const login = { name: 'cal', password: 'long enough' };
+  await check('POST /v1/accounts', { json: { ...login, role: 'customer' } });
+  const cal = { token: (await check('POST /v1/sessions', { json: login })).token };
+  const pia = await market.register('photographer');
+  const { admin } = market;
+  const { token } = pia;
+
+  const key = await check('POST /v1/keys', { ...cal, json: { label: 'desk', scopes: ['read'] } });
+  await check('DELETE /v1/keys/:id', cal, key.id);
+  await check('PUT /v1/me/profile', { ...cal, json: { displayName: 'Cal' } });
+  await check('GET /v1/accounts/:name', cal, 'cal');
+  const staged = await check('POST /v1/profiles', { token, json: { displayName: 'Pia' } });
+  const request = market.sign(pia, intent('profile.set', staged), { id: 'profile-1' });
+  await check('POST /v1/requests', { json: { request } });
+  await check('GET /v1/requests/:channel/:id', { token }, 'clients', 'profile-1');
+
+  await check('POST /v1/topics', { ...admin, json: { name: 'arts' } });
+  await check('PATCH /v1/settings', { ...admin, json: { feeBasisPoints: 1000 } });
+  await check('POST /v1/mints', { ...admin, json: { account: 'cal', amount: 50, reference: 'r' } });
+  await check('GET /v1/mints', admin);
+
+  const file = await drawPhoto('contract');
+  await check('POST /v1/uploads', { token, body: formOf({ file }) });
+  const body = formOf({ file, topics: 'arts', editorial: 50 });
+  const { id } = await check('POST /v1/assets', { token, body });
+  const order = { asset: id, licence: 'editorial', price: 50 };
+  const receipt = await check('POST /v1/orders', { ...cal, json: order });
+  await check('GET /v1/licences/:id', cal, receipt.id);
+
+  for (const name of NAMES.filter((name) => name.startsWith('GET') && !called.has(name))) {
+    await check(name, cal, id);
+  }
+  expect([...called].sort()).toEqual(NAMES.toSorted());
+});
+
+test('only health, OpenAPI, registering, logging in and signed requests need no bearer', async () => {
+  const open = [];
+  for (const name of NAMES) {
+    const [method, path] = name.split(' ');
+    if ((await market.call(method!, path!)).body?.code !== 'unauthenticated') open.push(path);
+  }
+  expect(open.sort()).toEqual([
+    '/health',
+    '/openapi.json',
+    '/v1/accounts',
+    '/v1/openapi.json',
+    '/v1/requests',
+    '/v1/sessions',
+  ]);
+});
+
+test('a refusal is an RFC 9457 problem', async () => {
+  const { headers, body } = await market.call('GET', '/v1/wallet');
+  expect(headers.get('Content-Type')).toMatch(/^application\/problem\+json/);
+  expect(headers.get('WWW-Authenticate')).toBe('Bearer');
+  expect(Problem.parse(body)).toEqual({
+    type: 'about:blank',
+    title: 'Unauthorized',
+    status: 401,
+    code: 'unauthenticated',
+    detail: expect.stringContaining('Bearer'),
+  });
+});
+
+test('an unknown address, method or parameter is a problem too', async () => {
+  expectRefusal(await market.call('GET', '/v1/photos'), 'not_found', /openapi\.json/);
+  const deletion = await market.call('DELETE', '/v1/assets');
+  expectRefusal(deletion, 'method_not_allowed', /POST, GET/);
+  expect(deletion.headers.get('Allow')).toBe('POST, GET');
+  expectRefusal(await market.get(market.admin, '/v1/feed?topics=sport'), 'invalid_input', /topics/);
+});
