@@ -2,7 +2,7 @@ import type { MarketReader } from '../network/market';
 import type { MintRelay } from './admin/mint-relay';
 import type { Spool } from './assets/spool';
 import type { Background } from './background';
-import type { Committer } from './commit/committer';
+import type { RequestCommitter } from './commit/truthful-failures';
 import type { RateLimits } from './http/rate-limits';
 import type { InboxFolder } from './orders/inbox-folder';
 import type { Catalogue } from './search/catalogue';
@@ -13,7 +13,7 @@ export interface Services {
   network: string;
   registration: 'open' | 'closed';
   reader: MarketReader;
-  committer: Committer;
+  committer: RequestCommitter;
   store: ObjectStore;
   spool: Spool;
   catalogue: Catalogue;

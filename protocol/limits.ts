@@ -45,5 +45,7 @@ export const LIMITS = {
 
   proofLifetimeMs: 5 * 60_000,
   requestLifetimeMs: 10 * 60_000,
+  /** Long enough to sign off line. A request that was held back must not stay good for ever. */
+  longestRequestLifetimeMs: 24 * 60 * 60_000,
   clockSkewMs: 60_000,
 } as const;

@@ -64,6 +64,9 @@ export const Reference = text(LIMITS.referenceLength);
 
 const CONFUSABLE_SCRIPTS = [/\p{sc=Latin}/u, /\p{sc=Cyrillic}/u, /\p{sc=Greek}/u];
 
+/** Cyrillic and Greek letters that look like Latin ones, among what the scripts share. */
+const LOOKS_LATIN = /^(?=.*\p{L})[аеорсухіјѕһԁԛԝӏαικνορυ\p{M}\d._-]+$/u;
+
 /** Signed requests carry names in their canonical spelling only. */
 export const AccountName = z
   .string()
@@ -74,11 +77,15 @@ export const AccountName = z
       abort: true,
     },
   )
-  .refine((name) => name === canonical(name), 'must be in lower case and Unicode form NFKC')
+  .refine(
+    (name) => name === canonical(name),
+    'must be in lower case and form NFKC, with nothing invisible',
+  )
   // Coins are minted to a name, so one must not pass for another.
   .refine(
     (name) => CONFUSABLE_SCRIPTS.filter((script) => script.test(name)).length <= 1,
     'must not mix Latin, Cyrillic and Greek letters',
-  );
+  )
+  .refine((name) => !LOOKS_LATIN.test(name), 'must not look like a name in Latin letters');
 
 export const TypedAccountName = z.string().overwrite(canonical).pipe(AccountName);

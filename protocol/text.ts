@@ -2,8 +2,16 @@ import { z } from 'zod';
 
 /** The one spelling of a name, topic or reference, whatever its case, spaces or Unicode form. */
 export function canonical(text: string): string {
+  // Invisible marks come along with pasted text, and would make two things look like one.
+  const visible = text.replace(/\p{Default_Ignorable_Code_Point}/gu, '');
   // Going through upper case makes ß and ss, or σ and ς, the same letter.
-  return text.normalize('NFKC').toLowerCase().toUpperCase().toLowerCase().normalize('NFKC').trim();
+  return visible
+    .normalize('NFKC')
+    .toLowerCase()
+    .toUpperCase()
+    .toLowerCase()
+    .normalize('NFKC')
+    .trim();
 }
 
 /** As `canonical`, and without accents, for matching words. */

@@ -1,16 +1,14 @@
 import { labelledHash } from '../../protocol/hashing';
 import { accept } from '../../protocol/refusals';
-import { canonical } from '../../protocol/text';
 import type { Mint } from '../../protocol/trade';
 import { accounts } from '../clients/tables';
 import type { ActionHandler } from '../runtime/definition';
 import type { Ref } from '../runtime/table';
-import { decideMint, withTopic } from './rules';
+import { decideMint, referenceIdentity, withTopic } from './rules';
 import { mints, mintTotals, NO_MINTS, references, settings, topics } from './tables';
 
-/** A reference typed again in another case or with other spacing is the same bank transaction. */
 function referenceRef(reference: string): Ref<number> {
-  return references.at(labelledHash('reference', canonical(reference).replace(/\s+/g, ' ')));
+  return references.at(labelledHash('reference', referenceIdentity(reference)));
 }
 
 export const mintCoins: ActionHandler<'coins.mint'> = {

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../protocol/limits';
-import { decideMint, withTopic } from './rules';
+import { decideMint, referenceIdentity, withTopic } from './rules';
 
 const order = { account: 'cal', amount: 100, reference: 'bank 1' };
 const mint = { id: 'mint-4', number: 4, ...order, mintedBy: 'admin', mintedAt: '' };
@@ -17,6 +17,18 @@ test.each([
 ])('minting with %s', (_, earlier, accountExists, coins, expected) => {
   const outcome = decideMint(order, { earlier, accountExists, totals: { count: 7, coins } });
   expect(outcome.ok ? outcome.value : outcome.refusal.code).toEqual(expected);
+});
+
+test.each([
+  'BANK-0001',
+  'bank - 00 01',
+  'bank-0001\u200b',
+  '\u200ebank-0001',
+  'bank\u00ad-0001',
+  'bank\u20110001',
+  'bank\u22120001',
+])('%j is the reference bank-0001', (reference) => {
+  expect(referenceIdentity(reference)).toBe('bank-0001');
 });
 
 test('a topic brings its ancestors, which count towards the limit', () => {

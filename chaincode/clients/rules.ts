@@ -67,5 +67,14 @@ export function revokeKey(
       `${account.name} has no password, so a key that revoked itself could lock it out. Revoke this key with another.`,
     );
   }
+  const outlivesRevoker =
+    revoker.expiresAt !== null &&
+    (target.expiresAt === null || target.expiresAt > revoker.expiresAt);
+  if (outlivesRevoker && account.loginKey === null) {
+    return refuse(
+      'last_key',
+      `${account.name} has no password, and this key expires before that one, which could lock it out. Revoke it with a key that lasts as long.`,
+    );
+  }
   return accept({ ...target, revokedAt: target.revokedAt ?? now });
 }

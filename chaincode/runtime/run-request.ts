@@ -1,5 +1,6 @@
 import { type Action, ACTIONS } from '../../protocol/actions';
 import type { Answer } from '../../protocol/batch';
+import { LIMITS } from '../../protocol/limits';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import { accounts, keys } from '../clients/tables';
@@ -67,7 +68,11 @@ export async function runRequest<A extends Action>(
 }
 
 function expiry(request: SignedRequest, now: string): Refused | undefined {
-  if (now < request.expiresAt) return undefined;
+  const remainingMs = Date.parse(request.expiresAt) - Date.parse(now);
+  if (remainingMs > LIMITS.longestRequestLifetimeMs) {
+    return refuse('invalid_input', 'expiresAt must be within a day. Sign it again with a new id.');
+  }
+  if (remainingMs > 0) return undefined;
   return refuse(
     'request_expired',
     `This request expired at ${request.expiresAt}. Check your clock, and sign it again with a new id.`,

@@ -47,7 +47,7 @@ export async function admit(
     );
   }
   const caller = await (looksLikeToken(bearer) ? byToken : byProof)(services, bearer);
-  await services.rateLimits.count('account', caller.account.name);
+  await services.rateLimits.count('account', rateBucket(caller));
 
   if ('scope' in access) {
     permit(caller, { needs: access.scope ?? undefined });
@@ -62,6 +62,12 @@ export async function admit(
 
 export function permit({ account, key }: Caller, permission: Permission): void {
   throwIfRefused(authorise(account, key, permission, new Date().toISOString()));
+}
+
+/** A dead key is counted apart, or a leaked token could lock its account out even once revoked. */
+export function rateBucket({ account, key }: Caller): string {
+  const isDead = authorise(account, key, {}, new Date().toISOString()) !== undefined;
+  return isDead ? `${account.name} ${key.id}` : account.name;
 }
 
 export async function findCaller(

@@ -8,6 +8,7 @@ import { RefusalError, unwrap } from '../../protocol/refusals';
 import { RequestId } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { admit } from '../auth/caller';
+import { withTruthfulFailures } from '../commit/truthful-failures';
 import type { Services } from '../services';
 import { type Route, takesIdempotencyKey } from './route';
 
@@ -48,7 +49,10 @@ async function serve(route: Route, services: Services, req: Request, res: Respon
   if (route.body) await readJson(req, res);
   const body = route.body && unwrap(parse(route.body, req.body, 'The body'));
 
-  const reply = await route.handle({ services, caller, params, query, body, requestId, req, res });
+  const call = { caller, params, query, body, requestId, req, res };
+  const reply = await withTruthfulFailures(services.committer, (committer) =>
+    route.handle({ ...call, services: { ...services, committer } }),
+  );
   if (reply) res.status(reply.status).json(reply.body);
 }
 

@@ -21,9 +21,8 @@ export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next)
   }
   const refusal = refusalFor(error);
   const problem = toProblem(refusal);
-  if (problem.status >= 500 && !(error instanceof RefusalError)) {
-    req.log.error({ err: error }, 'a request failed');
-  }
+  const cause = error instanceof RefusalError ? error.cause : error;
+  if (problem.status >= 500 && cause) req.log.error({ err: cause }, 'a request failed');
   res.locals.code = refusal.code;
   if (problem.status === 401) res.set('WWW-Authenticate', 'Bearer');
   if (refusal.data?.retryAfter !== undefined)

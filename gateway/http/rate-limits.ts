@@ -1,5 +1,7 @@
 import { ipKeyGenerator, MemoryStore, type Options } from 'express-rate-limit';
+import { LRUCache } from 'lru-cache';
 import { RefusalError } from '../../protocol/refusals';
+import type { SignedRequest } from '../../protocol/request';
 
 const WINDOW_MS = 60_000;
 
@@ -16,6 +18,7 @@ const COUNTED: Record<keyof Rates, string> = {
 /** Counts by hand, not as middleware, because an account is known only once its signature holds. */
 export class RateLimits {
   private readonly store = new MemoryStore();
+  private readonly counted = new LRUCache<string, true>({ max: 100_000 });
 
   /** With `null`, nothing is limited. */
   constructor(private readonly rates: Rates | null) {
@@ -34,6 +37,14 @@ export class RateLimits {
       `The limit is ${this.rates[kind]} ${COUNTED[kind]}. Try again in ${retryAfter} s.`,
       { retryAfter },
     );
+  }
+
+  /** Receipts show signed requests to others, whose replays must not use up the account's rate. */
+  async countSigned({ id, expiresAt }: SignedRequest, bucket: string): Promise<void> {
+    const name = `${bucket} ${id} ${expiresAt}`;
+    if (!this.rates || this.counted.has(name) || Date.parse(expiresAt) <= Date.now()) return;
+    await this.count('account', bucket);
+    this.counted.set(name, true);
   }
 
   close(): void {

@@ -16,6 +16,8 @@ import type { Services } from '../services';
 export interface Flow<A extends Action> {
   /** Checks what only a gateway can know, or what must not reach a block. Throws a refusal. */
   vet?(services: Services, request: SignedRequest<A>): Promise<unknown>;
+  /** Runs once the ledger has answered, whatever it said. */
+  tidy?(services: Services, request: SignedRequest<A>): Promise<unknown>;
   reply(
     services: Services,
     result: Results[A],
@@ -36,6 +38,8 @@ export const FLOWS: { [A in Action]: Flow<A> } = {
       if (hash === null || (await readProfile(store, account, hash))) return;
       throw new RefusalError('upload_required', 'Send the profile to /v1/profiles first.');
     },
+    // A refusal or a repeat leaves the copy that this attempt stored unused.
+    tidy: (services, { account, input }) => dropOldProfiles(services, account, [input.hash]),
     reply: async (services, { previous }, account) =>
       ok(await dropOldProfiles(services, account, [previous])),
   },

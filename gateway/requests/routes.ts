@@ -7,18 +7,23 @@ import { RequestStatus } from '../../protocol/http/replies';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { readRequest, type SignedRequest } from '../../protocol/request';
 import { RequestId } from '../../protocol/scalars';
-import { findCaller, permit, unknownKey } from '../auth/caller';
+import { type Caller, findCaller, permit, rateBucket, unknownKey } from '../auth/caller';
 import { toProblem } from '../http/problem';
 import { ok, type Reply, route } from '../http/route';
 import type { Services } from '../services';
 import { FLOWS } from './flows';
 
-async function checkSignature({ reader }: Services, request: SignedRequest): Promise<void> {
+/** Gives the account and key that signed, or nothing for a registration. */
+async function checkSignature(
+  { reader }: Services,
+  request: SignedRequest,
+): Promise<Caller | undefined> {
   const isNew = request.action === 'account.register';
   const caller = isNew ? undefined : await findCaller(reader, request.account, request.keyId);
   const unproven = authenticate(request, caller?.key);
   if (unproven === 'behind') throw unknownKey();
   throwIfRefused(unproven);
+  return caller;
 }
 
 async function vet<A extends Action>(services: Services, request: SignedRequest<A>): Promise<void> {
@@ -37,12 +42,21 @@ async function vet<A extends Action>(services: Services, request: SignedRequest<
   }
 }
 
+async function commit<A extends Action>(
+  services: Services,
+  request: SignedRequest<A>,
+): Promise<Results[A]> {
+  const outcome = await services.committer.request(request);
+  await FLOWS[request.action].tidy?.(services, request);
+  return unwrap(outcome);
+}
+
 async function replyTo<A extends Action>(
   services: Services,
   { action, account }: { action: A; account: string },
-  result: unknown,
+  result: Results[A],
 ): Promise<Reply<unknown>> {
-  return FLOWS[action].reply(services, result as Results[A], account);
+  return FLOWS[action].reply(services, result, account);
 }
 
 export const requestRoutes = [
@@ -56,16 +70,13 @@ export const requestRoutes = [
     reply: z.unknown(),
     async handle({ services, body, req, res }) {
       const request = unwrap(readRequest(body.request, services.network));
-      await checkSignature(services, request);
+      const caller = await checkSignature(services, request);
+      res.locals.account = caller?.account.name;
       // Anybody can sign a registration for any name, so that one is not the account's to pay for.
-      if (request.action === 'account.register') {
-        await services.rateLimits.count('password', req.ip ?? '');
-      } else {
-        res.locals.account = request.account;
-        await services.rateLimits.count('account', request.account);
-      }
+      if (caller) await services.rateLimits.countSigned(request, rateBucket(caller));
+      else await services.rateLimits.count('password', req.ip ?? '');
       await vet(services, request);
-      return replyTo(services, request, unwrap(await services.committer.request(request)));
+      return replyTo(services, request, await commit(services, request));
     },
   }),
 
@@ -94,7 +105,11 @@ export const requestRoutes = [
       if (!outcome.ok) {
         return ok({ ...common, status: 'refused' as const, problem: toProblem(outcome.refusal) });
       }
-      const { body: result } = await replyTo(services, { action, account }, outcome.value);
+      const { body: result } = await replyTo(
+        services,
+        { action, account },
+        outcome.value as Results[Action],
+      );
       return ok({ ...common, status: 'done' as const, result });
     },
   }),

@@ -52,6 +52,13 @@ export function pipelineTests(getMarket: () => TestMarket): void {
     expect(await market.balances(customer)).toEqual([50]);
   });
 
+  test('that would stay good for more than a day is refused', async () => {
+    const { customer, send } = await readyToOrder();
+    const answer = await send(customer, { expiresAt: fromNow(25 * 60 * 60_000) });
+    expect(codeOf(answer)).toBe('invalid_input');
+    expect(await market.balances(customer)).toEqual([50]);
+  });
+
   test('takes effect once, and keeps its answer even when the repeat has expired', async () => {
     const { customer, seller, send, recorded } = await readyToOrder();
     const first = await send();
