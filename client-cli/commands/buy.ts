@@ -41,7 +41,17 @@ export async function buy(options: BuyOptions, given: string): Promise<void> {
 
   const held = earlier ? undefined : await heldReceipt(client, shown, licence);
   if (earlier) note('This order got no answer before. Repeating it charges at most once.');
-  if (!held) await agree(shown, licence, maxPrice, options);
+  try {
+    if (!held) await agree(shown, licence, maxPrice, options);
+  } catch (error) {
+    // Saying no now does not take back what was sent before.
+    if (!earlier) throw error;
+    throw new CommandError(
+      'outcome_unknown',
+      'The earlier order was not repeated, but it may already have been charged. Look at `hyperpubsub licences`, or run this again with --yes to settle it.',
+      EXIT.unknown,
+    );
+  }
   const { created, receipt } = held
     ? { created: false, receipt: held }
     : await pending.send(shown, (request) => client.buy(shown, licence, { ...request, reference }));

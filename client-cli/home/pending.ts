@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { labelledHash } from '../../protocol/hashing';
-import { type RefusalCode, RefusalError } from '../../protocol/refusals';
+import { RefusalError } from '../../protocol/refusals';
 import { OutcomeUnknownError, UnreachableError } from '../library/errors';
+import { isNoAnswer } from '../library/problems';
 import { createRecord, homePath, readRecord, removeRecord } from './files';
 
 const Saved = z.object({ id: z.string(), kept: z.unknown().optional() });
@@ -10,15 +11,6 @@ interface Saved<Kept> {
   id: string;
   kept: Kept;
 }
-
-/** These are given before the ledger is asked, so they do not answer an earlier attempt. */
-const NO_ANSWER: readonly RefusalCode[] = [
-  'rate_limited',
-  'registration_closed',
-  'unauthenticated',
-  'wrong_network',
-  'wrong_password',
-];
 
 /**
  * The request that one command line stands for. Its id is on disk from before it is sent until it
@@ -64,7 +56,7 @@ export class PendingRequest<Kept = null> {
 
   private async settle(error: unknown, saved: Saved<Kept>, resumed: boolean): Promise<unknown> {
     if (error instanceof RefusalError) {
-      if (!resumed || !NO_ANSWER.includes(error.code)) await removeRecord(this.path);
+      if (!resumed || !isNoAnswer(error)) await removeRecord(this.path);
       return error;
     }
     if (error instanceof UnreachableError && !resumed) {

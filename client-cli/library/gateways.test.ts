@@ -76,6 +76,11 @@ describe('a write', () => {
     expect([first.received.length, second.received.length]).toEqual([1, 0]);
   });
 
+  test("stays unknown if a later refusal is the gateway's and not the ledger's", async () => {
+    const gateway = await mockGateway([cutOff, problem('unauthenticated')]);
+    await expect(clientOf(gateway.url).mint(order)).rejects.toBeInstanceOf(OutcomeUnknownError);
+  });
+
   test('did nothing if no connection was made', async () => {
     await expect(clientOf(await deadUrl()).mint(order)).rejects.toBeInstanceOf(UnreachableError);
   });

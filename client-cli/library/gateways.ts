@@ -4,7 +4,7 @@ import type { Health } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
 import { exchange, Fault, type HttpRequest, readJson } from './exchange';
-import { failureOf, RateLimited } from './problems';
+import { failureOf, isNoAnswer, RateLimited } from './problems';
 
 /** One pause before each further round of the gateways. */
 const PAUSES_MS = [200, 1000];
@@ -61,7 +61,7 @@ export class Gateways {
           return value;
         } catch (error) {
           call.signal?.throwIfAborted();
-          if (!isSetback(error)) throw error;
+          if (!isSetback(error) && !(mayHaveArrived && isNoAnswer(error))) throw error;
           if (sent && isWrite && (isFault(error, 'lost') || isFault(error, 'silent'))) {
             mayHaveArrived = true;
           }

@@ -30,6 +30,12 @@ test('the terms signed are those displayed, whatever hash came with them', () =>
   });
 });
 
+test('an asset that has been sold is not offered, though it still has prices', () => {
+  expect(() =>
+    orderAsShown(offersOf({ ...asset, status: 'sold' }), 'exclusive', undefined),
+  ).toThrow(expect.objectContaining({ code: 'asset_sold' }));
+});
+
 test.each([
   ['available', 'licence_not_offered'],
   ['sold', 'asset_sold'],

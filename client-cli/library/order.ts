@@ -15,12 +15,12 @@ const CLOSED = {
 } as const;
 
 export function offerFor({ asset, offers }: Offers, licence: Licence): LicenceOffer {
-  const offer = offers.find((candidate) => candidate.licence === licence);
-  if (offer) return offer;
   if (asset.status !== 'available') {
     const [code, what] = CLOSED[asset.status];
     throw new RefusalError(code, `${asset.id} ${what}.`);
   }
+  const offer = offers.find((candidate) => candidate.licence === licence);
+  if (offer) return offer;
   const others = offers.map((other) => `${other.licence} for ${other.price}`).join(', ');
   const detail = `${asset.id} has no ${licence} licence on offer. It offers: ${others}.`;
   throw new RefusalError('licence_not_offered', detail);

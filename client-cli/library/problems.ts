@@ -33,3 +33,16 @@ export async function failureOf(reply: IncomingMessage): Promise<RefusalError | 
   const figures = Object.keys(data).length > 0 ? (data as Refusal['data']) : undefined;
   return new RefusalError(code, detail, figures);
 }
+
+/** These are given before the ledger is asked, so they do not answer an earlier attempt. */
+const NO_ANSWER: readonly RefusalCode[] = [
+  'rate_limited',
+  'registration_closed',
+  'unauthenticated',
+  'wrong_network',
+  'wrong_password',
+];
+
+export function isNoAnswer(error: unknown): error is RefusalError {
+  return error instanceof RefusalError && NO_ANSWER.includes(error.code);
+}

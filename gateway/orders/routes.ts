@@ -31,7 +31,7 @@ export const orderRoutes = [
         reader.query('trades', 'Held', { asset: id, customer: caller.account.name }),
       ]);
       const offers = Licence.options.flatMap((licence) => {
-        const price = asset.prices[licence];
+        const price = asset.status === 'available' ? asset.prices[licence] : null;
         const terms = termsFor(settings, offerOf(asset), licence);
         return price === null ? [] : [{ licence, price, terms, termsHash: hashTerms(terms) }];
       });

@@ -71,6 +71,10 @@ describe('after status 4, the same command', () => {
 
     expect((await cal.run([...buy, ...(await badLink(/requests/))])).status).toBe(4);
     expect((await cal.run([...buy, '--gateway', await deadUrl()])).status).toBe(4);
+    expect(await cal.run(buy.slice(0, -1))).toMatchObject({
+      status: 4,
+      stderr: expect.stringContaining('may already have been charged'),
+    });
     const again = await cal.run(buy);
 
     expect(again).toMatchObject({ status: 0, stdout: expect.stringContaining('Bought') });
