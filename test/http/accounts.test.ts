@@ -4,7 +4,7 @@ import { shortId } from '../../protocol/hashing';
 import { intent } from '../../protocol/intents';
 import { generateKey } from '../../protocol/signing';
 import { inMinutes, success } from '../support/http';
-import { expectRefusal, filesHolding, filesIn, useGateway } from './fixture';
+import { expectRefusal, filesHolding, useGateway } from './fixture';
 
 const market = useGateway();
 const password = 'correct horse';
@@ -30,7 +30,8 @@ describe('passwords', () => {
     const guess = await signUp({ name: 'ada', password: 'wrong horse' }, 'join-1');
     expectRefusal(guess, 'name_taken', /ada/);
     expectRefusal(await signUp({ name: 'ada' }, 'join-2'), 'name_taken', /ada/);
-    expect(filesIn(join(market.dataDir, 'store/records/logins'))).toHaveLength(1);
+    // The attempt that lost the race must have erased its wrapped key.
+    expect(filesHolding(join(market.dataDir, 'store/records/logins'), '"seed"')).toHaveLength(1);
   });
 
   test('a repeated login gets a working token, but only with the right password', async () => {

@@ -66,10 +66,10 @@ test("every route's real reply has a documented status and passes its schema", a
   const receipt = await check('POST /v1/orders', { ...cal, json: order });
   await check('GET /v1/licences/:id', cal, receipt.id);
 
-  for (const name of NAMES.filter((name) => name.startsWith('GET') && !called.has(name))) {
-    await check(name, cal, id);
+  // A new route that needs more than this fails here, until it has a call of its own above.
+  for (const name of NAMES.filter((name) => !called.has(name))) {
+    await check(name, name.startsWith('GET') ? cal : { ...admin, json: {} }, id);
   }
-  expect([...called].sort()).toEqual(NAMES.toSorted());
 });
 
 test('only health, OpenAPI, registering, logging in and signed requests need no bearer', async () => {
