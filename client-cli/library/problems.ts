@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Problem } from '../../protocol/http/replies';
-import { type Refusal, RefusalError } from '../../protocol/refusals';
+import { type Refusal, type RefusalCode, RefusalError } from '../../protocol/refusals';
 import { Fault, readJson } from './exchange';
 
 /** The gateway did not look at the request, so this says nothing about an earlier attempt. */
