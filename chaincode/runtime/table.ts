@@ -38,11 +38,13 @@ export interface Range<T> {
   readonly end: string;
 }
 
-/** Numbers are zero-padded to the width of the largest safe integer, so that they sort as text. */
+/** Zero-padded to the width of the largest safe integer, so that numbers sort as text. */
+export function sortable(number: number): string {
+  return String(number).padStart(16, '0');
+}
+
 function keyOf(parts: KeyPart[]): string {
-  return parts
-    .map((part) => (typeof part === 'number' ? String(part).padStart(16, '0') : part))
-    .join(SEPARATOR);
+  return parts.map((part) => (typeof part === 'number' ? sortable(part) : part)).join(SEPARATOR);
 }
 
 export function tableNameOf(key: string): string {

@@ -5,6 +5,7 @@ import {
   creditedMints,
   holdings,
   inboxes,
+  latestPurchases,
   purchases,
   receipts,
   sales,
@@ -15,7 +16,17 @@ import { foldInbox } from './wallet';
 
 export const trades: Definition<'trades'> = {
   channel: 'trades',
-  tables: { wallets, inboxes, creditedMints, sales, holdings, receipts, termsTexts, purchases },
+  tables: {
+    wallets,
+    inboxes,
+    creditedMints,
+    sales,
+    holdings,
+    receipts,
+    termsTexts,
+    purchases,
+    latestPurchases,
+  },
   actions: { 'order.place': placeOrder },
   steps: { 'mints.credit': creditMints, 'inbox.fold': foldInbox },
 };

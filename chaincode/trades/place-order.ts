@@ -6,11 +6,13 @@ import type { Offer, Receipt } from '../../protocol/trade';
 import { settings as settingsTable } from '../admin/tables';
 import { offers } from '../photos/tables';
 import type { ActionHandler, Tx } from '../runtime/definition';
+import { sortable } from '../runtime/table';
 import { countLicences, toReceipt } from './licences';
-import { type Settlement, settleOrder } from './rules';
+import { nextPurchase, type Settlement, settleOrder } from './rules';
 import {
   holdings,
   isActive,
+  latestPurchases,
   purchases,
   type ReceiptRecord,
   receipts,
@@ -34,6 +36,7 @@ export const placeOrder: ActionHandler<'order.place'> = {
     sales.at(asset),
     holdings.at(asset, account, licence),
     wallets.at(account),
+    latestPurchases.at(account),
   ],
 
   async decide(request, tx) {
@@ -68,7 +71,7 @@ export const placeOrder: ActionHandler<'order.place'> = {
     settleWallet(state, funds, -order.price);
     creditInbox(tx, offer.photographer, settled.value.net);
     creditInbox(tx, FEE_ACCOUNT, settled.value.fee);
-    const receipt = grantLicence(tx, request, offer, settled.value, earlierLicences);
+    const receipt = await grantLicence(tx, request, offer, settled.value, earlierLicences);
     return accept({ created: true, receipt });
   },
 
@@ -82,22 +85,23 @@ export const placeOrder: ActionHandler<'order.place'> = {
   },
 };
 
-function grantLicence(
+async function grantLicence(
   tx: Tx,
   request: SignedRequest<'order.place'>,
   offer: Offer,
   { terms, fee }: Settlement,
   earlierLicences: number | null,
-): Receipt {
-  const { state, now } = tx;
+): Promise<Receipt> {
+  const { state } = tx;
   const { asset, version, licence, price, termsHash, reference } = request.input;
   const customer = request.account;
   // With the transaction in it, a customer cannot hunt for two requests whose receipts collide.
   const id = shortId('receipt', tx.id, customer, request.id);
+  const place = nextPurchase(await state.get(latestPurchases.at(customer)), tx.now);
   const expiresAt =
     terms.durationDays === null
       ? null
-      : new Date(Date.parse(now) + terms.durationDays * DAY_MS).toISOString();
+      : new Date(Date.parse(place.at) + terms.durationDays * DAY_MS).toISOString();
   const record: ReceiptRecord = {
     id,
     asset,
@@ -112,7 +116,7 @@ function grantLicence(
     fee,
     reference,
     earlierLicences,
-    issuedAt: now,
+    issuedAt: place.at,
     expiresAt,
     transaction: tx.id,
     request: request.compact,
@@ -122,7 +126,8 @@ function grantLicence(
   // Written without being read, so two first sales on the same terms do not conflict.
   if (!state.written(termsTexts.at(termsHash))) state.put(termsTexts.at(termsHash), terms);
   state.put(holdings.at(asset, customer, licence), { receipt: id, expiresAt });
-  state.put(purchases.at(customer, `${now}:${id}`), id);
+  state.put(latestPurchases.at(customer), place);
+  state.put(purchases.at(customer, `${place.at}:${sortable(place.number)}`), id);
   if (licence === 'exclusive') state.put(sales.at(asset), { closed: 'sold', receipt: id });
   tx.emit({ type: 'licence.sold', receipt: id, asset, licence, customer });
   return { ...record, terms, status: 'active' };

@@ -5,7 +5,7 @@ import {
   type Order,
   termsFor,
 } from '../../protocol/trade';
-import { feeOn, type OrderSituation, settleOrder } from './rules';
+import { feeOn, nextPurchase, type OrderSituation, settleOrder } from './rules';
 
 const offer: Offer = {
   photographer: 'pia',
@@ -81,6 +81,15 @@ test.each([
   expect(settleOrder(good.order, { ...good.situation, coins })).toMatchObject({
     refusal: { data: { missing }, detail: expect.stringContaining(`${missing} missing`) },
   });
+});
+
+test.each([
+  // the previous purchase, this gateway's clock, this purchase
+  [undefined, '12:00', { at: '12:00', number: 1 }],
+  [{ at: '11:00', number: 4 }, '12:00', { at: '12:00', number: 5 }],
+  [{ at: '12:01', number: 4 }, '12:00', { at: '12:01', number: 5 }],
+])('a purchase after %j at %s never sorts before it', (latest, now, expected) => {
+  expect(nextPurchase(latest, now)).toEqual(expected);
 });
 
 test('offering more than the price is refused, not charged', () => {

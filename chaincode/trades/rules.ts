@@ -10,6 +10,7 @@ import {
   type Terms,
   termsFor,
 } from '../../protocol/trade';
+import type { PurchasePlace } from './tables';
 
 export interface OrderSituation {
   customer: string;
@@ -33,6 +34,14 @@ export interface Settlement {
 /** Rounded down, in the photographer's favour. The product stays far below 2^53. */
 export function feeOn(price: number, feeBasisPoints: number): number {
   return Math.floor((price * feeBasisPoints) / BASIS_POINTS);
+}
+
+/**
+ * Gateways' clocks differ, so a purchase is never dated before the customer's previous one. It
+ * would otherwise land behind a cursor that has been handed out, and be skipped.
+ */
+export function nextPurchase(latest: PurchasePlace | undefined, now: string): PurchasePlace {
+  return { at: latest && latest.at > now ? latest.at : now, number: (latest?.number ?? 0) + 1 };
 }
 
 /** Decides an order for a licence that the customer does not hold. */

@@ -16,6 +16,11 @@ export interface SaleRecord {
   receipt: string;
 }
 
+export interface PurchasePlace {
+  at: string;
+  number: number;
+}
+
 export type ReceiptRecord = Omit<Receipt, 'terms' | 'status'>;
 
 /** By account. A balance is this and the account's inbox together. */
@@ -39,7 +44,10 @@ export const receipts = defineTable<ReceiptRecord>('trades', 'receipt', 8 * KIB)
 /** By hash: many receipts share one text. */
 export const termsTexts = defineTable<Terms>('trades', 'terms', 32 * KIB);
 
-/** By customer, then time and receipt, to a receipt's id. */
+/** By customer: where her latest purchase stands. It changes only when her wallet does. */
+export const latestPurchases = defineTable<PurchasePlace>('trades', 'latest-purchase', 128);
+
+/** By customer, then time and number, to a receipt's id. */
 export const purchases = defineTable<string>('trades', 'purchase', 32);
 
 export function isActive({ expiresAt }: Pick<Holding, 'expiresAt'>, now: string): boolean {

@@ -116,6 +116,17 @@ export function orderTests(getMarket: () => TestMarket): void {
     expect(answers[1]).toMatchObject({ value: { receipt: { earlierLicences: 1 } } });
   });
 
+  test('licences bought in one transaction are listed in the order of their purchase', async () => {
+    const { seller, customer } = await market.shop(80);
+    const assets = await market.publish(seller, ...Array.from({ length: 8 }, () => publication()));
+    await market.apply(
+      'trades',
+      assets.map((each) => market.sign(customer, 'order.place', orderFor(each, 'editorial'))),
+    );
+    const { items } = await market.reader.query('trades', 'Licences', { customer: customer.name });
+    expect(items.map((receipt) => receipt.asset)).toEqual(assets.map((each) => each.id));
+  });
+
   test("a customer's licences are listed oldest first, in pages and by time", async () => {
     const { seller, customer, asset } = await market.shop(30);
     const receipts: Receipt[] = [];
