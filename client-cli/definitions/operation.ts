@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { defineNetwork } from './network';
 import { addConnectionSettings, setting } from './settings';
 import { lazily } from './shared';
 
@@ -59,6 +60,8 @@ export function defineOperation(program: Command): void {
     .optionsGroup('On Fabric:')
     .addOption(setting('--network <folder>', 'a network that `network up` runs'));
   addConnectionSettings(serve, 'a client');
+
+  defineNetwork(program);
 
   program
     .command('demo')

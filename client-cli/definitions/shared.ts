@@ -9,7 +9,7 @@ export interface GlobalOptions {
 }
 
 /** Takes all options, global ones included, and then the command's arguments. */
-type Handler = (options: never, ...args: never[]) => Promise<void>;
+type Handler = (options: never, ...args: never[]) => Promise<void> | void;
 
 /** Loads a handler only when its command runs, which keeps `--help` quick. */
 export function lazily(load: () => Promise<Handler>): (this: Command) => Promise<void> {

@@ -85,22 +85,23 @@ export function marketAddress(
   folderFlag: string,
 ): MarketAddress | undefined {
   const { connectionProfile: profile, identity: mspDir, mspId, sdk, peer } = flags;
+  const names = channelNames(flags.channels);
   if (network !== undefined) {
     refuseAny(
       flags,
-      ['connectionProfile', 'identity', 'mspId', 'channels'],
-      `cannot be used with ${folderFlag}: that folder has its own profile, identities and names.`,
+      ['connectionProfile', 'identity', 'mspId'],
+      `cannot be used with ${folderFlag}: that folder has its own profile and identities.`,
     );
-    return { network, sdk, peer };
+    return { network, names, sdk, peer };
   }
   if (profile === undefined) {
-    refuseAny(flags, ['identity', 'mspId', 'channels'], 'needs --connection-profile.');
-    refuseAny(flags, ['sdk', 'peer'], `needs ${folderFlag} or --connection-profile.`);
+    refuseAny(flags, ['identity', 'mspId'], 'needs --connection-profile.');
+    refuseAny(flags, ['channels', 'sdk', 'peer'], `needs ${folderFlag} or --connection-profile.`);
     return undefined;
   }
   if (mspDir === undefined || mspId === undefined) {
     throw new UsageError('--connection-profile needs --identity and --msp-id.');
   }
   const identity = { mspDir, mspId: mspIdArgument(mspId, '--msp-id') };
-  return { connection: { profile, identity, names: channelNames(flags.channels) }, sdk, peer };
+  return { connection: { profile, identity }, names, sdk, peer };
 }

@@ -21,10 +21,10 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
   refuseEmpty(flags);
   const { data, host, registration, backupStore, logLevel } = flags;
   const address = marketAddress(flags, flags.network, '--network');
-  const stores = { store: flags.store ?? sharedStore(flags), backupStore };
   return {
     ...address,
-    ...stores,
+    store: flags.store ?? sharedStore(flags),
+    backupStore,
     dataDir: data,
     host,
     port: argument(typed(wholeNumber(0, 65_535)), flags.port, '--port'),

@@ -56,11 +56,11 @@ export async function printTable<T>(
   columns: Column<T>[],
 ): Promise<number> {
   if (format.json) return printEach(format, items, () => []);
-  const rows: string[][] = [];
+  const rows: T[] = [];
   let count = 0;
   for await (const item of items) {
     count++;
-    rows.push(columns.map(({ cell }) => oneLine(cell(item))));
+    rows.push(item);
     if (rows.length === ROWS_PER_TABLE) print(...table(columns, rows.splice(0)));
     if (!stdoutIsOpen()) break;
   }
@@ -68,14 +68,14 @@ export async function printTable<T>(
   return count;
 }
 
-function table<T>(columns: Column<T>[], rows: string[][]): Line[] {
+export function table<T>(columns: Column<T>[], items: T[]): Line[] {
   const layout = new Table({
     head: columns.map(({ head }) => head),
     colAligns: columns.map(({ align }) => align ?? 'left'),
     chars: { ...NO_BORDERS, middle: '  ' },
     style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
   });
-  layout.push(...rows);
+  layout.push(...items.map((item) => columns.map(({ cell }) => oneLine(cell(item)))));
   const [head = '', ...body] = layout.toString().replace(/ +$/gm, '').split('\n');
   return [{ text: head, style: 'strong' }, ...body];
 }

@@ -5,6 +5,11 @@ import { shellWord } from '../terminal/safe-text';
 
 const indented = (command: string): string => `  ${command}`;
 
+/** What makes `hyperpubsub` work in a terminal where it is not installed. */
+export function commandAlias(): string[] {
+  return isOnPath() ? [] : [`hyperpubsub() { node ${shellWord(MAIN_SCRIPT)} "$@"; }`];
+}
+
 /** The first block works as it is when pasted into another terminal, in any folder. */
 export function nextSteps(
   url: string,
@@ -16,7 +21,7 @@ export function nextSteps(
   const open = registration === 'open';
 
   const pasted = [
-    !isOnPath() && `hyperpubsub() { node ${shellWord(MAIN_SCRIPT)} "$@"; }`,
+    ...commandAlias(),
     `export HYPERPUBSUB_GATEWAY=${shellWord(url)}`,
     open && 'hyperpubsub register pia --role photographer --no-password',
     open && 'hyperpubsub register cal --role customer --no-password',
@@ -27,6 +32,9 @@ export function nextSteps(
   const withPhoto = [
     'hyperpubsub publish PHOTO --topic sport --editorial 50 --profile pia',
     'hyperpubsub feed --topic sport',
+    ...(asAdmin
+      ? []
+      : ['hyperpubsub admin mint cal 500 --reference first-coins --token-file ADMIN.TOKEN']),
     'hyperpubsub buy ID --licence editorial --output bought.jpg',
   ];
 

@@ -1,19 +1,23 @@
+import { dirname } from 'node:path';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { DEFAULT_CHANNEL_NAMES, type ChannelNames } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
+import { formatNames } from '../channel-names';
 import { LedgerError, type Ledger } from '../ledger';
 import { checkChaincodes, initMarket, MarketReader, networkIdOf } from '../market';
 import { connectFabric, networkConnection } from './connector/connect';
 import type { FabricConnection, FabricSdk } from './connector/connect';
 import { networkStatus } from './launcher/status';
-import type { NetworkRole } from './network-folder';
+import { makePrivateDir, type NetworkRole } from './network-folder';
 
 /** Where a market on Fabric is: give `network` or `connection`. */
 export interface MarketAddress {
   /** The folder of a network that `network up` made. */
   network?: string | undefined;
   /** A network that someone else runs. */
-  connection?: Pick<FabricConnection, 'profile' | 'identity' | 'names'> | undefined;
+  connection?: Pick<FabricConnection, 'profile' | 'identity'> | undefined;
+  /** A network's folder has its own, and these must then agree with them. */
+  names?: ChannelNames | undefined;
   sdk?: FabricSdk | undefined;
   /** The peer to use until it fails, by name or index. */
   peer?: string | number | undefined;
@@ -60,6 +64,7 @@ export async function openMarket(address: MarketAddress, opening: Opening): Prom
   const { ledger, mspId, names } = await connect(address, 'operator', INIT_DEADLINES);
   try {
     const { submitters = [mspId], tokenFile } = opening;
+    makePrivateDir(dirname(tokenFile));
     const isNew = await initMarket(ledger, { names, submitters, tokenFile });
     return { network: await networkIdOf(ledger), submitters: await submittersOf(ledger), isNew };
   } catch (error) {
@@ -75,10 +80,8 @@ async function connect(
   deadlines?: FabricConnection['deadlines'],
 ): Promise<{ ledger: Ledger; mspId: string; names: ChannelNames }> {
   const { network, sdk, peer } = address;
-  const connection = network === undefined ? address.connection : runningNetwork(network, role);
-  if (connection === undefined) throw new TypeError('Give a network or a connection');
-
-  const { identity, names = DEFAULT_CHANNEL_NAMES } = connection;
+  const connection = connectionTo(address, role);
+  const { identity, names } = connection;
   const advice =
     network === undefined ? OWN_NETWORK_ADVICE : `${upCommand(network)} starts what has stopped.`;
   const ledger = await connectFabric({ ...connection, sdk, peer, deadlines });
@@ -91,9 +94,22 @@ async function connect(
   }
 }
 
-function runningNetwork(dir: string, role: NetworkRole): MarketAddress['connection'] {
-  if (networkStatus(dir).state !== 'stopped') return networkConnection(dir, role);
-  throw new SetupError(`The network in ${dir} is not running. Start it with ${upCommand(dir)}.`);
+function connectionTo(
+  { network: dir, connection, names }: MarketAddress,
+  role: NetworkRole,
+): FabricConnection & { names: ChannelNames } {
+  if (dir === undefined) {
+    if (connection === undefined) throw new TypeError('Give a network or a connection');
+    return { ...connection, names: names ?? DEFAULT_CHANNEL_NAMES };
+  }
+  const status = networkStatus(dir);
+  if (names !== undefined && formatNames(names) !== formatNames(status.names)) {
+    throw new SetupError(`The network in ${dir} has other names. Leave --channels out.`);
+  }
+  if (status.state === 'stopped') {
+    throw new SetupError(`The network in ${dir} is not running. Start it with ${upCommand(dir)}.`);
+  }
+  return networkConnection(dir, role);
 }
 
 function upCommand(dir: string): string {

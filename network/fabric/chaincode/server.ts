@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { Server, ServerCredentials, type ServerDuplexStream } from '@grpc/grpc-js';
 import { peer } from '@hyperledger/fabric-protos';
@@ -13,6 +12,7 @@ import { messageOf } from '../message-of';
 import { listenForBulkOffer, offeredBulkCalls } from './bulk-calls';
 import { Serializer } from './serializer';
 import type { ChaincodeServer, ChaincodeServerSettings } from './settings';
+import { readCertificate, readKeyPair } from './tls-files';
 
 type PeerStream = ServerDuplexStream<peer.ChaincodeMessage, peer.ChaincodeMessage>;
 
@@ -49,13 +49,10 @@ export async function startServer(settings: ChaincodeServerSettings): Promise<Ch
 }
 
 function readCredentials(tls: ChaincodeServerSettings['tls']): ServerCredentials {
-  try {
-    const clientCa = tls.clientCaFile === undefined ? null : readFileSync(tls.clientCaFile);
-    const pair = { cert_chain: readFileSync(tls.certFile), private_key: readFileSync(tls.keyFile) };
-    return ServerCredentials.createSsl(clientCa, [pair], clientCa !== null);
-  } catch (error) {
-    throw new SetupError(`Cannot read the chaincode server's TLS files: ${messageOf(error)}`);
-  }
+  const { cert, key } = readKeyPair(tls);
+  const pair = { cert_chain: Buffer.from(cert), private_key: Buffer.from(key) };
+  if (tls.clientCaFile === undefined) return ServerCredentials.createSsl(null, [pair], false);
+  return ServerCredentials.createSsl(Buffer.from(readCertificate(tls.clientCaFile)), [pair], true);
 }
 
 function dispatchTo(channel: Channel, host: Host, packageId: string): ChaincodeInterface {

@@ -30,6 +30,7 @@ export class Launch {
   }
 
   async start(specs: readonly ProcessSpec[]): Promise<void> {
+    this.ending.signal.throwIfAborted();
     // Every one is waited for, so that none is spawned after a failure has been cleared up.
     const spawns = specs.map((spec) => ensureRunning(this.folder, spec));
     await Promise.allSettled(spawns);

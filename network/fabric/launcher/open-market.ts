@@ -1,13 +1,11 @@
 import { CHANNELS } from '../../../protocol/channels';
-import { initMarket } from '../../market';
+import { initMarket, METADATA_QUERY } from '../../market';
 import { connectNetwork, networkConnection, readLinkSettings } from '../connector/connect';
 import { openLinks } from '../connector/gateway-link';
 import { Heights } from '../connector/heights';
 import { MARKET_MSP_ID } from '../network-folder';
 import { first, type Launch } from './launch';
 
-/** Every fabric-contract-api chaincode has it, and it works before `Init`. */
-const METADATA_QUERY = 'org.hyperledger.fabric:GetMetadata';
 const INIT_COMMIT_MS = 15_000;
 
 /** Resolves once every peer is up to date and can gather what a gateway's transaction needs. */

@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import { byChannel, CHANNELS, DEFAULT_CHANNEL_NAMES } from '../../../protocol/channels';
 import type { ChannelNames } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
+import { formatNames, namesProblem } from '../../channel-names';
 import { FOLDER_FORMAT, type Orderer, type Peer, type Plan } from '../network-folder';
 import { freePort, isFree } from './ports';
 
@@ -18,10 +18,8 @@ export interface NetworkShape {
   bulk?: boolean;
 }
 
-const MAX_PEERS = 32;
-const MAX_ORDERERS = 9;
-const CHANNEL_NAME = /^[a-z][a-z0-9.-]{0,248}$/;
-const CHAINCODE_NAME = /^[a-zA-Z0-9]+([-_][a-zA-Z0-9]+)*$/;
+export const MAX_PEERS = 32;
+export const MAX_ORDERERS = 9;
 
 export function chaincodeProcess(peer: Peer): string {
   return `${peer.name}-chaincode`;
@@ -33,7 +31,8 @@ export async function newPlan(shape: NetworkShape): Promise<Plan> {
   checkCount('peers', peers, MAX_PEERS);
   checkCount('orderers', orderers, MAX_ORDERERS);
   checkCount('endorsements', endorsements, peers);
-  checkNames(names);
+  const problem = namesProblem(names);
+  if (problem !== undefined) throw new SetupError(problem);
 
   const reserved = new Set<number>();
   const plan: Plan = { format: FOLDER_FORMAT, names, endorsements, bulk, orderers: [], peers: [] };
@@ -63,7 +62,7 @@ export async function resumedPlan(
 ): Promise<Plan> {
   checkUnchanged('peers', shape.peers, stored.peers.length);
   checkUnchanged('orderers', shape.orderers, stored.orderers.length);
-  checkUnchanged('names', shape.names, stored.names);
+  checkUnchanged('channels', shape.names && describe(shape.names), describe(stored.names));
   const { endorsements = stored.endorsements, bulk = stored.bulk } = shape;
   checkCount('endorsements', endorsements, stored.peers.length);
 
@@ -115,30 +114,18 @@ function checkCount(what: string, count: number, max: number): void {
   }
 }
 
-function checkUnchanged<T>(what: string, wanted: T | undefined, stored: T): void {
-  // Through JSON, so that only the content is compared.
-  const plain = (value: T): unknown => JSON.parse(JSON.stringify(value));
-  if (wanted === undefined || isDeepStrictEqual(plain(wanted), plain(stored))) return;
-  throw new SetupError(
-    `This network was made with ${what} ${JSON.stringify(stored)}, and that cannot change. ` +
-      'Leave the setting out, or use a new folder.',
-  );
+function describe(names: ChannelNames): string {
+  return formatNames(names) || 'named after their roles';
 }
 
-function checkNames(names: ChannelNames): void {
-  for (const { channel, chaincode } of Object.values(names)) {
-    if (!CHANNEL_NAME.test(channel)) {
-      throw new SetupError(
-        `"${channel}" cannot name a channel: use a-z first, then a-z, 0-9, dots and hyphens.`,
-      );
-    }
-    if (!CHAINCODE_NAME.test(chaincode)) {
-      throw new SetupError(
-        `"${chaincode}" cannot name a chaincode: use letters and digits, joined by - or _.`,
-      );
-    }
-  }
-  if (new Set(CHANNELS.map((channel) => names[channel].channel)).size < CHANNELS.length) {
-    throw new SetupError('The four channels need four different names.');
-  }
+function checkUnchanged<T extends number | string>(
+  what: string,
+  wanted: T | undefined,
+  stored: T,
+): void {
+  if (wanted === undefined || wanted === stored) return;
+  throw new SetupError(
+    `This network was made with ${what} ${stored}, and that cannot change. ` +
+      'Leave the setting out, or use a new folder.',
+  );
 }

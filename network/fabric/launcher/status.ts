@@ -20,6 +20,7 @@ export interface NetworkStatus {
   processes: ProcessStatus[];
   names: ChannelNames;
   endorsements: number;
+  bulk: boolean;
   profileFile: string;
   /** Null until `Init` has been run from this folder. */
   tokenFile: string | null;
@@ -27,7 +28,7 @@ export interface NetworkStatus {
 
 export function networkStatus(dir: string): NetworkStatus {
   const folder = new NetworkFolder(dir);
-  const { orderers, peers, names, endorsements } = folder.readPlan();
+  const { orderers, peers, names, endorsements, bulk } = folder.readPlan();
   const describe = (kind: ProcessStatus['kind'], name: string, ports: number[]): ProcessStatus => ({
     name,
     kind,
@@ -51,6 +52,7 @@ export function networkStatus(dir: string): NetworkStatus {
     processes,
     names,
     endorsements,
+    bulk,
     profileFile: folder.profileFile,
     tokenFile: existsSync(folder.tokenFile) ? folder.tokenFile : null,
   };

@@ -2,7 +2,7 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { CHANNELS } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../message-of';
-import { makePrivateDir, NetworkFolder, type Plan } from '../network-folder';
+import { makePrivateDir, NetworkFolder, writePrivate, type Plan } from '../network-folder';
 import { writeBuilder } from './builder';
 import { ensureCertificates } from './certificates';
 import { chaincodeSpec, writePackages } from './chaincode-process';
@@ -26,6 +26,8 @@ export interface NetworkUpOptions extends NetworkShape {
   init?: boolean;
   /** Called with a short line as each step begins. */
   onProgress?: (message: string) => void;
+  /** Aborting it stops the whole network, as a failure does, and then rejects with its reason. */
+  signal?: AbortSignal;
 }
 
 /**
@@ -40,14 +42,21 @@ export async function networkUp(options: NetworkUpOptions): Promise<NetworkStatu
   await whileLocked(folder, async () => {
     const plan = await planFor(folder, options);
     folder.writePlan(plan);
+    // The folder is full of private keys, and is often made inside a clone.
+    writePrivate(folder.path('.gitignore'), '*\n');
     const launch = new Launch(folder, plan, programs);
+    const end = (): void => launch.end();
+    options.signal?.addEventListener('abort', end);
     try {
       await bringUp(launch, options);
     } catch (error) {
-      launch.end();
+      end();
       await stopAll(folder);
+      options.signal?.throwIfAborted();
       if (error instanceof SetupError) throw error;
       throw new SetupError(`The network did not start: ${messageOf(error)}`, { cause: error });
+    } finally {
+      options.signal?.removeEventListener('abort', end);
     }
   });
   return networkStatus(folder.dir);
@@ -75,7 +84,11 @@ function planFor(folder: NetworkFolder, shape: NetworkShape): Promise<Plan> {
 
 async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void> {
   const { folder, plan, programs } = launch;
-  const { init = true, onProgress: report = () => undefined } = options;
+  const { init = true, onProgress, signal } = options;
+  const report = (step: string): void => {
+    signal?.throwIfAborted();
+    onProgress?.(step);
+  };
 
   report('Writing certificates and configuration');
   await ensureCertificates(folder, plan, programs);
@@ -116,6 +129,7 @@ async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void>
     report('Opening the market');
     await openMarket(launch);
   }
+  signal?.throwIfAborted();
   launch.assertAllRunning();
 }
 
