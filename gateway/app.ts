@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { accountRoutes } from './accounts/account-routes';
 import { keyRoutes } from './accounts/key-routes';
 import { adminRoutes } from './admin/routes';
+import { storeRoutes } from './admin/store-routes';
 import { fileRoutes } from './assets/file-routes';
 import { publishRoutes } from './assets/publish-routes';
 import { readRoutes } from './assets/read-routes';
@@ -26,6 +27,7 @@ const MARKET_ROUTES: readonly Route[] = [
   ...feedRoutes,
   ...orderRoutes,
   ...adminRoutes,
+  ...storeRoutes,
   ...requestRoutes,
 ];
 

@@ -12,14 +12,14 @@ import { InboxFolder } from './orders/inbox-folder';
 import { Catalogue } from './search/catalogue';
 import { SearchIndex } from './search/search-index';
 import type { Services } from './services';
-import type { ObjectStore } from './store/object-store';
+import type { Stores } from './store';
 
 const MINT_RECOVERY_MS = 5000;
 const RESUME_EVENTS_MS = 1000;
 
 export interface Parts {
   ledger: Ledger;
-  store: ObjectStore;
+  store: Stores;
   /** For the search index and the spool, both of which may be lost. */
   dataDir: string;
   registration: Services['registration'];

@@ -5,7 +5,7 @@ import { listen } from './http/listener';
 import { createLogger } from './http/logging';
 import { RATES } from './http/rate-limits';
 import { type LedgerChoice, openLedger } from './open-ledger';
-import { openFolderStore } from './store/folder-store';
+import { openStores } from './store';
 
 export interface GatewayOptions extends LedgerChoice {
   host: string;
@@ -14,8 +14,10 @@ export interface GatewayOptions extends LedgerChoice {
   rateLimit: boolean;
   registration: 'open' | 'closed';
   logLevel?: string | undefined;
-  /** The object store's folder. By default it is inside the data folder. */
+  /** The object store: a folder or an S3 URL. By default it is inside the data folder. */
   store?: string | undefined;
+  /** A second store, which is kept like the first. */
+  backupStore?: string | undefined;
 }
 
 export interface Gateway {
@@ -25,7 +27,7 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-/** @throws SetupError if the port or a folder cannot be used. Nothing is then left open. */
+/** @throws SetupError if the port, a folder or a store cannot be used. Nothing is then left open. */
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const dataDir = resolve(options.dataDir);
   const log = createLogger(options.logLevel ?? 'info');
@@ -41,7 +43,8 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   try {
     const { ledger, adminTokenFile } = await openLedger({ ...options, dataDir });
     opened.push(ledger);
-    const store = await openFolderStore(options.store ?? join(dataDir, 'store'));
+    const primary = options.store ?? join(dataDir, 'store');
+    const store = await openStores({ primary, backup: options.backupStore, log });
     opened.push(store);
     const { registration } = options;
     const rates = options.rateLimit ? RATES : null;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { pipelineTables } from '../chaincode/runtime/tables';
 import { Health } from '../protocol/http/replies';
 import { ok, type Route, route } from './http/route';
+import { storeUnavailable } from './store/replica';
 import { VERSION } from './version';
 
 /** The routes that describe the gateway itself, `others` and these included. */
@@ -14,10 +15,15 @@ export function serviceRoutes(others: readonly Route[]): Route[] {
       summary: 'Whether this gateway can serve',
       access: 'public',
       reply: Health,
-      async handle({ services: { reader, network } }) {
+      async handle({ services: { reader, network, store } }) {
         await reader.get(pipelineTables.trades.market.at());
+        const stores = store.health();
+        if (stores.every(({ status }) => status === 'down')) throw storeUnavailable();
+        const status: Health['status'] = stores.every((each) => each.status === 'up')
+          ? 'ok'
+          : 'degraded';
         const time = new Date().toISOString();
-        return ok({ status: 'ok' as const, network, time, version: VERSION });
+        return ok({ status, network, time, version: VERSION, stores });
       },
     }),
 

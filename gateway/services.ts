@@ -6,7 +6,7 @@ import type { RequestCommitter } from './commit/truthful-failures';
 import type { RateLimits } from './http/rate-limits';
 import type { InboxFolder } from './orders/inbox-folder';
 import type { Catalogue } from './search/catalogue';
-import type { ObjectStore } from './store/object-store';
+import type { Stores } from './store';
 
 /** What the routes work with. None of it holds anything that the ledger and the store do not. */
 export interface Services {
@@ -14,7 +14,7 @@ export interface Services {
   registration: 'open' | 'closed';
   reader: MarketReader;
   committer: RequestCommitter;
-  store: ObjectStore;
+  store: Stores;
   spool: Spool;
   catalogue: Catalogue;
   mintRelay: MintRelay;

@@ -6,7 +6,7 @@ import type { PublicAccount } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import type { Services } from '../services';
 import { getJson, putJson } from '../store/json-records';
-import type { Records } from '../store/object-store';
+import { type Records, unlessDamaged } from '../store/object-store';
 
 /** Once the salt is erased with the text, the ledger's hash cannot confirm a guess at it. */
 interface SaltedProfile {
@@ -35,7 +35,7 @@ export async function readProfile(
   hash: string | null,
 ): Promise<Profile | null> {
   if (hash === null) return null;
-  const salted = await getJson<SaltedProfile>(store, recordName(account, hash));
+  const salted = await unlessDamaged(getJson<SaltedProfile>(store, recordName(account, hash)));
   return salted && labelledHash('profile', salted) === hash ? salted.profile : null;
 }
 

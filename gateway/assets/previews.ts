@@ -5,7 +5,7 @@ import { type Asset, creditLine } from '../../protocol/asset';
 import { shortId } from '../../protocol/hashing';
 import { type Previews, renderPreviews } from '../media';
 import type { Services } from '../services';
-import type { Blobs, Records, StoredBlob } from '../store/object-store';
+import { type Blobs, type Records, type StoredBlob, unlessDamaged } from '../store/object-store';
 
 export type PreviewSize = keyof Previews;
 
@@ -44,7 +44,7 @@ export async function previewOf(
   photo: Pictured,
   size: PreviewSize,
 ): Promise<Buffer> {
-  const stored = await store.getRecord(recordName(photo, size));
+  const stored = await unlessDamaged(store.getRecord(recordName(photo, size)));
   if (stored) return stored;
   const previews = await spool.withFolder(async (folder) => {
     const path = join(folder, 'original');

@@ -5,12 +5,43 @@ const RECORD_NAME = /^[a-z0-9-]{1,200}(\/[a-z0-9-]{1,200})*$/;
 const MAX_RECORD_NAME_LENGTH = 512;
 
 /** Names become paths, so a store checks them itself, whatever its callers have checked. */
-export function checkBlobName(sha256: string): void {
+function checkBlobName(sha256: string): void {
   if (!SHA256.test(sha256)) throw new TypeError(`Not a SHA-256: ${JSON.stringify(sha256)}`);
 }
 
-export function checkRecordName(name: string): void {
-  if (name.length > MAX_RECORD_NAME_LENGTH || !RECORD_NAME.test(name)) {
-    throw new TypeError(`Not a record name: ${JSON.stringify(name)}`);
-  }
+function isRecordName(name: string): boolean {
+  return name.length <= MAX_RECORD_NAME_LENGTH && RECORD_NAME.test(name);
+}
+
+function checkRecordName(name: string): void {
+  if (!isRecordName(name)) throw new TypeError(`Not a record name: ${JSON.stringify(name)}`);
+}
+
+export const BLOBS = 'blobs/';
+export const RECORDS = 'records/';
+const RECORD_SUFFIX = '.record';
+
+/** Under the first two digits of its hash, which keeps folders small. */
+export function blobKey(sha256: string): string {
+  checkBlobName(sha256);
+  return `${BLOBS}${sha256.slice(0, 2)}/${sha256}`;
+}
+
+/** The suffix lets the record `a/b/c` exist beside `a/b`. */
+export function recordKey(name: string): string {
+  checkRecordName(name);
+  return `${RECORDS}${name}${RECORD_SUFFIX}`;
+}
+
+export interface Item {
+  kind: 'blob' | 'record';
+  name: string;
+}
+
+/** What a key holds, or `undefined` if no gateway would have written it. */
+export function itemAt(key: string): Item | undefined {
+  const sha256 = key.slice(-64);
+  if (SHA256.test(sha256) && blobKey(sha256) === key) return { kind: 'blob', name: sha256 };
+  const name = key.slice(RECORDS.length, -RECORD_SUFFIX.length);
+  return isRecordName(name) && recordKey(name) === key ? { kind: 'record', name } : undefined;
 }

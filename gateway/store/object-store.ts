@@ -24,11 +24,30 @@ export interface Blobs {
 export interface Records {
   /** Resolves once the record is durable. A reader sees the old value or the new, never a mix. */
   putRecord(name: string, value: Uint8Array): Promise<void>;
+  /** @throws DamagedRecordError if no copy of it is sound. */
   getRecord(name: string): Promise<Buffer | undefined>;
   deleteRecord(name: string): Promise<void>;
 }
 
-/** Shared by all of a market's gateways. */
+export class DamagedRecordError extends Error {
+  override readonly name = 'DamagedRecordError';
+
+  constructor(record: string) {
+    super(`Every copy of the record ${record} is damaged.`);
+  }
+}
+
+/** For a record that can be made again or done without. */
+export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (error instanceof DamagedRecordError) return undefined;
+    throw error;
+  }
+}
+
+/** Shared by all of a market's gateways. When it is out of reach, calls are refused `unavailable`. */
 export interface ObjectStore extends Blobs, Records {
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
+import { streamOf } from './chunk-stream';
 
 export class HashMismatchError extends Error {
   override readonly name = 'HashMismatchError';
@@ -20,20 +21,7 @@ export class HashMismatchError extends Error {
 export function verifiedStream(source: Readable, sha256: string): Readable {
   // An error that comes before the first read is kept by `source`, and thrown by that read.
   source.on('error', () => undefined);
-  const chunks = withholdLastChunk(source, sha256);
-  // `Readable.from` would wait for a stalled source before closing, and never close an unread one.
-  return new Readable({
-    read() {
-      chunks.next().then(
-        (next) => this.push(next.done ? null : next.value),
-        (error: unknown) => this.destroy(error as Error),
-      );
-    },
-    destroy(error, done) {
-      source.destroy();
-      done(error);
-    },
-  });
+  return streamOf(withholdLastChunk(source, sha256), () => source.destroy());
 }
 
 async function* withholdLastChunk(

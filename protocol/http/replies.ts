@@ -5,6 +5,7 @@ import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
 import { AccountName, Count, Instant, Price, RequestId, Sha256, ShortId } from '../scalars';
 import { Mint, Receipt, type Settings, Terms } from '../trade';
+import { StoreHealth } from './store';
 
 const Code = z.enum(Object.keys(REFUSAL_STATUS) as [RefusalCode, ...RefusalCode[]]);
 
@@ -40,6 +41,7 @@ export const Health = z
     network: ShortId.describe('The id that signed requests and proofs must name'),
     time: Instant.describe("The gateway's clock, against which they expire"),
     version: z.string(),
+    stores: z.array(StoreHealth).describe('`status` is `degraded` unless all are up'),
   })
   .meta({ id: 'Health' });
 export type Health = z.infer<typeof Health>;

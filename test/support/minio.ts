@@ -38,6 +38,8 @@ export function describeMinio(name: string, body: () => void): void {
 
 export interface Minio {
   port: number;
+  /** The server's own files, with a folder for each bucket. */
+  dataDir: string;
   accessKey: string;
   secretKey: string;
   /** For going behind a store's back. */
@@ -129,6 +131,7 @@ export async function startMinio(): Promise<Minio> {
   }
   return {
     port,
+    dataDir: join(dir, 'data'),
     accessKey,
     secretKey,
     client,

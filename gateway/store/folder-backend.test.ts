@@ -4,14 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SetupError } from '../../protocol/setup-error';
 import { describeObjectStore, writeLocalFile } from '../../test/support/store-suite';
-import { openFolderStore } from './folder-store';
+import { openStore } from '.';
 
 const createFolder = () => mkdtemp(join(tmpdir(), 'hyperpubsub-store-'));
 
 describeObjectStore('A folder', async () => {
   const dir = await createFolder();
   return {
-    open: () => openFolderStore(dir),
+    open: () => openStore(dir),
     damageBlob: (sha256, content) =>
       writeFile(join(dir, 'blobs', sha256.slice(0, 2), sha256), content),
     dispose: () => rm(dir, { recursive: true }),
@@ -29,10 +29,10 @@ describe('A folder store on disk', () => {
 
   afterEach(() => rm(parent, { recursive: true }));
 
-  const openAndClose = async () => (await openFolderStore(dir)).close();
+  const openAndClose = async () => (await openStore(dir)).close();
 
   test('can be read by its owner only', async () => {
-    const store = await openFolderStore(dir);
+    const store = await openStore(dir);
     await store.putBlob(await writeLocalFile(parent, Buffer.from('blob')));
     await store.putRecord('logins/pia', Buffer.from('key'));
     await store.close();
@@ -44,7 +44,7 @@ describe('A folder store on disk', () => {
   });
 
   test('leaves no temporary file after a write, done or failed', async () => {
-    const store = await openFolderStore(dir);
+    const store = await openStore(dir);
     const file = await writeLocalFile(parent, Buffer.from('blob'));
     await store.putBlob(file);
     await expect(store.putBlob({ ...file, sha256: '0'.repeat(64) })).rejects.toThrow();
@@ -72,7 +72,7 @@ describe('A folder store on disk', () => {
     expect(await readFile(join(dir, 'store-format'), 'utf8')).toBe('1\n');
     await writeFile(join(dir, 'store-format'), format);
 
-    const opening = openFolderStore(dir);
+    const opening = openStore(dir);
 
     await expect(opening).rejects.toThrow(SetupError);
     await expect(opening).rejects.toThrow(advice);
@@ -82,6 +82,6 @@ describe('A folder store on disk', () => {
   test('says so when its path is not a folder', async () => {
     await writeFile(join(parent, 'file'), '');
 
-    await expect(openFolderStore(join(parent, 'file'))).rejects.toThrow(SetupError);
+    await expect(openStore(join(parent, 'file'))).rejects.toThrow(SetupError);
   });
 });

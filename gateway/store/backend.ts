@@ -1,0 +1,61 @@
+import type { Readable } from 'node:stream';
+import { SetupError } from '../../protocol/setup-error';
+
+export interface Content {
+  bytes: number;
+  stream: Readable;
+}
+
+/** Bytes to store. `open` may be called again, and its stream fails if they are not `sha256`. */
+export interface Source {
+  bytes: number;
+  sha256: string;
+  open(): Readable;
+}
+
+/** One folder or bucket, as bytes under keys. It knows nothing of checksums or of other copies. */
+export interface Backend {
+  /** Names the place for its operator, without credentials. */
+  readonly label: string;
+  /**
+   * Creates what is missing and checks the format.
+   * @throws SetupError if waiting will not help, and StoreDownError if it may.
+   */
+  prepare(): Promise<void>;
+  /** Writes are atomic, and durable when they resolve. */
+  write(key: string, value: Uint8Array): Promise<void>;
+  writeFrom(key: string, source: Source): Promise<void>;
+  read(key: string): Promise<Buffer | undefined>;
+  open(key: string, offset: number): Promise<Content | undefined>;
+  has(key: string): Promise<boolean>;
+  remove(key: string): Promise<void>;
+  /** The first `limit` keys past `after` under `folder`, which ends in a slash, in byte order. */
+  list(folder: string, after: string, limit: number): Promise<string[]>;
+  close(): void;
+}
+
+/** The whole store is out of reach, and not just one object in it. */
+export class StoreDownError extends Error {
+  override readonly name = 'StoreDownError';
+}
+
+export const FORMAT_KEY = 'store-format';
+const FORMAT_VERSION = 1;
+
+/** Marks a new store with the layout's version, and refuses one that a later version laid out. */
+export async function checkFormat(backend: Backend): Promise<void> {
+  const stored = (await backend.read(FORMAT_KEY))?.toString().trim();
+  if (stored === undefined) {
+    await backend.write(FORMAT_KEY, Buffer.from(`${FORMAT_VERSION}\n`));
+  } else if (!/^[1-9]\d*$/.test(stored)) {
+    throw new SetupError(
+      `${FORMAT_KEY} in ${backend.label} should hold a version number. Check that this is ` +
+        'an object store, and if so restore that file from a backup.',
+    );
+  } else if (Number(stored) > FORMAT_VERSION) {
+    throw new SetupError(
+      `The object store in ${backend.label} has format ${stored}, and this version of ` +
+        `HyperPubSub reads only up to ${FORMAT_VERSION}. Upgrade HyperPubSub.`,
+    );
+  }
+}

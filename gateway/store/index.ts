@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { type Logger, pino } from 'pino';
+import { SetupError } from '../../protocol/setup-error';
+import type { Backend } from './backend';
+import { FolderBackend } from './folder-backend';
+import { parseLocation } from './location';
+import { Replica } from './replica';
+import { ReplicaSet } from './replica-set';
+import { Stores } from './stores';
+
+export type { Stores };
+
+export interface StoreTiming {
+  /** How long an S3 server may make no progress before it counts as down. */
+  silenceMs: number;
+  /** The pause between looks at each store, and at what it is owed. */
+  watchMs: number;
+}
+
+const TIMING: StoreTiming = { silenceMs: 5000, watchMs: 2000 };
+
+export interface StoreOptions {
+  /** A folder or an S3 URL. */
+  primary: string;
+  backup?: string | undefined;
+  log: Logger;
+  timing?: StoreTiming;
+}
+
+/** One store, with no backup and no log. */
+export function openStore(location: string): Promise<Stores> {
+  return openStores({ primary: location, log: pino({ enabled: false }) });
+}
+
+/** @throws SetupError if a store is wrongly set up, or if none can be reached. */
+export async function openStores(options: StoreOptions): Promise<Stores> {
+  const { log, timing = TIMING } = options;
+  const primary = await createBackend(options.primary, timing);
+  const replicas = [new Replica('primary', primary, log)];
+  if (options.backup !== undefined) {
+    const backup = await createBackend(options.backup, timing);
+    if (backup.label === primary.label) throw samePlace();
+    replicas.push(new Replica('backup', backup, log));
+  }
+  try {
+    await prepare(replicas);
+    await refuseAliases(replicas);
+  } catch (error) {
+    for (const replica of replicas) replica.close();
+    throw error;
+  }
+  return new Stores(new ReplicaSet(replicas), log, timing.watchMs);
+}
+
+async function createBackend(location: string, { silenceMs }: StoreTiming): Promise<Backend> {
+  const place = parseLocation(location);
+  if (place.kind === 'folder') return new FolderBackend(place.label);
+  // The S3 client is slow to load, and most gateways never need it.
+  const { S3Backend } = await import('./s3-backend.js');
+  return new S3Backend(place, silenceMs);
+}
+
+async function prepare(replicas: Replica[]): Promise<void> {
+  const results = await Promise.allSettled(replicas.map((replica) => replica.prepare()));
+  const errors = results.map((result) =>
+    result.status === 'rejected' ? (result.reason as Error) : undefined,
+  );
+  const misconfigured = errors.find((error) => error instanceof SetupError);
+  if (misconfigured) throw misconfigured;
+  if (errors.every((error) => error !== undefined)) {
+    throw new SetupError(errors.map((error) => error.message).join('\n'));
+  }
+  replicas.forEach((replica, index) => errors[index] && replica.markDown(errors[index]));
+}
+
+/** Links and second host names hide sameness, so this writes to one store and looks in the other. */
+async function refuseAliases([primary, backup]: Replica[]): Promise<void> {
+  if (!primary?.isUp || !backup?.isUp) return;
+  const key = `tmp/${randomUUID()}.partial`;
+  let isSame = false;
+  try {
+    await primary.use((backend) => backend.write(key, Buffer.alloc(0)));
+    isSame = await backup.use((backend) => backend.has(key));
+    await primary.use((backend) => backend.remove(key));
+  } catch {
+    // A store that fails here has been logged, and the other may carry on.
+  }
+  if (isSame) throw samePlace();
+}
+
+function samePlace(): SetupError {
+  return new SetupError(
+    'The store and the backup store are the same place. Give the backup another disk or server.',
+  );
+}

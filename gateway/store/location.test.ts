@@ -1,0 +1,56 @@
+import { resolve } from 'node:path';
+import { SetupError } from '../../protocol/setup-error';
+import { parseLocation } from './location';
+
+const env = { AWS_ACCESS_KEY_ID: 'env-access', AWS_SECRET_ACCESS_KEY: 'env-secret' };
+
+test.each([
+  [
+    's3://Host.test/photos',
+    { useTls: true, host: 'host.test', port: 443, accessKey: 'env-access' },
+  ],
+  ['https://host.test:443/photos/', { label: 's3://host.test/photos', prefix: '' }],
+  ['http://host.test/photos', { useTls: false, port: 80, secretKey: 'env-secret' }],
+  [
+    's3+http://[::1]:9000/photos/a/b',
+    { host: '::1', port: 9000, bucket: 'photos', prefix: 'a/b/' },
+  ],
+  ['s3://host.test/photos?region=eu-west-1', { region: 'eu-west-1' }],
+  [
+    's3://a:b/c+d@host.test/photos',
+    { accessKey: 'a', secretKey: 'b/c+d', label: 's3://host.test/photos' },
+  ],
+  ['s3://a:b%2Fc@:d@host.test/photos', { secretKey: 'b/c@:d' }],
+  ['store', { kind: 'folder', label: resolve('store') }],
+  ['/srv/a:b@c', { kind: 'folder' }],
+])('reads %s', (location, expected) => {
+  expect(parseLocation(location, env)).toMatchObject(expected);
+});
+
+test.each([
+  ['ftp://a:hush@host.test/photos', 'must start with'],
+  ['s3:/a:hush@host.test/photos', 'must start with'],
+  ['key:hush@host.test/photos', 'must start with'],
+  ['s3://a:hush/photos', 'no valid host'],
+  ['s3://a:hush@/photos/more', 'no valid host'],
+  ['s3://a:hush@photos', 'both a host and a bucket'],
+  ['s3://a:hush@host.test/Photos', 'must name a bucket'],
+  ['s3://a:hush@host.test/photos/a b', 'in its prefix'],
+  ['s3://host.test/photos?secret=hush', 'no option but region'],
+  ['s3://a:hush@host.test/photos?region=', 'no valid region'],
+  ['s3://hush@host.test/photos', 'both ACCESS and SECRET'],
+  ['s3://a:hush%@host.test/photos', '%25'],
+  ['', 'not empty'],
+])('refuses %j without repeating it', (location, advice) => {
+  const parsing = () => parseLocation(location, env);
+
+  expect(parsing).toThrow(SetupError);
+  expect(parsing).toThrow(advice);
+  expect(parsing).not.toThrow('hush');
+});
+
+test('looks for credentials nowhere but the URL and the two variables', () => {
+  expect(() => parseLocation('s3://host.test/photos', { AWS_ACCESS_KEY_ID: 'a' })).toThrow(
+    'needs credentials',
+  );
+});

@@ -1,0 +1,112 @@
+import { resolve } from 'node:path';
+import { SetupError } from '../../protocol/setup-error';
+
+export interface FolderLocation {
+  kind: 'folder';
+  /** The absolute path. */
+  label: string;
+}
+
+export interface S3Location {
+  kind: 's3';
+  /** The URL without credentials or options, in one spelling. */
+  label: string;
+  useTls: boolean;
+  host: string;
+  port: number;
+  bucket: string;
+  /** Empty, or ending in a slash. */
+  prefix: string;
+  region: string | undefined;
+  accessKey: string;
+  secretKey: string;
+}
+
+const USES_TLS = new Map([
+  ['s3', true],
+  ['s3+https', true],
+  ['https', true],
+  ['s3+http', false],
+  ['http', false],
+]);
+
+/** Mistyped URLs too, which must not become folders with a secret in their name. */
+const MEANT_AS_URL = /^(s3[+\w]*:|https?:|[a-z][\w+.-]*:\/\/|[^/\\:]{2,}:[^@]*@)/i;
+
+/** Credentials end at the last `@`, so that a secret's slashes need no escaping. */
+const URL_PARTS = /^([a-z0-9+]+):\/\/(?:(.*)@)?([^@]*)$/i;
+const BUCKET = /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/;
+const PREFIX_PART = /^[\w.-]{1,100}$/;
+
+/** Never quotes the URL: in a malformed one, any part may be the secret. */
+function malformed(fault: string): SetupError {
+  return new SetupError(
+    `The store's URL ${fault}. Write s3://[ACCESS:SECRET@]host[:port]/bucket[/prefix][?region=NAME], ` +
+      'or s3+http://… for a server without TLS.',
+  );
+}
+
+export function parseLocation(
+  location: string,
+  env: NodeJS.ProcessEnv = process.env,
+): FolderLocation | S3Location {
+  const text = location.trim();
+  if (text === '') throw new SetupError('A store must be a folder or an S3 URL, and not empty.');
+  if (!MEANT_AS_URL.test(text)) return { kind: 'folder', label: resolve(location) };
+
+  const [, scheme = '', userInfo, address = ''] = URL_PARTS.exec(text) ?? [];
+  const useTls = USES_TLS.get(scheme.toLowerCase());
+  if (useTls === undefined)
+    throw malformed('must start with s3://, s3+http://, https:// or http://');
+  const plain = `${useTls ? 'https' : 'http'}://${address}`;
+  if (!/^[^/\\]/.test(address) || !URL.canParse(plain))
+    throw malformed('has no valid host and port');
+  const url = new URL(plain);
+
+  const [bucket = '', ...folders] = url.pathname.split('/').filter((part) => part !== '');
+  if (bucket === '') throw malformed('needs both a host and a bucket');
+  if (!BUCKET.test(bucket) || bucket.includes('..')) {
+    throw malformed('must name a bucket of 3 to 63 lower-case letters, digits, dots and hyphens');
+  }
+  if (!folders.every((part) => PREFIX_PART.test(part))) {
+    throw malformed('may have only letters, digits, dots, hyphens and underscores in its prefix');
+  }
+  const region = url.searchParams.get('region') ?? undefined;
+  if (url.hash !== '' || [...url.searchParams.keys()].some((name) => name !== 'region')) {
+    throw malformed('takes no option but region');
+  }
+  if (region !== undefined && !/^[\w-]{1,64}$/.test(region)) throw malformed('has no valid region');
+
+  return {
+    kind: 's3',
+    label: [`${useTls ? 's3' : 's3+http'}://${url.host}`, bucket, ...folders].join('/'),
+    useTls,
+    host: url.hostname.replace(/^\[|\]$/g, ''),
+    port: Number(url.port || (useTls ? 443 : 80)),
+    bucket,
+    prefix: folders.map((part) => `${part}/`).join(''),
+    region,
+    ...credentials(userInfo, env),
+  };
+}
+
+function credentials(
+  userInfo: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Pick<S3Location, 'accessKey' | 'secretKey'> {
+  if (userInfo !== undefined) {
+    const [, access, secret] = /^([^:]+):(.+)$/.exec(userInfo) ?? [];
+    if (!access || !secret) throw malformed('must have both ACCESS and SECRET before its @');
+    try {
+      return { accessKey: decodeURIComponent(access), secretKey: decodeURIComponent(secret) };
+    } catch {
+      throw malformed('has a % in its credentials that should be written %25');
+    }
+  }
+  const { AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey } = env;
+  if (accessKey && secretKey) return { accessKey, secretKey };
+  throw new SetupError(
+    'An S3 store needs credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or put ' +
+      'ACCESS:SECRET@ before the host in its URL.',
+  );
+}

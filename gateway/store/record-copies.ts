@@ -1,0 +1,102 @@
+import { LRUCache } from 'lru-cache';
+import type { CopyFault } from '../../protocol/http/store';
+import { recordKey } from './names';
+import { DamagedRecordError } from './object-store';
+import { compareStates, decodeRecord, encodeRecord, type RecordState } from './record-format';
+import { type Replica, storeUnavailable } from './replica';
+import type { Answer, ReplicaSet } from './replica-set';
+
+const REMEMBERED_DELETIONS = 10_000;
+
+type Copy = RecordState | 'missing' | 'damaged';
+
+interface Survey {
+  copies: Answer<Copy>[];
+  latest: RecordState | undefined;
+  wrong: Answer<CopyFault['fault']>[];
+}
+
+/** Records across the stores. Every read asks each store that is up, and the latest state wins. */
+export class RecordCopies {
+  /** Deletions that one store missed, in case it returns just as the other goes. */
+  private readonly missedDeletions = new LRUCache<string, RecordState>({
+    max: REMEMBERED_DELETIONS,
+  });
+
+  constructor(
+    private readonly replicas: ReplicaSet,
+    private readonly repairSoon: (key: string) => void,
+  ) {}
+
+  async get(name: string): Promise<Buffer | undefined> {
+    const { copies, latest, wrong } = await this.survey(name);
+    if (latest) {
+      if (wrong.length > 0) this.repairSoon(recordKey(name));
+      return latest.value ?? undefined;
+    }
+    if (wrong.length === 0) return undefined;
+    throw copies.length < this.replicas.all.length
+      ? storeUnavailable()
+      : new DamagedRecordError(name);
+  }
+
+  /** `null` deletes. */
+  async set(name: string, value: Buffer | null): Promise<void> {
+    const key = recordKey(name);
+    // Gateways' clocks differ, so the time alone might not outrank what is there.
+    const { latest } = await this.survey(name);
+    const state = { stamp: Math.max(Date.now(), (latest?.stamp ?? 0) + 1), value };
+    const stored = encodeRecord(name, state);
+    const isEverywhere = await this.replicas.write(key, (replica) => replica.write(key, stored));
+    if (!isEverywhere && !value) this.missedDeletions.set(name, state);
+  }
+
+  /** Gives every store that is up the latest state, and says what was wrong. */
+  async repair(name: string): Promise<CopyFault[]> {
+    const found = await this.survey(name);
+    const faults = await this.spread(name, found);
+    // A write that raced the repair may have been overwritten in one store, but never in both.
+    if (faults.some((fault) => fault.repaired)) await this.spread(name, await this.survey(name));
+    return faults;
+  }
+
+  private spread(name: string, { latest, wrong }: Survey): Promise<CopyFault[]> {
+    const restore = async (replica: Replica): Promise<boolean> => {
+      if (!latest) return false;
+      await replica.write(recordKey(name), encodeRecord(name, latest));
+      return true;
+    };
+    return Promise.all(
+      wrong.map(async ({ replica, value: fault }) => ({
+        store: replica.role,
+        fault,
+        repaired: await restore(replica).catch(() => false),
+      })),
+    );
+  }
+
+  private async survey(name: string): Promise<Survey> {
+    const key = recordKey(name);
+    const copies = await this.replicas.onEach(async (replica): Promise<Copy> => {
+      try {
+        const stored = await replica.use((backend) => backend.read(key));
+        return stored ? decodeRecord(name, stored) : 'missing';
+      } catch (error) {
+        if (!replica.isUp) throw error;
+        return 'damaged';
+      }
+    });
+    const latest = [...copies.map((copy) => copy.value), this.missedDeletions.get(name)]
+      .filter((copy) => typeof copy === 'object')
+      .sort(compareStates)
+      .at(-1);
+    if (!latest && copies.every((copy) => copy.value === 'missing')) {
+      return { copies, latest, wrong: [] };
+    }
+    const wrong = copies.flatMap(({ replica, value }): Survey['wrong'] => {
+      if (typeof value === 'string') return [{ replica, value }];
+      return latest && compareStates(value, latest) < 0 ? [{ replica, value: 'outdated' }] : [];
+    });
+    return { copies, latest, wrong };
+  }
+}

@@ -1,0 +1,149 @@
+import type { Logger } from 'pino';
+import type { StoreHealth, StoreRole } from '../../protocol/http/store';
+import { RefusalError } from '../../protocol/refusals';
+import { type Backend, FORMAT_KEY, type Source, StoreDownError } from './backend';
+import { streamOf } from './chunk-stream';
+
+/** What a caller is told. The cause, which names the store, goes to the log. */
+export function storeUnavailable(): RefusalError {
+  return new RefusalError(
+    'unavailable',
+    'The gateway cannot use its object store just now. Try again shortly.',
+  );
+}
+
+/** What was to be stored could not be read, which is no fault of the store that was to take it. */
+export class SourceError extends Error {
+  override readonly name = 'SourceError';
+}
+
+/** A backend in its role, with what this gateway last saw of it. */
+export class Replica {
+  /** How often it has gone down. */
+  outages = 0;
+  private state: 'new' | 'up' | 'down' | 'closed' = 'new';
+  private downReason = '';
+  private refusesWrites = false;
+  private preparing: Promise<void> | undefined;
+
+  constructor(
+    readonly role: StoreRole,
+    private readonly backend: Backend,
+    private readonly log: Logger,
+  ) {}
+
+  get isUp(): boolean {
+    return this.state === 'up';
+  }
+
+  get health(): StoreHealth {
+    const whenUp = this.refusesWrites ? 'read-only' : 'up';
+    return { role: this.role, status: this.isUp ? whenUp : 'down' };
+  }
+
+  /** Callers share one attempt, so that a hung store holds one connection. */
+  prepare(): Promise<void> {
+    this.preparing ??= this.backend
+      .prepare()
+      .then(() => {
+        if (this.state === 'down') this.log.info(`the ${this.role} store is back`);
+        if (this.state !== 'closed') this.state = 'up';
+      })
+      .finally(() => (this.preparing = undefined));
+    return this.preparing;
+  }
+
+  /** Notices that the store has gone, come back or been emptied, without waiting for a request. */
+  async probe(): Promise<void> {
+    try {
+      if (await this.use((backend) => backend.read(FORMAT_KEY))) return;
+      this.log.warn(`the ${this.role} store has been emptied; run "admin store check"`);
+      await this.prepare();
+    } catch (error) {
+      this.markDown(error);
+    }
+  }
+
+  /** A store that is down is prepared first, so nothing is used with its format unchecked. */
+  async use<T>(work: (backend: Backend) => Promise<T>): Promise<T> {
+    try {
+      if (!this.isUp) await this.prepare();
+      return await work(this.backend);
+    } catch (error) {
+      this.noteFailure(error);
+      throw error;
+    }
+  }
+
+  write(key: string, value: Uint8Array): Promise<void> {
+    return this.change((backend) => backend.write(key, value));
+  }
+
+  /** @throws SourceError, with the source's own error as its cause, if the source is at fault. */
+  writeFrom(key: string, source: Source): Promise<void> {
+    let fault: SourceError | undefined;
+    const open: Source['open'] = () => {
+      const stream = source.open();
+      async function* chunks(): AsyncGenerator<Buffer> {
+        try {
+          yield* exactly(source.bytes, stream);
+        } catch (cause) {
+          // Once the store has given up and closed the stream, an error is only an echo of that.
+          if (!watched.destroyed) fault = new SourceError('The source failed', { cause });
+          throw cause;
+        }
+      }
+      const watched = streamOf(chunks(), () => stream.destroy());
+      return watched;
+    };
+    return this.change((backend) =>
+      backend.writeFrom(key, { ...source, open }).catch((error: unknown) => {
+        throw fault ?? error;
+      }),
+    );
+  }
+
+  /** For failures outside `use`, such as that of a stream which it opened. */
+  noteFailure(error: unknown): void {
+    if (error instanceof SourceError) return;
+    if (error instanceof StoreDownError || !this.isUp) this.markDown(error);
+    else this.log.warn({ err: error }, `the ${this.role} store failed`);
+  }
+
+  markDown(error: unknown): void {
+    const reason = (error as Error).message;
+    if (this.state === 'closed' || (this.state === 'down' && reason === this.downReason)) return;
+    this.state = 'down';
+    this.downReason = reason;
+    this.outages++;
+    this.log.warn({ reason }, `the ${this.role} store is down`);
+  }
+
+  close(): void {
+    this.state = 'closed';
+    this.backend.close();
+  }
+
+  private async change(work: (backend: Backend) => Promise<void>): Promise<void> {
+    try {
+      await this.use(work);
+      this.refusesWrites = false;
+    } catch (error) {
+      if (!(error instanceof SourceError)) this.refusesWrites = this.isUp;
+      throw error;
+    }
+  }
+}
+
+/** S3 keeps an object once it has the promised length, so the last of it waits for the end. */
+async function* exactly(bytes: number, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let seen = 0;
+  let last: Buffer | undefined;
+  for await (const chunk of chunks) {
+    seen += chunk.length;
+    if (seen < bytes) yield chunk;
+    else last = chunk;
+  }
+  if (seen !== bytes) throw new Error(`Expected ${bytes} bytes to store, and found ${seen}`);
+  if (last) yield last;
+}

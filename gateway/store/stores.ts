@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { CopyFault, StoreHealth, StoreRole } from '../../protocol/http/store';
+import { Background } from '../background';
+import { BlobCopies } from './blob-copies';
+import { catchUp } from './catch-up';
+import { type Item, itemAt } from './names';
+import type { LocalFile, ObjectStore, StoredBlob } from './object-store';
+import { RecordCopies } from './record-copies';
+import type { ReplicaSet } from './replica-set';
+
+/** Past this many repairs under way, a bad copy waits for its next read or for a check. */
+const MAX_REPAIRS = 32;
+
+/** Trying a copy again means hashing it again, so a store that refuses it gets a longer rest. */
+const ROUNDS_OF_REST = 15;
+
+/** The object store that a gateway uses: one store, or two that it keeps alike. */
+export class Stores implements ObjectStore {
+  private readonly blobs: BlobCopies;
+  private readonly records: RecordCopies;
+  private readonly background: Background;
+  private readonly repairing = new Set<string>();
+
+  constructor(
+    private readonly replicas: ReplicaSet,
+    private readonly log: Logger,
+    watchMs: number,
+  ) {
+    const repairSoon = (key: string): void => this.repairSoon(key);
+    this.blobs = new BlobCopies(replicas, repairSoon);
+    this.records = new RecordCopies(replicas, repairSoon);
+    this.background = new Background(log);
+
+    for (const replica of replicas.all) {
+      this.background.repeat(`watching the ${replica.role} store`, watchMs, () => replica.probe());
+    }
+    if (replicas.all.length < 2) return;
+    const { signal } = this.background;
+    this.background.repeat('making owed copies', watchMs, async () => {
+      const isSettled = await catchUp(replicas, (item) => this.settle(item), signal);
+      if (!isSettled && this.isWhole) await sleep(ROUNDS_OF_REST * watchMs, undefined, { signal });
+    });
+  }
+
+  putBlob(file: LocalFile): Promise<void> {
+    return this.blobs.put(file);
+  }
+
+  openBlob(sha256: string): Promise<StoredBlob | undefined> {
+    return this.blobs.open(sha256);
+  }
+
+  hasBlob(sha256: string): Promise<boolean> {
+    return this.blobs.has(sha256);
+  }
+
+  putRecord(name: string, value: Uint8Array): Promise<void> {
+    return this.records.set(name, Buffer.from(value));
+  }
+
+  getRecord(name: string): Promise<Buffer | undefined> {
+    return this.records.get(name);
+  }
+
+  deleteRecord(name: string): Promise<void> {
+    return this.records.set(name, null);
+  }
+
+  /** As last seen, so asking never waits for a store. */
+  health(): StoreHealth[] {
+    return this.replicas.all.map((replica) => replica.health);
+  }
+
+  /** The first `limit` keys past `after` that any store has under `folder`. */
+  async keys(folder: string, after: string, limit: number): Promise<string[]> {
+    const lists = await this.replicas.onEach(async (replica) => {
+      try {
+        return await replica.use((backend) => backend.list(folder, after, limit));
+      } catch (error) {
+        // Or a check would pass without having seen what only this store holds.
+        replica.markDown(error);
+        throw error;
+      }
+    });
+    return [...new Set(lists.flatMap((list) => list.value))].sort().slice(0, limit);
+  }
+
+  /** Verifies each copy that can be reached, and replaces bad ones from a good one. */
+  async repair({ kind, name }: Item): Promise<CopyFault[]> {
+    const faults = await (kind === 'blob' ? this.blobs : this.records).repair(name);
+    for (const fault of faults) {
+      if (fault.repaired) this.log.info({ [kind]: name, ...fault }, 'a copy was restored');
+      else this.log.error({ [kind]: name, ...fault }, 'a copy could not be restored');
+    }
+    return faults;
+  }
+
+  /** Gives a function that lists the stores which have been down at any time since this call. */
+  watchOutages(): () => StoreRole[] {
+    const before = new Map(this.replicas.up.map((replica) => [replica, replica.outages]));
+    return () =>
+      this.replicas.all
+        .filter((replica) => !replica.isUp || before.get(replica) !== replica.outages)
+        .map((replica) => replica.role);
+  }
+
+  async close(): Promise<void> {
+    const stopped = this.background.stop();
+    for (const replica of this.replicas.all) replica.close();
+    await stopped;
+  }
+
+  private get isWhole(): boolean {
+    return this.replicas.up.length === this.replicas.all.length;
+  }
+
+  private async settle(item: Item): Promise<boolean> {
+    const missed = this.watchOutages();
+    const faults = await this.repair(item);
+    if (missed().length > 0) return false;
+    const hasNoGoodCopy = faults.length === this.replicas.all.length;
+    return hasNoGoodCopy || faults.every((fault) => fault.repaired);
+  }
+
+  /** No reader waits for a repair. One that cannot be made now is noted as owed. */
+  private repairSoon(key: string): void {
+    const item = itemAt(key);
+    if (!item || this.replicas.all.length < 2) return;
+    if (this.repairing.has(key) || this.repairing.size >= MAX_REPAIRS) return;
+    this.repairing.add(key);
+    this.background.once('repairing a copy', async () => {
+      try {
+        if (this.isWhole && (await this.settle(item))) return;
+        await Promise.any(this.replicas.up.map((holder) => this.replicas.noteOwed(holder, key)));
+      } finally {
+        this.repairing.delete(key);
+      }
+    });
+  }
+}
