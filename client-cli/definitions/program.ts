@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { defineAccounts } from './accounts';
 import { defineAssets } from './assets';
 import { defineOperation } from './operation';
+import { defineStore } from './store';
 import { defineTrading } from './trading';
 
 const EPILOGUE = `
@@ -40,5 +41,6 @@ export function createProgram(): Command {
   defineAssets(program.commandsGroup('Photos:'));
   defineTrading(program.commandsGroup('Licences and coins:'));
   defineOperation(program.commandsGroup('Running a market:'));
+  defineStore(program);
   return program.commandsGroup('Help:').helpCommand(true);
 }

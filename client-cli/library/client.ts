@@ -5,11 +5,13 @@ import { readToken } from '../../protocol/credentials';
 import type { FeedEntry, FeedPage } from '../../protocol/feed';
 import * as inputs from '../../protocol/http/inputs';
 import type * as replies from '../../protocol/http/replies';
+import type { StoreCheckPage } from '../../protocol/http/store';
 import { intent, keyIntent } from '../../protocol/intents';
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { TypedAccountName } from '../../protocol/scalars';
 import { seedOf } from '../../protocol/signing';
 import type { Mint, MintOrder, Receipt, Settings } from '../../protocol/trade';
+import { checkStore } from './check-store';
 import { checked, Connection, jsonPost, withQuery } from './connection';
 import { assetPath, download } from './download';
 import { readBytes, readReply } from './exchange';
@@ -204,6 +206,11 @@ export class Client {
   async setFee(feeBasisPoints: number, options: WriteOptions = {}): Promise<Settings> {
     const asked = intent('fee.set', checked(inputs.SettingsBody, { feeBasisPoints }));
     return (await this.connection.submit(asked, options.requestId)).reply;
+  }
+
+  /** Verifies and repairs the object store, a page at a time. A page's cursor resumes the scan. */
+  checkStore({ after }: { after?: string } = {}): AsyncIterable<StoreCheckPage> {
+    return checkStore(this.connection, after);
   }
 
   private async openSession(path: string, body: object, options: WriteOptions): Promise<Account> {
