@@ -1,11 +1,6 @@
 import type { Command, Option } from 'commander';
-import { addConnectionSettings, channelsSetting, setting } from './settings';
+import { addConnectionSettings, channelsSetting, DEFAULT_NETWORK_DIR, setting } from './settings';
 import { lazily } from './shared';
-
-export const DEFAULT_NETWORK_DIR = './net';
-
-const local = () => import('../commands/network.js');
-const own = () => import('../commands/own-network.js');
 
 function dirSetting(): Option {
   return setting('--dir <folder>', 'where the network is kept', DEFAULT_NETWORK_DIR);
@@ -44,17 +39,17 @@ function defineLocal(network: Command): void {
     )
     .addOption(bulkSetting('on, or as before'))
     .addOption(setting('--no-init', 'leave the market unopened, for `network init`'))
-    .action(lazily(async () => (await local()).up));
+    .action(lazily(async () => (await import('../commands/network.js')).up));
   network
     .command('down')
     .description('stop a network and keep its data')
     .addOption(dirSetting())
-    .action(lazily(async () => (await local()).down));
+    .action(lazily(async () => (await import('../commands/network.js')).down));
   network
     .command('status')
     .description('list its processes; the exit status is 1 unless all are running')
     .addOption(dirSetting())
-    .action(lazily(async () => (await local()).status));
+    .action(lazily(async () => (await import('../commands/network.js')).status));
 }
 
 function defineOwn(network: Command): void {
@@ -72,7 +67,7 @@ function defineOwn(network: Command): void {
     )
     .addOption(setting('--tls-client-cert <file>', 'what a peer shows to the chaincode server'))
     .addOption(setting('--tls-client-key <file>', 'its key, which goes into the packages'))
-    .action(lazily(async () => (await own()).writePackages));
+    .action(lazily(async () => (await import('../commands/own-network.js')).writePackages));
 
   network
     .command('chaincode')
@@ -93,7 +88,7 @@ function defineOwn(network: Command): void {
       setting('--tls-client-ca <file>', 'admit only peers with a certificate from this CA'),
     )
     .addOption(bulkSetting('on'))
-    .action(lazily(async () => (await own()).runChaincode));
+    .action(lazily(async () => (await import('../commands/own-network.js')).runChaincode));
 
   const init = network
     .command('init')
@@ -114,5 +109,5 @@ function defineOwn(network: Command): void {
         'where the token goes (default: admin.token, in --dir or here)',
       ),
     )
-    .action(lazily(async () => (await own()).init));
+    .action(lazily(async () => (await import('../commands/own-network.js')).init));
 }

@@ -1,5 +1,7 @@
 import { type Command, Option } from 'commander';
 
+export const DEFAULT_NETWORK_DIR = './net';
+
 /** An operator's flag: `--rate-limit` is also HYPERPUBSUB_RATE_LIMIT. */
 export function setting(flags: string, description: string, fallback?: string): Option {
   const option = new Option(flags, description).default(fallback);

@@ -4,7 +4,7 @@ import type { NetworkUpOptions } from '../../network/fabric/launcher/up';
 import type { MarketAddress, Opening } from '../../network/fabric/market-address';
 import { typed, wholeNumber } from '../../protocol/scalars';
 import { optional } from '../arguments';
-import { DEFAULT_NETWORK_DIR } from '../definitions/network';
+import { DEFAULT_NETWORK_DIR } from '../definitions/settings';
 import { UsageError } from '../exit';
 import { channelNames, type ConnectionFlags, marketAddress } from './flags';
 import { mspIdArgument, refuseEmpty } from './flags';
