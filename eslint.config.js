@@ -6,7 +6,7 @@ const typescript = require('typescript-eslint');
 const TESTS = ['**/*.test.ts', 'test/**/*.ts'];
 
 module.exports = defineConfig(
-  { ignores: ['dist/', 'data/'] },
+  { ignores: ['dist/', 'data/', 'net/', 'gateway[0-9]/'] },
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
   {

@@ -33,7 +33,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const { ledger, store, dataDir, registration, log } = parts;
   const network = await networkIdOf(ledger);
   const spool = await Spool.open(join(dataDir, 'spool'));
-  const index = SearchIndex.open(join(dataDir, 'index.db'), network);
+  const index = SearchIndex.open(join(dataDir, 'hyperpubsub-index.db'), network);
 
   const reader = new MarketReader(ledger);
   const background = new Background(log);

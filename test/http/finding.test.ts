@@ -122,7 +122,7 @@ test.each([
   ['damaged in its topics', (path: string) => damageTable(path, 'topics')],
   ['damaged in its words', (path: string) => damageTable(path, 'words_data')],
 ])('an index that was %s is built again', async (_, spoil) => {
-  await market.restart({}, () => spoil(join(market.dataDir, 'index.db')));
+  await market.restart({}, () => spoil(join(market.dataDir, 'hyperpubsub-index.db')));
   const found = await Promise.all([list(), list('topic=sport'), list('q=harbour')]);
   expect(found).toEqual([NEWEST_FIRST, ['derby', 'goal'], ['vote', 'storm']]);
 });
@@ -146,7 +146,9 @@ describe('with a new publication', () => {
     const mine = `/v1/assets?photographer=${max.account}`;
     await fresh.publish(max, { title: 'old' });
     await fresh.read(max, mine);
-    await fresh.restart({}, () => damageTable(join(fresh.dataDir, 'index.db'), 'topics'));
+    await fresh.restart({}, () =>
+      damageTable(join(fresh.dataDir, 'hyperpubsub-index.db'), 'topics'),
+    );
     await fresh.publish(max, { title: 'new' });
     expect(titlesOf(await fresh.read(max, mine))).toEqual(['new', 'old']);
   });
