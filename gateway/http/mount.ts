@@ -13,7 +13,9 @@ import type { Services } from '../services';
 import { type Route, takesIdempotencyKey } from './route';
 
 // `curl -d` labels JSON as a form unless told otherwise, so the label is not trusted.
-const readJson = promisify(express.json({ limit: LIMITS.jsonBodyBytes, type: () => true }));
+const readJson = promisify<Request, Response>(
+  express.json({ limit: LIMITS.jsonBodyBytes, type: () => true }),
+);
 
 const NoQuery = z.strictObject({});
 

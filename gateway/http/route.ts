@@ -65,7 +65,7 @@ export interface Route<
 export function route<A extends Access, Params, Query, Body, Result>(
   definition: Route<A, Params, Query, Body, Result>,
 ): Route {
-  return definition as Route;
+  return definition;
 }
 
 export function takesIdempotencyKey({ access, isIdempotent = false }: Route): boolean {
