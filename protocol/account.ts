@@ -88,6 +88,7 @@ export const Account = z
     role: Role,
     status: z.enum(['active', 'suspended']),
     createdAt: Instant,
+    resetAt: Instant.nullable().describe('When an admin last replaced its keys'),
   })
   .meta({ id: 'Account' });
 export type Account = z.infer<typeof Account>;

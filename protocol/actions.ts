@@ -9,11 +9,13 @@ import {
   type Scope,
   Scopes,
 } from './account';
+import { MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
 import { Publication } from './asset';
+import { Caption, Correction, Reason } from './change';
 import type { Channel } from './channels';
-import { Instant, Sha256, ShortId } from './scalars';
+import { AccountName, Instant, Reference, Sha256, ShortId, Version } from './scalars';
 import { Topic } from './topic';
-import { FeeBasisPoints, type Mint, MintOrder, Order, type Receipt } from './trade';
+import { FeeBasisPoints, type Mint, MintOrder, Order, type Receipt, TermsChanges } from './trade';
 
 interface ActionSpec {
   channel: Channel;
@@ -24,6 +26,11 @@ interface ActionSpec {
 }
 
 const ANYONE = Role.options;
+const BY_ADMIN = { needs: 'admin', roles: ['admin'] } as const;
+const BY_PHOTOGRAPHER = { channel: 'photos', needs: 'publish', roles: ['photographer'] } as const;
+const TRADERS = ['customer', 'photographer'] as const;
+
+const Kill = z.strictObject({ asset: ShortId, reason: Reason });
 
 /** Everything that can be signed, and who may sign it. */
 export const ACTIONS = {
@@ -69,30 +76,93 @@ export const ACTIONS = {
     roles: ANYONE,
     input: z.strictObject({ hash: Sha256.nullable() }),
   },
-  'coins.mint': { channel: 'admin', needs: 'admin', roles: ['admin'], input: MintOrder },
+  /** Makes `publicKey` the login key in place of any earlier one. */
+  'password.set': {
+    channel: 'clients',
+    needs: 'all',
+    roles: ANYONE,
+    input: z.strictObject({ publicKey: PublicKey }),
+  },
+  'account.suspend': {
+    channel: 'clients',
+    ...BY_ADMIN,
+    input: z.strictObject({ account: AccountName, suspended: z.boolean() }),
+  },
+  /** Revokes the account's keys and password, and gives it `publicKey` with `all`. */
+  'account.reset': {
+    channel: 'clients',
+    ...BY_ADMIN,
+    input: z.strictObject({ account: AccountName, publicKey: PublicKey }),
+  },
+  'coins.mint': { channel: 'admin', ...BY_ADMIN, input: MintOrder },
+  'terms.set': { channel: 'admin', ...BY_ADMIN, input: TermsChanges },
   'topic.add': {
     channel: 'admin',
-    needs: 'admin',
-    roles: ['admin'],
+    ...BY_ADMIN,
     input: z.strictObject({ name: Topic }),
   },
   'fee.set': {
     channel: 'admin',
-    needs: 'admin',
-    roles: ['admin'],
+    ...BY_ADMIN,
     input: z.strictObject({ feeBasisPoints: FeeBasisPoints }),
   },
-  'asset.publish': {
-    channel: 'photos',
-    needs: 'publish',
-    roles: ['photographer'],
-    input: Publication,
+  'asset.publish': { ...BY_PHOTOGRAPHER, input: Publication },
+  'asset.correct': { ...BY_PHOTOGRAPHER, input: Correction },
+  'asset.withdraw': {
+    ...BY_PHOTOGRAPHER,
+    input: z.strictObject({ asset: ShortId, reason: Reason.nullable() }),
   },
-  'order.place': {
-    channel: 'trades',
+  'asset.kill': { ...BY_PHOTOGRAPHER, input: Kill },
+  /** An admin's kill, which also frees the bytes for their true owner. */
+  'asset.takedown': { channel: 'photos', ...BY_ADMIN, input: Kill },
+  'edit.ask': {
+    channel: 'photos',
     needs: 'buy',
-    roles: ['customer', 'photographer'],
-    input: Order,
+    roles: TRADERS,
+    input: z.strictObject({ asset: ShortId, note: Reason.nullable() }),
+  },
+  /** Declining a right that was granted takes it back. */
+  'edit.answer': {
+    ...BY_PHOTOGRAPHER,
+    input: z.strictObject({ edit: ShortId, grant: z.boolean() }),
+  },
+  'edit.propose': {
+    channel: 'photos',
+    needs: 'buy',
+    roles: TRADERS,
+    input: z.strictObject({ edit: ShortId, caption: Caption, note: Reason.nullable() }),
+  },
+  /** Names the proposal that the photographer read, so that a later one cannot take its place. */
+  'edit.decide': {
+    ...BY_PHOTOGRAPHER,
+    input: z.strictObject({ edit: ShortId, proposal: Version, approve: z.boolean() }),
+  },
+  'order.place': { channel: 'trades', needs: 'buy', roles: TRADERS, input: Order },
+  'mint.reverse': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({ mint: MintId, reason: Reason }),
+  },
+  'payout.request': {
+    channel: 'trades',
+    needs: 'payout',
+    roles: TRADERS,
+    input: z.strictObject({ amount: PayoutAmount }),
+  },
+  'payout.cancel': {
+    channel: 'trades',
+    needs: 'payout',
+    roles: TRADERS,
+    input: z.strictObject({ payout: ShortId }),
+  },
+  'payout.settle': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({
+      payout: ShortId,
+      status: z.enum(['paid', 'rejected']),
+      reference: Reference.nullable(),
+    }),
   },
 } as const satisfies Record<string, ActionSpec>;
 
@@ -105,6 +175,21 @@ export type ActionOn<C extends Channel> = {
 
 export type InputOf<A extends Action> = z.infer<(typeof ACTIONS)[A]['input']>;
 
+/** The version that a request made, or with `created: false` the one that it left as it was. */
+export interface VersionResult {
+  created: boolean;
+  asset: string;
+  version: number;
+}
+
+/** `kill` is its number, by which `trades` counts off its refunds. */
+export type KillResult = VersionResult & { kill: number };
+
+export interface EditResult {
+  created: boolean;
+  edit: string;
+}
+
 /** What the ledger answers to each action. `created` is false if the thing was there already. */
 export interface Results {
   'account.register': Account;
@@ -115,6 +200,22 @@ export interface Results {
   'coins.mint': { created: boolean; mint: Mint };
   'topic.add': { created: boolean; name: string };
   'fee.set': { feeBasisPoints: number };
-  'asset.publish': { created: boolean; asset: string; version: number };
+  'password.set': { loginKey: string; previous: string | null };
+  'account.suspend': Account;
+  'account.reset': { account: Account; key: Key; previousLoginKey: string | null };
+  'terms.set': { created: boolean; termsVersion: number };
+  'asset.publish': VersionResult;
+  'asset.correct': VersionResult;
+  'asset.withdraw': VersionResult;
+  'asset.kill': KillResult;
+  'asset.takedown': KillResult;
+  'edit.ask': EditResult;
+  'edit.answer': EditResult;
+  'edit.propose': EditResult;
+  'edit.decide': EditResult;
+  'mint.reverse': { created: boolean; reversal: Reversal };
+  'payout.request': Payout;
+  'payout.cancel': Payout;
+  'payout.settle': Payout;
   'order.place': { created: boolean; receipt: Receipt };
 }

@@ -96,6 +96,8 @@ export const Publication = z.strictObject({
   topics: AssetTopics,
   prices: Prices,
   embargo: Instant.nullable(),
+  /** For a `file`: the hash of an uploaded photo that gives it a preview. */
+  cover: Sha256.nullable().default(null),
 });
 export type Publication = z.infer<typeof Publication>;
 
@@ -113,6 +115,9 @@ export const Asset = z
     publishedAt: Instant,
     updatedAt: Instant,
     reason: z.string().nullable(),
+    editedBy: AccountName.nullable().describe(
+      'Who else made this version: a customer whose caption it is, or the admin who killed it',
+    ),
   })
   .meta({ id: 'Asset' });
 export type Asset = z.infer<typeof Asset>;

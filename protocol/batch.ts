@@ -20,6 +20,12 @@ export const Step = z.discriminatedUnion('step', [
     account: AccountName,
     entries: z.array(z.string().regex(/^[\w.:-]{1,64}$/)).max(MAX_FOLDED_ENTRIES),
   }),
+  /** Does the next part of the kills that `photos` has numbered up to `through`: closes, then refunds. */
+  z.strictObject({ step: z.literal('kills.refund'), through: Version }),
+  /** Pays what a seller still owes for refunds out of what she has earned since. */
+  z.strictObject({ step: z.literal('debts.repay'), account: AccountName }),
+  /** Lets a mint's reference be used again. `trades` credits that only if this one was reversed. */
+  z.strictObject({ step: z.literal('reference.free'), mint: Version }),
   /** Tells other gateways that this one is, or is no longer, waiting to publish. Stores nothing. */
   z.strictObject({ step: z.literal('feed.turn'), gateway: ShortId, waiting: z.boolean() }),
 ]);
@@ -30,6 +36,9 @@ export type StepOf<S extends StepName> = Extract<Step, { step: S }>;
 export const STEP_CHANNEL = {
   'mints.credit': 'trades',
   'inbox.fold': 'trades',
+  'kills.refund': 'trades',
+  'debts.repay': 'trades',
+  'reference.free': 'admin',
   'feed.turn': 'photos',
 } as const satisfies Record<StepName, Channel>;
 
@@ -41,6 +50,10 @@ export interface StepResults {
   /** The number of the last mint that has been credited. */
   'mints.credit': { credited: number };
   'inbox.fold': { folded: number };
+  /** The number of the last kill that has been refunded in full. */
+  'kills.refund': { refunded: number };
+  'debts.repay': { owes: number };
+  'reference.free': null;
   'feed.turn': null;
 }
 
@@ -56,14 +69,28 @@ export type Answer<T = unknown> = Outcome<T> | 'behind' | 'deferred';
 
 /** What happened, as the event of a transaction lists it. Readers ignore unknown types. */
 export type Fact =
-  | { type: 'account.registered' | 'profile.set'; account: string }
+  | { type: 'account.registered' | 'account.changed' | 'profile.set'; account: string }
   | { type: 'key.added' | 'key.revoked'; account: string; key: string }
-  | { type: 'coins.minted' | 'mint.credited'; mint: number; account: string; amount: number }
+  | {
+      type: 'coins.minted' | 'mint.credited' | 'mint.reversed';
+      mint: number;
+      account: string;
+      amount: number;
+    }
   | { type: 'feed.turn'; gateway: string; waiting: boolean }
   | { type: 'topic.added'; topic: string }
+  | { type: 'terms.set'; termsVersion: number }
+  | { type: 'edit.changed'; edit: string }
+  | { type: 'payout.changed'; payout: string; account: string }
   | { type: 'fee.set'; feeBasisPoints: number }
   | { type: `asset.${FeedEntry['type']}`; asset: string; version: number; cursor: number }
-  | { type: 'licence.sold'; receipt: string; asset: string; licence: Licence; customer: string };
+  | {
+      type: 'licence.sold' | 'licence.refunded';
+      receipt: string;
+      asset: string;
+      licence: Licence;
+      customer: string;
+    };
 
 export const FACTS_EVENT = 'Facts';
 

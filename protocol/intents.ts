@@ -53,7 +53,8 @@ export function orderIntent(
 }
 
 export type AskedPublication = Partial<AssetText> &
-  Pick<Publication, 'fileName' | 'topics' | 'prices' | 'embargo'>;
+  Pick<Publication, 'fileName' | 'topics' | 'prices' | 'embargo'> &
+  Partial<Pick<Publication, 'cover'>>;
 
 /** Text that the photographer gives wins over text that the file holds. */
 export function publishIntent(
@@ -62,6 +63,7 @@ export function publishIntent(
 ): Intent<'asset.publish'> {
   const given = Object.entries<unknown>(asked).filter(([, value]) => value !== undefined);
   const publication = {
+    cover: null,
     ...upload.file,
     ...upload.text,
     ...(Object.fromEntries(given) as AskedPublication),

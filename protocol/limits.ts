@@ -12,6 +12,10 @@ export const LIMITS = {
   passwordLength: 1024,
   labelLength: 100,
   referenceLength: 200,
+  reasonLength: 500,
+  useLength: 2000,
+  territoryLength: 200,
+  durationDays: 36_500,
 
   fileNameLength: 255,
   titleLength: 500,
@@ -25,6 +29,8 @@ export const LIMITS = {
   keywordsLength: 8000,
 
   topicsPerAsset: 10,
+  topicsEverPerAsset: 30,
+  versionsPerAsset: 100,
   topicsPerFilter: 20,
   topicLength: 80,
   topicDepth: 4,
@@ -33,6 +39,7 @@ export const LIMITS = {
 
   price: 1_000_000_000,
   mint: 1_000_000_000_000,
+  pendingPayouts: 20,
   lifetimeMints: Number.MAX_SAFE_INTEGER,
 
   pageItems: 500,

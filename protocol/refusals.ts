@@ -22,11 +22,15 @@ export const REFUSAL_STATUS = {
   registration_closed: 403,
   upload_required: 403,
   licence_required: 403,
+  not_owner: 403,
+  edit_right_required: 403,
 
   not_found: 404,
   unknown_account: 404,
   unknown_key: 404,
   unknown_asset: 404,
+  unknown_mint: 404,
+  unknown_payout: 404,
   method_not_allowed: 405,
 
   idempotency_conflict: 409,
@@ -44,6 +48,9 @@ export const REFUSAL_STATUS = {
   earlier_licences: 409,
   reference_used: 409,
   limit_reached: 409,
+  payout_settled: 409,
+  nothing_to_decide: 409,
+  coins_spent: 409,
 
   asset_killed: 410,
   too_large: 413,

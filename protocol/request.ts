@@ -12,6 +12,12 @@ const REQUEST_FORMAT = 1;
 
 /** Room for the longest text that an action allows, at three bytes a character, in base64url. */
 const MAX_PUBLICATION_BYTES = 128 * KIB;
+const CARRY_TEXT: readonly Action[] = [
+  'asset.publish',
+  'asset.correct',
+  'edit.propose',
+  'terms.set',
+];
 /** Receipts keep their order, so spaces in its JSON must not be able to pad it out. */
 const MAX_OTHER_BYTES = 4 * KIB;
 
@@ -71,7 +77,7 @@ export function readRequest(compact: string, network: string): Outcome<SignedReq
   const jws = readJws('hps-request', Envelope, compact);
   if (!jws.ok) return jws;
   const { v, ...body } = jws.value.payload;
-  if (body.action !== 'asset.publish' && compact.length > MAX_OTHER_BYTES) {
+  if (!CARRY_TEXT.includes(body.action) && compact.length > MAX_OTHER_BYTES) {
     return tooLarge(MAX_OTHER_BYTES);
   }
   if (body.network !== network) {

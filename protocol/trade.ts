@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Asset, creditLine, Licence, type Prices } from './asset';
 import { labelledHash } from './hashing';
+import { LIMITS } from './limits';
 import {
   AccountName,
   Count,
@@ -13,15 +14,28 @@ import {
   Version,
   wholeNumber,
 } from './scalars';
+import { text } from './text';
 
 export const BASIS_POINTS = 10_000;
 export const FeeBasisPoints = wholeNumber(0, BASIS_POINTS, ' of basis points');
 
 const Grant = z.object({
-  use: z.string(),
-  territory: z.string(),
-  durationDays: Count.nullable().describe('null for a licence that does not expire'),
+  use: text(LIMITS.useLength),
+  territory: text(LIMITS.territoryLength),
+  durationDays: wholeNumber(1, LIMITS.durationDays, ' of days')
+    .nullable()
+    .describe('null for a licence that does not expire'),
 });
+
+const GrantChanges = z.strictObject(Grant.shape).partial().optional();
+
+/** What is to change in the terms. It applies to later orders only. */
+export const TermsChanges = z.strictObject({
+  editorial: GrantChanges,
+  commercial: GrantChanges,
+  exclusive: GrantChanges,
+});
+export type TermsChanges = z.infer<typeof TermsChanges>;
 
 export const Settings = z
   .object({

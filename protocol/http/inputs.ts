@@ -17,11 +17,11 @@ import {
   Version,
 } from '../scalars';
 import { topicList, TypedTopic } from '../topic';
-import { FeeBasisPoints } from '../trade';
+import { FeeBasisPoints, TermsChanges } from '../trade';
 
-const TypedReference = z.string().trim().pipe(Reference);
+export const TypedReference = z.string().trim().pipe(Reference);
 
-const Password = z
+export const Password = z
   .string()
   .max(LIMITS.passwordLength, `must be at most ${LIMITS.passwordLength} characters`);
 
@@ -67,14 +67,17 @@ export const MintBody = z.strictObject({
 });
 
 export const TopicBody = z.strictObject({ name: TypedTopic });
-export const SettingsBody = z.strictObject({ feeBasisPoints: FeeBasisPoints });
+export const SettingsBody = z
+  .strictObject({ feeBasisPoints: FeeBasisPoints, terms: TermsChanges })
+  .partial()
+  .refine((body) => Object.keys(body).length === 1, 'needs either feeBasisPoints or terms');
 export const SignedRequestBody = z.strictObject({ request: z.string().describe('A compact JWS') });
 
 const OneOrMany = z.union([z.string(), z.array(z.string())], 'needs at least one value');
 const Topics = OneOrMany.transform(topicList).describe('Repeated or comma-separated');
 
 /** Forms send a field that was left blank, which means the same as not sending it. */
-function formField<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+export function formField<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
   const tidy = (value: unknown): unknown =>
     typeof value === 'string' ? value.trim() || undefined : value;
   return z.preprocess(tidy, schema.optional()).optional();

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { Account, Key, Profile } from '../account';
+import { Payout, Reversal, StatementRow } from '../accounting';
 import { Action } from '../actions';
 import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
+import { EditRight, Notice } from '../change';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
 import { AccountName, Count, Instant, Price, RequestId, Sha256, ShortId } from '../scalars';
 import { Mint, Receipt, type Settings, Terms } from '../trade';
@@ -93,11 +95,24 @@ export const Offers = z
   .meta({ id: 'Offers' });
 export type Offers = z.infer<typeof Offers>;
 
-export const Wallet = z.object({ account: AccountName, balance: Count }).meta({ id: 'Wallet' });
+export const Wallet = z
+  .object({
+    account: AccountName,
+    balance: Count,
+    onHold: Count.describe('In pending payouts, and no part of the balance'),
+    owes: Count.describe('Refunds that later earnings must pay first'),
+  })
+  .meta({ id: 'Wallet' });
 export type Wallet = z.infer<typeof Wallet>;
 
 export const TopicReply = z.object({ name: z.string() }).meta({ id: 'Topic' });
 export type TopicReply = z.infer<typeof TopicReply>;
+
+export const StagedPassword = z.object({ publicKey: z.string() });
+
+/** A mint as it stands now. */
+export const ListedMint = Mint.extend({ reversal: Reversal.nullable() }).meta({ id: 'ListedMint' });
+export type ListedMint = z.infer<typeof ListedMint>;
 
 /** What `POST /v1/requests` answers to each action that a client may sign. */
 export interface Replies {
@@ -111,6 +126,22 @@ export interface Replies {
   'fee.set': Settings;
   'asset.publish': Asset;
   'order.place': Receipt;
+  'password.set': Account;
+  'account.suspend': Account;
+  'account.reset': Session;
+  'terms.set': Settings;
+  'asset.correct': Asset;
+  'asset.withdraw': Asset;
+  'asset.kill': Asset;
+  'asset.takedown': Asset;
+  'edit.ask': EditRight;
+  'edit.answer': EditRight;
+  'edit.propose': EditRight;
+  'edit.decide': EditRight;
+  'mint.reverse': Reversal;
+  'payout.request': Payout;
+  'payout.cancel': Payout;
+  'payout.settle': Payout;
 }
 
 export const RequestStatus = z
@@ -129,5 +160,9 @@ export type RequestStatus = z.infer<typeof RequestStatus>;
 export const AssetPage = pageOf(Asset, Count);
 export const KeyPage = pageOf(Key, z.string());
 export const ReceiptPage = pageOf(Receipt, z.string());
-export const MintPage = pageOf(Mint, Count);
+export const MintPage = pageOf(ListedMint, Count);
+export const NoticePage = pageOf(Notice, Count);
+export const EditPage = pageOf(EditRight, z.string());
+export const StatementPage = pageOf(StatementRow, z.string());
+export const PayoutPage = pageOf(Payout, z.string());
 export const TopicPage = pageOf(TopicReply, z.string());

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { LIMITS } from './limits';
+import { AccountName, Count, Instant, Reference, ShortId, wholeNumber } from './scalars';
+
+export const PayoutAmount = wholeNumber(1, LIMITS.mint, ' of coins');
+
+export const PayoutStatus = z.enum(['pending', 'paid', 'rejected', 'cancelled']);
+export type PayoutStatus = z.infer<typeof PayoutStatus>;
+
+/** Coins to be turned back into money. They are on hold while it is pending. */
+export const Payout = z
+  .object({
+    id: ShortId,
+    account: AccountName,
+    amount: PayoutAmount,
+    status: PayoutStatus,
+    reference: Reference.nullable().describe('The bank transfer, or why it was not made'),
+    requestedAt: Instant,
+    settledAt: Instant.nullable(),
+  })
+  .meta({ id: 'Payout' });
+export type Payout = z.infer<typeof Payout>;
+
+export const RowType = z.enum([
+  'mint',
+  'reversal',
+  'purchase',
+  'sale',
+  'fee',
+  'refund',
+  'payout',
+  'payout_returned',
+]);
+
+/** One change of a balance. Amounts are signed, and an account's `net`s add up to its balance. */
+export const StatementRow = z
+  .object({
+    id: z.string(),
+    at: Instant,
+    type: RowType,
+    amount: z.int(),
+    fee: z.int(),
+    net: z.int().describe('amount + fee'),
+    asset: ShortId.nullable(),
+    counterparty: AccountName.nullable(),
+    key: ShortId.nullable().describe("The account's own key, if one of them caused the row"),
+    reference: z.string().nullable(),
+    source: z.string().describe('The id of the receipt, mint or payout'),
+  })
+  .meta({ id: 'StatementRow' });
+export type StatementRow = z.infer<typeof StatementRow>;
+
+export const MintId = z.string().regex(/^mint-[1-9]\d{0,14}$/, 'must be an id such as mint-7');
+
+export const mintId = (number: number): string => `mint-${number}`;
+export const mintNumber = (id: string): number => Number(id.slice('mint-'.length));
+
+export const Reversal = z
+  .object({
+    mint: MintId,
+    account: AccountName,
+    amount: Count,
+    reason: z.string(),
+    reversedBy: AccountName,
+    reversedAt: Instant,
+  })
+  .meta({ id: 'Reversal' });
+export type Reversal = z.infer<typeof Reversal>;

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { PublicKey } from '../account';
+import { MintId, PayoutAmount, PayoutStatus } from '../accounting';
+import { AssetTopics } from '../asset';
+import { AssetChanges, Caption, Reason } from '../change';
+import { ShortId, TypedAccountName, TypedInstant, Version } from '../scalars';
+import { topicList } from '../topic';
+import {
+  formField,
+  LicencesQuery,
+  NumberedPageQuery,
+  PageQuery,
+  PublishFields,
+  RegistrationBody,
+  TypedReference,
+} from './inputs';
+
+const TypedReason = z.string().trim().pipe(Reason);
+
+/** `PATCH /v1/assets/:id` as JSON. */
+export const CorrectionBody = AssetChanges.extend({
+  topics: z.array(z.string()).transform(topicList).pipe(AssetTopics).optional(),
+  embargo: TypedInstant.nullable().optional(),
+  reason: TypedReason.optional(),
+});
+export type CorrectionBody = z.infer<typeof CorrectionBody>;
+
+/** `PATCH /v1/assets/:id` as a form with a new file. */
+export const CorrectionFields = PublishFields.omit({ kind: true })
+  .partial({ topics: true })
+  .extend({ reason: formField(Reason) });
+export type CorrectionFields = z.infer<typeof CorrectionFields>;
+
+export const WithdrawalBody = z.strictObject({ reason: TypedReason.optional() }).default({});
+export const ReasonBody = z.strictObject({ reason: TypedReason });
+
+export const EditRequestBody = z.strictObject({ asset: ShortId, note: TypedReason.optional() });
+export const EditAnswerBody = z.strictObject({ grant: z.boolean() });
+export const ProposalBody = z.strictObject({
+  caption: z.string().trim().pipe(Caption),
+  note: TypedReason.optional(),
+});
+export const DecisionBody = z.strictObject({ proposal: Version, approve: z.boolean() });
+
+const account = TypedAccountName.optional().describe('For admins: another account');
+
+export const StatementQuery = LicencesQuery.extend({
+  account,
+  format: z.enum(['json', 'csv']).optional().describe('As `Accept: text/csv`, which is unpaged'),
+});
+
+export const PayoutBody = z.strictObject({ amount: PayoutAmount });
+export const SettlementBody = z.strictObject({
+  status: z.enum(['paid', 'rejected']),
+  reference: TypedReference.optional().describe('Never bank details: the ledger keeps it for ever'),
+});
+export const PayoutsQuery = PageQuery.extend({ account, status: PayoutStatus.optional() });
+
+export const MintParams = z.object({ id: MintId });
+export const MintsQuery = NumberedPageQuery.extend({
+  reference: TypedReference.optional().describe('Only the latest mint that carries it'),
+});
+
+export const PasswordBody = z.strictObject({ password: RegistrationBody.shape.password });
+export const StatusBody = z.strictObject({ status: z.enum(['active', 'suspended']) });
+export const ResetBody = z
+  .strictObject({ publicKey: PublicKey.optional().describe('Without it, a token is made') })
+  .default({});
