@@ -190,8 +190,9 @@ export class Client {
     return { created, mint: reply };
   }
 
-  mints(): AsyncIterable<Mint> {
-    return this.connection.list('/v1/mints');
+  /** Oldest first. With `reference`, only the latest mint that carries it. */
+  mints({ reference }: { reference?: string } = {}): AsyncIterable<replies.ListedMint> {
+    return this.connection.list('/v1/mints', { reference });
   }
 
   async addTopic(
