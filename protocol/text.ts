@@ -14,29 +14,71 @@ export function canonical(text: string): string {
     .trim();
 }
 
+/** Accents, and the vowel points and stretching that Hebrew and Arabic mostly go without. */
+const OPTIONAL_MARKS = /(?=\p{M})[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]|\u0640/gu;
+
+/** Letters that Unicode does not take apart, as a keyboard without them spells them. */
+const PLAIN_SPELLING: Record<string, string> = {
+  æ: 'ae',
+  ð: 'd',
+  đ: 'd',
+  ə: 'e',
+  ħ: 'h',
+  ł: 'l',
+  ŋ: 'n',
+  ø: 'o',
+  œ: 'oe',
+  ŧ: 't',
+  þ: 'th',
+  ɓ: 'b',
+  ɗ: 'd',
+  ƙ: 'k',
+  ɛ: 'e',
+  ɔ: 'o',
+  // Apostrophes that count as letters.
+  '\u02bb': "'",
+  '\u02bc': "'",
+};
+const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_SPELLING).join('')}]`, 'gu');
+
 /** As `canonical`, and without accents, for matching words. */
 export function searchable(text: string): string {
   return canonical(text)
     .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
+    .replace(OPTIONAL_MARKS, '')
+    .replace(SPECIAL_LETTER, (letter) => PLAIN_SPELLING[letter] ?? letter)
     .normalize('NFC');
 }
 
-const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}';
+/** Korean has spaces, but joins its particles to the word before. */
+const UNSPACED =
+  '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}' +
+  '\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
 const LETTER = '[\\p{L}\\p{M}\\p{N}]';
-const TOKEN = new RegExp(`(?=${LETTER})[${UNSPACED}]|(?:(?![${UNSPACED}])${LETTER})+`, 'gu');
+const TOKEN = new RegExp(`(?=${LETTER})[${UNSPACED}]\\p{M}*|(?:(?![${UNSPACED}])${LETTER})+`, 'gu');
 
-/** The words of a text. Scripts written without spaces give one token for each character. */
+/**
+ * The words of a text. Scripts written without spaces give one token for each character: a
+ * dictionary would differ between versions of Node, and peers must agree.
+ */
 export function tokens(text: string): string[] {
   return searchable(text).match(TOKEN) ?? [];
 }
 
+/** Languages disagree on which mark opens and which closes, so any of them does either. */
+const QUOTE = /["“”„‟«»＂「」『』〝〞〟]/;
+const BETWEEN_WORDS = /[\s;，、；。]|(?<!\d),|,(?!\d)/;
+
 /** What a query asks for: each of its parts is a run of tokens that must stand together. */
 export function queryPhrases(query: string): string[] {
-  return query
-    .split(/\s+/)
-    .map((part) => tokens(part).join(' '))
-    .filter((phrase) => phrase !== '');
+  const phrases = query
+    .split(QUOTE)
+    .flatMap((part, index, parts) => {
+      const isQuoted = index % 2 === 1 && index < parts.length - 1;
+      return isQuoted ? [part] : part.split(BETWEEN_WORDS);
+    })
+    .map((part) => tokens(part).join(' '));
+  return [...new Set(phrases)].filter((phrase) => phrase !== '');
 }
 
 /** Control characters other than tab and line breaks, and halves of a surrogate pair. */

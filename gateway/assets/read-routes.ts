@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { Asset } from '../../protocol/asset';
 import { AssetsQuery, NumberedPageQuery, VersionQuery } from '../../protocol/http/inputs';
-import { AssetPage } from '../../protocol/http/replies';
+import { AssetPage, SearchPage } from '../../protocol/http/replies';
 import { throwIfRefused } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { ok, route } from '../http/route';
+import { photographersOf } from '../search/photographers';
 import { markSold, requireAsset, showAsset, vetTopics } from './read-assets';
 
 export const AssetParams = z.object({ id: ShortId });
@@ -13,14 +14,19 @@ export const readRoutes = [
   route({
     method: 'get',
     path: '/v1/assets',
-    summary: 'Assets, newest first',
+    summary: 'Search assets, newest first',
     access: { scope: 'read' },
     query: AssetsQuery,
-    reply: AssetPage,
-    async handle({ services: { reader, catalogue }, query }) {
+    reply: SearchPage,
+    async handle({ services, query }) {
+      const { reader, catalogue } = services;
       throwIfRefused(await vetTopics(reader, query.topic ?? []));
       const page = await catalogue.search(query);
-      return ok({ ...page, items: await markSold(reader, page.items) });
+      const [items, photographers] = await Promise.all([
+        markSold(reader, page.items),
+        photographersOf(services, page.items),
+      ]);
+      return ok({ ...page, items, photographers });
     },
   }),
 

@@ -1,41 +1,34 @@
 import { rmSync } from 'node:fs';
 import Database from 'libsql';
-import { type Asset, searchedText } from '../../protocol/asset';
+import type { Asset } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
 import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
-import { queryPhrases, tokens } from '../../protocol/text';
-import { withAncestors } from '../../protocol/topic';
+import { readClock } from './clock';
+import { matchFor, termsOf } from './terms';
 
-/** Raise it with any change to the tables or to `tokens`. The index is then built anew. */
-const INDEX_FORMAT = 1;
+/** Raise it with any change to the tables, `termsOf` or `tokens`. The index is then built anew. */
+const INDEX_FORMAT = 2;
 
-// `position` is the cursor at which an asset was first published. Text is split by `tokens`, as the
-// feed's filter splits it, and the ascii tokenizer leaves those words as they are.
+// `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
+// split by `tokens`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
   CREATE TABLE IF NOT EXISTS progress (source TEXT NOT NULL, cursor INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS assets (
     position INTEGER PRIMARY KEY,
-    photographer TEXT NOT NULL,
+    id TEXT NOT NULL UNIQUE,
     published_at TEXT NOT NULL,
-    lowest_price INTEGER NOT NULL,
+    taken_local INTEGER,
+    taken_utc INTEGER,
     json TEXT NOT NULL
   );
-  CREATE INDEX IF NOT EXISTS assets_by_photographer ON assets (photographer, position);
-  CREATE TABLE IF NOT EXISTS topics (
-    topic TEXT NOT NULL,
-    position INTEGER NOT NULL,
-    PRIMARY KEY (topic, position)
-  ) WITHOUT ROWID;
-  CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, content = '', tokenize = 'ascii');
+  CREATE VIRTUAL TABLE IF NOT EXISTS words
+    USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
 `;
 
-/** No query holds this word, so no phrase runs from one field into the next. */
-const BETWEEN_FIELDS = ' ¶ ';
-
-/** A copy of the feed in the shape that listing needs. It can be deleted at any time. */
+/** The latest version of each asset that is not killed. It can be deleted at any time. */
 export class SearchIndex {
   private constructor(
     private readonly path: string,
@@ -65,22 +58,30 @@ export class SearchIndex {
 
   add(entries: readonly FeedEntry[], cursor: number): void {
     const { database } = this;
-    const addAsset = database.prepare('INSERT INTO assets VALUES (?, ?, ?, ?, ?)');
-    const addTopic = database.prepare('INSERT INTO topics VALUES (?, ?)');
+    const findAsset = database.prepare('SELECT position FROM assets WHERE id = ?').raw();
+    const dropAsset = database.prepare('DELETE FROM assets WHERE position = ?');
+    const dropWords = database.prepare('DELETE FROM words WHERE rowid = CAST(? AS INT)');
+    const addAsset = database.prepare('INSERT INTO assets VALUES (?, ?, ?, ?, ?, ?)');
     const addWords = database.prepare('INSERT INTO words (rowid, text) VALUES (CAST(? AS INT), ?)');
     database.transaction(() => {
-      for (const { cursor: position, asset } of entries) {
-        const lowest = Math.min(...Object.values(asset.prices).filter((price) => price !== null));
-        const words = searchedText(asset).map((field) => tokens(field).join(' '));
+      for (const { cursor: latest, asset } of entries) {
+        const first = (findAsset.get([asset.id]) as [number] | undefined)?.[0];
+        if (first !== undefined) {
+          dropAsset.run([first]);
+          dropWords.run([first]);
+        }
+        if (asset.status === 'killed') continue;
+        const position = first ?? latest;
+        const taken = asset.takenAt === null ? undefined : readClock(asset.takenAt);
         addAsset.run([
           position,
-          asset.photographer,
+          asset.id,
           asset.publishedAt,
-          lowest,
+          taken?.local ?? null,
+          taken?.utc ?? null,
           JSON.stringify(asset),
         ]);
-        addWords.run([position, words.join(BETWEEN_FIELDS)]);
-        for (const topic of withAncestors(asset.topics)) addTopic.run([topic, position]);
+        addWords.run([position, termsOf(asset)]);
       }
       database.prepare('UPDATE progress SET cursor = ?').run([cursor]);
     })();
@@ -89,9 +90,13 @@ export class SearchIndex {
   search(query: AssetsQuery): Page<Asset, number> {
     const { limit, after = 0 } = query;
     const conditions = conditionsFor(query);
-    const where = conditions.map(([sql]) => sql).join(' AND ') || 'TRUE';
+    const where = conditions.map(([sql]) => sql).join(' AND ');
     const rows = this.database
-      .prepare(`SELECT position, json FROM assets WHERE ${where} ORDER BY position DESC LIMIT ?`)
+      .prepare(
+        // CROSS JOIN keeps `words` as the outer loop, whose rows need no sorting.
+        `SELECT position, json FROM words CROSS JOIN assets ON position = words.rowid
+          WHERE ${where} ORDER BY words.rowid DESC LIMIT ?`,
+      )
       .raw()
       .all([...conditions.map(([, value]) => value), limit + 1]) as [number, string][];
     const page = rows.slice(0, limit);
@@ -133,21 +138,21 @@ function openFor(path: string, source: string): Database.Database {
   }
 }
 
-function conditionsFor(query: AssetsQuery): [sql: string, value: string | number][] {
-  // Tokens are letters and digits only, so quoting them leaves FTS5 no operator to find.
-  const words = queryPhrases(query.q ?? '').map((phrase) => `"${phrase}"`);
-  const all: [string, string | number | undefined][] = [
-    ['position < ?', query.after === 0 ? undefined : query.after],
-    ['photographer = ?', query.photographer],
-    ['published_at >= ?', query.from],
-    ['published_at < ?', query.to],
-    ['lowest_price <= ?', query.maxPrice],
-    [
-      `EXISTS (SELECT 1 FROM topics
-        WHERE topic IN (SELECT value FROM json_each(?)) AND topics.position = assets.position)`,
-      query.topic?.length ? JSON.stringify(query.topic) : undefined,
-    ],
-    ['position IN (SELECT rowid FROM words WHERE words MATCH ?)', words.join(' ') || undefined],
-  ];
-  return all.flatMap(([sql, value]) => (value === undefined ? [] : [[sql, value]]));
+type Condition = [sql: string, value: string | number];
+
+function conditionsFor(query: AssetsQuery): Condition[] {
+  const conditions: Condition[] = [['words MATCH ?', matchFor(query)]];
+  // Numbers are bound as reals, and FTS5 seeks only to an integer.
+  if (query.after) conditions.push(['words.rowid < CAST(? AS INT)', query.after]);
+  if (query.from) conditions.push(['published_at >= ?', query.from]);
+  if (query.to) conditions.push(['published_at < ?', query.to]);
+  if (query.takenFrom) conditions.push(takenCondition('>=', query.takenFrom));
+  if (query.takenTo) conditions.push(takenCondition('<', query.takenTo));
+  return conditions;
+}
+
+/** A bound with no zone means the day or hour on the spot, as a caption would give it. */
+function takenCondition(operator: '>=' | '<', bound: string): Condition {
+  const { utc, hasZone } = readClock(bound);
+  return [`${hasZone ? 'taken_utc' : 'taken_local'} ${operator} ?`, utc];
 }

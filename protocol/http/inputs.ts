@@ -133,7 +133,7 @@ const period = {
 
 const filter = {
   topic: Topics.optional(),
-  q: Words.optional().describe('Words that must all appear'),
+  q: Words.optional().describe('Words and "quoted phrases" that must all appear'),
   photographer: TypedAccountName.optional(),
 };
 
@@ -149,9 +149,16 @@ export const PageQuery = z.strictObject({
 
 export const LicencesQuery = PageQuery.extend(period);
 
+const CaptureTime = z.union(
+  [z.iso.date(), z.iso.datetime({ local: true }), TypedInstant],
+  'must be a day such as 2027-01-31, or a time such as 2027-01-31T18:00, with or without its zone',
+);
+
 export const AssetsQuery = NumberedPageQuery.extend({
   ...filter,
   ...period,
+  takenFrom: CaptureTime.optional().describe("Inclusive. With no zone, by the camera's clock"),
+  takenTo: CaptureTime.optional().describe("Exclusive. With no zone, by the camera's clock"),
   maxPrice: typed(Price).optional().describe('At least one licence costs no more than this'),
 });
 export type AssetsQuery = z.infer<typeof AssetsQuery>;

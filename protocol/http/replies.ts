@@ -158,6 +158,13 @@ export const RequestStatus = z
 export type RequestStatus = z.infer<typeof RequestStatus>;
 
 export const AssetPage = pageOf(Asset, Count);
+export const SearchPage = z.object({
+  items: z.array(Asset),
+  cursor: Count,
+  more: z.boolean(),
+  photographers: z.record(z.string(), PublicAccount).describe('Of the items on this page, by name'),
+});
+export type SearchPage = z.infer<typeof SearchPage>;
 export const KeyPage = pageOf(Key, z.string());
 export const ReceiptPage = pageOf(Receipt, z.string());
 export const MintPage = pageOf(ListedMint, Count);

@@ -52,6 +52,9 @@ test.each([
   ['q=late+goal', ['goal']],
   [`q=${'zürich'.normalize('NFD')}`, ['goal']],
   ['q=ЦАПЛЯ', ['heron']],
+  ['q="late+goal"', ['goal']],
+  ['q=“goal+late”', []],
+  ['q="goal+late', ['goal']],
   ['q=goal+OR+storm', []],
   ['q=(harbour*"', ['storm', 'vote']],
   ['q=late&topic=sport&photographer=max', ['derby']],
@@ -119,7 +122,6 @@ test.each([
   ['deleted', (path: string) => replaceIndex(path)],
   ['overwritten', (path: string) => replaceIndex(path, Buffer.alloc(8192, 'junk'))],
   ['damaged in its assets', (path: string) => damageTable(path, 'assets')],
-  ['damaged in its topics', (path: string) => damageTable(path, 'topics')],
   ['damaged in its words', (path: string) => damageTable(path, 'words_data')],
 ])('an index that was %s is built again', async (_, spoil) => {
   await market.restart({}, () => spoil(join(market.dataDir, 'hyperpubsub-index.db')));
@@ -147,7 +149,7 @@ describe('with a new publication', () => {
     await fresh.publish(max, { title: 'old' });
     await fresh.read(max, mine);
     await fresh.restart({}, () =>
-      damageTable(join(fresh.dataDir, 'hyperpubsub-index.db'), 'topics'),
+      damageTable(join(fresh.dataDir, 'hyperpubsub-index.db'), 'assets'),
     );
     await fresh.publish(max, { title: 'new' });
     expect(titlesOf(await fresh.read(max, mine))).toEqual(['new', 'old']);

@@ -1,0 +1,25 @@
+/** A time in milliseconds: as the clock on the spot showed it, and in UTC. */
+export interface ClockReading {
+  local: number;
+  /** The same as `local` where the zone is not known. */
+  utc: number;
+  hasZone: boolean;
+}
+
+const ZONE = /(?<=T.*)(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
+
+/**
+ * Reads anything from a year alone to a time with its zone, as its first moment. `Date.parse` would
+ * use this machine's zone, and refuse a leap second.
+ */
+export function readClock(time: string): ClockReading {
+  const parts = /^(\d+)(?:-(\d+))?(?:-(\d+))?(?:T(\d+):(\d+)(?::([\d.]+))?)?/.exec(time) ?? [];
+  const part = (index: number, absent = 0): number => Number(parts[index] ?? absent);
+  const midnight = new Date(0).setUTCFullYear(part(1), part(2, 1) - 1, part(3, 1));
+  const local = midnight + Math.round(((part(4) * 60 + part(5)) * 60 + part(6)) * 1000);
+
+  const zone = ZONE.exec(time);
+  const [, sign, hours = 0, minutes = 0] = zone ?? [];
+  const ahead = (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+  return { local, utc: local - ahead, hasZone: zone !== null };
+}
