@@ -1,14 +1,14 @@
-import { labelledHash } from '../../protocol/hashing';
+import { mintId } from '../../protocol/accounting';
+import { canonicalJson } from '../../protocol/hashing';
 import { accept } from '../../protocol/refusals';
 import type { Mint } from '../../protocol/trade';
 import { accounts } from '../clients/tables';
-import type { ActionHandler } from '../runtime/definition';
-import type { Ref } from '../runtime/table';
-import { decideMint, referenceIdentity, withTopic } from './rules';
-import { mints, mintTotals, NO_MINTS, references, settings, topics } from './tables';
+import type { ActionHandler, StepHandler } from '../runtime/definition';
+import { decideMint, referenceHash, withTopic } from './rules';
+import { mints, mintTotals, NO_MINTS, pastTerms, references, settings, topics } from './tables';
 
-function referenceRef(reference: string): Ref<number> {
-  return references.at(labelledHash('reference', referenceIdentity(reference)));
+export function referenceRef(reference: string): ReturnType<typeof references.at> {
+  return references.at(referenceHash(reference));
 }
 
 export const mintCoins: ActionHandler<'coins.mint'> = {
@@ -19,10 +19,10 @@ export const mintCoins: ActionHandler<'coins.mint'> = {
   ],
   async decide({ account: mintedBy, input: order }, tx) {
     const { state } = tx;
-    const earlierNumber = await state.get(referenceRef(order.reference));
+    const use = await state.get(referenceRef(order.reference));
     const decided = decideMint(order, {
       accountExists: (await state.get(accounts.at(order.account))) !== undefined,
-      earlier: earlierNumber === undefined ? undefined : await state.get(mints.at(earlierNumber)),
+      earlier: use && !use.isFree ? await state.get(mints.at(use.mint)) : undefined,
       totals: (await state.get(mintTotals.at())) ?? NO_MINTS,
     });
     if (!decided.ok) return decided;
@@ -30,10 +30,10 @@ export const mintCoins: ActionHandler<'coins.mint'> = {
 
     const { totals } = decided.value;
     const number = totals.count;
-    const mint: Mint = { id: `mint-${number}`, number, ...order, mintedBy, mintedAt: tx.now };
+    const mint: Mint = { id: mintId(number), number, ...order, mintedBy, mintedAt: tx.now };
     state.put(mintTotals.at(), totals);
     state.put(mints.at(number), mint);
-    state.put(referenceRef(order.reference), number);
+    state.put(referenceRef(order.reference), { mint: number, isFree: false });
     tx.emit({ type: 'coins.minted', mint: number, account: order.account, amount: order.amount });
     return accept({ created: true, mint });
   },
@@ -58,5 +58,36 @@ export const setFee: ActionHandler<'fee.set'> = {
     tx.state.put(settings.at(), { ...(await tx.state.require(settings.at())), feeBasisPoints });
     tx.emit({ type: 'fee.set', feeBasisPoints });
     return accept({ feeBasisPoints });
+  },
+};
+
+export const freeReference: StepHandler<'reference.free'> = {
+  reads: ({ mint }) => [mints.at(mint)],
+  async decide({ mint: number }, { state }) {
+    const mint = await state.get(mints.at(number));
+    if (!mint) return 'behind';
+    const ref = referenceRef(mint.reference);
+    if ((await state.require(ref)).mint === number) state.put(ref, { mint: number, isFree: true });
+    return accept(null);
+  },
+};
+
+export const setTerms: ActionHandler<'terms.set'> = {
+  reads: () => [settings.at()],
+  async decide({ input }, tx) {
+    const current = await tx.state.require(settings.at());
+    const terms = {
+      editorial: { ...current.terms.editorial, ...input.editorial },
+      commercial: { ...current.terms.commercial, ...input.commercial },
+      exclusive: { ...current.terms.exclusive, ...input.exclusive },
+    };
+    if (canonicalJson(terms) === canonicalJson(current.terms)) {
+      return accept({ created: false, termsVersion: current.termsVersion });
+    }
+    const termsVersion = current.termsVersion + 1;
+    tx.state.put(pastTerms.at(current.termsVersion), current.terms);
+    tx.state.put(settings.at(), { ...current, termsVersion, terms });
+    tx.emit({ type: 'terms.set', termsVersion });
+    return accept({ created: true, termsVersion });
   },
 };

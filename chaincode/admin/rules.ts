@@ -1,3 +1,4 @@
+import { labelledHash } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
 import { accept, type Outcome, refuse } from '../../protocol/refusals';
 import { canonical, plural, quoted } from '../../protocol/text';
@@ -10,6 +11,10 @@ export function referenceIdentity(reference: string): string {
   return canonical(reference)
     .replace(/\s/g, '')
     .replace(/\p{Dash}/gu, '-');
+}
+
+export function referenceHash(reference: string): string {
+  return labelledHash('reference', referenceIdentity(reference));
 }
 
 export interface MintSituation {

@@ -1,8 +1,8 @@
 import type { Key, Role } from '../../protocol/account';
-import { accept, type Outcome } from '../../protocol/refusals';
+import { accept, type Outcome, refuse } from '../../protocol/refusals';
 import { keyId } from '../../protocol/signing';
 import type { ActionHandler, Tx } from '../runtime/definition';
-import { checkName, grantKey, newKey, revokeKey } from './rules';
+import { checkName, grantAll, grantKey, newKey, revokeKey } from './rules';
 import { type AccountRecord, accounts, type KeyRecord, keys, toAccount, toKey } from './tables';
 
 export function createAccount(tx: Tx, name: string, role: Role, key: KeyRecord): AccountRecord {
@@ -13,6 +13,8 @@ export function createAccount(tx: Tx, name: string, role: Role, key: KeyRecord):
     createdAt: tx.now,
     loginKey: key.login ? key.id : null,
     profileHash: null,
+    generation: 0,
+    resetAt: null,
   };
   tx.state.put(accounts.at(name), account);
   tx.state.put(keys.at(name, key.id), key);
@@ -20,9 +22,14 @@ export function createAccount(tx: Tx, name: string, role: Role, key: KeyRecord):
   return account;
 }
 
-function saveKey(tx: Tx, account: string, decided: Outcome<KeyRecord>): Outcome<Key> {
+async function saveKey(
+  tx: Tx,
+  account: string,
+  decided: Outcome<KeyRecord>,
+): Promise<Outcome<Key>> {
   if (!decided.ok) return decided;
-  const key = decided.value;
+  const { generation } = await tx.state.require(accounts.at(account));
+  const key = { ...decided.value, generation };
   tx.state.put(keys.at(account, key.id), key);
   tx.emit({ type: key.revokedAt === null ? 'key.added' : 'key.revoked', account, key: key.id });
   return accept(toKey(key));
@@ -42,12 +49,7 @@ export const openSession: ActionHandler<'session.open'> = {
   reads: ({ account, input }) => [keys.at(account, keyId(input.publicKey))],
   async decide({ account, input }, tx) {
     const existing = await tx.state.get(keys.at(account, keyId(input.publicKey)));
-    const everything: Pick<Key, 'scopes' | 'expiresAt'> = { scopes: ['all'], expiresAt: null };
-    return saveKey(
-      tx,
-      account,
-      grantKey({ ...everything, ...input }, everything, existing, tx.now),
-    );
+    return saveKey(tx, account, grantAll(input, existing, tx.now));
   },
 };
 
@@ -67,6 +69,30 @@ export const revoke: ActionHandler<'key.revoke'> = {
     const revoker = await tx.state.require(keys.at(account, revokerId));
     const owner = await tx.state.require(accounts.at(account));
     return saveKey(tx, account, revokeKey(target, revoker, owner, tx.now));
+  },
+};
+
+export const setPassword: ActionHandler<'password.set'> = {
+  reads: ({ account, input }) => [keys.at(account, keyId(input.publicKey))],
+  async decide({ account: name, input: { publicKey }, keyId: signerId }, tx) {
+    const { state, now } = tx;
+    // A password opens sessions that never expire, which is more than such a key may grant.
+    if ((await state.require(keys.at(name, signerId))).expiresAt !== null) {
+      return refuse('scope_missing', 'Only a key that does not expire can set the password.');
+    }
+    const existing = await state.get(keys.at(name, keyId(publicKey)));
+    const granted = grantAll({ publicKey, label: 'password', expiresAt: null }, existing, now);
+    if (!granted.ok) return granted;
+
+    const account = await state.require(accounts.at(name));
+    const previous = account.loginKey;
+    if (previous !== null) {
+      const old = await state.require(keys.at(name, previous));
+      await saveKey(tx, name, accept({ ...old, revokedAt: now }));
+    }
+    await saveKey(tx, name, accept({ ...granted.value, scopes: [], login: true }));
+    state.put(accounts.at(name), { ...account, loginKey: granted.value.id });
+    return accept({ loginKey: granted.value.id, previous });
   },
 };
 

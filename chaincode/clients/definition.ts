@@ -1,6 +1,15 @@
 import { FIRST_ADMIN } from '../../protocol/account';
 import type { Definition } from '../runtime/definition';
-import { addKey, createAccount, openSession, register, revoke, setProfile } from './actions';
+import {
+  addKey,
+  createAccount,
+  openSession,
+  register,
+  revoke,
+  setPassword,
+  setProfile,
+} from './actions';
+import { reset, suspend } from './admin-actions';
 import { newKey } from './rules';
 import { accounts, keys } from './tables';
 
@@ -13,6 +22,9 @@ export const clients: Definition<'clients'> = {
     'key.add': addKey,
     'key.revoke': revoke,
     'profile.set': setProfile,
+    'password.set': setPassword,
+    'account.suspend': suspend,
+    'account.reset': reset,
   },
   steps: {},
   found(tx, publicKey) {

@@ -16,10 +16,15 @@ export const clientsQueries = {
       after: z.string().default(''),
       limit: PageLimit.default(LIMITS.defaultPageItems),
     }),
-    (query, { state }) =>
-      fillPage(state.scan(keys.range([query.account], query)), query, ([, key]) => [
-        key.id,
-        key.login ? undefined : toKey(key),
-      ]),
+    async (query, { state }) => {
+      const account = await state.get(accounts.at(query.account));
+      return fillPage(state.scan(keys.range([query.account], query)), query, ([, key]) => {
+        const resetAt = account && key.generation < account.generation ? account.resetAt : null;
+        return [
+          key.id,
+          key.login ? undefined : toKey({ ...key, revokedAt: key.revokedAt ?? resetAt }),
+        ];
+      });
+    },
   ),
 };

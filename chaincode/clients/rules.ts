@@ -19,7 +19,17 @@ export function newKey(wanted: WantedKey, now: string): KeyRecord {
   const { publicKey, label, expiresAt } = wanted;
   const scopes = [...new Set(wanted.scopes)];
   const id = keyId(publicKey);
-  return { id, label, scopes, publicKey, createdAt: now, expiresAt, revokedAt: null, login: false };
+  return {
+    id,
+    label,
+    scopes,
+    publicKey,
+    createdAt: now,
+    expiresAt,
+    revokedAt: null,
+    login: false,
+    generation: 0,
+  };
 }
 
 /** A key grants only scopes that it has, and for no longer than it lives. */
@@ -46,6 +56,19 @@ export function grantKey(
   // Otherwise a revoked key could be brought back, or a narrow one widened.
   if (existing) return refuse('key_exists', 'This account has had that key. Make a new one.');
   return accept(newKey({ ...wanted, expiresAt }, now));
+}
+
+export function grantAll(
+  wanted: Omit<WantedKey, 'scopes'>,
+  existing: KeyRecord | undefined,
+  now: string,
+): Outcome<KeyRecord> {
+  return grantKey(
+    { ...wanted, scopes: ['all'] },
+    { scopes: ['all'], expiresAt: null },
+    existing,
+    now,
+  );
 }
 
 export function revokeKey(

@@ -6,11 +6,14 @@ export interface AccountRecord extends Account {
   /** The id of the key that the account's password unlocks, if it has one. */
   loginKey: string | null;
   profileHash: string | null;
+  /** A reset raises it, which revokes every earlier key however many there are. */
+  generation: number;
 }
 
 export interface KeyRecord extends Key {
   /** A login key has no scopes. All that it can do is add a session's key. */
   login: boolean;
+  generation: number;
 }
 
 /** By name. */
@@ -19,10 +22,10 @@ export const accounts = defineTable<AccountRecord>('clients', 'account', KIB);
 /** By account and key id. A revoked key stays, so that what it signed can still be checked. */
 export const keys = defineTable<KeyRecord>('clients', 'key', KIB);
 
-export function toAccount({ name, role, status, createdAt }: AccountRecord): Account {
-  return { name, role, status, createdAt };
+export function toAccount({ name, role, status, createdAt, resetAt }: AccountRecord): Account {
+  return { name, role, status, createdAt, resetAt };
 }
 
-export function toKey({ login, ...key }: KeyRecord): Key {
+export function toKey({ login, generation, ...key }: KeyRecord): Key {
   return key;
 }

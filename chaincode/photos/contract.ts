@@ -54,4 +54,16 @@ export class PhotosContract extends Contract {
   Versions(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, photosQueries.Versions, query);
   }
+
+  @Transaction(false)
+  @Returns('string')
+  Changes(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Changes, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Edits(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Edits, query);
+  }
 }

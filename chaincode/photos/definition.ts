@@ -1,11 +1,23 @@
 import type { Definition } from '../runtime/definition';
+import { correct, kill, takeDown, withdraw } from './changes';
+import { answer, ask, decide, propose } from './edits';
 import { publish } from './publish';
-import { feed, feedHead, files, offers, topicFeeds, versions } from './tables';
+import * as tables from './tables';
 import { announceTurn } from './turn';
 
 export const photos: Definition<'photos'> = {
   channel: 'photos',
-  tables: { versions, offers, files, feedHead, feed, topicFeeds },
-  actions: { 'asset.publish': publish },
+  tables,
+  actions: {
+    'asset.publish': publish,
+    'asset.correct': correct,
+    'asset.withdraw': withdraw,
+    'asset.kill': kill,
+    'asset.takedown': takeDown,
+    'edit.ask': ask,
+    'edit.answer': answer,
+    'edit.propose': propose,
+    'edit.decide': decide,
+  },
   steps: { 'feed.turn': announceTurn },
 };

@@ -15,29 +15,39 @@ type Numbered = [cursor: number, posting: Posting];
 /**
  * One page of a subscription. The cursor is the last position up to which every topic has been
  * looked at, so reading on from it misses nothing, and it advances even when nothing matched.
+ * `index` lists the entries for a query that names no topic.
  */
-export async function readFeed(query: FeedQuery, state: State): Promise<FeedPage> {
+export async function readFeed(query: FeedQuery, state: State, index = feed): Promise<FeedPage> {
   const head = (await state.get(feedHead.at())) ?? 0;
   const after = query.after === 'latest' ? head : query.after;
   // A reader that comes from a fresher peer can be past this one's head.
   if (after >= head) return { items: [], cursor: after, more: false };
 
-  const { postings, scannedTo } = await scanPostings(query, after, head, state);
+  const { postings, scannedTo } = await scanPostings(query, { after, head }, state, index);
   const matches = assetMatcher(query);
   const budget = new PageBudget(query.limit);
   const items: FeedPage['items'] = [];
   let reached = after;
 
-  for (const [index, [cursor, posting]] of postings.entries()) {
+  // Whoever saw a photo must see its correction and its kill, even if those no longer match.
+  const earlierMatches = async ({ asset: id, version }: Posting): Promise<boolean> => {
+    const refs = Array.from({ length: version - 1 }, (_, past) => versions.at(id, past + 1));
+    await state.load(refs);
+    const earlier = await Promise.all(refs.map((ref) => state.require(ref)));
+    budget.examine(earlier);
+    return earlier.some(matches);
+  };
+
+  for (const [place, [cursor, posting]] of postings.entries()) {
     if (budget.isFull) return { items, cursor: reached, more: true };
-    if (index % FETCH_SIZE === 0) {
-      const upcoming = postings.slice(index, index + FETCH_SIZE);
+    if (place % FETCH_SIZE === 0) {
+      const upcoming = postings.slice(place, place + FETCH_SIZE);
       await state.load(upcoming.map(([, { asset, version }]) => versions.at(asset, version)));
     }
     const asset = await state.require(versions.at(posting.asset, posting.version));
     reached = cursor;
     budget.examine(asset);
-    if (!matches(asset)) continue;
+    if (!matches(asset) && !(await earlierMatches(posting))) continue;
     items.push({ cursor, type: posting.type, asset });
     budget.count();
   }
@@ -47,16 +57,16 @@ export async function readFeed(query: FeedQuery, state: State): Promise<FeedPage
 /** Merges the topics' indexes, as far as the one that was cut off soonest. */
 async function scanPostings(
   query: FeedQuery,
-  after: number,
-  head: number,
+  { after, head }: { after: number; head: number },
   state: State,
+  index: typeof feed,
 ): Promise<{ postings: Numbered[]; scannedTo: number }> {
   const bounds = { from: after + 1, before: head + 1 };
   const topics = [...new Set(query.topics)];
   const ranges: Range<Posting>[] =
     topics.length > 0
       ? topics.map((topic) => topicFeeds.range([topic], bounds))
-      : [feed.range([], bounds)];
+      : [index.range([], bounds)];
   const share = Math.floor(SCAN_LIMIT / ranges.length);
   const allMatch = query.q === undefined && query.photographer === undefined;
   const most = allMatch ? Math.min(share, query.limit) : share;

@@ -1,24 +1,16 @@
 import type { Asset } from '../../protocol/asset';
-import type { FeedEntry } from '../../protocol/feed';
 import { shortId } from '../../protocol/hashing';
-import { accept, type Refused, refuse } from '../../protocol/refusals';
+import { accept, refuse } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
-import { checkTopics, withAncestors } from '../../protocol/topic';
-import { offerOf } from '../../protocol/trade';
+import { checkTopics } from '../../protocol/topic';
 import { topics } from '../admin/tables';
-import type { ActionHandler, Tx } from '../runtime/definition';
-import { feed, feedHead, files, offers, type Posting, topicFeeds, versions } from './tables';
+import type { ActionHandler } from '../runtime/definition';
+import { checkFile } from './rules';
+import { feedHead, files, offers } from './tables';
+import { addVersion } from './versions';
 
 function assetIdFor({ network, account, id }: SignedRequest): string {
   return shortId('asset', network, account, id);
-}
-
-export function publishedByAnother(asset: string): Refused {
-  return refuse(
-    'already_published',
-    `Another photographer has published these very bytes, as ${asset}. If they are yours, tell an admin.`,
-    { asset },
-  );
 }
 
 export const publish: ActionHandler<'asset.publish'> = {
@@ -32,12 +24,12 @@ export const publish: ActionHandler<'asset.publish'> = {
   async decide(request, tx) {
     const { account: photographer, input } = request;
     const { state } = tx;
-    const unknownTopic = checkTopics(input.topics, await state.require(topics.at()));
-    if (unknownTopic) return unknownTopic;
-
     const earlier = await state.get(files.at(input.sha256));
-    if (earlier && earlier.photographer !== photographer) return publishedByAnother(earlier.asset);
-    if (earlier) {
+    const refused =
+      checkTopics(input.topics, await state.require(topics.at())) ??
+      checkFile(earlier, photographer);
+    if (refused) return refused;
+    if (earlier && !earlier.freed) {
       const { version } = await state.require(offers.at(earlier.asset));
       return accept({ created: false, asset: earlier.asset, version });
     }
@@ -47,8 +39,7 @@ export const publish: ActionHandler<'asset.publish'> = {
     if (await state.get(offers.at(id))) {
       return refuse('idempotency_conflict', 'This request id cannot be used. Use a new one.');
     }
-    state.put(files.at(input.sha256), { asset: id, version: 1, photographer });
-    await addVersion(tx, 'published', {
+    const asset: Asset = {
       id,
       version: 1,
       status: 'available',
@@ -57,20 +48,9 @@ export const publish: ActionHandler<'asset.publish'> = {
       publishedAt: tx.now,
       updatedAt: tx.now,
       reason: null,
-    });
-    return accept({ created: true, asset: id, version: 1 });
+      editedBy: null,
+    };
+    state.put(files.at(input.sha256), { asset: id, version: 1, photographer });
+    return accept(await addVersion(tx, 'published', asset, { topics: [], files: [] }));
   },
 };
-
-/** Stores a version and gives it the feed's next number. */
-async function addVersion(tx: Tx, type: FeedEntry['type'], asset: Asset): Promise<void> {
-  const { state } = tx;
-  const cursor = ((await state.get(feedHead.at())) ?? 0) + 1;
-  const posting: Posting = { type, asset: asset.id, version: asset.version };
-  state.put(versions.at(asset.id, asset.version), asset);
-  state.put(offers.at(asset.id), offerOf(asset));
-  state.put(feedHead.at(), cursor);
-  state.put(feed.at(cursor), posting);
-  for (const topic of withAncestors(asset.topics)) state.put(topicFeeds.at(topic, cursor), posting);
-  tx.emit({ type: `asset.${type}`, asset: asset.id, version: asset.version, cursor });
-}

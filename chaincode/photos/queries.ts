@@ -1,14 +1,33 @@
 import { z } from 'zod';
 import { FeedQuery } from '../../protocol/feed';
 import { LIMITS } from '../../protocol/limits';
-import { Count, PageLimit, ShortId, Version } from '../../protocol/scalars';
+import { AccountName, Count, PageLimit, ShortId, Version } from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { readFeed } from './feed';
-import { offers, versions } from './tables';
+import { edits, editsOf, notices, offers, versions } from './tables';
 
 export const photosQueries = {
   Feed: defineQuery(FeedQuery, (query, { state }) => readFeed(query, state)),
+
+  /** As `Feed`, but only corrections and kills. */
+  Changes: defineQuery(FeedQuery.pick({ after: true, limit: true }), (query, { state }) =>
+    readFeed({ ...query, topics: [] }, state, notices),
+  ),
+
+  /** The edit rights in which an account is either party. */
+  Edits: defineQuery(
+    z.strictObject({
+      account: AccountName,
+      after: z.string().default(''),
+      limit: PageLimit.default(LIMITS.defaultPageItems),
+    }),
+    (query, { state }) =>
+      fillPage(state.scan(editsOf.range([query.account], query)), query, async ([, id]) => [
+        id,
+        await state.require(edits.at(id)),
+      ]),
+  ),
 
   /** The latest version, unless one is named. */
   Asset: defineQuery(

@@ -1,4 +1,5 @@
 import type { Asset } from '../../protocol/asset';
+import type { EditRight } from '../../protocol/change';
 import type { FeedEntry } from '../../protocol/feed';
 import { KIB } from '../../protocol/limits';
 import type { Offer } from '../../protocol/trade';
@@ -14,6 +15,24 @@ export interface Posting extends VersionId {
   type: FeedEntry['type'];
 }
 
+export interface FileRecord extends VersionId {
+  photographer: string;
+  /** An admin has killed the asset, so anybody else may publish these bytes. */
+  freed?: true;
+}
+
+/** What any version of an asset has had. */
+export interface Lineage {
+  topics: string[];
+  files: string[];
+}
+
+export interface KillRecord {
+  asset: string;
+  photographer: string;
+  at: string;
+}
+
 /** By asset and version. Never changed once written. */
 export const versions = defineTable<Asset>('photos', 'asset', 96 * KIB);
 
@@ -21,7 +40,7 @@ export const versions = defineTable<Asset>('photos', 'asset', 96 * KIB);
 export const offers = defineTable<Offer>('photos', 'offer', 16 * KIB);
 
 /** From a file's SHA-256 to the version that published it. */
-export const files = defineTable<VersionId & { photographer: string }>('photos', 'file', 256);
+export const files = defineTable<FileRecord>('photos', 'file', 256);
 
 /** The cursor of the latest entry. */
 export const feedHead = defineTable<number>('photos', 'head', 32);
@@ -31,3 +50,20 @@ export const feed = defineTable<Posting>('photos', 'feed', 128);
 
 /** By topic and cursor. An entry is listed under its topics' ancestors too. */
 export const topicFeeds = defineTable<Posting>('photos', 'topic', 128);
+
+/** By cursor: the corrections and kills, of which licence holders are told. */
+export const notices = defineTable<Posting>('photos', 'notice', 128);
+
+/** By asset. */
+export const lineages = defineTable<Lineage>('photos', 'lineage', 16 * KIB);
+
+export const killCount = defineTable<number>('photos', 'killed', 32);
+
+/** By number, from 1 with no gap. */
+export const kills = defineTable<KillRecord>('photos', 'kill', 256);
+
+/** By id. */
+export const edits = defineTable<EditRight>('photos', 'edit', 32 * KIB);
+
+/** By account, on either side, then id. */
+export const editsOf = defineTable<string>('photos', 'edit-of', 32);

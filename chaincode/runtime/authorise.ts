@@ -1,6 +1,6 @@
-import { type Account, hasScope, type Role, type Scope } from '../../protocol/account';
+import { hasScope, type Role, type Scope } from '../../protocol/account';
 import { type Refused, refuse } from '../../protocol/refusals';
-import type { KeyRecord } from '../clients/tables';
+import type { AccountRecord, KeyRecord } from '../clients/tables';
 
 export interface Permission {
   /** `login` is met only by the key that a password unlocks. Left out, any other live key will do. */
@@ -10,13 +10,19 @@ export interface Permission {
 
 /** Whether a key, already known to be the account's, may act now. Gateways use it for reads. */
 export function authorise(
-  account: Account,
+  account: AccountRecord,
   key: KeyRecord,
   { needs, roles }: Permission,
   now: string,
 ): Refused | undefined {
   if (key.revokedAt !== null) {
     return refuse('key_revoked', `This key was revoked at ${key.revokedAt}. Log in again.`);
+  }
+  if (key.generation !== account.generation) {
+    return refuse(
+      'key_revoked',
+      'An admin has reset this account. Use the key that came with that.',
+    );
   }
   if (key.expiresAt !== null && key.expiresAt <= now) {
     return refuse('key_expired', `This key expired at ${key.expiresAt}. Log in again.`);

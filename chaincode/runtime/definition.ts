@@ -15,6 +15,8 @@ export interface Tx {
   /** The submitting gateway's clock. It is the only clock, so that every peer decides alike. */
   now: string;
   emit(fact: Fact): void;
+  /** Counts from 1, to keep in order what one transaction writes at one time. */
+  nextSerial(): number;
 }
 
 /** An outcome, or one of the two answers that are not recorded and ask to be sent again. */

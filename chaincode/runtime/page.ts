@@ -4,6 +4,9 @@ import { LIMITS } from '../../protocol/limits';
 /** Leaves room in a message for the largest single item. */
 const PAGE_BYTES = LIMITS.messageBytes / 2;
 
+/** A page that leaves rows out ends here, even if it is still empty. */
+const MAX_ROWS = 1000;
+
 /** Bounds a page by the items that it holds and by the bytes that were read to make it. */
 export class PageBudget {
   private items = 0;
@@ -32,8 +35,9 @@ export async function fillPage<Row, Item, Cursor>(
 ): Promise<Page<Item, Cursor>> {
   const page: Page<Item, Cursor> = { items: [], cursor: after, more: false };
   const budget = new PageBudget(limit);
+  let count = 0;
   for await (const row of rows) {
-    if (budget.isFull) return { ...page, more: true };
+    if (budget.isFull || count++ === MAX_ROWS) return { ...page, more: true };
     const [cursor, item] = await present(row);
     page.cursor = cursor;
     if (item === undefined) continue;

@@ -136,7 +136,10 @@ async function transact<T>(
 ): Promise<T> {
   const facts: Fact[] = [];
   const emit = (fact: Fact): void => void facts.push(fact);
-  const result = await work({ state, network, id: ctx.stub.getTxID(), now: timeOf(ctx), emit });
+  let serial = 0;
+  const nextSerial = (): number => ++serial;
+  const id = ctx.stub.getTxID();
+  const result = await work({ state, network, id, now: timeOf(ctx), emit, nextSerial });
   await state.flush();
   if (facts.length > 0) {
     const event: FactsEvent = { v: 1, facts };

@@ -66,4 +66,22 @@ export class TradesContract extends Contract {
   LicenceCount(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, tradesQueries.LicenceCount, query);
   }
+
+  @Transaction(false)
+  @Returns('string')
+  Statement(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Statement, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Payouts(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Payouts, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Debtors(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Debtors, query);
+  }
 }

@@ -1,32 +1,26 @@
 import type { Definition } from '../runtime/definition';
-import { creditMints } from './credit-mints';
+import { repay } from './debts';
+import { creditMints, reverseMint } from './mints';
+import { cancelPayout, requestPayout, settlePayout } from './payouts';
 import { placeOrder } from './place-order';
-import {
-  creditedMints,
-  holdings,
-  inboxes,
-  latestPurchases,
-  purchases,
-  receipts,
-  sales,
-  termsTexts,
-  wallets,
-} from './tables';
+import { refundKills } from './refunds';
+import * as tables from './tables';
 import { foldInbox } from './wallet';
 
 export const trades: Definition<'trades'> = {
   channel: 'trades',
-  tables: {
-    wallets,
-    inboxes,
-    creditedMints,
-    sales,
-    holdings,
-    receipts,
-    termsTexts,
-    purchases,
-    latestPurchases,
+  tables,
+  actions: {
+    'order.place': placeOrder,
+    'mint.reverse': reverseMint,
+    'payout.request': requestPayout,
+    'payout.cancel': cancelPayout,
+    'payout.settle': settlePayout,
   },
-  actions: { 'order.place': placeOrder },
-  steps: { 'mints.credit': creditMints, 'inbox.fold': foldInbox },
+  steps: {
+    'mints.credit': creditMints,
+    'inbox.fold': foldInbox,
+    'kills.refund': refundKills,
+    'debts.repay': repay,
+  },
 };

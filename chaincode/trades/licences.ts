@@ -1,6 +1,10 @@
 import type { Receipt } from '../../protocol/trade';
 import type { State } from '../runtime/state';
-import { holdings, isActive, type ReceiptRecord, termsTexts } from './tables';
+import { type Holding, holdings, type ReceiptRecord, termsTexts } from './tables';
+
+export function isActive(licence: Pick<Holding, 'expiresAt' | 'refunded'>, now: string): boolean {
+  return !licence.refunded && (licence.expiresAt === null || now < licence.expiresAt);
+}
 
 /** Counted when asked for, since a counter would be a key that every order changes. */
 export async function countLicences(state: State, asset: string, now: string): Promise<number> {
@@ -14,5 +18,7 @@ export async function countLicences(state: State, asset: string, now: string): P
 /** A receipt as it stood at the time `at`. */
 export async function toReceipt(state: State, record: ReceiptRecord, at: string): Promise<Receipt> {
   const terms = await state.require(termsTexts.at(record.termsHash));
-  return { ...record, terms, status: isActive(record, at) ? 'active' : 'expired' };
+  const { refunded, ...receipt } = record;
+  const unrefunded = isActive(record, at) ? 'active' : 'expired';
+  return { ...receipt, terms, status: refunded ? 'refunded' : unrefunded };
 }

@@ -4,14 +4,17 @@ import { accept } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import type { Offer, Receipt } from '../../protocol/trade';
 import { settings as settingsTable } from '../admin/tables';
+import { killed } from '../photos/rules';
 import { offers } from '../photos/tables';
 import type { ActionHandler, Tx } from '../runtime/definition';
 import { sortable } from '../runtime/table';
-import { countLicences, toReceipt } from './licences';
+import { fundsToSpend } from './debts';
+import { countLicences, isActive, toReceipt } from './licences';
 import { nextPurchase, type Settlement, settleOrder } from './rules';
+import { addRow } from './statement';
 import {
+  debtors,
   holdings,
-  isActive,
   latestPurchases,
   purchases,
   type ReceiptRecord,
@@ -20,7 +23,7 @@ import {
   termsTexts,
   wallets,
 } from './tables';
-import { creditInbox, gatherFunds, settleWallet } from './wallet';
+import { creditInbox, settleWallet } from './wallet';
 
 const DAY_MS = 86_400_000;
 
@@ -36,6 +39,7 @@ export const placeOrder: ActionHandler<'order.place'> = {
     sales.at(asset),
     holdings.at(asset, account, licence),
     wallets.at(account),
+    debtors.at(account),
     latestPurchases.at(account),
   ],
 
@@ -48,21 +52,21 @@ export const placeOrder: ActionHandler<'order.place'> = {
       return 'behind';
     }
 
+    // The sale record may know of a kill that this peer's copy of `photos` does not.
+    const sale = await state.get(sales.at(order.asset));
+    if (offer.status === 'killed' || sale?.closed === 'killed') return killed();
+
     const held = await state.get(holdings.at(order.asset, customer, order.licence));
     if (held && isActive(held, now)) {
       const record = await state.require(receipts.at(held.receipt));
       return accept({ created: false, receipt: await toReceipt(state, record, now) });
     }
 
-    const isSold = (await state.get(sales.at(order.asset))) !== undefined;
+    const isSold = sale !== undefined;
     const isOpenExclusive = order.licence === 'exclusive' && !isSold;
     const earlierLicences = isOpenExclusive ? await countLicences(state, order.asset, now) : null;
-    const { funds, isCutShort } = await gatherFunds(state, customer, order.price);
-    if (isCutShort) {
-      // Keep what was gathered, so that the next attempt gets further.
-      settleWallet(state, funds, 0);
-      return 'deferred';
-    }
+    const funds = await fundsToSpend(tx, customer, order.price);
+    if (funds === 'deferred') return funds;
 
     const situation = { customer, offer, settings, isSold, earlierLicences, coins: funds.coins };
     const settled = settleOrder(order, situation);
@@ -72,6 +76,7 @@ export const placeOrder: ActionHandler<'order.place'> = {
     creditInbox(tx, offer.photographer, settled.value.net);
     creditInbox(tx, FEE_ACCOUNT, settled.value.fee);
     const receipt = await grantLicence(tx, request, offer, settled.value, earlierLicences);
+    addSaleRows(tx, receipt);
     return accept({ created: true, receipt });
   },
 
@@ -79,7 +84,8 @@ export const placeOrder: ActionHandler<'order.place'> = {
     shorten: ({ created, receipt }): RecordedOrder => ({ created, receipt: receipt.id }),
     async restore(recorded, state) {
       const { created, receipt } = recorded as RecordedOrder;
-      const record = await state.require(receipts.at(receipt));
+      // The first answer was given before any refund.
+      const { refunded, ...record } = await state.require(receipts.at(receipt));
       return { created, receipt: await toReceipt(state, record, record.issuedAt) };
     },
   },
@@ -125,10 +131,22 @@ async function grantLicence(
   state.put(receipts.at(id), record);
   // Written without being read, so two first sales on the same terms do not conflict.
   if (!state.written(termsTexts.at(termsHash))) state.put(termsTexts.at(termsHash), terms);
-  state.put(holdings.at(asset, customer, licence), { receipt: id, expiresAt });
+  const holding = holdings.at(asset, customer, licence);
+  const since = (await state.get(holding))?.since ?? version;
+  state.put(holding, { receipt: id, expiresAt, since });
   state.put(latestPurchases.at(customer), place);
   state.put(purchases.at(customer, `${place.at}:${sortable(place.number)}`), id);
   if (licence === 'exclusive') state.put(sales.at(asset), { closed: 'sold', receipt: id });
   tx.emit({ type: 'licence.sold', receipt: id, asset, licence, customer });
   return { ...record, terms, status: 'active' };
+}
+
+function addSaleRows(tx: Tx, receipt: Receipt): void {
+  const { id: source, asset, customer, photographer, price, fee, key, reference } = receipt;
+  const purchase = { amount: -price, counterparty: photographer, key, reference };
+  addRow(tx, customer, { type: 'purchase', ...purchase, asset, source });
+  const sale = { amount: price, fee: 0 - fee, counterparty: customer };
+  addRow(tx, photographer, { type: 'sale', ...sale, asset, source });
+  if (fee === 0) return;
+  addRow(tx, FEE_ACCOUNT, { type: 'fee', amount: fee, counterparty: photographer, asset, source });
 }

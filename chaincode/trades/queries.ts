@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PayoutStatus } from '../../protocol/accounting';
 import { Licence } from '../../protocol/asset';
 import { MAX_FOLDED_ENTRIES } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
@@ -6,9 +7,23 @@ import { AccountName, Instant, PageLimit, ShortId } from '../../protocol/scalars
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { lastPart } from '../runtime/table';
-import { countLicences, toReceipt } from './licences';
-import { holdings, inboxes, isActive, purchases, receipts } from './tables';
+import { countLicences, isActive, toReceipt } from './licences';
+import { holdsOf } from './payouts';
+import {
+  allPayouts,
+  debtors,
+  holdings,
+  inboxes,
+  payouts,
+  payoutsOf,
+  purchases,
+  receipts,
+  statementRows,
+} from './tables';
 import { walletOf } from './wallet';
+
+const paging = { after: z.string().default(''), limit: PageLimit.default(LIMITS.defaultPageItems) };
+const period = { from: Instant.optional(), to: Instant.optional() };
 
 export const tradesQueries = {
   /** The whole balance, and the oldest inbox entries, which is what a fold needs. */
@@ -19,7 +34,9 @@ export const tradesQueries = {
       balance += entry.coins;
       if (inbox.length < MAX_FOLDED_ENTRIES) inbox.push(lastPart(key));
     }
-    return { account, balance, inbox };
+    const onHold = (await holdsOf(state, account)).reduce((sum, hold) => sum + hold.coins, 0);
+    const owes = (await state.get(debtors.at(account)))?.owes ?? 0;
+    return { account, balance, onHold, owes, inbox };
   }),
 
   Receipt: defineQuery(z.strictObject({ id: ShortId }), async ({ id }, { state, now }) => {
@@ -31,10 +48,8 @@ export const tradesQueries = {
   Licences: defineQuery(
     z.strictObject({
       customer: AccountName,
-      from: Instant.optional(),
-      to: Instant.optional(),
-      after: z.string().default(''),
-      limit: PageLimit.default(LIMITS.defaultPageItems),
+      ...period,
+      ...paging,
     }),
     (query, { state, now }) => {
       const bounds = { from: query.from, after: query.after, before: query.to };
@@ -44,6 +59,36 @@ export const tradesQueries = {
         await toReceipt(state, await state.require(receipts.at(id)), now),
       ]);
     },
+  ),
+
+  /** An account's rows, oldest first. */
+  Statement: defineQuery(
+    z.strictObject({ account: AccountName, ...period, ...paging }),
+    (query, { state }) => {
+      const bounds = { from: query.from, after: query.after, before: query.to };
+      const rows = state.scan(statementRows.range([query.account], bounds));
+      return fillPage(rows, query, ([key, row]) => [lastPart(key), row]);
+    },
+  ),
+
+  /** One account's payouts, or everybody's, oldest first. */
+  Payouts: defineQuery(
+    z.strictObject({ account: AccountName.optional(), status: PayoutStatus.optional(), ...paging }),
+    ({ account, status, ...query }, { state }) => {
+      const range = account ? payoutsOf.range([account], query) : allPayouts.range([], query);
+      return fillPage(state.scan(range), query, async ([key, id]) => {
+        const payout = await state.require(payouts.at(id));
+        return [lastPart(key), (status ?? payout.status) === payout.status ? payout : undefined];
+      });
+    },
+  ),
+
+  /** The accounts that owe refunds. */
+  Debtors: defineQuery(z.strictObject(paging), (query, { state }) =>
+    fillPage(state.scan(debtors.range([], query)), query, ([key]) => [
+      lastPart(key),
+      lastPart(key),
+    ]),
   ),
 
   /** The active licences that one customer holds on an asset. */

@@ -33,7 +33,7 @@ const hopeless: Case = {
   },
   situation: {
     customer: 'pia',
-    offer: { ...offer, status: 'killed' },
+    offer: { ...offer, status: 'withdrawn' },
     settings: INITIAL_SETTINGS,
     isSold: true,
     earlierLicences: 3,
@@ -44,7 +44,6 @@ const hopeless: Case = {
 // Each row repairs the fault that it names, so the table also pins which refusal wins.
 const repairs: [code: string, order: Partial<Order>, situation: Partial<OrderSituation>][] = [
   ['own_asset', {}, { customer: 'cal' }],
-  ['asset_killed', {}, { offer: { ...offer, status: 'withdrawn' } }],
   ['asset_sold', {}, { isSold: false }],
   ['asset_withdrawn', {}, { offer }],
   ['licence_not_offered', { licence: 'exclusive' }, {}],

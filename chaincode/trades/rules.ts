@@ -44,7 +44,7 @@ export function nextPurchase(latest: PurchasePlace | undefined, now: string): Pu
   return { at: latest && latest.at > now ? latest.at : now, number: (latest?.number ?? 0) + 1 };
 }
 
-/** Decides an order for a licence that the customer does not hold. */
+/** Decides an order for a licence that the customer does not hold, of an asset that is not killed. */
 export function settleOrder(order: Order, situation: OrderSituation): Outcome<Settlement> {
   const { offer, settings, coins } = situation;
   const terms = termsFor(settings, offer, order.licence);
@@ -70,9 +70,6 @@ function checkOnSale(
 ): Refused | undefined {
   if (customer === offer.photographer) {
     return refuse('own_asset', 'This asset is your own. You can download it without a licence.');
-  }
-  if (offer.status === 'killed') {
-    return refuse('asset_killed', 'This asset has been killed and must not be used.');
   }
   if (isSold) {
     return refuse('asset_sold', 'This asset has been sold exclusively. No more licences are sold.');

@@ -1,3 +1,4 @@
+import type { Payout, Reversal, StatementRow } from '../../protocol/accounting';
 import { KIB } from '../../protocol/limits';
 import type { Receipt, Terms } from '../../protocol/trade';
 import { defineTable } from '../runtime/table';
@@ -9,11 +10,20 @@ export interface Purse {
 export interface Holding {
   receipt: string;
   expiresAt: string | null;
+  /** The version that was first licensed. Later corrections are news to the holder. */
+  since: number;
+  refunded?: true;
 }
 
-export interface SaleRecord {
-  closed: 'sold';
+/** For a kill, `from` is the key of the holding at which its refunds go on. */
+export type SaleRecord =
+  { closed: 'sold'; receipt: string } | { closed: 'killed'; from: string | null };
+
+export interface Debt {
+  customer: string;
+  asset: string;
   receipt: string;
+  coins: number;
 }
 
 export interface PurchasePlace {
@@ -21,7 +31,7 @@ export interface PurchasePlace {
   number: number;
 }
 
-export type ReceiptRecord = Omit<Receipt, 'terms' | 'status'>;
+export type ReceiptRecord = Omit<Receipt, 'terms' | 'status'> & { refunded?: true };
 
 /** By account. A balance is this and the account's inbox together. */
 export const wallets = defineTable<Purse>('trades', 'wallet', 128);
@@ -33,10 +43,10 @@ export const inboxes = defineTable<Purse>('trades', 'inbox', 128);
 export const creditedMints = defineTable<number>('trades', 'credited', 32);
 
 /** By asset. Absent while it is on sale. Every order reads it, so none can race its closing. */
-export const sales = defineTable<SaleRecord>('trades', 'sale', 128);
+export const sales = defineTable<SaleRecord>('trades', 'sale', 256);
 
 /** By asset, customer and licence: the latest one bought. */
-export const holdings = defineTable<Holding>('trades', 'holding', 128);
+export const holdings = defineTable<Holding>('trades', 'holding', 256);
 
 /** By id. */
 export const receipts = defineTable<ReceiptRecord>('trades', 'receipt', 8 * KIB);
@@ -50,6 +60,32 @@ export const latestPurchases = defineTable<PurchasePlace>('trades', 'latest-purc
 /** By customer, then time and number, to a receipt's id. */
 export const purchases = defineTable<string>('trades', 'purchase', 32);
 
-export function isActive({ expiresAt }: Pick<Holding, 'expiresAt'>, now: string): boolean {
-  return expiresAt === null || now < expiresAt;
-}
+/** By account, then time, transaction and serial. Never changed. */
+export const statementRows = defineTable<StatementRow>('trades', 'row', 2 * KIB);
+
+/** From the hash of a bank reference to the mint that stands credited under it. */
+export const creditedReferences = defineTable<number>('trades', 'reference', 32);
+
+/** By the mint's number. */
+export const reversals = defineTable<Reversal>('trades', 'reversal', 3 * KIB);
+
+/** The number of the last kill that has been refunded in full. */
+export const refundedKills = defineTable<number>('trades', 'refunded', 32);
+
+/** By account, while it owes anything: the sum, and the number of its latest debt. */
+export const debtors = defineTable<{ owes: number; last: number }>('trades', 'debtor', 128);
+
+/** By account and number. */
+export const debts = defineTable<Debt>('trades', 'debt', 512);
+
+/** By id. */
+export const payouts = defineTable<Payout>('trades', 'payout', 2 * KIB);
+
+/** By account: its pending payouts, oldest first. */
+export const holds = defineTable<{ payout: string; coins: number }[]>('trades', 'hold', 2 * KIB);
+
+/** By account, then time and id, to a payout's id. */
+export const payoutsOf = defineTable<string>('trades', 'payout-of', 32);
+
+/** By time and id, to a payout's id. */
+export const allPayouts = defineTable<string>('trades', 'payout-at', 32);

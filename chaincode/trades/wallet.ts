@@ -20,23 +20,26 @@ export async function walletOf(state: State, account: string): Promise<Funds> {
 
 /**
  * Gathers `wanted` coins, going into the inbox, oldest first, only if the wallet falls short:
- * reading the inbox conflicts with the account's sales. `isCutShort` means that there are too few
- * so far, and more entries than one request may fold.
+ * reading the inbox conflicts with the account's sales. If there are more entries than one request
+ * may fold, it folds those and defers, so that the next attempt gets further.
  */
 export async function gatherFunds(
   state: State,
   account: string,
   wanted: number,
-): Promise<{ funds: Funds; isCutShort: boolean }> {
+): Promise<Funds | 'deferred'> {
   const funds = await walletOf(state, account);
-  if (funds.coins >= wanted) return { funds, isCutShort: false };
+  if (funds.coins >= wanted) return funds;
   for await (const [key, entry] of state.scan(inboxes.range([account]))) {
-    if (funds.entries.length === MAX_FOLDED_ENTRIES) return { funds, isCutShort: true };
+    if (funds.entries.length === MAX_FOLDED_ENTRIES) {
+      settleWallet(state, funds, 0);
+      return 'deferred';
+    }
     funds.coins += entry.coins;
     funds.entries.push(lastPart(key));
     if (funds.coins >= wanted) break;
   }
-  return { funds, isCutShort: false };
+  return funds;
 }
 
 /** Folds the gathered inbox entries into the wallet, and changes it by `coins`. */

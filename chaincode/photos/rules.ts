@@ -1,0 +1,76 @@
+import type { Asset, FileFacts } from '../../protocol/asset';
+import type { AssetChanges } from '../../protocol/change';
+import type { FeedEntry } from '../../protocol/feed';
+import { canonicalJson } from '../../protocol/hashing';
+import { LIMITS } from '../../protocol/limits';
+import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
+import type { FileRecord, Lineage } from './tables';
+
+export function unknownAsset(id: string): Refused {
+  return refuse('unknown_asset', `There is no asset ${id}. Check the id.`);
+}
+
+export function killed(): Refused {
+  return refuse('asset_killed', 'This asset has been killed, which is final. It must not be used.');
+}
+
+/** Whether `photographer` may publish bytes that have this record, in `asset` or in a new one. */
+export function checkFile(
+  record: FileRecord | undefined,
+  photographer: string,
+  asset?: string,
+): Refused | undefined {
+  if (!record) return undefined;
+  const isHers = record.photographer === photographer;
+  if (record.freed) {
+    if (!isHers) return undefined;
+    return refuse('asset_killed', `An admin killed these bytes as ${record.asset}.`);
+  }
+  if (isHers && (asset ?? record.asset) === record.asset) return undefined;
+  return refuse(
+    'already_published',
+    isHers
+      ? `You have already published these very bytes, as ${record.asset}.`
+      : `Another photographer has published these very bytes, as ${record.asset}. If they are yours, tell an admin.`,
+    { asset: record.asset },
+  );
+}
+
+export interface Revision {
+  /** `null` if nothing differs. */
+  type: Extract<FeedEntry['type'], 'corrected' | 'repriced'> | null;
+  asset: Asset;
+}
+
+export function revise(
+  latest: Asset,
+  lineage: Lineage,
+  changes: AssetChanges,
+  file: FileFacts | null,
+): Outcome<Revision> {
+  if (latest.status === 'killed') return killed();
+  if (file && file.kind !== latest.kind) {
+    return refuse('invalid_input', `A ${latest.kind} can only be replaced by another.`);
+  }
+  const prices = { ...latest.prices, ...changes.prices };
+  if (Object.values(prices).every((price) => price === null)) {
+    return refuse(
+      'invalid_input',
+      'An asset needs at least one price. To stop sales, withdraw it.',
+    );
+  }
+  const asset: Asset = { ...latest, ...changes, ...file, prices };
+  const was = canonicalJson(latest);
+  if (canonicalJson(asset) === was) return accept({ type: null, asset: latest });
+
+  // A feed entry is matched against every version so far, and listed under every topic so far.
+  if (latest.version >= LIMITS.versionsPerAsset) {
+    return refuse('limit_reached', `An asset has at most ${LIMITS.versionsPerAsset} versions.`);
+  }
+  if (new Set([...lineage.topics, ...asset.topics]).size > LIMITS.topicsEverPerAsset) {
+    const most = LIMITS.topicsEverPerAsset;
+    return refuse('limit_reached', `An asset has at most ${most} topics over all its versions.`);
+  }
+  const isRepricing = canonicalJson({ ...asset, prices: latest.prices }) === was;
+  return accept({ type: isRepricing ? 'repriced' : 'corrected', asset });
+}

@@ -1,0 +1,82 @@
+import type { VersionResult } from '../../protocol/actions';
+import type { Asset } from '../../protocol/asset';
+import type { FeedEntry } from '../../protocol/feed';
+import { accept, type Outcome, refuse } from '../../protocol/refusals';
+import { withAncestors } from '../../protocol/topic';
+import { offerOf } from '../../protocol/trade';
+import type { Tx } from '../runtime/definition';
+import type { State } from '../runtime/state';
+import type { Ref } from '../runtime/table';
+import { unknownAsset } from './rules';
+import {
+  feed,
+  feedHead,
+  type Lineage,
+  lineages,
+  notices,
+  offers,
+  type Posting,
+  topicFeeds,
+  versions,
+} from './tables';
+
+export interface Latest {
+  asset: Asset;
+  lineage: Lineage;
+}
+
+export function latestReads(id: string): Ref<unknown>[] {
+  return [offers.at(id), lineages.at(id), feedHead.at()];
+}
+
+/** An asset's latest version. With `owner`, only if it is hers. */
+export async function latestOf(state: State, id: string, owner?: string): Promise<Outcome<Latest>> {
+  const offer = await state.get(offers.at(id));
+  if (!offer) return unknownAsset(id);
+  if (owner !== undefined && owner !== offer.photographer) {
+    return refuse('not_owner', `Only its photographer, ${offer.photographer}, can change ${id}.`);
+  }
+  const asset = await state.require(versions.at(id, offer.version));
+  return accept({ asset, lineage: await state.require(lineages.at(id)) });
+}
+
+export function unchanged({ id, version }: Asset): VersionResult {
+  return { created: false, asset: id, version };
+}
+
+/** Stores `changed` as the version after `latest`. */
+export function addNextVersion(
+  tx: Tx,
+  type: FeedEntry['type'],
+  { asset, lineage }: Latest,
+  changed: Partial<Asset> & Pick<Asset, 'reason' | 'editedBy'>,
+): Promise<VersionResult> {
+  const next = { ...asset, ...changed, version: asset.version + 1, updatedAt: tx.now };
+  return addVersion(tx, type, next, lineage);
+}
+
+/** Stores a version and gives it the feed's next number. */
+export async function addVersion(
+  tx: Tx,
+  type: FeedEntry['type'],
+  asset: Asset,
+  before: Lineage,
+): Promise<VersionResult> {
+  const { state } = tx;
+  const { id, version } = asset;
+  const cursor = ((await state.get(feedHead.at())) ?? 0) + 1;
+  const posting: Posting = { type, asset: id, version };
+  // Whoever saw the photo under an earlier topic must see its correction and its kill.
+  const topics = [...new Set([...before.topics, ...asset.topics])];
+  const hashes = [...new Set([...before.files, asset.sha256])];
+
+  state.put(versions.at(id, version), asset);
+  state.put(offers.at(id), offerOf(asset));
+  state.put(lineages.at(id), { topics, files: hashes });
+  state.put(feedHead.at(), cursor);
+  state.put(feed.at(cursor), posting);
+  for (const topic of withAncestors(topics)) state.put(topicFeeds.at(topic, cursor), posting);
+  if (type === 'corrected' || type === 'killed') state.put(notices.at(cursor), posting);
+  tx.emit({ type: `asset.${type}`, asset: id, version, cursor });
+  return { created: true, asset: id, version };
+}
