@@ -1,39 +1,54 @@
-import { type Account, type Key, Profile } from '../../protocol/account';
-import { ACTIONS } from '../../protocol/actions';
+import type { Account, Key, Profile } from '../../protocol/account';
+import type { StatementRow } from '../../protocol/accounting';
 import type { Asset, Licence } from '../../protocol/asset';
+import type { Notice } from '../../protocol/change';
 import { readToken } from '../../protocol/credentials';
 import type { FeedEntry, FeedPage } from '../../protocol/feed';
 import * as inputs from '../../protocol/http/inputs';
 import type * as replies from '../../protocol/http/replies';
 import type { StoreCheckPage } from '../../protocol/http/store';
-import { intent, keyIntent } from '../../protocol/intents';
-import { RefusalError, unwrap } from '../../protocol/refusals';
-import { TypedAccountName } from '../../protocol/scalars';
-import { seedOf } from '../../protocol/signing';
+import { intent } from '../../protocol/intents';
+import { unwrap } from '../../protocol/refusals';
+import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import type { Mint, MintOrder, Receipt, Settings } from '../../protocol/trade';
+import * as accounts from './accounts';
+import { Admin } from './admin';
 import { checkStore } from './check-store';
-import { checked, Connection, jsonPost, withQuery } from './connection';
+import { checked, Connection, withQuery } from './connection';
+import { correct, type Corrected } from './correct';
 import { assetPath, download } from './download';
+import { Edits } from './edits';
 import { readBytes, readReply } from './exchange';
 import { Gateways } from './gateways';
 import type * as given from './options';
 import type { WriteOptions } from './options';
 import { orderAsShown } from './order';
-import { publish, type Published } from './publish';
+import { Payouts } from './payouts';
+import { Filing, publish, type Published } from './publish';
+import { statementCsv } from './statement';
+import { type SearchResult, searchResults } from './search-results';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
-const DEFAULT_LABEL = 'client library';
 
 /** One key's access to one market. It holds nothing open, so there is nothing to close. */
 export class Client {
   /** The account that the token names. */
   readonly name: string;
+  /** The steps of `publish`, one by one. */
+  readonly filing: Filing;
+  readonly edits: Edits;
+  readonly payouts: Payouts;
+  readonly admin: Admin;
   private readonly connection: Connection;
 
   constructor({ gateways, token, network, timeoutMs = DEFAULT_TIMEOUT_MS }: given.ClientOptions) {
     const credential = unwrap(readToken(token));
     this.name = credential.account;
     this.connection = new Connection(new Gateways(gateways, timeoutMs, network), credential);
+    this.edits = new Edits(this.connection);
+    this.payouts = new Payouts(this.connection);
+    this.admin = new Admin(this.connection);
+    this.filing = new Filing(this.connection);
   }
 
   health(): Promise<replies.Health> {
@@ -44,24 +59,18 @@ export class Client {
   }
 
   /** Creates the account, with this client's key. */
-  async register(registration: given.Registration, options: WriteOptions = {}): Promise<Account> {
-    const { role, password, label = DEFAULT_LABEL } = registration;
-    const { publicKey } = this.connection.credential.key;
-    if (password !== undefined) {
-      const body = { name: this.name, role, password, label, publicKey };
-      return this.openSession('/v1/accounts', checked(inputs.RegistrationBody, body), options);
-    }
-    const input = { role, publicKey, label, login: false };
-    const asked = intent('account.register', checked(ACTIONS['account.register'].input, input));
-    return (await this.connection.submit(asked, options.requestId)).reply;
+  register(registration: given.Registration, options: WriteOptions = {}): Promise<Account> {
+    return accounts.register(this.connection, registration, options);
   }
 
   /** Adds this client's key to an account that has a password. */
-  async login(login: given.Login, options: WriteOptions = {}): Promise<Account> {
-    const { password, label = DEFAULT_LABEL } = login;
-    const { publicKey } = this.connection.credential.key;
-    const body = checked(inputs.LoginBody, { name: this.name, password, label, publicKey });
-    return this.openSession('/v1/sessions', body, options);
+  login(login: given.Login, options: WriteOptions = {}): Promise<Account> {
+    return accounts.login(this.connection, login, options);
+  }
+
+  /** Replaces the password, or gives a key-only account its first. */
+  setPassword(password: string, options: WriteOptions = {}): Promise<Account> {
+    return accounts.setPassword(this.connection, password, options);
   }
 
   me(): Promise<replies.Me> {
@@ -74,38 +83,20 @@ export class Client {
   }
 
   /** Replaces the public profile. `null` erases it. */
-  async setProfile(
-    profile: Profile | null,
-    options: WriteOptions = {},
-  ): Promise<replies.PublicAccount> {
-    const staged =
-      profile &&
-      (await this.connection.withProof({
-        request: () => jsonPost('/v1/profiles', checked(Profile, profile, 'The profile')),
-        read: readReply<{ hash: string }>,
-      }));
-    // The fingerprint stays on the ledger. Unsalted, it would confirm a guess at erased text.
-    const salt = seedOf(this.connection.credential.key).toString('hex');
-    const asked = intent('profile.set', { hash: staged?.hash ?? null }, { profile, salt });
-    return (await this.connection.submit(asked, options.requestId)).reply;
+  setProfile(profile: Profile | null, options: WriteOptions = {}): Promise<replies.PublicAccount> {
+    return accounts.setProfile(this.connection, profile, options);
   }
 
   keys(): AsyncIterable<Key> {
     return this.connection.list('/v1/keys');
   }
 
-  async addKey({ token, ...grant }: given.KeyGrant, options: WriteOptions = {}): Promise<Key> {
-    const { account, key } = unwrap(readToken(token));
-    if (account !== this.name) {
-      throw new RefusalError('invalid_input', `This token is for ${account}, not ${this.name}.`);
-    }
-    const asked = checked(inputs.KeyBody, { ...grant, publicKey: key.publicKey });
-    return (await this.connection.submit(keyIntent(asked, key.publicKey), options.requestId)).reply;
+  addKey(grant: given.KeyGrant, options: WriteOptions = {}): Promise<Key> {
+    return accounts.addKey(this.connection, grant, options);
   }
 
-  async revokeKey(id: string, options: WriteOptions = {}): Promise<Key> {
-    const asked = intent('key.revoke', checked(ACTIONS['key.revoke'].input, { key: id }));
-    return (await this.connection.submit(asked, options.requestId)).reply;
+  revokeKey(id: string, options: WriteOptions = {}): Promise<Key> {
+    return this.connection.write('key.revoke', { key: id }, options);
   }
 
   async topics(): Promise<string[]> {
@@ -124,9 +115,40 @@ export class Client {
     return publish(this.connection, path, listing, options.requestId);
   }
 
+  /** Makes a new version, unless nothing would change. */
+  correct(id: string, changes: given.Changes, options: WriteOptions = {}): Promise<Corrected> {
+    return correct(this.connection, id, changes, options);
+  }
+
+  /** Ends sales. Licences stand. */
+  withdraw(id: string, options: WriteOptions & { reason?: string } = {}): Promise<Asset> {
+    const reason = options.reason?.trim() ?? null;
+    return this.connection.write('asset.withdraw', { asset: id, reason }, options);
+  }
+
+  /** Forbids all use of the caller's own asset, for good, and refunds its licences. */
+  kill(id: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
+    return this.connection.write('asset.kill', { asset: id, reason: reason.trim() }, options);
+  }
+
+  /** Corrections and kills of what the caller has licensed, oldest first. */
+  notices({ after }: { after?: number } = {}): AsyncIterable<Notice> {
+    return this.connection.list('/v1/notices', { after });
+  }
+
+  /** One page, for a reader that stores its cursor. It can be empty and still have `more`. */
+  noticePage(page: { after?: number; limit?: number } = {}): Promise<replies.Page<Notice, number>> {
+    return this.connection.get('/v1/notices', page);
+  }
+
   /** Newest first. */
   search({ topics, ...filter }: given.SearchFilter = {}): AsyncIterable<Asset> {
     return this.connection.list('/v1/assets', { ...filter, topic: topics });
+  }
+
+  /** As `search`, with each photographer's public profile. */
+  searchWithProfiles(filter: given.SearchFilter = {}): AsyncIterable<SearchResult> {
+    return searchResults(this.connection, filter);
   }
 
   async asset(id: string, { version }: { version?: number } = {}): Promise<Asset> {
@@ -177,6 +199,19 @@ export class Client {
     return this.connection.list('/v1/licences', { ...period });
   }
 
+  async receipt(id: string): Promise<Receipt> {
+    return this.connection.get(`/v1/licences/${checked(ShortId, id, 'The receipt')}`);
+  }
+
+  /** Every change of the balance, oldest first. */
+  statement(filter: given.StatementFilter = {}): AsyncIterable<StatementRow> {
+    return this.connection.list('/v1/statement', { ...filter });
+  }
+
+  statementCsv(filter: given.StatementFilter = {}): Promise<Buffer> {
+    return statementCsv(this.connection, filter);
+  }
+
   wallet(): Promise<replies.Wallet> {
     return this.connection.get('/v1/wallet');
   }
@@ -204,19 +239,12 @@ export class Client {
     return { created, name: reply.name };
   }
 
-  async setFee(feeBasisPoints: number, options: WriteOptions = {}): Promise<Settings> {
-    const asked = intent('fee.set', checked(inputs.SettingsBody, { feeBasisPoints }));
-    return (await this.connection.submit(asked, options.requestId)).reply;
+  setFee(feeBasisPoints: number, options: WriteOptions = {}): Promise<Settings> {
+    return this.connection.write('fee.set', { feeBasisPoints }, options);
   }
 
   /** Verifies and repairs the object store, a page at a time. A page's cursor resumes the scan. */
   checkStore({ after }: { after?: string } = {}): AsyncIterable<StoreCheckPage> {
     return checkStore(this.connection, after);
-  }
-
-  private async openSession(path: string, body: object, options: WriteOptions): Promise<Account> {
-    const { connection } = this;
-    return (await connection.submitWithPassword<replies.Session>(path, body, options.requestId))
-      .account;
   }
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
-import type { Action } from '../../protocol/actions';
+import { type Action, ACTIONS, type InputOf } from '../../protocol/actions';
 import { type Credential, signProof } from '../../protocol/credentials';
 import type { Page, Replies } from '../../protocol/http/replies';
-import type { Intent } from '../../protocol/intents';
+import { type Intent, intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';
 import { unwrap } from '../../protocol/refusals';
@@ -12,6 +12,7 @@ import { signRequest } from '../../protocol/request';
 import { RequestId } from '../../protocol/scalars';
 import { type HttpRequest, readReply } from './exchange';
 import type { Call, Gateways } from './gateways';
+import type { WriteOptions } from './options';
 
 type Query = Record<string, string | number | readonly string[] | undefined>;
 
@@ -70,7 +71,7 @@ export class Connection {
   }
 
   async submit<A extends Action>(
-    intent: Intent<A>,
+    asked: Intent<A>,
     requestId: string = randomUUID(),
   ): Promise<{ created: boolean; reply: Replies[A] }> {
     const { account, key } = this.credential;
@@ -79,7 +80,7 @@ export class Connection {
       requestId,
       request: (market) => {
         const expiresAt = market.timeIn(LIMITS.requestLifetimeMs - LIMITS.clockSkewMs);
-        const body = { ...intent, network: market.network, account, id, expiresAt };
+        const body = { ...asked, network: market.network, account, id, expiresAt };
         return jsonPost('/v1/requests', { request: signRequest(body, key).compact });
       },
       read: async (reply: IncomingMessage) => ({
@@ -87,6 +88,16 @@ export class Connection {
         reply: await readReply<Replies[A]>(reply),
       }),
     });
+  }
+
+  /** A write whose input is all the caller's own, and whose reply says all there is to say. */
+  async write<A extends Action>(
+    action: A,
+    input: InputOf<A>,
+    { requestId }: WriteOptions,
+  ): Promise<Replies[A]> {
+    const valid = checked<unknown>(ACTIONS[action].input, input) as InputOf<A>;
+    return (await this.submit(intent(action, valid), requestId)).reply;
   }
 
   /** A write that a password authorises, so the gateway signs it. */

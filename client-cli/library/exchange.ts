@@ -115,12 +115,15 @@ export async function* chunksOf(reply: IncomingMessage): AsyncGenerator<Buffer> 
   }
 }
 
-export async function readBytes(reply: IncomingMessage): Promise<Buffer> {
+export async function readBytes(
+  reply: IncomingMessage,
+  maxBytes = MAX_REPLY_BYTES,
+): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let sizeBytes = 0;
   for await (const chunk of chunksOf(reply)) {
     sizeBytes += chunk.length;
-    if (sizeBytes > MAX_REPLY_BYTES) throw new Fault('lost', 'its reply is far too long');
+    if (sizeBytes > maxBytes) throw new Fault('lost', 'its reply is far too long');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -4,11 +4,23 @@ export { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './e
 export { createToken } from './token';
 
 export type { Account, Key, Profile, Role, Scope } from '../../protocol/account';
+export type { Payout, PayoutStatus, Reversal, StatementRow } from '../../protocol/accounting';
 export type { Asset, Licence } from '../../protocol/asset';
+export type { EditRight, Notice } from '../../protocol/change';
 export type { FeedEntry, FeedPage } from '../../protocol/feed';
-export type { Health, Me, Offers, PublicAccount, Wallet } from '../../protocol/http/replies';
+export type {
+  Health,
+  ListedMint,
+  Me,
+  Offers,
+  Page,
+  PublicAccount,
+  Wallet,
+} from '../../protocol/http/replies';
 export type { StoreCheckPage, StoreFinding } from '../../protocol/http/store';
 export type { RefusalCode } from '../../protocol/refusals';
-export type { Mint, MintOrder, Receipt, Settings, Terms } from '../../protocol/trade';
+export type { Mint, MintOrder, Receipt, Settings, Terms, TermsChanges } from '../../protocol/trade';
+export type { Corrected } from './correct';
 export type * from './options';
-export type { Published } from './publish';
+export type { Filing, Published, Staged } from './publish';
+export type { SearchResult } from './search-results';

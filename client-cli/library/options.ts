@@ -1,5 +1,7 @@
 import type { OpenRole, Scope } from '../../protocol/account';
+import type { PayoutStatus } from '../../protocol/accounting';
 import type { AssetKind } from '../../protocol/asset';
+import type { AssetChanges } from '../../protocol/change';
 
 export interface ClientOptions {
   /** Gateways of one market, tried in order. */
@@ -45,6 +47,8 @@ export interface Listing {
   commercial?: number;
   exclusive?: number;
   kind?: AssetKind;
+  /** For kind `file`: the path of a picture from which its previews are made. */
+  cover?: string;
   embargo?: string;
   fileName?: string;
   title?: string;
@@ -82,4 +86,23 @@ export interface FeedFilter extends Filter {
 export interface DownloadOptions {
   overwrite?: boolean;
   signal?: AbortSignal;
+}
+
+/** What is left out stays as it is. `null` clears a field, or stops offering a licence. */
+export interface Changes extends AssetChanges {
+  /** The path of a file that replaces the original. The text inside it is not applied. */
+  file?: string;
+  /** Shown to licence holders. */
+  reason?: string;
+}
+
+export interface StatementFilter extends Period {
+  /** For admins: another account. */
+  account?: string;
+}
+
+export interface PayoutFilter {
+  status?: PayoutStatus;
+  /** For admins: one account. */
+  account?: string;
 }
