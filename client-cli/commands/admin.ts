@@ -1,9 +1,11 @@
+import { MintId } from '../../protocol/accounting';
+import { ReasonBody } from '../../protocol/http/desk-inputs';
 import { MintBody } from '../../protocol/http/inputs';
 import { MintAmount, typed } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { TypedTopic } from '../../protocol/topic';
 import { BASIS_POINTS } from '../../protocol/trade';
-import { argument } from '../arguments';
+import { argument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { openSession, sendOnce, sendSetting } from '../session';
@@ -11,11 +13,29 @@ import { printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
 import { coins, number, percent, time } from '../views/units';
 
-export async function mint(
-  options: GlobalOptions & { reference: string },
-  name: string,
-  amount: string,
-): Promise<void> {
+interface MintOptions extends GlobalOptions {
+  reference?: string;
+  from?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  decimal?: 'point' | 'comma';
+  columns?: string;
+}
+
+export async function mint(options: MintOptions, name?: string, amount?: string): Promise<void> {
+  const { from, dryRun, decimal, columns } = options;
+  if (from !== undefined) {
+    if (name !== undefined) throw new UsageError('With --from, the file gives names and amounts.');
+    const { mintFromFile } = await import('./mint-from-file.js');
+    return mintFromFile(options, from);
+  }
+  // Ignoring --dry-run here would mint for real.
+  if (dryRun || decimal !== undefined || columns !== undefined) {
+    throw new UsageError('--dry-run, --decimal and --columns go with --from FILE.');
+  }
+  if (amount === undefined || options.reference === undefined) {
+    throw new UsageError('Give NAME AMOUNT --reference TEXT, or --from FILE.');
+  }
   const order = {
     account: argument(MintBody.shape.account, name, 'NAME'),
     amount: argument(typed(MintAmount), amount, 'AMOUNT'),
@@ -32,16 +52,33 @@ export async function mint(
   printResult(options, mint, { text, style: created ? 'good' : 'caution' });
 }
 
-export async function mints(options: GlobalOptions): Promise<void> {
+export async function mints(options: GlobalOptions & { reference?: string }): Promise<void> {
+  const reference = optional(MintBody.shape.reference, options.reference, '--reference');
   const { client } = await openSession(options);
-  const count = await printTable(options, client.mints(), [
+  const count = await printTable(options, client.mints({ reference }), [
+    { head: 'Mint', cell: (mint) => mint.id },
     { head: 'Minted', cell: (mint) => time(mint.mintedAt) },
     { head: 'Account', cell: (mint) => mint.account },
     { head: 'Coins', cell: (mint) => number(mint.amount), align: 'right' },
     { head: 'By', cell: (mint) => mint.mintedBy },
     { head: 'Reference', cell: (mint) => mint.reference },
+    { head: 'Reversed', cell: ({ reversal }) => (reversal ? time(reversal.reversedAt) : '') },
   ]);
   if (count === 0) note('No mints.');
+}
+
+export async function reverse(
+  options: GlobalOptions & { reason: string },
+  given: string,
+): Promise<void> {
+  const id = argument(MintId, given.trim().toLowerCase(), 'MINT');
+  const reason = argument(ReasonBody.shape.reason, options.reason, '--reason');
+  const session = await openSession(options);
+  const reversal = await sendOnce(session, ['admin reverse', id, reason], (request) =>
+    session.client.admin.reverseMint(id, reason, request),
+  );
+  const text = `${id} is reversed: ${coins(reversal.amount)} taken back from ${reversal.account}. Its reference can be used again.`;
+  printResult(options, reversal, { text, style: 'good' });
 }
 
 /** `2.5%` and `250` are the same fee. */

@@ -22,15 +22,17 @@ export async function download(options: DownloadOptions, given: string): Promise
   const version = optional(typed(Version), options.version, '--version');
   const { client } = await openSession(options);
   const asset = await client.asset(id, { version });
-  const embargo = fields([embargoField(asset.embargo)]);
+  // A licence covers every version, and the embargo that binds it is the latest one's.
+  const { embargo } = version === undefined ? asset : await client.asset(id);
+  const warning = fields([embargoField(embargo)]);
 
   if (options.preview) {
     const name = safeFileName(`${parse(asset.fileName).name}-preview.jpg`, id);
     const path = await chooseDestination(name, options);
     const picture = await client.preview(id, { version: asset.version });
     await writeWholeFile(path, (file) => file.writeFile(picture), { overwrite: options.force });
-    const saved = { asset: id, version: asset.version, path, bytes: picture.length };
-    printResult(options, saved, `Saved the preview as ${path}`, ...embargo);
+    const saved = { asset: id, version: asset.version, path, bytes: picture.length, embargo };
+    printResult(options, saved, `Saved the preview as ${path}`, ...warning);
     return;
   }
   const path = await originalDestination(asset, options);
@@ -38,9 +40,9 @@ export async function download(options: DownloadOptions, given: string): Promise
   const { bytes, sha256 } = asset;
   printResult(
     options,
-    { asset: id, version: asset.version, path, bytes, sha256 },
+    { asset: id, version: asset.version, path, bytes, sha256, embargo },
     line,
-    ...embargo,
+    ...warning,
   );
 }
 

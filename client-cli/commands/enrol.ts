@@ -1,5 +1,5 @@
 import { Label, OpenRole } from '../../protocol/account';
-import { LoginBody, RegistrationBody } from '../../protocol/http/inputs';
+import { LoginBody } from '../../protocol/http/inputs';
 import { argument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
@@ -17,6 +17,8 @@ import { type Account, Client, createToken, type WriteOptions } from '../library
 import { chooseGateways, namedProfile, timeoutMs } from '../session';
 import { note, printResult } from '../terminal/output';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
+import { readGivenToken } from './given-token';
+import { choosePassword } from './password';
 
 /** Labels are permanent and visible to the channel, so the computer's name is not volunteered. */
 const DEFAULT_LABEL = 'command line';
@@ -50,7 +52,11 @@ export async function register(options: RegisterOptions, name: string): Promise<
   note({ text, style: 'caution' });
 }
 
-export async function login(options: LoginOptions, name: string): Promise<void> {
+export async function login(
+  options: LoginOptions & { tokenStdin?: boolean },
+  name: string,
+): Promise<void> {
+  if (options.tokenStdin) return saveToken(options, name);
   const label = optional(Label, options.label, '--label') ?? DEFAULT_LABEL;
   if (!options.passwordStdin && !hasTerminal()) {
     throw new UsageError('There is no terminal to ask for the password. Use --password-stdin.');
@@ -61,6 +67,13 @@ export async function login(options: LoginOptions, name: string): Promise<void> 
   await enrol(options, place, ['login', label], 'Logged in as', (client, request) =>
     client.login({ password, label }, request),
   );
+}
+
+async function saveToken(options: GlobalOptions, name: string): Promise<void> {
+  const place = await findPlace(options, name);
+  const { token, account } = await readGivenToken(options, place);
+  const saved = await saveProfile(namedProfile(options) ?? place.account, { ...place, token });
+  await switchTo(options, place, 'Logged in as', { account, ...saved });
 }
 
 /** Settles which market is meant, and that there is room for its key, before asking anything. */
@@ -84,13 +97,7 @@ async function findPlace(options: GlobalOptions, name: string): Promise<Place> {
 
 async function newPassword(options: RegisterOptions): Promise<string | undefined> {
   if (!options.passwordStdin && !(options.password && hasTerminal())) return undefined;
-  const password = await (options.passwordStdin ? readStdin() : askSecret('Choose a password: '));
-  // Checked inside an object, so that the error cannot quote it.
-  argument(RegistrationBody.pick({ password: true }), { password }, 'The password');
-  if (!options.passwordStdin && (await askSecret('Repeat it: ')) !== password) {
-    throw new UsageError('The two passwords differ. Nothing was registered.');
-  }
-  return password;
+  return choosePassword(options, 'Nothing was registered.');
 }
 
 /** The new key is on disk at every moment: first with the pending request, then in its profile. */
@@ -103,18 +110,22 @@ async function enrol(
 ): Promise<string> {
   const named = namedProfile(options);
   const pending = new PendingRequest<string>([[place.network, place.account], command]);
-  const { account, name, setAside } = await pending.send(
-    createToken(place.account),
-    async (request, token) => {
-      const profile = { ...place, token };
-      const account = await send(
-        new Client({ ...profile, timeoutMs: timeoutMs(options) }),
-        request,
-      );
-      return { account, ...(await saveProfile(named ?? place.account, profile)) };
-    },
-  );
+  const enrolled = await pending.send(createToken(place.account), async (request, token) => {
+    const profile = { ...place, token };
+    const account = await send(new Client({ ...profile, timeoutMs: timeoutMs(options) }), request);
+    return { account, ...(await saveProfile(named ?? place.account, profile)) };
+  });
+  await switchTo(options, place, done, enrolled);
+  return enrolled.name;
+}
 
+async function switchTo(
+  options: GlobalOptions,
+  place: Place,
+  done: string,
+  { account, name, setAside }: { account: Account; name: string; setAside?: string },
+): Promise<void> {
+  const named = namedProfile(options);
   const previous = await currentProfileName();
   if (named === undefined || previous === undefined) await makeCurrent(name);
   const text = `${done} ${account.name}, ${account.role}, at ${place.gateways.join(', ')}.`;
@@ -127,5 +138,4 @@ async function enrol(
   if (process.env.HYPERPUBSUB_TOKEN) {
     note(`HYPERPUBSUB_TOKEN is set, and is used unless you add --profile ${name}.`);
   }
-  return name;
 }

@@ -18,11 +18,23 @@ export function defineAccounts(program: Command): void {
 
   program
     .command('login')
-    .description('get a key for this computer with a password')
+    .description('get a key for this computer with a password, or save a token')
     .argument('<name>')
     .option('--password-stdin', 'read the password from standard input')
     .option('--label <text>', "a name for this computer's key; it stays on the ledger")
+    .addOption(
+      new Option('--token-stdin', 'save a token that you were given, as after a reset').conflicts([
+        'passwordStdin',
+        'label',
+      ]),
+    )
     .action(lazily(async () => (await import('../commands/enrol.js')).login));
+
+  program
+    .command('password')
+    .description('change the password, or set a first one')
+    .option('--password-stdin', 'read the new password from standard input')
+    .action(lazily(async () => (await import('../commands/password.js')).password));
 
   program
     .command('whoami')

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { defineAdmin } from './admin';
 import { defineNetwork } from './network';
 import { addConnectionSettings, setting } from './settings';
 import { lazily } from './shared';
@@ -6,30 +7,7 @@ import { lazily } from './shared';
 const LOG_LEVELS = ['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'];
 
 export function defineOperation(program: Command): void {
-  const admin = program.command('admin').description('mint coins, set the fee, add topics');
-  admin
-    .command('mint')
-    .description('credit coins against money received')
-    .argument('<name>')
-    .argument('<amount>', 'in whole coins')
-    .requiredOption('--reference <text>', 'the bank transaction; each one mints once')
-    .action(lazily(async () => (await import('../commands/admin.js')).mint));
-  admin
-    .command('mints')
-    .description('list the mints')
-    .action(lazily(async () => (await import('../commands/admin.js')).mints));
-  admin
-    .command('fee')
-    .description('show or set the share of each sale that the platform keeps')
-    .argument('[fee]', 'a percentage such as 2.5%, or basis points such as 250')
-    .action(lazily(async () => (await import('../commands/admin.js')).fee));
-  admin
-    .command('topic')
-    .description('manage the topics')
-    .command('add')
-    .description('add a topic, such as science or sport/football')
-    .argument('<name>')
-    .action(lazily(async () => (await import('../commands/admin.js')).addTopic));
+  defineAdmin(program);
 
   const serve = program
     .command('serve')

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { defineAccounts } from './accounts';
 import { defineAssets } from './assets';
+import { defineChanges } from './changes';
 import { defineOperation } from './operation';
 import { defineStore } from './store';
 import { defineTrading } from './trading';
@@ -39,6 +40,7 @@ export function createProgram(): Command {
 
   defineAccounts(program.commandsGroup('Accounts:'));
   defineAssets(program.commandsGroup('Photos:'));
+  defineChanges(program.commandsGroup('Corrections and kills:'));
   defineTrading(program.commandsGroup('Licences and coins:'));
   defineOperation(program.commandsGroup('Running a market:'));
   defineStore(program);

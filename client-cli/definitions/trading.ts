@@ -37,4 +37,37 @@ export function defineTrading(program: Command): void {
     .option('--from <time>', 'issued on or after this day or time')
     .option('--to <time>', 'issued before this day or time')
     .action(lazily(async () => (await import('../commands/holdings.js')).licences));
+
+  program
+    .command('receipt')
+    .description('show a licence in full, with its terms')
+    .argument('<id>', 'of the receipt, as `licences` lists it')
+    .action(lazily(async () => (await import('../commands/holdings.js')).receipt));
+
+  program
+    .command('statement')
+    .description('list every change of your balance, oldest first')
+    .option('--csv', 'print CSV for a spreadsheet')
+    .option('--from <time>', 'on or after this day or time')
+    .option('--to <time>', 'before this day or time')
+    .option('--account <name>', "for admins: another account's")
+    .action(lazily(async () => (await import('../commands/statement.js')).statement));
+
+  program
+    .command('payout')
+    .description('ask for coins to be paid out as money')
+    .argument('<amount>', 'in whole coins, which are on hold until an admin answers')
+    .action(lazily(async () => (await import('../commands/payouts.js')).request));
+
+  const payouts = program.command('payouts').description('list your payouts, or cancel one');
+  payouts
+    .command('list', { isDefault: true })
+    .description('list the payouts')
+    .option('--status <status>', 'pending, paid, rejected or cancelled')
+    .action(lazily(async () => (await import('../commands/payouts.js')).list));
+  payouts
+    .command('cancel')
+    .description('take back a pending payout')
+    .argument('<id>')
+    .action(lazily(async () => (await import('../commands/payouts.js')).cancel));
 }

@@ -26,6 +26,11 @@ export function print(...lines: Line[]): void {
   if (stdoutIsOpen()) write(process.stdout, lines);
 }
 
+/** A result that is a file, which must reach its reader byte for byte. */
+export function printBytes(bytes: Buffer): void {
+  if (stdoutIsOpen()) process.stdout.write(bytes);
+}
+
 /** Progress, advice and errors. */
 export function note(...lines: Line[]): void {
   write(process.stderr, lines);

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { CommandError, EXIT } from '../exit';
+import { CommandError, EXIT, UsageError } from '../exit';
 
 /** A question needs someone who can both see it and answer it. */
 export function hasTerminal(): boolean {
@@ -31,6 +31,24 @@ function ask(question: string, { secret }: { secret: boolean }): Promise<string>
 
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test((await ask(`${question} [y/N] `, { secret: false })).trim());
+}
+
+/** Returns only on `--yes` or a typed yes. `otherwise` is a sentence that says what was not done. */
+export async function requireConsent(
+  { yes }: { yes?: boolean },
+  question: string,
+  otherwise: string,
+): Promise<void> {
+  if (yes) return;
+  if (!hasTerminal()) {
+    throw new UsageError(`There is no terminal to ask. ${otherwise} To go ahead, add --yes`);
+  }
+  if (!(await confirm(question))) throw new CommandError('declined', otherwise);
+}
+
+/** With `--json`, stderr is for a program, unless a person is about to be asked. */
+export function wantsExplanation({ yes, json }: { yes?: boolean; json?: boolean }): boolean {
+  return !json || (!yes && hasTerminal());
 }
 
 export function askSecret(question: string): Promise<string> {

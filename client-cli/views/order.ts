@@ -1,11 +1,12 @@
+import type { Asset } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { plural } from '../../protocol/text';
 import type { Receipt } from '../../protocol/trade';
 import type { LicenceOffer } from '../library/order';
-import { fields } from '../terminal/layout';
+import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { embargoField, headline } from './asset';
-import { coins, time } from './units';
+import { coins, duration, exactTime, time } from './units';
 
 /** All that a customer agrees to. It goes to stderr, with the question. */
 export function offerDetails({ asset, earlierLicences }: Offers, offer: LicenceOffer): Line[] {
@@ -19,7 +20,7 @@ export function offerDetails({ asset, earlierLicences }: Offers, offer: LicenceO
       ['Licence', licence],
       ['Use', terms.use],
       ['Territory', terms.territory],
-      ['Duration', terms.durationDays === null ? 'Unlimited' : plural(terms.durationDays, 'day')],
+      ['Duration', duration(terms.durationDays)],
       ['Credit', terms.creditLine],
       ['Instructions', terms.instructions, 'caution'],
       ['Usage terms', terms.usageTerms, 'caution'],
@@ -46,4 +47,41 @@ export function receiptDetails(receipt: Receipt, boughtNow: boolean): Line[] {
       embargoField(receipt.terms.embargo),
     ]),
   ];
+}
+
+function standing({ status }: Receipt, asset: Asset): Field {
+  if (status === 'refunded') return ['Status', 'KILLED and refunded: do not use', 'alarm'];
+  if (asset.status === 'killed') return ['Status', 'KILLED: do not use. A refund follows', 'alarm'];
+  return ['Status', status, status === 'active' ? 'good' : 'caution'];
+}
+
+/** The terms as they were sold, beside what has become of the asset since. */
+export function fullReceipt(receipt: Receipt, asset: Asset): Line[] {
+  const { terms } = receipt;
+  const moved = terms.embargo !== null && terms.embargo !== asset.embargo ? terms.embargo : null;
+  return fields([
+    ['Receipt', receipt.id, 'strong'],
+    standing(receipt, asset),
+    ['Reason', asset.status === 'killed' ? asset.reason : null, 'alarm'],
+    embargoField(asset.embargo),
+    ['When bought', moved && `embargoed until ${exactTime(moved)}`],
+    ['Asset', headline(asset)],
+    ['', `${asset.id}, version ${receipt.version}, by ${receipt.photographer}`],
+    ['Now', asset.version > receipt.version ? `version ${asset.version}` : null, 'caution'],
+    ['Licence', `${receipt.licence}, on version ${terms.version} of the terms`],
+    ['Licensee', `${receipt.customer}, with the key ${receipt.key}`],
+    ['Use', terms.use],
+    ['Territory', terms.territory],
+    ['Duration', duration(terms.durationDays)],
+    ['Credit', terms.creditLine],
+    ['Instructions', terms.instructions, 'caution'],
+    ['Usage terms', terms.usageTerms, 'caution'],
+    ['Price', coins(receipt.price), 'strong'],
+    ['Platform fee', receipt.fee > 0 ? `${coins(receipt.fee)} of that` : null],
+    ['Reference', receipt.reference],
+    ['Issued', time(receipt.issuedAt)],
+    ['Expires', receipt.expiresAt && time(receipt.expiresAt)],
+    ['SHA-256', receipt.sha256, 'faint'],
+    ['Transaction', receipt.transaction, 'faint'],
+  ]);
 }

@@ -25,3 +25,13 @@ export function fileSize(bytes: number): string {
 export function percent(basisPoints: number): string {
   return `${basisPoints / 100}%`;
 }
+
+export function duration(days: number | null): string {
+  if (days === null) return 'Unlimited';
+  return `${number(days)} ${days === 1 ? 'day' : 'days'}`;
+}
+
+/** With a plus for what comes in, so that a column of both directions reads at a glance. */
+export function signed(amount: number): string {
+  return amount > 0 ? `+${number(amount)}` : number(amount);
+}

@@ -1,0 +1,52 @@
+import { readToken } from '../../protocol/credentials';
+import { type RefusalCode, REFUSAL_STATUS, unwrap } from '../../protocol/refusals';
+import type { GlobalOptions } from '../definitions/shared';
+import { UsageError } from '../exit';
+import { profileNames, readProfile, type SavedProfile } from '../home/profiles';
+import { type Account, Client, type Me, RefusalError } from '../library';
+import { namedProfile, timeoutMs } from '../session';
+import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
+
+type Place = Omit<SavedProfile, 'token'>;
+
+/** Takes a token that someone handed over, once it is known to work and to be safe to save. */
+export async function readGivenToken(
+  options: GlobalOptions,
+  place: Place,
+): Promise<{ token: string; account: Account }> {
+  const token = (await (hasTerminal() ? askSecret('Token: ') : readStdin())).trim();
+  const owner = unwrap(readToken(token)).account;
+  if (owner !== place.account) {
+    throw new UsageError(`This token is for ${owner}, not ${place.account}.`);
+  }
+  const { account } = await identify(options, { ...place, token });
+  await spareWorkingKeys(options, { ...place, token });
+  return { token, account };
+}
+
+function identify(options: GlobalOptions, profile: SavedProfile): Promise<Me> {
+  return new Client({ ...profile, timeoutMs: timeoutMs(options) }).me();
+}
+
+/** A given token may have few scopes, and the key that it would replace may be the only full one. */
+async function spareWorkingKeys(options: GlobalOptions, given: SavedProfile): Promise<void> {
+  const named = namedProfile(options);
+  for (const name of named === undefined ? await profileNames() : [named]) {
+    const held = await readProfile(name);
+    if (held?.account !== given.account || held.network !== given.network) continue;
+    if (held.token === given.token) continue;
+    try {
+      await identify(options, { ...given, token: held.token });
+    } catch (error) {
+      if (error instanceof RefusalError && keyIsDead(error.code)) continue;
+      throw error;
+    }
+    throw new UsageError(
+      `The profile ${name} holds a key of ${given.account} that still works. To keep both, choose a new name with --profile.`,
+    );
+  }
+}
+
+function keyIsDead(code: RefusalCode): boolean {
+  return REFUSAL_STATUS[code] === 401;
+}

@@ -1,0 +1,106 @@
+import { type Asset, Licence } from '../../protocol/asset';
+import type { Notice } from '../../protocol/change';
+import { plural } from '../../protocol/text';
+import { type Field, fields } from '../terminal/layout';
+import { type Line, lineWidth } from '../terminal/output';
+import { embargoField, headline } from './asset';
+import { coins, exactTime, fileSize, time } from './units';
+
+const RULE = '!'.repeat(40);
+
+type Aspect = [label: string, read: (asset: Asset) => string | null];
+
+const ASPECTS: Aspect[] = [
+  ['Title', (asset) => asset.title],
+  ['Caption', (asset) => asset.caption],
+  ['Keywords', (asset) => asset.keywords.join(', ') || null],
+  ['Creator', (asset) => asset.creator],
+  ['Credit', (asset) => asset.credit],
+  ['Copyright', (asset) => asset.copyright],
+  ['Instructions', (asset) => asset.instructions],
+  ['Usage terms', (asset) => asset.usageTerms],
+  ['Taken', (asset) => asset.takenAt],
+  ['Topics', (asset) => asset.topics.join(', ')],
+  ['Embargo', ({ embargo }) => embargo && exactTime(embargo)],
+  ['File name', (asset) => asset.fileName],
+  ['File', (asset) => `${fileSize(asset.bytes)}, SHA-256 ${asset.sha256}`],
+  ...Licence.options.map((licence): Aspect => [
+    licence.charAt(0).toUpperCase() + licence.slice(1),
+    ({ prices }) => (prices[licence] === null ? null : coins(prices[licence])),
+  ]),
+];
+
+function differences(after: Asset, before: Asset): Field[] {
+  return ASPECTS.filter(([, read]) => read(after) !== read(before)).flatMap(
+    ([label, read]): Field[] => [
+      [label, read(after) ?? '(removed)'],
+      ['  was', read(before) ?? '(none)', 'faint'],
+    ],
+  );
+}
+
+/** What a version changed. Without the one `before` it, the text that matters most. */
+export function versionDetails(asset: Asset, before: Asset | undefined): Line[] {
+  const essentials: Field[] = [
+    ['Caption', asset.caption],
+    ['Instructions', asset.instructions, 'caution'],
+  ];
+  const embargoed = asset.embargo !== null && Date.parse(asset.embargo) > Date.now();
+  return fields([
+    ['Reason', asset.reason, 'caution'],
+    ['Edited by', asset.editedBy && `${asset.editedBy}, approved by ${asset.photographer}`],
+    ...(before ? differences(asset, before) : essentials),
+    embargoField(embargoed ? asset.embargo : null),
+  ]);
+}
+
+export function correctionNotice({ cursor, asset }: Notice, before: Asset | undefined): Line[] {
+  return [
+    { text: `#${cursor} CORRECTED ${asset.id}  ${headline(asset)}`, style: 'strong' },
+    ...fields([['Version', `${asset.version}, ${time(asset.updatedAt)}`]]),
+    ...versionDetails(asset, before),
+    '',
+  ];
+}
+
+/** Framed and in capitals, so that it stands out in a log or a mail as well as in colour. */
+export function killNotice({ cursor, asset }: Notice): Line[] {
+  const alarm = (text: string): Line => ({ text, style: 'alarm' });
+  return [
+    alarm(RULE),
+    alarm(`#${cursor} KILLED ${asset.id}: DO NOT USE`),
+    ...fields([
+      ['Asset', headline(asset), 'strong'],
+      ['File', asset.fileName],
+      ['Reason', asset.reason, 'alarm'],
+      ['Killed', `${time(asset.updatedAt)} by ${asset.editedBy ?? asset.photographer}`],
+      ['What to do', 'Remove it wherever it is used or stored. The refund is automatic.'],
+    ]),
+    alarm(RULE),
+    '',
+  ];
+}
+
+export interface Sales {
+  count: number;
+  paid: number;
+  /** What the photographer got, after the fee. */
+  earned: number;
+}
+
+/** What a kill will cost. It goes to stderr, with the question. */
+export function killDetails(asset: Asset, { count, paid, earned }: Sales): Line[] {
+  const sold = count > 0;
+  const source = `${coins(earned)} from ${asset.photographer}: the wallet, then pending payouts, then later earnings`;
+  return fields(
+    [
+      ['Asset', headline(asset), 'strong'],
+      ['', `${asset.id}, version ${asset.version}, by ${asset.photographer}`],
+      ['Effect', 'Nobody may use, buy or download it again.'],
+      ['Refunds', sold ? `${plural(count, 'licence')}, ${coins(paid)}` : 'none so far', 'caution'],
+      ['', sold ? source : null],
+      ['', paid > earned ? `${coins(paid - earned)} from the platform's fee` : null],
+    ],
+    lineWidth(process.stderr),
+  );
+}
