@@ -22,7 +22,7 @@ function defineCoins(admin: Command): void {
     .addOption(
       new Option('--decimal <mark>', 'how amounts are written').choices(['point', 'comma']),
     )
-    .option('--columns <names>', 'the columns that hold the account, amount and reference')
+    .option('--columns <names>', 'their headings, as "account=…,amount=…,reference=…"')
     .action(lazily(async () => (await import('../commands/admin.js')).mint));
   admin
     .command('mints')
