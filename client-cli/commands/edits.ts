@@ -118,7 +118,7 @@ function openProposal({ id, status, proposal }: EditRight, wanted: number | unde
   }
   if (wanted === undefined || wanted === proposal.number) return proposal.number;
   const detail = `The open proposal is number ${proposal.number}, not ${wanted}. Read it with: hyperpubsub edits show ${id}`;
-  throw new RefusalError('nothing_to_decide', detail);
+  throw new RefusalError('version_changed', detail, { proposal: proposal.number });
 }
 
 async function agree(client: Client, edit: EditRight, options: DecisionOptions): Promise<void> {

@@ -51,13 +51,13 @@ export async function kill(options: KillOptions, given: string): Promise<void> {
 
 async function explain(client: Client, id: string, asAdmin: boolean): Promise<void> {
   try {
-    const asset = await client.asset(id);
+    const { asset, earlierLicences: active } = await client.offers(id);
     if (!asAdmin && asset.photographer !== client.name) {
       const detail = `${id} is by ${asset.photographer}. Only its photographer or an admin can kill it.`;
       throw new RefusalError('not_owner', detail);
     }
     if (asset.status === 'killed') note(`${id} has been killed already.`);
-    else note(...killDetails(asset, await salesOf(client, asset, asAdmin)), '');
+    else note(...killDetails(asset, active, await salesOf(client, asset, asAdmin)), '');
   } catch (error) {
     // A key that may publish but not read must still be able to kill.
     if (!(error instanceof RefusalError) || error.code !== 'scope_missing') throw error;

@@ -88,18 +88,20 @@ export interface Sales {
   earned: number;
 }
 
-/** What a kill will cost. It goes to stderr, with the question. */
-export function killDetails(asset: Asset, { count, paid, earned }: Sales): Line[] {
-  const sold = count > 0;
-  const source = `${coins(earned)} from ${asset.photographer}: the wallet, then pending payouts, then later earnings`;
+/** What a kill will cost, for stderr. Of the sales, only licences still `active` are refunded. */
+export function killDetails(asset: Asset, active: number, { count, paid, earned }: Sales): Line[] {
+  const sold = active > 0;
+  const sum = (amount: number): string => (active < count ? 'up to ' : '') + coins(amount);
+  const source = `${sum(earned)} from ${asset.photographer}: the wallet, then pending payouts, then later earnings`;
   return fields(
     [
       ['Asset', headline(asset), 'strong'],
       ['', `${asset.id}, version ${asset.version}, by ${asset.photographer}`],
       ['Effect', 'Nobody may use, buy or download it again.'],
-      ['Refunds', sold ? `${plural(count, 'licence')}, ${coins(paid)}` : 'none so far', 'caution'],
+      ['Refunds', sold ? `${plural(active, 'licence')}, ${sum(paid)}` : 'none so far', 'caution'],
       ['', sold ? source : null],
-      ['', paid > earned ? `${coins(paid - earned)} from the platform's fee` : null],
+      ['', sold && paid > earned ? `${sum(paid - earned)} from the platform's fee` : null],
+      ['Not refunded', active < count ? plural(count - active, 'expired licence') : null],
     ],
     lineWidth(process.stderr),
   );
