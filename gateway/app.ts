@@ -1,13 +1,17 @@
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import type { Logger } from 'pino';
+import { accountingRoutes } from './accounting/routes';
 import { accountRoutes } from './accounts/account-routes';
 import { keyRoutes } from './accounts/key-routes';
+import { managementRoutes } from './accounts/management-routes';
 import { adminRoutes } from './admin/routes';
 import { storeRoutes } from './admin/store-routes';
 import { fileRoutes } from './assets/file-routes';
 import { publishRoutes } from './assets/publish-routes';
 import { readRoutes } from './assets/read-routes';
+import { editRoutes } from './changes/edit-routes';
+import { changeRoutes } from './changes/routes';
 import { feedRoutes } from './feed/routes';
 import { logRequests } from './http/logging';
 import { mountRoutes } from './http/mount';
@@ -20,12 +24,16 @@ import type { Services } from './services';
 
 const MARKET_ROUTES: readonly Route[] = [
   ...accountRoutes,
+  ...managementRoutes,
   ...keyRoutes,
   ...publishRoutes,
   ...readRoutes,
   ...fileRoutes,
+  ...changeRoutes,
+  ...editRoutes,
   ...feedRoutes,
   ...orderRoutes,
+  ...accountingRoutes,
   ...adminRoutes,
   ...storeRoutes,
   ...requestRoutes,

@@ -6,6 +6,7 @@ import type { FactsEvent } from '../protocol/batch';
 import { MintRelay } from './admin/mint-relay';
 import { Spool } from './assets/spool';
 import { Background } from './background';
+import { RefundRelay } from './changes/refund-relay';
 import { Committer, type CommitTiming } from './commit/committer';
 import { RateLimits, type Rates } from './http/rate-limits';
 import { InboxFolder } from './orders/inbox-folder';
@@ -14,7 +15,7 @@ import { SearchIndex } from './search/search-index';
 import type { Services } from './services';
 import type { Stores } from './store';
 
-const MINT_RECOVERY_MS = 5000;
+const RECOVERY_MS = 5000;
 const RESUME_EVENTS_MS = 1000;
 
 export interface Parts {
@@ -41,9 +42,11 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const catalogue = new Catalogue(reader, index, background.signal);
   const mintRelay = new MintRelay(reader, committer);
   const inboxFolder = new InboxFolder(reader, committer, background);
+  const refundRelay = new RefundRelay(reader, committer, inboxFolder);
   const rateLimits = new RateLimits(parts.rates);
 
-  background.repeat('relaying mints', MINT_RECOVERY_MS, () => mintRelay.recover());
+  background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
+  background.repeat('relaying refunds', RECOVERY_MS, () => refundRelay.recover());
   // Events only shorten waits, so none is needed from before the stream was opened.
   background.repeat('following the feed', RESUME_EVENTS_MS, async () => {
     background.once('indexing', catalogue.update);
@@ -62,6 +65,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     spool,
     catalogue,
     mintRelay,
+    refundRelay,
     inboxFolder,
     rateLimits,
     background,

@@ -2,6 +2,7 @@ import type { MarketReader } from '../network/market';
 import type { MintRelay } from './admin/mint-relay';
 import type { Spool } from './assets/spool';
 import type { Background } from './background';
+import type { RefundRelay } from './changes/refund-relay';
 import type { RequestCommitter } from './commit/truthful-failures';
 import type { RateLimits } from './http/rate-limits';
 import type { InboxFolder } from './orders/inbox-folder';
@@ -18,6 +19,7 @@ export interface Services {
   spool: Spool;
   catalogue: Catalogue;
   mintRelay: MintRelay;
+  refundRelay: RefundRelay;
   inboxFolder: InboxFolder;
   rateLimits: RateLimits;
   background: Background;

@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes, scrypt } from 'node:crypto';
 import pLimit from 'p-limit';
+import { shortId } from '../../protocol/hashing';
 import { MIB } from '../../protocol/limits';
 import { keyFromSeed, seedOf, type SigningKey } from '../../protocol/signing';
 import { getJson, putJson } from '../store/json-records';
@@ -30,7 +31,8 @@ const text = (bytes: Buffer): string => bytes.toString('base64url');
 const bytes = (encoded: string): Buffer => Buffer.from(encoded, 'base64url');
 
 /** Named by key, so a registration that loses the race for a name overwrites nothing. */
-const recordName = (keyId: string): string => `logins/${keyId}`;
+const recordName = (account: string, keyId: string): string =>
+  `logins/${shortId('account', account)}/${keyId}`;
 
 function deriveKey(password: string, salt: Buffer, cost: ScryptCost): Promise<Buffer> {
   return inTurn(
@@ -50,6 +52,7 @@ function deriveKey(password: string, salt: Buffer, cost: ScryptCost): Promise<Bu
 
 export async function saveLoginKey(
   store: Records,
+  account: string,
   key: SigningKey,
   password: string,
 ): Promise<void> {
@@ -64,16 +67,17 @@ export async function saveLoginKey(
     seed: text(seed),
     tag: text(cipher.getAuthTag()),
   };
-  await putJson(store, recordName(key.id), wrapped);
+  await putJson(store, recordName(account, key.id), wrapped);
 }
 
 /** `undefined` if the password is wrong. */
 export async function unlockLoginKey(
   store: Records,
+  account: string,
   keyId: string,
   password: string,
 ): Promise<SigningKey | undefined> {
-  const wrapped = await getJson<WrappedKey>(store, recordName(keyId));
+  const wrapped = await getJson<WrappedKey>(store, recordName(account, keyId));
   if (!wrapped) return undefined;
   const secret = await deriveKey(password, bytes(wrapped.salt), wrapped.cost);
   const decipher = createDecipheriv('aes-256-gcm', secret, bytes(wrapped.nonce), {
@@ -88,6 +92,14 @@ export async function unlockLoginKey(
   return keyFromSeed(seed);
 }
 
-export function deleteLoginKey(store: Records, keyId: string): Promise<void> {
-  return store.deleteRecord(recordName(keyId));
+export function deleteLoginKey(store: Records, account: string, keyId: string): Promise<void> {
+  return store.deleteRecord(recordName(account, keyId));
+}
+
+export async function hasLoginKey(
+  store: Records,
+  account: string,
+  keyId: string,
+): Promise<boolean> {
+  return (await store.getRecord(recordName(account, keyId))) !== undefined;
 }

@@ -38,11 +38,11 @@ export async function register(
   let refused = await vetRegistration(services, name);
   if (!refused) {
     // Stored first: an account whose login key was lost in a crash could never be entered.
-    await saveLoginKey(services.store, loginKey, password);
+    await saveLoginKey(services.store, name, loginKey, password);
     const signer = { account: name, key: loginKey };
     const outcome = await signAndCommit(services, signer, registration, requestId);
     if (outcome.ok) return openSession(services, outcome.value, loginKey, body);
-    await deleteLoginKey(services.store, loginKey.id);
+    await deleteLoginKey(services.store, name, loginKey.id);
     refused = outcome;
   }
   return (await repeatOf(services, body, registration, requestId)) ?? unwrap<Session>(refused);

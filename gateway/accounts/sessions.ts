@@ -24,7 +24,12 @@ export async function tryPassword(
   login: LoginBody,
 ): Promise<Session | undefined> {
   if (account.loginKey === null) return undefined;
-  const loginKey = await unlockLoginKey(services.store, account.loginKey, login.password);
+  const loginKey = await unlockLoginKey(
+    services.store,
+    account.name,
+    account.loginKey,
+    login.password,
+  );
   return loginKey && openSession(services, toAccount(account), loginKey, login);
 }
 

@@ -1,5 +1,5 @@
 import { mintTotals } from '../../chaincode/admin/tables';
-import { creditedMints } from '../../chaincode/trades/tables';
+import { creditedMints, reversals } from '../../chaincode/trades/tables';
 import type { MarketReader } from '../../network/market';
 import type { Committer } from '../commit/committer';
 
@@ -16,6 +16,12 @@ export class MintRelay {
     while (credited < through) {
       ({ credited } = await this.committer.step({ step: 'mints.credit', through }));
     }
+  }
+
+  /** `admin` cannot read `trades`, so it is told of a reversal when the reference is next wanted. */
+  async freeIfReversed(mint: number): Promise<void> {
+    if (!(await this.reader.find(reversals.at(mint)))) return;
+    await this.committer.step({ step: 'reference.free', mint });
   }
 
   /** Finishes what any gateway left between the two channels. */

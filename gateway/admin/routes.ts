@@ -1,19 +1,13 @@
-import { accounts } from '../../chaincode/clients/tables';
-import {
-  MintBody,
-  NumberedPageQuery,
-  SettingsBody,
-  TopicBody,
-  TopicsQuery,
-} from '../../protocol/http/inputs';
+import { Reversal } from '../../protocol/accounting';
+import { MintParams, MintsQuery, ReasonBody } from '../../protocol/http/desk-inputs';
+import { MintBody, SettingsBody, TopicBody, TopicsQuery } from '../../protocol/http/inputs';
 import { MintPage, TopicPage, TopicReply } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
-import { unwrap } from '../../protocol/refusals';
 import { Mint, Settings } from '../../protocol/trade';
 import { permit } from '../auth/caller';
-import { signAndCommit } from '../commit/sign-and-commit';
 import { ok, route } from '../http/route';
-import { feeReply, mintReply, topicReply } from './replies';
+import { perform } from '../requests/perform';
+import { listMints } from './list-mints';
 
 export const adminRoutes = [
   route({
@@ -24,13 +18,19 @@ export const adminRoutes = [
     body: MintBody,
     statuses: { 201: 'Minted and credited', 200: 'This reference had already minted the same' },
     reply: Mint,
-    async handle({ services, caller, body, requestId }) {
-      // A refusal is final, so the peer must first have heard of an account made a moment ago.
-      await services.reader.find(accounts.at(body.account));
-      const minting = intent('coins.mint', body);
-      const outcome = await signAndCommit(services, caller.credential, minting, requestId);
-      return mintReply(services, unwrap(outcome));
-    },
+    handle: (call) => perform(call, intent('coins.mint', call.body)),
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/mints/:id/reverse',
+    summary: 'Take back a mint whose coins are unspent, and free its reference',
+    access: { signs: 'mint.reverse' },
+    params: MintParams,
+    body: ReasonBody,
+    statuses: { 201: 'Reversed', 200: 'It had been reversed already' },
+    reply: Reversal,
+    handle: (call) => perform(call, intent('mint.reverse', { mint: call.params.id, ...call.body })),
   }),
 
   route({
@@ -38,12 +38,11 @@ export const adminRoutes = [
     path: '/v1/mints',
     summary: 'All mints, oldest first, for admins',
     access: { scope: 'admin' },
-    query: NumberedPageQuery,
+    query: MintsQuery,
     reply: MintPage,
     async handle({ services: { reader }, caller, query }) {
       permit(caller, { roles: ['admin'] });
-      await reader.catchUp('admin');
-      return ok(await reader.query('admin', 'Mints', query));
+      return ok(await listMints(reader, query));
     },
   }),
 
@@ -70,12 +69,7 @@ export const adminRoutes = [
     body: TopicBody,
     statuses: { 201: 'Added', 200: 'It was there already' },
     reply: TopicReply,
-    async handle({ services, caller, body, requestId }) {
-      const adding = intent('topic.add', body);
-      return topicReply(
-        unwrap(await signAndCommit(services, caller.credential, adding, requestId)),
-      );
-    },
+    handle: (call) => perform(call, intent('topic.add', call.body)),
   }),
 
   route({
@@ -93,14 +87,15 @@ export const adminRoutes = [
   route({
     method: 'patch',
     path: '/v1/settings',
-    summary: 'Set the fee',
+    summary: 'Set the fee, or with terms.set the terms',
     access: { signs: 'fee.set' },
     body: SettingsBody,
     reply: Settings,
-    async handle({ services, caller, body, requestId }) {
-      const setting = intent('fee.set', body);
-      const outcome = await signAndCommit(services, caller.credential, setting, requestId);
-      return feeReply(services, unwrap(outcome));
+    handle(call) {
+      const { feeBasisPoints, terms = {} } = call.body;
+      return feeBasisPoints === undefined
+        ? perform(call, intent('terms.set', terms))
+        : perform(call, intent('fee.set', { feeBasisPoints }));
     },
   }),
 ];

@@ -5,7 +5,7 @@ import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
 import { RefusalError } from '../../protocol/refusals';
 import { route } from '../http/route';
 import { openOriginal, previewOf } from './previews';
-import { requireAsset } from './read-assets';
+import { usableAsset } from './read-assets';
 import { AssetParams } from './read-routes';
 
 async function requireLicence(reader: MarketReader, asset: Asset, customer: string): Promise<void> {
@@ -42,10 +42,7 @@ export const fileRoutes = [
     query: PreviewQuery,
     reply: 'image/jpeg',
     async handle({ services, params, query, res }) {
-      const asset = await requireAsset(services.reader, params.id, query.version);
-      if (asset.kind !== 'photo') {
-        throw new RefusalError('not_found', 'This asset is not a photo, and has no preview.');
-      }
+      const asset = await usableAsset(services.reader, params.id, query.version);
       const jpeg = await previewOf(services, asset, query.size);
       res.type('image/jpeg').send(jpeg);
       return undefined;
@@ -61,7 +58,7 @@ export const fileRoutes = [
     query: VersionQuery,
     reply: 'application/octet-stream',
     async handle({ services: { reader, store }, caller, params, query, req, res }) {
-      const asset = await requireAsset(reader, params.id, query.version);
+      const asset = await usableAsset(reader, params.id, query.version);
       await requireLicence(reader, asset, caller.account.name);
       const { stream } = await openOriginal(store, asset.sha256);
       res.set({

@@ -20,6 +20,29 @@ export async function requireAsset(
   throw new RefusalError('unknown_asset', `There is no asset ${which}. Check the id.`);
 }
 
+/** The latest version that any gateway has acknowledged: a kill must show on all of them at once. */
+export async function freshAsset(reader: MarketReader, id: string): Promise<Asset> {
+  await reader.catchUp('photos');
+  return requireAsset(reader, id);
+}
+
+/** A version whose files are wanted. No version of a killed asset has any. */
+export async function usableAsset(
+  reader: MarketReader,
+  id: string,
+  version?: number,
+): Promise<Asset> {
+  const latest = await freshAsset(reader, id);
+  if (latest.status === 'killed') {
+    throw new RefusalError(
+      'asset_killed',
+      `This asset was killed and must not be used: ${latest.reason ?? ''}`,
+    );
+  }
+  if (version === undefined) return latest;
+  return { ...(await requireAsset(reader, id, version)), embargo: latest.embargo };
+}
+
 /** `photos` never knows that an asset was sold, so that is asked of `trades`. */
 export async function markSold(reader: MarketReader, assets: Asset[]): Promise<Asset[]> {
   await reader.catchUp('trades');
@@ -36,7 +59,9 @@ export async function showAsset(
   id: string,
   version?: number,
 ): Promise<Asset> {
-  const asset = await requireAsset(reader, id, version);
+  const asset = await (version === undefined
+    ? freshAsset(reader, id)
+    : requireAsset(reader, id, version));
   const [marked = asset] = await markSold(reader, [asset]);
   return marked;
 }

@@ -48,7 +48,8 @@ async function serve(route: Route, services: Services, req: Request, res: Respon
   const params = route.params && unwrap(parse(route.params, { ...req.params }, 'The address'));
   const query = unwrap(parse(route.query ?? NoQuery, { ...req.query }, 'The query'));
   const requestId = requestIdOf(route, req);
-  if (route.body) await readJson(req, res);
+  const isForm = route.form !== undefined && Boolean(req.is('multipart'));
+  if (route.body && !isForm) await readJson(req, res);
   const body = route.body && unwrap(parse(route.body, req.body, 'The body'));
 
   const call = { caller, params, query, body, requestId, req, res };

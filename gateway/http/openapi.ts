@@ -63,10 +63,10 @@ function describe(route: Route): RouteConfig {
 }
 
 function describeBody({ body, form }: Route): NonNullable<RouteConfig['request']>['body'] {
-  if (body) return { required: true, content: { 'application/json': { schema: body } } };
-  if (!form) return undefined;
-  const schema = form.extend({ file: File });
-  return { required: true, content: { 'multipart/form-data': { schema } } };
+  if (!body && !form) return undefined;
+  const json = body && { 'application/json': { schema: body } };
+  const multipart = form && { 'multipart/form-data': { schema: form.extend({ file: File }) } };
+  return { required: true, content: { ...json, ...multipart } };
 }
 
 function describeAccess(access: Access): string {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { MarketReader } from '../../network/market';
 import { FEE_ACCOUNT } from '../../protocol/account';
+import type { Wallet } from '../../protocol/http/replies';
 import type { Receipt } from '../../protocol/trade';
 import type { Background } from '../background';
 import type { Committer } from '../commit/committer';
@@ -31,26 +32,26 @@ export class InboxFolder {
       if (seen?.transaction === transaction) continue;
       const count = (seen?.count ?? 0) + 1;
       this.credits.set(account, { count: count % LONG_INBOX, transaction });
-      if (count === LONG_INBOX) this.fold(account);
+      if (count === LONG_INBOX) this.foldSoon(account);
     }
   }
 
-  async balanceOf(account: string): Promise<number> {
-    const { balance, inbox } = await this.reader.query('trades', 'Wallet', { account });
-    if (inbox.length >= LONG_INBOX) this.fold(account);
-    return balance;
+  async walletOf(account: string): Promise<Wallet> {
+    const { inbox, ...wallet } = await this.reader.query('trades', 'Wallet', { account });
+    if (inbox.length >= LONG_INBOX) this.foldSoon(account);
+    return wallet;
   }
 
-  private fold(account: string): void {
+  async fold(account: string): Promise<void> {
+    const { inbox: entries } = await this.reader.query('trades', 'Wallet', { account });
+    if (entries.length > 0) await this.committer.step({ step: 'inbox.fold', account, entries });
+  }
+
+  private foldSoon(account: string): void {
     if (this.folding.has(account)) return;
     this.folding.add(account);
-    this.background.once('folding an inbox', async () => {
-      try {
-        const { inbox: entries } = await this.reader.query('trades', 'Wallet', { account });
-        if (entries.length > 0) await this.committer.step({ step: 'inbox.fold', account, entries });
-      } finally {
-        this.folding.delete(account);
-      }
-    });
+    this.background.once('folding an inbox', () =>
+      this.fold(account).finally(() => this.folding.delete(account)),
+    );
   }
 }

@@ -7,10 +7,9 @@ import { orderIntent } from '../../protocol/intents';
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
-import { requireAccount } from '../accounts/profiles';
+import { subjectOf } from '../accounting/subject';
 import { showAsset } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
-import { permit } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
 import { ok, route } from '../http/route';
 import { lookUpOrder, orderReply } from './place-order';
@@ -99,13 +98,7 @@ export const orderRoutes = [
       ),
     }),
     reply: Wallet,
-    async handle({ services, caller, query: { account = caller.account.name } }) {
-      if (account !== caller.account.name) {
-        permit(caller, { needs: 'admin', roles: ['admin'] });
-        if (account !== FEE_ACCOUNT) await requireAccount(services, account);
-      }
-      await services.reader.catchUp('trades');
-      return ok({ account, balance: await services.inboxFolder.balanceOf(account) });
-    },
+    handle: async ({ services, caller, query }) =>
+      ok(await services.inboxFolder.walletOf(await subjectOf(services, caller, query.account))),
   }),
 ];

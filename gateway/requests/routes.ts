@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { authenticate } from '../../chaincode/runtime/authenticate';
-import { type Action, ACTIONS, type Results } from '../../protocol/actions';
+import type { Action, Results } from '../../protocol/actions';
 import { CHANNELS } from '../../protocol/channels';
 import { SignedRequestBody } from '../../protocol/http/inputs';
 import { RequestStatus } from '../../protocol/http/replies';
@@ -9,9 +9,9 @@ import { readRequest, type SignedRequest } from '../../protocol/request';
 import { RequestId } from '../../protocol/scalars';
 import { type Caller, findCaller, permit, rateBucket, unknownKey } from '../auth/caller';
 import { toProblem } from '../http/problem';
-import { ok, type Reply, route } from '../http/route';
+import { ok, route } from '../http/route';
 import type { Services } from '../services';
-import { FLOWS } from './flows';
+import { replyTo, runSigned } from './perform';
 
 /** Gives the account and key that signed, or nothing for a registration. */
 async function checkSignature(
@@ -24,39 +24,6 @@ async function checkSignature(
   if (unproven === 'behind') throw unknownKey();
   throwIfRefused(unproven);
   return caller;
-}
-
-async function vet<A extends Action>(services: Services, request: SignedRequest<A>): Promise<void> {
-  try {
-    await FLOWS[request.action].vet?.(services, request);
-  } catch (error) {
-    // What has an outcome keeps it, whatever has changed since: its own success took the name.
-    const { account, id, keyId: key } = request;
-    const first = await services.reader.outcome(ACTIONS[request.action].channel, {
-      account,
-      id,
-      key,
-    });
-    const isRepeat = request.action === 'account.register' ? first?.key === key : Boolean(first);
-    if (!isRepeat) throw error;
-  }
-}
-
-async function commit<A extends Action>(
-  services: Services,
-  request: SignedRequest<A>,
-): Promise<Results[A]> {
-  const outcome = await services.committer.request(request);
-  await FLOWS[request.action].tidy?.(services, request);
-  return unwrap(outcome);
-}
-
-async function replyTo<A extends Action>(
-  services: Services,
-  { action, account }: { action: A; account: string },
-  result: Results[A],
-): Promise<Reply<unknown>> {
-  return FLOWS[action].reply(services, result, account);
 }
 
 export const requestRoutes = [
@@ -75,8 +42,7 @@ export const requestRoutes = [
       // Anybody can sign a registration for any name, so that one is not the account's to pay for.
       if (caller) await services.rateLimits.countSigned(request, rateBucket(caller));
       else await services.rateLimits.count('password', req.ip ?? '');
-      await vet(services, request);
-      return replyTo(services, request, await commit(services, request));
+      return runSigned(services, request);
     },
   }),
 

@@ -1,0 +1,128 @@
+import { pipeline } from 'node:stream/promises';
+import { z } from 'zod';
+import { payouts } from '../../chaincode/trades/tables';
+import { Payout } from '../../protocol/accounting';
+import {
+  PayoutBody,
+  PayoutsQuery,
+  SettlementBody,
+  StatementQuery,
+} from '../../protocol/http/desk-inputs';
+import { PayoutPage, StatementPage } from '../../protocol/http/replies';
+import { intent } from '../../protocol/intents';
+import { LIMITS } from '../../protocol/limits';
+import { RefusalError } from '../../protocol/refusals';
+import { ShortId } from '../../protocol/scalars';
+import { permit } from '../auth/caller';
+import { ok, route } from '../http/route';
+import { perform } from '../requests/perform';
+import { CSV_HEADER, csvRows } from './statement-csv';
+import { subjectOf } from './subject';
+
+const params = z.object({ id: ShortId });
+
+export const accountingRoutes = [
+  route({
+    method: 'get',
+    path: '/v1/statement',
+    summary: 'Every change of a balance, oldest first, as JSON or as CSV',
+    access: { scope: 'read' },
+    query: StatementQuery,
+    reply: StatementPage,
+    async handle({ services, caller, query: { format, ...asked }, req, res }) {
+      const query = { ...asked, account: await subjectOf(services, caller, asked.account) };
+      res.vary('Accept');
+      if ((format ?? req.accepts('json', 'csv')) !== 'csv') {
+        return ok(await services.reader.query('trades', 'Statement', query));
+      }
+      res.attachment('statement.csv').flushHeaders();
+      await pipeline(async function* () {
+        yield CSV_HEADER;
+        for (let { after } = query, more = true; more;) {
+          const next = { ...query, after, limit: LIMITS.pageItems };
+          const page = await services.reader.query('trades', 'Statement', next);
+          yield csvRows(page.items);
+          ({ cursor: after, more } = page);
+        }
+      }, res);
+      return undefined;
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/payouts',
+    summary: 'Ask for coins to be paid out, which puts them on hold. Needs an Idempotency-Key.',
+    access: { signs: 'payout.request' },
+    body: PayoutBody,
+    statuses: { 201: 'Pending' },
+    reply: Payout,
+    handle(call) {
+      if (call.req.get('Idempotency-Key') !== undefined) {
+        return perform(call, intent('payout.request', call.body));
+      }
+      throw new RefusalError(
+        'invalid_input',
+        'A payout needs an Idempotency-Key header, or a retry could not be told from a second payout.',
+      );
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/payouts',
+    summary: "The caller's payouts, or for an admin everybody's, oldest first",
+    access: { scope: 'read' },
+    query: PayoutsQuery,
+    reply: PayoutPage,
+    async handle({ services, caller, query }) {
+      const subject = await subjectOf(services, caller, query.account);
+      const isEverybody = caller.account.role === 'admin' && query.account === undefined;
+      if (isEverybody) permit(caller, { needs: 'admin' });
+      const account = isEverybody ? undefined : subject;
+      return ok(await services.reader.query('trades', 'Payouts', { ...query, account }));
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/payouts/:id',
+    summary: 'A payout, for its account or an admin',
+    access: { scope: 'read' },
+    params,
+    reply: Payout,
+    async handle({ services: { reader }, caller: { account }, params: { id } }) {
+      await reader.catchUp('trades');
+      const payout = await reader.get(payouts.at(id));
+      if (payout && (payout.account === account.name || account.role === 'admin')) {
+        return ok(payout);
+      }
+      throw new RefusalError('unknown_payout', `${account.name} has no payout ${id}.`);
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/payouts/:id/cancel',
+    summary: 'Take a pending payout back',
+    access: { signs: 'payout.cancel' },
+    params,
+    reply: Payout,
+    handle: (call) => perform(call, intent('payout.cancel', { payout: call.params.id })),
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/payouts/:id/settle',
+    summary: 'Mark a pending payout as paid, or reject it',
+    access: { signs: 'payout.settle' },
+    params,
+    body: SettlementBody,
+    reply: Payout,
+    handle: (call) =>
+      perform(
+        call,
+        intent('payout.settle', { payout: call.params.id, reference: null, ...call.body }),
+      ),
+  }),
+];

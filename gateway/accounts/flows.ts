@@ -1,0 +1,54 @@
+import { accounts, toAccount } from '../../chaincode/clients/tables';
+import { RefusalError, throwIfRefused } from '../../protocol/refusals';
+import { keyId } from '../../protocol/signing';
+import { created, ok } from '../http/route';
+import type { Flows } from '../requests/flow';
+import type { Services } from '../services';
+import { deleteLoginKey, hasLoginKey } from './login-keys';
+import { dropOldProfiles, readProfile, requireAccount } from './profiles';
+import { vetRegistration } from './register';
+
+/** Erases a wrapped login key, unless it is the account's present one. */
+async function dropLoginKey(services: Services, name: string, id: string | null): Promise<void> {
+  await services.reader.catchUp('clients');
+  const account = await services.reader.get(accounts.at(name));
+  if (id !== null && id !== account?.loginKey) await deleteLoginKey(services.store, name, id);
+}
+
+export const accountFlows = {
+  'account.register': {
+    vet: async (services, { account }) => throwIfRefused(await vetRegistration(services, account)),
+    reply: (_, account) => created(account),
+  },
+  'session.open': { reply: (_, key) => created(key) },
+  'key.add': { reply: (_, key) => created(key) },
+  'key.revoke': { reply: (_, key) => ok(key) },
+  'profile.set': {
+    async vet({ store }, { account, input: { hash } }) {
+      if (hash === null || (await readProfile(store, account, hash))) return;
+      throw new RefusalError('upload_required', 'Send the profile to /v1/profiles first.');
+    },
+    // A refusal or a repeat leaves the copy that this attempt stored unused.
+    tidy: (services, { account, input }) => dropOldProfiles(services, account, [input.hash]),
+    reply: async (services, { previous }, account) =>
+      ok(await dropOldProfiles(services, account, [previous])),
+  },
+  'password.set': {
+    async vet({ store }, { account, input }) {
+      if (await hasLoginKey(store, account, keyId(input.publicKey))) return;
+      throw new RefusalError('upload_required', 'Send the password to /v1/passwords first.');
+    },
+    tidy: (services, { account, input }) => dropLoginKey(services, account, keyId(input.publicKey)),
+    async reply(services, { previous }, name) {
+      await dropLoginKey(services, name, previous);
+      return ok(toAccount(await requireAccount(services, name)));
+    },
+  },
+  'account.suspend': { reply: (_, account) => ok(account) },
+  'account.reset': {
+    async reply(services, { account, key, previousLoginKey }) {
+      await dropLoginKey(services, account.name, previousLoginKey);
+      return created({ account, key, token: null });
+    },
+  },
+} satisfies Partial<Flows>;

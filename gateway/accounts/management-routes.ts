@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { Account } from '../../protocol/account';
+import { formatToken } from '../../protocol/credentials';
+import { PasswordBody, ResetBody, StatusBody } from '../../protocol/http/desk-inputs';
+import { PublicAccount, Session, StagedPassword } from '../../protocol/http/replies';
+import { intent } from '../../protocol/intents';
+import { TypedAccountName } from '../../protocol/scalars';
+import { generateKey } from '../../protocol/signing';
+import { type Caller, permit } from '../auth/caller';
+import { created, route } from '../http/route';
+import { perform } from '../requests/perform';
+import type { Services } from '../services';
+import { saveLoginKey } from './login-keys';
+
+const params = z.object({ name: TypedAccountName });
+
+/** Wraps a new login key, which does nothing until a `password.set` request names it. */
+async function stagePassword(
+  { services, caller, req }: { services: Services; caller: Caller; req: { ip?: string } },
+  password: string,
+): Promise<{ publicKey: string }> {
+  permit(caller, { needs: 'all' });
+  await services.rateLimits.count('password', req.ip ?? '');
+  const key = generateKey();
+  await saveLoginKey(services.store, caller.account.name, key, password);
+  return { publicKey: key.publicKey };
+}
+
+export const managementRoutes = [
+  route({
+    method: 'put',
+    path: '/v1/me/password',
+    summary: 'Set or change the password. Keys and tokens stay as they are.',
+    access: { signs: 'password.set' },
+    body: PasswordBody,
+    reply: Account,
+    handle: async (call) =>
+      perform(call, intent('password.set', await stagePassword(call, call.body.password), {})),
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/passwords',
+    summary: 'Store a password for a signed password.set request to name',
+    access: { scope: 'all' },
+    body: PasswordBody,
+    statuses: { 201: 'The public key to sign' },
+    reply: StagedPassword,
+    handle: async (call) => created(await stagePassword(call, call.body.password)),
+  }),
+
+  route({
+    method: 'delete',
+    path: '/v1/me/profile',
+    summary: "Erase the caller's profile",
+    access: { signs: 'profile.set' },
+    reply: PublicAccount,
+    handle: (call) => perform(call, intent('profile.set', { hash: null })),
+  }),
+
+  route({
+    method: 'patch',
+    path: '/v1/accounts/:name',
+    summary: 'Suspend an account, or let it act again',
+    access: { signs: 'account.suspend' },
+    params,
+    body: StatusBody,
+    reply: Account,
+    handle(call) {
+      const suspended = call.body.status === 'suspended';
+      return perform(call, intent('account.suspend', { account: call.params.name, suspended }));
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/accounts/:name/reset',
+    summary: "Revoke an account's keys and password, and give it one new key",
+    access: { signs: 'account.reset' },
+    params,
+    body: ResetBody,
+    statuses: { 201: 'The token to hand over. It is null in a repeat.' },
+    reply: Session,
+    async handle(call) {
+      const account = call.params.name;
+      const made = generateKey();
+      const input = { account, publicKey: call.body.publicKey ?? made.publicKey };
+      const { body } = await perform(
+        call,
+        intent('account.reset', input, { account, ...call.body }),
+      );
+      const token = body.key.id === made.id ? formatToken({ account, key: made }) : null;
+      return created({ ...body, token });
+    },
+  }),
+];

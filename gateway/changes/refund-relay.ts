@@ -1,0 +1,48 @@
+import { killCount, kills } from '../../chaincode/photos/tables';
+import { refundedKills, sales } from '../../chaincode/trades/tables';
+import type { MarketReader } from '../../network/market';
+import { FEE_ACCOUNT } from '../../protocol/account';
+import { LIMITS } from '../../protocol/limits';
+import type { Committer } from '../commit/committer';
+import type { InboxFolder } from '../orders/inbox-folder';
+
+/** Carries kills from `photos` to `trades`, and has debts paid. The ledger knows how far both are. */
+export class RefundRelay {
+  constructor(
+    private readonly reader: MarketReader,
+    private readonly committer: Committer,
+    private readonly inboxFolder: InboxFolder,
+  ) {}
+
+  /** Resolves once the kill with this number, and so every earlier one, has been refunded. */
+  async refundThrough(through: number): Promise<void> {
+    let refunded = (await this.reader.get(refundedKills.at())) ?? 0;
+    while (refunded < through) {
+      await this.foldPayers(refunded + 1);
+      ({ refunded } = await this.committer.step({ step: 'kills.refund', through }));
+    }
+  }
+
+  /** Finishes what any gateway left, and pays debts out of what their sellers have earned since. */
+  async recover(): Promise<void> {
+    await this.refundThrough((await this.reader.get(killCount.at())) ?? 0);
+    for (let after = '', more = true; more;) {
+      const page = await this.reader.query('trades', 'Debtors', { after, limit: LIMITS.pageItems });
+      for (const account of page.items) {
+        const { balance } = await this.reader.query('trades', 'Wallet', { account });
+        if (balance > 0) await this.committer.step({ step: 'debts.repay', account });
+      }
+      ({ cursor: after, more } = page);
+    }
+  }
+
+  /** A refund that finds its coins in the wallets scans no inbox, so other sales cannot starve it. */
+  private async foldPayers(number: number): Promise<void> {
+    const kill = await this.reader.find(kills.at(number));
+    // Nothing may delay the step that closes the sale.
+    if (!kill || (await this.reader.get(sales.at(kill.asset)))?.closed !== 'killed') return;
+    await Promise.all(
+      [kill.photographer, FEE_ACCOUNT].map((payer) => this.inboxFolder.fold(payer)),
+    );
+  }
+}

@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { ACTIONS } from '../../protocol/actions';
+import { Asset } from '../../protocol/asset';
+import type { AssetChanges } from '../../protocol/change';
+import {
+  CorrectionBody,
+  CorrectionFields,
+  ReasonBody,
+  WithdrawalBody,
+} from '../../protocol/http/desk-inputs';
+import { NumberedPageQuery } from '../../protocol/http/inputs';
+import { NoticePage, Upload } from '../../protocol/http/replies';
+import { intent } from '../../protocol/intents';
+import { RefusalError, throwIfRefused } from '../../protocol/refusals';
+import { requireAsset, vetTopics } from '../assets/read-assets';
+import { AssetParams } from '../assets/read-routes';
+import { receiveForm } from '../assets/receive-form';
+import { acceptFile } from '../assets/uploads';
+import { permit } from '../auth/caller';
+import { type Call, ok, type Reply, route } from '../http/route';
+import { perform } from '../requests/perform';
+import { readNotices } from './notices';
+
+const Corrected = Asset.extend({ warnings: Upload.shape.warnings.optional() });
+
+/** Leaves out what is `undefined`, which a signed request cannot carry. */
+function given<T extends object>(fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** The new file's own text is not applied: it would undo corrections made since it was captioned. */
+async function replaceFile(
+  call: Call<{ signs: 'asset.correct' }, { id: string }, unknown, unknown>,
+): Promise<Reply<z.infer<typeof Corrected>>> {
+  const { services, caller, params } = call;
+  permit(caller, ACTIONS['asset.correct']);
+  const asset = await requireAsset(services.reader, params.id);
+  if (asset.photographer !== caller.account.name) {
+    throw new RefusalError('not_owner', `Only ${asset.photographer} can change ${asset.id}.`);
+  }
+  const { correction, warnings } = await services.spool.withFolder(async (folder) => {
+    const form = await receiveForm(call, folder, CorrectionFields);
+    const { editorial, commercial, exclusive, reason = null, ...fields } = form.fields;
+    throwIfRefused(await vetTopics(services.reader, fields.topics ?? []));
+    const prices = given({ editorial, commercial, exclusive });
+    const changes: AssetChanges = { fileName: form.fileName, ...given(fields), prices };
+    const { kind } = asset;
+    const upload = await acceptFile(services, asset.photographer, form.file, { ...fields, kind });
+    return { ...upload, correction: { asset: asset.id, changes, file: upload.file, reason } };
+  });
+  const { body } = await perform(call, intent('asset.correct', correction));
+  return ok(warnings.length > 0 ? { ...body, warnings } : body);
+}
+
+export const changeRoutes = [
+  route({
+    method: 'patch',
+    path: '/v1/assets/:id',
+    summary: 'Correct an asset, change its prices or replace its file, as a new version',
+    access: { signs: 'asset.correct' },
+    params: AssetParams,
+    body: CorrectionBody.optional(),
+    form: CorrectionFields,
+    reply: Corrected,
+    handle(call) {
+      if (call.req.is('multipart')) return replaceFile(call);
+      const { reason = null, ...changes } = call.body ?? {};
+      const correction = { asset: call.params.id, changes, file: null, reason };
+      return perform(call, intent('asset.correct', correction));
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/assets/:id/withdraw',
+    summary: 'Stop selling an asset. Its licences stand.',
+    access: { signs: 'asset.withdraw' },
+    params: AssetParams,
+    body: WithdrawalBody,
+    reply: Asset,
+    handle: (call) =>
+      perform(
+        call,
+        intent('asset.withdraw', { asset: call.params.id, reason: call.body.reason ?? null }),
+      ),
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/assets/:id/kill',
+    summary: 'Kill an asset for good and refund its licences. An admin signs asset.takedown.',
+    access: { signs: 'asset.kill' },
+    params: AssetParams,
+    body: ReasonBody,
+    reply: Asset,
+    handle(call) {
+      const action = call.caller.account.role === 'admin' ? 'asset.takedown' : 'asset.kill';
+      return perform(call, intent(action, { asset: call.params.id, reason: call.body.reason }));
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/notices',
+    summary: 'Corrections and kills of what the caller has licensed',
+    access: { scope: 'read' },
+    query: NumberedPageQuery,
+    reply: NoticePage,
+    handle: async ({ services, caller, query }) =>
+      ok(await readNotices(services.reader, caller.account.name, query)),
+  }),
+];
