@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
-import { accounts } from '../../chaincode/clients/tables';
+import { type AccountRecord, accounts, toAccount } from '../../chaincode/clients/tables';
 import type { Asset } from '../../protocol/asset';
 import type { PublicAccount } from '../../protocol/http/replies';
+import { RefusalError } from '../../protocol/refusals';
 import { publicAccount } from '../accounts/profiles';
 import type { Services } from '../services';
 
@@ -17,8 +18,19 @@ export async function photographersOf(
   await reader.catchUp('clients');
   const records = await reader.read(names.map((name) => accounts.at(name)));
   const limit = pLimit(PROFILES_AT_ONCE);
+  let isStoreUp = true;
+  // Search needs nothing else from the object store, so it carries on without it.
+  const show = async (record: AccountRecord): Promise<PublicAccount> => {
+    try {
+      if (isStoreUp) return await publicAccount(store, record);
+    } catch (error) {
+      if (!(error instanceof RefusalError && error.code === 'unavailable')) throw error;
+      isStoreUp = false;
+    }
+    return { ...toAccount(record), profile: null };
+  };
   const shown = await Promise.all(
-    records.flatMap((record) => (record ? [limit(() => publicAccount(store, record))] : [])),
+    records.flatMap((record) => (record ? [limit(show, record)] : [])),
   );
   return Object.fromEntries(shown.map((account) => [account.name, account]));
 }
