@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type Asset, creditLine } from '../../protocol/asset';
 import { shortId } from '../../protocol/hashing';
-import { type Previews, renderPreviews } from '../media';
+import { RefusalError } from '../../protocol/refusals';
+import { type Attribution, type Previews, renderPreviews, stampEmbargo } from '../media';
 import type { Services } from '../services';
 import { type Blobs, type Records, type StoredBlob, unlessDamaged } from '../store/object-store';
 
@@ -19,8 +20,12 @@ function recordName(photo: Pictured, size: PreviewSize): string {
 }
 
 export function render(photo: Pictured, path: string): Promise<Previews> {
+  return renderPreviews(path, attributionOf(photo));
+}
+
+function attributionOf(photo: Pictured): Attribution {
   const { creator, copyright } = photo;
-  return renderPreviews(path, { credit: creditLine(photo), creator, copyright });
+  return { credit: creditLine(photo), creator, copyright };
 }
 
 export async function savePreviews(
@@ -38,8 +43,36 @@ export async function openOriginal(store: Blobs, sha256: string): Promise<Stored
   return blob;
 }
 
-/** The stored preview, or a new one if the photo was published under another credit. */
+/** A photo's preview, or that of a file's cover, with the embargo on it while that lasts. */
 export async function previewOf(
+  services: Pick<Services, 'store' | 'spool'>,
+  asset: Pictured & Pick<Asset, 'kind' | 'cover' | 'embargo'>,
+  size: PreviewSize,
+): Promise<Buffer> {
+  const sha256 = asset.kind === 'photo' ? asset.sha256 : asset.cover;
+  if (!sha256) {
+    throw new RefusalError(
+      'not_found',
+      'This asset is a file without a cover, so it has no preview.',
+    );
+  }
+  const photo = { ...asset, sha256 };
+  const { embargo } = asset;
+  if (embargo === null || Date.parse(embargo) <= Date.now()) {
+    return plainPreview(services, photo, size);
+  }
+  // Kept beside the plain preview, so that nothing need happen when the embargo ends.
+  const name = `${recordName(photo, size)}-${shortId('embargo', embargo)}`;
+  const stored = await unlessDamaged(services.store.getRecord(name));
+  if (stored) return stored;
+  const plain = await plainPreview(services, photo, size);
+  const stamped = await stampEmbargo(plain, embargo, attributionOf(photo));
+  await services.store.putRecord(name, stamped);
+  return stamped;
+}
+
+/** The stored preview, or a new one if the photo was published under another credit. */
+async function plainPreview(
   { store, spool }: Pick<Services, 'store' | 'spool'>,
   photo: Pictured,
   size: PreviewSize,

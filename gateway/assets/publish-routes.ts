@@ -1,17 +1,26 @@
+import { z } from 'zod';
+import { files } from '../../chaincode/photos/tables';
 import { ACTIONS } from '../../protocol/actions';
-import { Asset, FileName } from '../../protocol/asset';
+import { Asset, FileFacts, FileName } from '../../protocol/asset';
 import { PublishFields, UploadFields } from '../../protocol/http/inputs';
 import { askedPublication } from '../../protocol/http/publish-fields';
 import { Upload } from '../../protocol/http/replies';
 import { publishIntent } from '../../protocol/intents';
 import { parse } from '../../protocol/parse';
-import { throwIfRefused, unwrap } from '../../protocol/refusals';
+import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
+import { Sha256 } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
-import { type Call, created, route } from '../http/route';
-import { publishReply, vetTopics } from './read-assets';
+import { type Call, created, ok, route } from '../http/route';
+import { publishReply, showAsset, vetTopics } from './read-assets';
 import { receiveForm } from './receive-form';
-import { acceptFile, inspectFile } from './uploads';
+import { acceptCover, acceptFile, COVER_NEEDS_FILE, inspectFile } from './uploads';
+
+const CoverPart = z.string().meta({
+  format: 'binary',
+  description: 'For kind `file`: a picture from which its previews are made',
+});
+const CoverFields = UploadFields.omit({ kind: true });
 
 /** An id with an outcome can only be repeated or refused, so its file would be stored in vain. */
 async function isAnswered({
@@ -30,7 +39,7 @@ export const publishRoutes = [
     path: '/v1/assets',
     summary: 'Upload a file and publish it',
     access: { signs: 'asset.publish' },
-    form: PublishFields,
+    form: PublishFields.extend({ cover: CoverPart.optional() }),
     statuses: { 201: 'Published', 200: "The caller's own bytes again: the asset, unchanged" },
     reply: Asset.extend({ warnings: Upload.shape.warnings.optional() }),
     async handle(call) {
@@ -38,13 +47,18 @@ export const publishRoutes = [
       // Checked here as well as on the ledger, so that only a photographer can fill the disk.
       permit(caller, ACTIONS['asset.publish']);
       const { asked, upload } = await services.spool.withFolder(async (folder) => {
-        const { file, fileName, fields } = await receiveForm(call, folder, PublishFields);
+        const form = await receiveForm(call, folder, PublishFields, { takesCover: true });
+        const { file, fileName, fields, cover } = form;
         const asked = unwrap(askedPublication(fields, fileName));
+        if (cover && fields.kind !== 'file')
+          throw new RefusalError('invalid_input', COVER_NEEDS_FILE);
+        if (cover) asked.cover = cover.sha256;
         throwIfRefused(await vetTopics(services.reader, asked.topics));
-        const upload = (await isAnswered(call))
-          ? await inspectFile(file, fields)
-          : await acceptFile(services, caller.account.name, file, fields);
-        return { asked, upload };
+        if (await isAnswered(call)) return { asked, upload: await inspectFile(file, fields) };
+        const { name } = caller.account;
+        // The cover is the likelier to be refused, and the file would then be stored in vain.
+        if (cover) await acceptCover(services, name, cover, fields);
+        return { asked, upload: await acceptFile(services, name, file, fields) };
       });
 
       const publishing = publishIntent(asked, upload);
@@ -72,6 +86,41 @@ export const publishRoutes = [
         const accepted = await acceptFile(services, caller.account.name, file, fields);
         return created({ ...accepted, fileName });
       });
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/covers',
+    summary: 'Upload a picture for signed requests to name as the cover of a file',
+    access: { scope: 'publish' },
+    form: CoverFields,
+    statuses: { 201: 'Stored' },
+    reply: z.object({ file: FileFacts }),
+    handle(call) {
+      const { services, caller } = call;
+      permit(caller, ACTIONS['asset.publish']);
+      return services.spool.withFolder(async (folder) => {
+        const { file, fields } = await receiveForm(call, folder, CoverFields);
+        return created({ file: await acceptCover(services, caller.account.name, file, fields) });
+      });
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/files/:sha256',
+    summary: 'The asset that published these bytes, as it is now. Needs `read` or `publish`.',
+    access: { scope: null },
+    params: z.strictObject({ sha256: Sha256 }),
+    reply: Asset,
+    async handle({ services: { reader }, caller, params }) {
+      // A key that may only publish must still be able to ask what it need not send.
+      if (!caller.key.scopes.includes('publish')) permit(caller, { needs: 'read' });
+      const record = await reader.find(files.at(params.sha256));
+      if (!record || record.freed)
+        throw new RefusalError('not_found', 'Nobody has published a file with this hash.');
+      return ok(await showAsset(reader, record.asset));
     },
   }),
 ];

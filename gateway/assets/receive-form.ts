@@ -14,11 +14,12 @@ export interface ReceivedForm<Fields> {
   file: LocalFile;
   fileName: string;
   fields: Fields;
+  cover: LocalFile | undefined;
 }
 
 const FORM_LIMITS = {
   fileSize: LIMITS.uploadBytes,
-  files: 1,
+  files: 2,
   fields: LIMITS.keywords + 50,
   fieldSize: 32 * KIB,
   fieldNameSize: 40,
@@ -33,22 +34,36 @@ export async function receiveForm<Fields>(
   { req, res }: { req: Request; res: Response },
   folder: string,
   schema: z.ZodType<Fields>,
+  { takesCover = false }: { takesCover?: boolean } = {},
 ): Promise<ReceivedForm<Fields>> {
+  const names = takesCover ? ['file', 'cover'] : ['file'];
   if (Number(req.get('Content-Length')) > LIMITS.uploadBytes + MIB) throw fileTooLarge();
   const storage = multer.diskStorage({ destination: folder });
-  const read = multer({ storage, limits: FORM_LIMITS, defParamCharset: 'utf8' }).single('file');
+  const read = multer({ storage, limits: FORM_LIMITS, defParamCharset: 'utf8' }).fields(
+    names.map((name) => ({ name, maxCount: 1 })),
+  );
   try {
     await promisify(read)(req, res);
   } catch (error) {
     throw explain(error);
   }
 
-  if (!req.file) throw new RefusalError('invalid_input', `No file came. ${HOW_TO_SEND}`);
-  const { path, size: bytes, originalname } = req.file;
+  const received = (req.files ?? {}) as Partial<Record<string, Express.Multer.File[]>>;
+  const [file, cover] = [received.file?.[0], received.cover?.[0]];
+  if (!file) throw new RefusalError('invalid_input', `No file came. ${HOW_TO_SEND}`);
   const fields = unwrap(parse(schema, { ...(req.body as object) }, 'The form'));
+  return {
+    file: await hashed(file),
+    fileName: file.originalname,
+    fields,
+    cover: cover && (await hashed(cover)),
+  };
+}
+
+async function hashed({ path, size: bytes }: Express.Multer.File): Promise<LocalFile> {
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
-  return { file: { path, bytes, sha256: hash.digest('hex') }, fileName: originalname, fields };
+  return { path, bytes, sha256: hash.digest('hex') };
 }
 
 function fileTooLarge(): RefusalError {

@@ -1,10 +1,10 @@
-import { publishedByAnother } from '../../chaincode/photos/publish';
+import { checkFile } from '../../chaincode/photos/rules';
 import { files } from '../../chaincode/photos/tables';
-import { FileFacts, NO_TEXT, type Publication } from '../../protocol/asset';
+import { type AssetText, FileFacts, NO_TEXT } from '../../protocol/asset';
 import { shortId } from '../../protocol/hashing';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
-import { type Refused, refuse, RefusalError, unwrap } from '../../protocol/refusals';
+import { type Refused, refuse, RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { inspectPhoto } from '../media';
 import type { Services } from '../services';
 import { getJson, putJson } from '../store/json-records';
@@ -16,8 +16,12 @@ export type AcceptedFile = Omit<Upload, 'fileName'>;
 const GPS_WARNING =
   'This file holds a GPS position. Previews leave it out, but buyers get the original untouched.';
 
+const PICTURE_REFUSALS: readonly string[] = ['unsupported_media', 'invalid_image', 'too_large'];
+
+export const COVER_NEEDS_FILE = 'Only kind "file" takes a cover. A photo is its own preview.';
+
 /** Hashes are public, so a claim is what shows that an account really had the bytes. */
-function claimName(account: string, { sha256, kind }: FileFacts): string {
+function claimName(account: string, { sha256, kind }: Pick<FileFacts, 'sha256' | 'kind'>): string {
   return `uploads/${shortId('account', account)}/${sha256}-${kind}`;
 }
 
@@ -28,24 +32,57 @@ export async function acceptFile(
   local: LocalFile,
   given: UploadFields,
 ): Promise<AcceptedFile> {
-  const earlier = await reader.get(files.at(local.sha256));
-  if (earlier && earlier.photographer !== photographer) unwrap(publishedByAnother(earlier.asset));
+  throwIfRefused(checkFile(await reader.get(files.at(local.sha256)), photographer));
 
   const accepted = await inspectFile(local, given);
-  if (accepted.file.kind === 'photo') {
-    const photo = {
-      sha256: local.sha256,
-      photographer,
-      credit: given.credit ?? accepted.text.credit,
-      creator: given.creator ?? accepted.text.creator,
-      copyright: given.copyright ?? accepted.text.copyright,
-    };
+  await keep(store, photographer, local, accepted.file, { ...accepted.text, ...defined(given) });
+  return accepted;
+}
+
+/**
+ * As `acceptFile`, for the picture that stands for a `file`. It is not for sale, so it may be
+ * published already, and only its pixels are used: the text is that of the asset it covers.
+ */
+export async function acceptCover(
+  { store }: Pick<Services, 'store'>,
+  photographer: string,
+  local: LocalFile,
+  given: UploadFields,
+): Promise<FileFacts> {
+  try {
+    const { file } = await describePhoto(local);
+    await keep(store, photographer, local, file, { ...NO_TEXT, ...defined(given) });
+    return file;
+  } catch (error) {
+    if (!(error instanceof RefusalError) || !PICTURE_REFUSALS.includes(error.code)) throw error;
+    const cause =
+      error.code === 'unsupported_media'
+        ? 'Use a JPEG, PNG, TIFF, WebP, AVIF or HEIC picture.'
+        : error.message;
+    throw new RefusalError(error.code, `The cover cannot be used. ${cause}`);
+  }
+}
+
+function defined(given: UploadFields): Partial<AssetText> {
+  return Object.fromEntries(
+    Object.entries<unknown>(given).filter(([, value]) => value !== undefined),
+  );
+}
+
+async function keep(
+  store: Services['store'],
+  photographer: string,
+  local: LocalFile,
+  file: FileFacts,
+  { credit, creator, copyright }: AssetText,
+): Promise<void> {
+  if (file.kind === 'photo') {
+    const photo = { sha256: local.sha256, photographer, credit, creator, copyright };
     // Rendering comes before any storing, since it is what finds damaged pixels.
     await savePreviews(store, photo, await render(photo, local.path));
   }
   await store.putBlob(local);
-  await putJson(store, claimName(photographer, accepted.file), accepted.file);
-  return accepted;
+  await putJson(store, claimName(photographer, file), file);
 }
 
 /** What `acceptFile` would say of a file, without storing anything. */
@@ -75,7 +112,7 @@ function describeFile({ sha256, bytes }: LocalFile): AcceptedFile {
 export async function checkClaim(
   store: Records,
   photographer: string,
-  publication: Publication,
+  publication: FileFacts & { cover?: string | null },
 ): Promise<Refused | undefined> {
   const claimed = await getJson<FileFacts>(store, claimName(photographer, publication));
   if (!claimed) {
@@ -85,7 +122,15 @@ export async function checkClaim(
     );
   }
   const wrong = FileFacts.keyof().options.find((fact) => claimed[fact] !== publication[fact]);
-  return (
-    wrong && refuse('invalid_input', `${wrong} must be ${String(claimed[wrong])}, as uploaded.`)
+  if (wrong) {
+    return refuse('invalid_input', `${wrong} must be ${String(claimed[wrong])}, as uploaded.`);
+  }
+  if (!publication.cover) return undefined;
+  if (publication.kind !== 'file') return refuse('invalid_input', COVER_NEEDS_FILE);
+  const cover = { sha256: publication.cover, kind: 'photo' } as const;
+  if (await getJson<FileFacts>(store, claimName(photographer, cover))) return undefined;
+  return refuse(
+    'upload_required',
+    `${photographer} has not uploaded this cover. Send it to /v1/covers first.`,
   );
 }

@@ -20,3 +20,19 @@ export async function inspectPhoto(path: string): Promise<PhotoFacts> {
 export async function renderPreviews(path: string, attribution: Attribution): Promise<Previews> {
   return (await import('./previews.js')).renderPreviews(path, attribution);
 }
+
+/** A preview or thumbnail again, with a band across its top that gives the embargo's end. */
+export async function stampEmbargo(
+  jpeg: Buffer,
+  until: string,
+  attribution: Attribution,
+): Promise<Buffer> {
+  return (await import('./previews.js')).stampEmbargo(jpeg, until, attribution);
+}
+
+/** What an `.xmp` file says, by the rules for XMP inside a photo; `undefined` if it is unreadable. */
+export async function readSidecar(
+  bytes: Buffer,
+): Promise<Pick<PhotoFacts, 'text' | 'warnings'> | undefined> {
+  return (await import('./text/sidecar.js')).readSidecar(bytes);
+}

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Sharp } from 'sharp';
 import type { RawPixels } from './containers/tiff-fields';
 import { decodeScaled } from './decode';
+import { embargoBand } from './embargo-band';
 import { escapeMarkup } from './markup';
 import { type Photo, probePhoto } from './probe';
 import { sharp } from './sharp';
@@ -40,6 +41,19 @@ async function render(photo: Photo, attribution: Attribution): Promise<Previews>
     preview: await encode(marked, PREVIEW_EDGE, attribution),
     thumbnail: await encode(marked, THUMBNAIL_EDGE, attribution),
   };
+}
+
+export function stampEmbargo(
+  jpeg: Buffer,
+  until: string,
+  attribution: Attribution,
+): Promise<Buffer> {
+  return inTurn(async () => {
+    const { width, height } = await sharp(jpeg).metadata();
+    const band = await embargoBand(until, { width, height });
+    const data = await sharp(jpeg).composite(band).removeAlpha().raw().toBuffer();
+    return encode({ data, width, height }, PREVIEW_EDGE, attribution);
+  });
 }
 
 function encode(pixels: RawPixels, edge: number, attribution: Attribution): Promise<Buffer> {

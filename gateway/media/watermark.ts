@@ -6,7 +6,7 @@ import { sharp } from './sharp';
 import { cut, printable } from './text/characters';
 
 /** Shipped with the package, since servers often have no fonts. */
-const FONT_FILE = require.resolve('dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf');
+export const FONT_FILE = require.resolve('dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf');
 
 // The lettering is drawn once at this size, and scaled down to suit each picture.
 const FONT_PIXELS = 64;
