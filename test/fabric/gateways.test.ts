@@ -7,6 +7,7 @@ import { readToken } from '../../protocol/credentials';
 import { intent, orderIntent, publishIntent } from '../../protocol/intents';
 import { unwrap } from '../../protocol/refusals';
 import { generateKey } from '../../protocol/signing';
+import { deskSuite } from '../support/desk-suite';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { formOf, type Market, marketAt, success } from '../support/http';
@@ -196,6 +197,8 @@ function wholeNetwork() {
     }
     expect(await at(1).balance(cal)).toBe(50);
   });
+
+  deskSuite(at);
 
   test('the CLI carries on when a gateway, a peer, an orderer and a store are lost', async () => {
     const env = { HYPERPUBSUB_GATEWAY: serves.map(({ url }) => url).join(',') };

@@ -66,6 +66,34 @@ test("every route's real reply has a documented status and passes its schema", a
   const receipt = await check('POST /v1/orders', { ...cal, json: order });
   await check('GET /v1/licences/:id', cal, receipt.id);
 
+  await check('GET /v1/files/:sha256', { token }, receipt.sha256);
+  await check('PATCH /v1/assets/:id', { token, json: { caption: 'New' } }, id);
+  const edit = await check('POST /v1/edits', { ...cal, json: { asset: id } });
+  await check('POST /v1/edits/:id/answer', { token, json: { grant: true } }, edit.id);
+  await check('POST /v1/edits/:id/proposal', { ...cal, json: { caption: 'Newer' } }, edit.id);
+  const decision = { proposal: 1, approve: true };
+  await check('POST /v1/edits/:id/decision', { token, json: decision }, edit.id);
+  await check('GET /v1/edits/:id', cal, edit.id);
+
+  const payout = (key: string) => check('POST /v1/payouts', { token, key, json: { amount: 5 } });
+  const [first, second] = [await payout('p1'), await payout('p2')];
+  await check('POST /v1/payouts/:id/cancel', { token }, first.id);
+  await check('POST /v1/payouts/:id/settle', { ...admin, json: { status: 'paid' } }, second.id);
+  await check('GET /v1/payouts/:id', { token }, second.id);
+  const reasoned = { json: { reason: 'A mistake' } };
+  const mint = await market.mint(pia, 5);
+  await check('POST /v1/mints/:id/reverse', { ...admin, ...reasoned }, mint.id);
+  const doomed = await market.publish(pia);
+  await check('POST /v1/assets/:id/withdraw', { token }, doomed.id);
+  await check('POST /v1/assets/:id/kill', { token, ...reasoned }, doomed.id);
+
+  const password = { token, json: { password: 'long enough' } };
+  await check('POST /v1/passwords', password);
+  await check('PUT /v1/me/password', password);
+  await check('DELETE /v1/me/profile', { token });
+  await check('PATCH /v1/accounts/:name', { ...admin, json: { status: 'active' } }, pia.account);
+  await check('POST /v1/accounts/:name/reset', admin, pia.account);
+
   // A new route that needs more than this fails here, until it has a call of its own above.
   for (const name of NAMES.filter((name) => !called.has(name))) {
     await check(name, name.startsWith('GET') ? cal : { ...admin, json: {} }, id);
