@@ -3,7 +3,7 @@ import { LIMITS } from '../../protocol/limits';
 import { AccountName, PageLimit, TypedAccountName } from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
-import { accounts, keys, toKey } from './tables';
+import { accounts, keys, revokedAt, toKey } from './tables';
 
 export const clientsQueries = {
   Account: defineQuery(z.strictObject({ name: TypedAccountName }), ({ name }, { state }) =>
@@ -18,13 +18,10 @@ export const clientsQueries = {
     }),
     async (query, { state }) => {
       const account = await state.get(accounts.at(query.account));
-      return fillPage(state.scan(keys.range([query.account], query)), query, ([, key]) => {
-        const resetAt = account && key.generation < account.generation ? account.resetAt : null;
-        return [
-          key.id,
-          key.login ? undefined : toKey({ ...key, revokedAt: key.revokedAt ?? resetAt }),
-        ];
-      });
+      return fillPage(state.scan(keys.range([query.account], query)), query, ([, key]) => [
+        key.id,
+        key.login || !account ? undefined : toKey({ ...key, revokedAt: revokedAt(key, account) }),
+      ]);
     },
   ),
 };

@@ -1,7 +1,7 @@
 import { hasScope, type Key, RESERVED_NAMES } from '../../protocol/account';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import { keyId } from '../../protocol/signing';
-import type { AccountRecord, KeyRecord } from './tables';
+import { type AccountRecord, type KeyRecord, revokedAt } from './tables';
 
 type WantedKey = Pick<Key, 'publicKey' | 'label' | 'scopes' | 'expiresAt'>;
 
@@ -99,5 +99,5 @@ export function revokeKey(
       `${account.name} has no password, and this key expires before that one, which could lock it out. Revoke it with a key that lasts as long.`,
     );
   }
-  return accept({ ...target, revokedAt: target.revokedAt ?? now });
+  return accept({ ...target, revokedAt: revokedAt(target, account) ?? now });
 }

@@ -26,6 +26,11 @@ export function toAccount({ name, role, status, createdAt, resetAt }: AccountRec
   return { name, role, status, createdAt, resetAt };
 }
 
+/** A reset revokes keys without touching their records. */
+export function revokedAt(key: KeyRecord, account: AccountRecord): string | null {
+  return key.revokedAt ?? (key.generation < account.generation ? account.resetAt : null);
+}
+
 export function toKey({ login, generation, ...key }: KeyRecord): Key {
   return key;
 }

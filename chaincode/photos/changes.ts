@@ -83,6 +83,7 @@ async function killAsset(
 ): Promise<KillResult> {
   const { asset } = latest;
   const count = (await tx.state.get(killCount.at())) ?? 0;
+  // The latest number is at least this asset's own, so relaying up to it finishes its refunds.
   if (asset.status === 'killed') return { ...unchanged(asset), kill: count };
 
   tx.state.put(killCount.at(), count + 1);

@@ -47,6 +47,8 @@ export async function readFeed(query: FeedQuery, state: State, index = feed): Pr
     const asset = await state.require(versions.at(posting.asset, posting.version));
     reached = cursor;
     budget.examine(asset);
+    // No version has another photographer, so there is no need to fetch the earlier ones.
+    if ((query.photographer ?? asset.photographer) !== asset.photographer) continue;
     if (!matches(asset) && !(await earlierMatches(posting))) continue;
     items.push({ cursor, type: posting.type, asset });
     budget.count();

@@ -35,10 +35,11 @@ export async function repayDebts(tx: Tx, seller: string): Promise<number | 'defe
     if (coins === debt.coins) state.delete({ table: debts, key });
     else state.put({ table: debts, key }, { ...debt, coins: debt.coins - coins });
 
-    const { customer, asset, receipt: source } = debt;
+    const { customer, asset, receipt: source, reference } = debt;
+    const row = { type: 'refund', asset, source } as const;
     creditInbox(tx, customer, coins);
-    addRow(tx, seller, { type: 'refund', amount: -coins, asset, counterparty: customer, source });
-    addRow(tx, customer, { type: 'refund', amount: coins, asset, counterparty: seller, source });
+    addRow(tx, seller, { ...row, amount: -coins, counterparty: customer });
+    addRow(tx, customer, { ...row, amount: coins, counterparty: seller, reference });
   }
   settleWallet(state, funds, -paid);
   const owes = debtor.owes - paid;

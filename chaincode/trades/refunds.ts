@@ -90,7 +90,8 @@ async function refund(tx: Tx, receipt: ReceiptRecord): Promise<'deferred' | unde
     addRow(tx, customer, { ...row, amount: paid + fee, counterparty: photographer, reference });
   }
   if (paid < net) {
-    await addDebt(state, photographer, { customer, asset, receipt: source, coins: net - paid });
+    const debt = { customer, asset, receipt: source, reference, coins: net - paid };
+    await addDebt(state, photographer, debt);
   }
   state.put(receipts.at(source), { ...receipt, refunded: true });
   tx.emit({ type: 'licence.refunded', receipt: source, asset, licence, customer });

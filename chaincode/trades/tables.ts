@@ -23,6 +23,8 @@ export interface Debt {
   customer: string;
   asset: string;
   receipt: string;
+  /** The order's, by which the customer reconciles a late refund. */
+  reference: string | null;
   coins: number;
 }
 
@@ -76,7 +78,7 @@ export const refundedKills = defineTable<number>('trades', 'refunded', 32);
 export const debtors = defineTable<{ owes: number; last: number }>('trades', 'debtor', 128);
 
 /** By account and number. */
-export const debts = defineTable<Debt>('trades', 'debt', 512);
+export const debts = defineTable<Debt>('trades', 'debt', 2 * KIB);
 
 /** By id. */
 export const payouts = defineTable<Payout>('trades', 'payout', 2 * KIB);
