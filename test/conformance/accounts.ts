@@ -28,7 +28,7 @@ export function accountTests(getMarket: () => TestMarket): void {
     const request = market.registration(zoe, 'photographer');
     const [first] = await market.apply('clients', [request]);
     expect(first).toMatchObject({
-      value: { name: zoe.name, role: 'photographer', status: 'active' },
+      value: { name: zoe.name, role: 'photographer', status: 'active', resetAt: null },
     });
     expect(await market.apply('clients', [request])).toEqual([first]);
     const typed = ` ${zoe.name.toUpperCase().normalize('NFD')} `;

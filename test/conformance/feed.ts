@@ -51,6 +51,8 @@ export function feedTests(getMarket: () => TestMarket): void {
       ...signed,
       version: 1,
       status: 'available',
+      reason: null,
+      editedBy: null,
       photographer: pia.name,
     });
     expect(await feed({})).toEqual({

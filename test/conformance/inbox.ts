@@ -55,7 +55,12 @@ export function inboxTests(getMarket: () => TestMarket): void {
       'trades',
       orders.map((order) => market.sign(customer, 'order.place', order)),
     );
-    expect(await market.wallet(seller)).toMatchObject({ balance: 40, inbox: [expect.any(String)] });
+    expect(await market.wallet(seller)).toMatchObject({
+      balance: 40,
+      onHold: 0,
+      owes: 0,
+      inbox: [expect.any(String)],
+    });
   });
 
   test('folding shortens the inbox and never changes the balance', async () => {

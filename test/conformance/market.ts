@@ -59,6 +59,7 @@ export function publication(changes: Partial<Publication> = {}): Publication {
     topics: ['nature'],
     prices: { editorial: 10, commercial: 30, exclusive: 100 },
     embargo: null,
+    cover: null,
     ...changes,
   };
 }

@@ -1,14 +1,21 @@
 import { accountTests } from './accounts';
 import { batchTests } from './batches';
 import { concurrencyTests } from './concurrency';
+import { editTests } from './edits';
 import { eventTests } from './events';
 import { feedTests } from './feed';
 import { inboxTests } from './inbox';
 import { initTests, type TriedBeforeInit, tryBeforeInit } from './init';
+import { killTests } from './kills';
 import { type FreshLedger, TestMarket } from './market';
 import { mintTests } from './mints';
 import { orderTests } from './orders';
+import { payoutTests } from './payouts';
 import { pipelineTests } from './pipeline';
+import { recoveryTests } from './recovery';
+import { reversalTests } from './reversals';
+import { termsTests } from './terms';
+import { versionTests } from './versions';
 
 export type { FreshLedger } from './market';
 
@@ -44,5 +51,13 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('fees and inboxes', () => inboxTests(getMarket));
     describe('concurrent transactions', () => concurrencyTests(getMarket));
     describe('events', () => eventTests(getMarket));
+    describe('versions', () => versionTests(getMarket));
+    describe('edit rights', () => editTests(getMarket));
+    describe('kills and refunds', () => killTests(getMarket));
+    describe('payouts and statements', () => payoutTests(getMarket));
+    describe('reversing a mint', () => reversalTests(getMarket));
+    describe('suspension, reset and passwords', () => recoveryTests(getMarket));
+    // Last: the terms' version cannot be put back, and `orderFor` signs for the first.
+    describe('terms', () => termsTests(getMarket));
   });
 }
