@@ -3,10 +3,12 @@ import { LIMITS } from '../../protocol/limits';
 import { Price, typed, Version, wholeNumber } from '../../protocol/scalars';
 import { argument, idArgument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
+import { UsageError } from '../exit';
+import type { Asset, Client } from '../library';
 import { openSession } from '../session';
-import { note, printEach, printResult } from '../terminal/output';
+import { type Line, note, print, printEach, printResult } from '../terminal/output';
 import { stdoutIsOpen } from '../terminal/pipes';
-import { assetDetails, assetSummary, entrySummary } from '../views/asset';
+import { alerts, assetDetails, assetSummary, entrySummary, versionSummary } from '../views/asset';
 
 const Limit = typed(wholeNumber(1, 1_000_000_000));
 
@@ -34,20 +36,55 @@ export async function search(options: SearchOptions, words: string[]): Promise<v
     maxPrice: optional(typed(Price), options.maxPrice, '--max-price'),
   };
   const { client } = await openSession(options);
-  const count = await printEach(options, client.search(filter), assetSummary, limit);
+  let count = 0;
+  for await (const { asset, photographer } of client.searchWithProfiles(filter)) {
+    const profile = photographer?.profile;
+    const result = profile ? { ...asset, photographerProfile: profile } : asset;
+    printResult(options, result, ...assetSummary(asset, '', profile));
+    if (++count >= limit || !stdoutIsOpen()) break;
+  }
   if (count === 0) note('Nothing matches.');
   if (count === limit && !options.json) note(`These are the newest ${limit}. --limit shows more.`);
 }
 
 export async function show(
-  options: GlobalOptions & { version?: string },
+  options: GlobalOptions & { version?: string; versions?: boolean },
   given: string,
 ): Promise<void> {
   const id = idArgument(given);
   const version = optional(typed(Version), options.version, '--version');
+  if (options.versions && version !== undefined) {
+    throw new UsageError('Give either --version or --versions.');
+  }
   const { client } = await openSession(options);
+  if (options.versions) return history(options, client, id);
   const asset = await client.asset(id, { version });
-  printResult(options, asset, ...assetDetails(asset));
+  if (options.json) {
+    printResult(options, asset);
+    return;
+  }
+  // A profile lives in the object store, whose outage need not hide the asset.
+  const account = await client.account(asset.photographer).catch(() => undefined);
+  print(...assetDetails(asset, account?.profile));
+  if (version === undefined) return;
+  const latest = await client.asset(id);
+  if (latest.version > version) print('', ...standing(latest));
+}
+
+async function history(options: GlobalOptions, client: Client, id: string): Promise<void> {
+  let previous: Asset | undefined;
+  await printEach(options, client.versions(id), (asset) => {
+    const lines = versionSummary(asset, previous);
+    previous = asset;
+    return lines;
+  });
+  if (!options.json) print(...standing(await client.asset(id)));
+}
+
+/** An old version must not pass for usable when the asset has since been killed or embargoed. */
+function standing(latest: Asset): Line[] {
+  const warnings = alerts(latest).map((text): Line => ({ text, style: 'alarm' }));
+  return [`The latest version is ${latest.version}.`, ...warnings];
 }
 
 export async function topics(options: GlobalOptions): Promise<void> {

@@ -1,101 +1,141 @@
-import { stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import pLimit from 'p-limit';
-import { AssetTopics } from '../../protocol/asset';
-import { PublishFields } from '../../protocol/http/inputs';
+import { basename, resolve } from 'node:path';
 import { unwrap } from '../../protocol/refusals';
-import { checkTopics, topicList } from '../../protocol/topic';
-import { argument } from '../arguments';
+import { typed, wholeNumber } from '../../protocol/scalars';
+import { checkTopics } from '../../protocol/topic';
+import { optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { CommandError, EXIT, UsageError } from '../exit';
-import { reportFailure } from '../failure';
-import { isFolder, listFolder } from '../folders';
-import { PendingRequest, stillUnknown } from '../home/pending';
-import { type Listing, type Published, RefusalError, UnreachableError } from '../library';
+import { Batch, pendingFor } from '../filing/batch';
+import { completeListing, givenListing, type ListingFlags } from '../filing/listing';
+import { Report } from '../filing/report';
+import { describes } from '../filing/sidecars';
+import { isClutter, isFolder, walkFolder } from '../folders';
+import { stillUnknown } from '../home/pending';
+import { savedDefaults } from '../home/profiles';
+import { type Listing, RefusalError, UnreachableError } from '../library';
+import { stopSignal } from '../operator/stop-signal';
 import { openSession, type Session } from '../session';
-import { note, printResult } from '../terminal/output';
-import { oneLine } from '../terminal/safe-text';
 
-/** Enough to send one file while the gateway inspects others. */
-const FILES_AT_ONCE = 3;
+/** Enough to keep two of a gateway's cores rendering while two more files arrive. */
+const FILES_AT_ONCE = 4;
+const RETRIES = 4;
+const SETTLE_SECONDS = 2;
 
-type Flag = Exclude<keyof PublishFields, 'topics' | 'keywords'>;
-type PublishOptions = GlobalOptions &
-  Partial<Record<Flag, string>> & { topic: string[]; keywords?: string[] };
+interface PublishOptions extends GlobalOptions, ListingFlags {
+  watch?: boolean;
+  settle?: string;
+  parallel?: string;
+  retries?: string;
+}
 
 export async function publish(options: PublishOptions, paths: string[]): Promise<void> {
-  const listing = listingFrom(options);
-  const files = await filesIn(paths);
-  if (listing.fileName !== undefined && files.length > 1) {
+  const { watch = false } = options;
+  const given = givenListing(options);
+  const parallel = optional(typed(wholeNumber(1, 32)), options.parallel, '--parallel');
+  const retries = optional(typed(wholeNumber(0, 10_000)), options.retries, '--retries');
+  const settle = optional(typed(wholeNumber(1, 3600, ' of seconds')), options.settle, '--settle');
+  if (settle !== undefined && !watch) throw new UsageError('--settle needs --watch.');
+  const session = await openSession(options);
+  const listing = completeListing(given, await savedDefaults(session.profile));
+
+  const report = new Report(options);
+  const unreadable = new Map<string, unknown>();
+  if (watch) await requireFolders(paths);
+  const files = watch ? [] : await filesIn(paths, listing, unreadable);
+  if (listing.fileName !== undefined && (watch || files.length > 1)) {
     throw new UsageError('--file-name names one file, and several were given.');
   }
-  const session = await openSession(options);
+  if (listing.cover !== undefined) await session.client.filing.hash(listing.cover);
   await checkBeforeUploading(session, files, listing);
 
-  const tally = { published: 0, 'already published': 0, failed: 0 };
-  let worst: number = EXIT.done;
-  const inTurn = pLimit(FILES_AT_ONCE);
-  const publishOne = async (file: string): Promise<void> => {
-    try {
-      const pending = await pendingFor(session, file, listing);
-      const result = await pending.send(null, (request) =>
-        session.client.publish(file, listing, request),
-      );
-      tally[result.created ? 'published' : 'already published']++;
-      report(options, file, result);
-    } catch (error) {
-      tally.failed++;
-      worst = Math.max(worst, reportFailure(error, options, file));
-    }
+  const pace = {
+    parallel: parallel ?? FILES_AT_ONCE,
+    retries: retries ?? (watch ? Infinity : RETRIES),
   };
-  await Promise.all(files.map((file) => inTurn(publishOne, file)));
-
-  if (files.length > 1 && !options.json) {
-    const counts = Object.entries(tally).filter(([, count]) => count > 0);
-    note(`${files.length} files: ${counts.map(([what, count]) => `${count} ${what}`).join(', ')}.`);
-  }
-  if (worst !== EXIT.done) process.exitCode = worst;
-}
-
-function listingFrom(options: PublishOptions): Listing {
-  const { topics, keywords, ...flags } = PublishFields.shape;
-  const given = (Object.keys(flags) as Flag[]).map((field) => {
-    const flag = `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    // A form's blank field means "none", but here it is most likely a variable that was not set.
-    if (options[field]?.trim() === '') throw new UsageError(`${flag} must not be empty.`);
-    return [field, argument<unknown>(flags[field], options[field], flag)];
+  const batch = new Batch(session, listing, pace, report);
+  const stopping = new AbortController();
+  void stopSignal().then(() => {
+    report.say('Stopping once the files under way are done. Ctrl-C again stops at once.');
+    batch.stop();
+    stopping.abort();
   });
-  const listing: Listing = {
-    ...(Object.fromEntries(given) as Partial<Listing>),
-    topics: argument(AssetTopics, topicList(options.topic), '--topic'),
-    keywords: argument(keywords, options.keywords?.join(','), '--keywords'),
-  };
-  if ((listing.editorial ?? listing.commercial ?? listing.exclusive) === undefined) {
-    throw new UsageError('Give at least one price: --editorial, --commercial or --exclusive.');
+
+  for (const [folder, error] of unreadable) {
+    report.expect();
+    report.failed(folder, error);
   }
-  return listing;
+  for (const file of files) batch.add(file);
+  if (watch) {
+    const settleMs = (settle ?? SETTLE_SECONDS) * 1000;
+    await keepFiling(paths, { batch, report, listing }, settleMs, stopping.signal);
+  }
+  await batch.idle();
+
+  const worst = report.finish({ sumUp: watch || files.length + unreadable.size > 1 });
+  // A signal is how a watch is meant to end.
+  process.exitCode = stopping.signal.aborted && !watch ? EXIT.interrupted : worst;
 }
 
-async function filesIn(paths: string[]): Promise<string[]> {
-  const byFullPath = new Map<string, string>();
+async function keepFiling(
+  folders: string[],
+  { batch, report, listing }: { batch: Batch; report: Report; listing: Listing },
+  settleMs: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const { watchFolders } = await import('../filing/watch.js');
+  const taken = new Set<string>();
+  await watchFolders(folders, {
+    settleMs,
+    signal,
+    onReady: () => report.say(`Watching ${folders.join(', ')}. Ctrl-C stops.`),
+    onWritten(file) {
+      if (isCover(file, listing)) return;
+      taken.add(file);
+      batch.add(file);
+    },
+    onSidecar(sidecar) {
+      for (const file of taken) {
+        if (!report.isPublished(file) || !describes(sidecar, file)) continue;
+        const warning = `${basename(sidecar)} was written after this was published. Change its text with "hyperpubsub correct".`;
+        report.warn(file, warning);
+      }
+    },
+    onError: (error) =>
+      report.warn(folders.join(', '), `Some files may be missed. ${String(error)}`),
+  });
+}
+
+async function requireFolders(paths: string[]): Promise<void> {
   for (const path of paths) {
-    const { files, folders } = (await isFolder(path))
-      ? await listFolder(path)
-      : { files: [path], folders: [] };
-    for (const folder of folders) note(`Skipped the folder ${folder}. Name it to publish it too.`);
-    for (const file of files) byFullPath.set(resolve(file), file);
+    if (!(await isFolder(path)))
+      throw new UsageError(`--watch takes folders, and ${path} is not one.`);
   }
-  if (byFullPath.size > 0) return [...byFullPath.values()];
-  throw new CommandError('no_files', `There are no files in ${paths.join(', ')}.`);
 }
 
-async function pendingFor(
-  session: Session,
-  file: string,
+/** A cover that lies among the files it stands for is not itself for sale. */
+function isCover(file: string, { cover }: Listing): boolean {
+  return cover !== undefined && resolve(cover) === resolve(file);
+}
+
+async function filesIn(
+  paths: string[],
   listing: Listing,
-): Promise<PendingRequest> {
-  const { size, mtimeMs } = await stat(file);
-  return new PendingRequest([session.owner, ['publish', resolve(file), size, mtimeMs, listing]]);
+  unreadable: Map<string, unknown>,
+): Promise<string[]> {
+  const byFullPath = new Map<string, string>();
+  // The shell makes `shoot/*` name sidecars and Thumbs.db too, and those are never photos.
+  const skipsClutter = paths.length > 1 && listing.kind !== 'file';
+  for (const path of paths) {
+    if (await isFolder(path)) {
+      for await (const file of walkFolder(path, (folder, error) => unreadable.set(folder, error))) {
+        if (!isCover(file, listing)) byFullPath.set(resolve(file), file);
+      }
+    } else if (!(skipsClutter && isClutter(basename(path)))) {
+      byFullPath.set(resolve(path), path);
+    }
+  }
+  if (byFullPath.size + unreadable.size > 0) return [...byFullPath.values()];
+  throw new CommandError('no_files', `There are no files in ${paths.join(', ')}.`);
 }
 
 /** What would fail every file is said once, before any of them is sent. */
@@ -118,17 +158,4 @@ async function checkBeforeUploading(
     }
     throw error;
   }
-}
-
-function report(
-  options: GlobalOptions,
-  file: string,
-  { created, asset, warnings }: Published,
-): void {
-  const name = oneLine(file);
-  const line = created
-    ? { text: `${asset.id}  published  ${name}`, style: 'good' as const }
-    : `${asset.id}  already published, and left as it was  ${name}`;
-  printResult(options, asset, line);
-  for (const warning of warnings) note({ text: `${name}: ${warning}`, style: 'caution' });
 }

@@ -7,15 +7,23 @@ export function defineAssets(program: Command): void {
   program
     .command('publish')
     .description('offer photos or other files for licence')
-    .argument('<paths...>', 'files, or folders of them')
-    .requiredOption(...TOPIC)
+    .argument('<paths...>', 'files, or folders with their subfolders')
+    .option(...TOPIC)
     .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
     .option('--kind <kind>', 'photo, or file for anything else (default: photo)')
-    .optionsGroup('Prices, in whole coins (at least one):')
+    .option('--cover <picture>', 'with --kind file: the picture to make previews from')
+    .optionsGroup('Folders:')
+    .option('--watch', 'go on publishing files as they come, until Ctrl-C')
+    .option('--settle <seconds>', 'with --watch: how long a file must stay unchanged (default: 2)')
+    .option('--parallel <count>', 'files to send at once (default: 4)')
+    .option('--retries <count>', 'for a dropped link (default: 4; with --watch, no end)')
+    .optionsGroup('Prices, in whole coins (at least one, or else those of "defaults"):')
     .option('--editorial <coins>', 'news and commentary')
     .option('--commercial <coins>', 'advertising too')
     .option('--exclusive <coins>', 'one buyer, and no sales afterwards')
-    .optionsGroup("Text (it wins over the file's own, and stays on the ledger for ever):")
+    .optionsGroup(
+      "Text (it wins over a sidecar's and the file's, and stays on the ledger for ever):",
+    )
     .option('--title <text>')
     .option('--caption <text>')
     .option('--keywords <words>', 'repeated or comma-separated', repeated)
@@ -27,6 +35,16 @@ export function defineAssets(program: Command): void {
     .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
     .option('--file-name <name>', 'the name that buyers see, for a single file')
     .action(lazily(async () => (await import('../commands/publish.js')).publish));
+
+  program
+    .command('defaults')
+    .description('show or save the topics and prices that publish uses when given none')
+    .option(...TOPIC)
+    .option('--editorial <coins>')
+    .option('--commercial <coins>')
+    .option('--exclusive <coins>')
+    .option('--clear', 'forget what is saved')
+    .action(lazily(async () => (await import('../filing/defaults.js')).defaults));
 
   program
     .command('search')
@@ -45,6 +63,7 @@ export function defineAssets(program: Command): void {
     .description('show all that is known of an asset')
     .argument('<id>')
     .option('--version <number>', 'an earlier version')
+    .option('--versions', 'list every version, with what changed and why')
     .action(lazily(async () => (await import('../commands/browse.js')).show));
 
   program
@@ -54,7 +73,7 @@ export function defineAssets(program: Command): void {
 
   program
     .command('feed')
-    .description('read what was published, oldest first')
+    .description('read what was published, corrected, withdrawn or killed, oldest first')
     .option(...TOPIC)
     .option('--words <words>', 'all of them must appear')
     .option('--photographer <name>')

@@ -4,12 +4,24 @@ import { UsageError } from '../exit';
 import { errorCode } from '../library/whole-file';
 import { createRecord, homePath, readRecord, replaceRecord } from './files';
 
+/** What `publish` uses when it is given no topics or no prices. */
+const FilingDefaults = z
+  .object({
+    topics: z.array(z.string()),
+    editorial: z.number(),
+    commercial: z.number(),
+    exclusive: z.number(),
+  })
+  .partial();
+export type FilingDefaults = z.infer<typeof FilingDefaults>;
+
 /** A key on this computer, and where to use it. */
 const SavedProfile = z.object({
   account: z.string(),
   network: z.string(),
   gateways: z.array(z.string()).min(1),
   token: z.string(),
+  defaults: FilingDefaults.optional(),
 });
 export type SavedProfile = z.infer<typeof SavedProfile>;
 type Owner = Omit<SavedProfile, 'token'>;
@@ -44,6 +56,14 @@ export async function requireProfile(name: string): Promise<SavedProfile> {
   const names = await profileNames();
   const advice = names.length > 0 ? `Choose from: ${names.join(', ')}.` : 'Register or log in.';
   throw new UsageError(`There is no profile ${name} in ${homePath()}. ${advice}`);
+}
+
+export async function savedDefaults(name: string | undefined): Promise<FilingDefaults | undefined> {
+  return name === undefined ? undefined : (await readProfile(name))?.defaults;
+}
+
+export async function saveDefaults(name: string, defaults: FilingDefaults): Promise<void> {
+  await replaceRecord(profilePath(name), { ...(await requireProfile(name)), defaults });
 }
 
 export async function currentProfileName(): Promise<string | undefined> {
@@ -98,7 +118,7 @@ async function saveBeside(stem: string, profile: SavedProfile, first: number): P
     if (await createRecord(profilePath(name), profile)) return name;
     const held = await readProfile(name);
     if (held && sameAccount(held, profile)) {
-      await replaceRecord(profilePath(name), profile);
+      await replaceRecord(profilePath(name), { defaults: held.defaults, ...profile });
       return name;
     }
   }

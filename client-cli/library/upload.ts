@@ -12,12 +12,31 @@ import { Fault, readReply } from './exchange';
 const UPLOAD_PATIENCE = 4;
 
 /** Streams a file to the object store. Nothing is published until its publication is signed. */
-export async function upload(
+export function upload(
   connection: Connection,
   path: string,
   fileName: string,
   fields: UploadFields,
 ): Promise<Upload> {
+  return sendFile<Upload>(connection, '/v1/uploads', path, fileName, fields);
+}
+
+/** Gives the hash by which a publication names the picture as its cover. */
+export async function uploadCover(
+  connection: Connection,
+  path: string,
+  fields: Omit<UploadFields, 'kind'>,
+): Promise<string> {
+  return (await sendFile(connection, '/v1/covers', path, 'cover', fields)).file.sha256;
+}
+
+async function sendFile<Reply extends Pick<Upload, 'file'>>(
+  connection: Connection,
+  route: string,
+  path: string,
+  fileName: string,
+  fields: UploadFields,
+): Promise<Reply> {
   const sizeBytes = await uploadSize(path);
   const boundary = randomUUID();
   const head = Buffer.from(formHead(boundary, fileName, fields));
@@ -48,9 +67,9 @@ export async function upload(
 
   return connection.withProof({
     silenceMs: connection.gateways.silenceMs * UPLOAD_PATIENCE,
-    request: () => ({ method: 'POST', path: '/v1/uploads', headers, body: form() }),
+    request: () => ({ method: 'POST', path: route, headers, body: form() }),
     read: async (reply) => {
-      const received = await readReply<Upload>(reply);
+      const received = await readReply<Reply>(reply);
       // The photographer is about to sign this hash.
       if (received.file.sha256 !== sentSha256) {
         throw new Fault('lost', 'it received other bytes than were sent');
@@ -60,7 +79,7 @@ export async function upload(
   });
 }
 
-async function uploadSize(path: string): Promise<number> {
+export async function uploadSize(path: string): Promise<number> {
   const file = await stat(path);
   if (!file.isFile()) throw new RefusalError('invalid_input', 'This is not an ordinary file.');
   if (file.size > LIMITS.uploadBytes) {

@@ -1,0 +1,149 @@
+import { setMaxListeners } from 'node:events';
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import pLimit, { type Limit } from 'p-limit';
+import { PendingRequest, stillUnknown } from '../home/pending';
+import { type Listing, type Published, RefusalError, UnreachableError } from '../library';
+import type { Staged } from '../library/publish';
+import type { Session } from '../session';
+import { oneLine } from '../terminal/safe-text';
+import type { Report } from './report';
+import { isLinkFailure, retrying } from './retry';
+import { withSidecars } from './sidecars';
+
+/** Files go on being sent while earlier ones wait for their block, up to this many. */
+const AWAITING_LEDGER = 16;
+
+export interface Pace {
+  parallel: number;
+  retries: number;
+}
+
+export async function pendingFor(
+  session: Session,
+  file: string,
+  listing: Listing,
+): Promise<PendingRequest> {
+  const { size, mtimeMs } = await stat(file);
+  return new PendingRequest([session.owner, ['publish', resolve(file), size, mtimeMs, listing]]);
+}
+
+/** Publishes the files that it is given, several at once, and reports each. */
+export class Batch {
+  private readonly stopping = new AbortController();
+  private readonly running = new Set<Promise<void>>();
+  /** By hash: a second copy of a file waits for the first, and then need not be sent. */
+  private readonly underWay = new Map<string, Promise<void>>();
+  private readonly inFlight: Limit;
+  private readonly sending: Limit;
+
+  constructor(
+    private readonly session: Session,
+    private readonly listing: Listing,
+    private readonly pace: Pace,
+    private readonly report: Report,
+  ) {
+    this.inFlight = pLimit(pace.parallel + AWAITING_LEDGER);
+    this.sending = pLimit(pace.parallel);
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  add(file: string): void {
+    this.report.expect();
+    const run: Promise<void> = this.inFlight(() => this.file(file)).then(
+      () => void this.running.delete(run),
+    );
+    this.running.add(run);
+  }
+
+  /** Files that are being sent are finished, and no others are begun. */
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  async idle(): Promise<void> {
+    while (this.running.size > 0) await Promise.all(this.running);
+  }
+
+  private async file(file: string): Promise<void> {
+    let release = (): void => undefined;
+    const hold = async (sha256: string): Promise<void> => {
+      while (this.underWay.has(sha256)) await this.underWay.get(sha256);
+      const held = new Promise<void>((done) => {
+        release = () => done(void this.underWay.delete(sha256));
+      });
+      this.underWay.set(sha256, held);
+    };
+    try {
+      const result = await this.publish(file, hold);
+      if (result) this.report.filed(file, result);
+      else this.report.notSent(file);
+    } catch (error) {
+      this.report.failed(file, error);
+      if (isLinkFailure(error)) await this.stopIfCutOff();
+    } finally {
+      release();
+    }
+  }
+
+  private async publish(
+    file: string,
+    hold: (sha256: string) => Promise<void>,
+  ): Promise<Published | undefined> {
+    if (this.stopping.signal.aborted) return undefined;
+    const { filing } = this.session.client;
+    const pending = await pendingFor(this.session, file, this.listing);
+    const sent = await this.sending(async () => {
+      if (this.stopping.signal.aborted) return undefined;
+      const sha256 = await filing.hash(file);
+      await hold(sha256);
+      return this.retrying(file, () => this.sendUnlessPublished(file, sha256));
+    }).catch(async (error: unknown) => {
+      const earlier = await pending.unanswered();
+      throw earlier && error instanceof UnreachableError ? stillUnknown(error, earlier.id) : error;
+    });
+    if (!sent) return undefined;
+    if ('asset' in sent) {
+      // Finding the asset answers whatever an earlier run left open.
+      if (await pending.unanswered()) await pending.send(null, () => Promise.resolve());
+      return sent;
+    }
+    try {
+      return await this.retrying(file, () =>
+        pending.send(null, (request) => filing.submit(sent, request)),
+      );
+    } catch (error) {
+      // It may be published after all, and the next run would then skip it without a word of GPS.
+      if (isLinkFailure(error))
+        for (const warning of sent.warnings) this.report.warn(file, warning);
+      throw error;
+    }
+  }
+
+  private async sendUnlessPublished(file: string, sha256: string): Promise<Staged | Published> {
+    const { filing, name } = this.session.client;
+    const asset = await filing.find(sha256);
+    if (asset?.photographer === name) return { created: false, asset, warnings: [] };
+    if (asset) {
+      const detail = `Another photographer has published these very bytes, as ${asset.id}. If they are yours, tell an admin.`;
+      throw new RefusalError('already_published', detail, { asset: asset.id });
+    }
+    const { listing, warnings } = await withSidecars(file, this.listing);
+    const staged = await filing.stage(file, listing);
+    return { ...staged, warnings: [...warnings, ...staged.warnings] };
+  }
+
+  private retrying<T>(file: string, step: () => Promise<T>): Promise<T> {
+    const onRetry = (pauseMs: number): void =>
+      this.report.say(
+        `${oneLine(file)}: did not get through. Trying again in ${pauseMs / 1000} s.`,
+      );
+    return retrying({ retries: this.pace.retries, signal: this.stopping.signal, onRetry }, step);
+  }
+
+  /** With no gateway left, hundreds of files would each wait out their retries in vain. */
+  private async stopIfCutOff(): Promise<void> {
+    if (this.stopping.signal.aborted || this.pace.retries === Infinity) return;
+    await this.session.client.health().catch(() => this.stop());
+  }
+}

@@ -1,0 +1,85 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { basename, dirname, join, parse } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { readSidecar } from '../../gateway/media';
+import { MIB } from '../../protocol/limits';
+import type { Listing } from '../library';
+
+const MAX_SIDECAR_BYTES = 16 * MIB;
+
+/** Long enough to spare a large folder a listing for each file, and too short to miss a sidecar. */
+const LISTING_LIFETIME_MS = 200;
+const listings = new LRUCache<string, Promise<Map<string, string[]>>>({
+  max: 100,
+  ttl: LISTING_LIFETIME_MS,
+});
+
+export function isSidecar(path: string): boolean {
+  return /\.xmp$/i.test(path);
+}
+
+function folded(name: string): string {
+  return name.normalize('NFC').toLowerCase();
+}
+
+async function listSidecars(folder: string): Promise<Map<string, string[]>> {
+  const byStem = new Map<string, string[]>();
+  for (const name of (await readdir(folder).catch(() => [])).filter(isSidecar).sort()) {
+    const stem = folded(parse(name).name);
+    byStem.set(stem, [...(byStem.get(stem) ?? []), name]);
+  }
+  return byStem;
+}
+
+/** Whether a sidecar's name makes it that of `file`. */
+export function describes(sidecar: string, file: string): boolean {
+  const { dir, base, name } = parse(file);
+  const own = parse(sidecar);
+  return own.dir === dir && [base, name].map(folded).includes(folded(own.name));
+}
+
+/** NAME.jpg.xmp and then NAME.xmp, which the raw file of the same shot may share. */
+export async function sidecarsOf(file: string): Promise<string[]> {
+  const folder = dirname(file);
+  let listing = listings.get(folder);
+  if (!listing) listings.set(folder, (listing = listSidecars(folder)));
+  const byStem = await listing;
+  const { base, name } = parse(file);
+  return [...new Set([base, name])].flatMap((stem) => {
+    const names = byStem.get(folded(stem)) ?? [];
+    const best = names.find((candidate) => parse(candidate).name === stem) ?? names[0];
+    return best === undefined || best === base ? [] : [join(folder, best)];
+  });
+}
+
+/** Fills in what the flags leave open. A sidecar that cannot be read costs only what it says. */
+export async function withSidecars(
+  file: string,
+  flags: Listing,
+): Promise<{ listing: Listing; warnings: string[] }> {
+  const listing: Listing & Record<string, unknown> = { ...flags };
+  const warnings: string[] = [];
+  for (const path of await sidecarsOf(file)) {
+    const sidecar = await contentOf(path).then((bytes) => bytes && readSidecar(bytes));
+    if (!sidecar) {
+      warnings.push(
+        `The sidecar ${basename(path)} cannot be read as XMP, and was left out. Check the caption and credit.`,
+      );
+      continue;
+    }
+    warnings.push(...sidecar.warnings.map((warning) => `${basename(path)}: ${warning}`));
+    for (const [field, value] of Object.entries(sidecar.text)) {
+      if (value !== null && value.length > 0) listing[field] ??= value;
+    }
+  }
+  return { listing, warnings };
+}
+
+async function contentOf(path: string): Promise<Buffer | undefined> {
+  try {
+    const facts = await stat(path);
+    return facts.isFile() && facts.size <= MAX_SIDECAR_BYTES ? await readFile(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}

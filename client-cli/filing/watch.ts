@@ -1,0 +1,72 @@
+import { stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { watch } from 'chokidar';
+import { isClutter } from '../folders';
+import { isSidecar, sidecarsOf } from './sidecars';
+
+const POLL_MS = 250;
+
+export interface Watching {
+  /** How long a file and its sidecars must stay as they are to count as fully written. */
+  settleMs: number;
+  signal: AbortSignal;
+  onReady(): void;
+  onWritten(file: string): void;
+  onSidecar(sidecar: string): void;
+  onError(error: unknown): void;
+}
+
+/**
+ * Hands over each file in `folders`, and each that comes or changes later, until `signal`.
+ * Chokidar's own `awaitWriteFinish` would not do: it passes files that are half written when the
+ * watch begins, and knows nothing of sidecars.
+ */
+export async function watchFolders(folders: string[], watching: Watching): Promise<void> {
+  const { settleMs, signal } = watching;
+  const roots = new Set(folders.map((folder) => resolve(folder)));
+  const waiting = new Map<string, { state: string; since: number } | undefined>();
+  const watcher = watch(folders, {
+    ignored(path) {
+      if (roots.has(resolve(path))) return false;
+      const name = basename(path);
+      return isSidecar(name) ? name.startsWith('.') : isClutter(name);
+    },
+  });
+  const onFile = (path: string): void => {
+    if (isSidecar(path)) watching.onSidecar(path);
+    else waiting.set(path, undefined);
+  };
+  watcher.on('add', onFile).on('change', onFile);
+  watcher.on('ready', () => watching.onReady()).on('error', (error) => watching.onError(error));
+
+  try {
+    while (await pause(POLL_MS, true, { signal }).catch(() => false)) {
+      for (const file of [...waiting.keys()].sort()) {
+        const state = await stateOf(file);
+        if (signal.aborted) return;
+        const seen = waiting.get(file);
+        if (state === undefined) waiting.delete(file);
+        else if (state !== seen?.state) waiting.set(file, { state, since: performance.now() });
+        else if (state !== EMPTY && performance.now() - seen.since >= settleMs) {
+          waiting.delete(file);
+          watching.onWritten(file);
+        }
+      }
+    }
+  } finally {
+    await watcher.close();
+  }
+}
+
+/** A transfer that has made its file and not yet begun. */
+const EMPTY = 'empty';
+
+/** Differs after any write to the file or a sidecar. `undefined` once the file is gone. */
+async function stateOf(file: string): Promise<string | undefined> {
+  const paths = [file, ...(await sidecarsOf(file))];
+  const all = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
+  if (!all[0]) return undefined;
+  if (all[0].size === 0) return EMPTY;
+  return JSON.stringify(all.map((facts) => [facts?.size, facts?.mtimeMs, facts?.ctimeMs]));
+}

@@ -1,0 +1,177 @@
+import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { useDesk } from '../support/cli-desk';
+import { closeMocks, listen } from '../support/mock-gateway';
+import { withSegments, xmpList, xmpPacket, xmpSegment } from '../support/photo-files';
+import { drawPhoto } from '../support/photos';
+import { spawnCli } from '../support/serve';
+
+const desk = useDesk();
+const OFFER = ['--topic', 'sport', '--editorial', '50'];
+afterEach(closeMocks);
+
+let pia: Awaited<ReturnType<typeof desk.account>>;
+beforeAll(async () => {
+  pia = await desk.account('photographer');
+});
+
+/** Writes a file, by default a picture of its own. */
+async function put(name: string, content?: Buffer | string) {
+  mkdirSync(dirname(desk.path(name)), { recursive: true });
+  writeFileSync(desk.path(name), content ?? (await drawPhoto(name)));
+  return name;
+}
+
+/** Passes calls on to the real gateway, and loses the replies that `drops` picks. */
+async function link(drops: (path: string) => boolean = () => false) {
+  const paths: string[] = [];
+  const { url } = await listen(async (response, { url: path, headers, body }) => {
+    paths.push(path);
+    const post = body.length > 0 ? { method: 'POST', body } : {};
+    const reply = await fetch(desk.serve().url + path, { headers, ...post });
+    const answer = Buffer.from(await reply.arrayBuffer());
+    if (drops(path)) response.destroy();
+    else response.writeHead(reply.status).end(answer);
+  });
+  const count = (wanted: string) => paths.filter((path) => path === wanted).length;
+  return { flags: ['--gateway', url], count };
+}
+
+test('a folder is filed with its subfolders, and nothing is ever sent twice', async () => {
+  for (const name of ['a.jpg', 'day 2/b.jpg', 'day 2/late/東京.jpg']) await put(`cup/${name}`);
+  await put('cup/day 2/copy.jpg', await drawPhoto('cup/a.jpg'));
+  await put('cup/broken.jpg', (await drawPhoto('broken')).subarray(0, 900));
+  const clutter = '.DS_Store ._a.jpg Thumbs.db c.jpg.part d.JPG.crdownload .git/x __MACOSX/a.jpg';
+  for (const name of clutter.split(' ')) await put(`cup/${name}`, 'clutter');
+  symlinkSync(desk.path('cup'), desk.path('cup/day 2/loop'));
+  const [one, two] = [await link(), await link()];
+
+  const first = await pia.run(['publish', 'cup', ...OFFER, ...one.flags]);
+  const second = await pia.run(['publish', 'cup', ...OFFER, ...two.flags]);
+
+  expect(first.status).toBe(1);
+  expect(first.stderr).toContain('5 files: 3 published, 1 already published, 1 failed.');
+  expect(first.stderr).toContain('Failed: cup/broken.jpg');
+  expect(second.stderr).toContain('5 files: 4 already published, 1 failed.');
+  expect([one.count('/v1/uploads'), two.count('/v1/uploads')]).toEqual([4, 1]);
+});
+
+test("another photographer's file is refused without being sent", async () => {
+  const { id } = await pia.json(['publish', await put('mine.jpg'), ...OFFER]);
+  const [rival, { flags, count }] = [await desk.account('photographer'), await link()];
+  const result = await rival.run(['publish', 'mine.jpg', ...OFFER, ...flags]);
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining(id) });
+  expect(count('/v1/uploads')).toBe(0);
+});
+
+test('a link that keeps dropping is retried, and only the step that failed', async () => {
+  let lost = 0;
+  const { flags, count } = await link((path) => path === '/v1/requests' && ++lost <= 4);
+  const result = await pia.run(['publish', await put('far.jpg'), ...OFFER, ...flags]);
+  expect(result).toMatchObject({ status: 0, stdout: expect.stringMatching(/^\w+ {2}published/) });
+  expect(result.stderr).toContain('Trying again');
+  expect(count('/v1/uploads')).toBe(1);
+});
+
+test('when the link stays down, the files not yet begun are left for the next run', async () => {
+  for (let number = 0; number < 6; number++) await put(`cut/${number}.jpg`);
+  let down = false;
+  const { flags } = await link((path) => (down ||= path.startsWith('/v1/files')));
+  const pace = ['--retries', '0', '--parallel', '1'];
+  const result = await pia.run(['publish', 'cut', ...OFFER, ...pace, ...flags]);
+  expect(result).toMatchObject({ status: 3, stderr: expect.stringMatching(/failed, \d not sent/) });
+});
+
+test('flags win over a sidecar, which wins over the file; GPS and a bad sidecar are told', async () => {
+  const own = 'photoshop:Headline="File" photoshop:Credit="File" photoshop:Instructions="File"';
+  const gps = xmpSegment('', `${own} exif:GPSLatitude="51,30.1N"`);
+  await put('text/a.jpg', withSegments(await drawPhoto('text'), gps));
+  const keywords = xmpList('dc:subject', 'Bag', 'Smith, John');
+  await put('text/A.XMP', xmpPacket(keywords, 'photoshop:Headline="Side" photoshop:Credit="Side"'));
+  await put('text/b.jpg');
+  await put('text/b.jpg.xmp', 'junk');
+
+  const { status, stderr } = await pia.run(['publish', 'text', ...OFFER, '--credit', 'Flag']);
+
+  expect(status).toBe(0);
+  expect(stderr).toContain('text/a.jpg: This file holds a GPS position');
+  expect(stderr).toContain('text/b.jpg: The sidecar b.jpg.xmp cannot be read');
+  expect(await pia.lines(['search', 'Smith'])).toMatchObject([
+    { credit: 'Flag', title: 'Side', instructions: 'File', keywords: ['Smith, John'] },
+  ]);
+});
+
+test('saved defaults outlast a login, and any price given replaces them all', async () => {
+  const ida = desk.person('ida');
+  const password = { stdin: 'correct horse' };
+  await ida.json(['register', 'ida', '--role', 'photographer', '--password-stdin'], password);
+  await ida.json(['defaults', '--topic', 'Nature', '--editorial', '7', '--exclusive', '700']);
+  await ida.json(['login', 'ida', '--password-stdin'], password);
+
+  expect(await ida.json(['publish', await put('ida1.jpg')])).toMatchObject({
+    topics: ['nature'],
+    prices: { editorial: 7, exclusive: 700 },
+  });
+  const { prices } = await ida.json(['publish', await put('ida2.jpg'), '--commercial', '9']);
+  expect(prices).toEqual({ editorial: null, commercial: 9, exclusive: null });
+  await ida.json(['defaults', '--clear']);
+  expect((await ida.run(['publish', 'ida1.jpg'])).status).toBe(2);
+});
+
+test('files share a cover, which is sent once and is not itself sold', async () => {
+  await Promise.all([put('pack/a.pdf', 'A'), put('pack/b.pdf', 'B'), put('pack/cover.jpg')]);
+  const { flags, count } = await link();
+  const publish = ['publish', 'pack', ...OFFER, '--cover', 'pack/cover.jpg', ...flags];
+
+  expect((await pia.run(publish)).status).toBe(2);
+  const assets = await pia.lines([...publish, '--kind', 'file']);
+
+  expect(assets.map(({ fileName }) => fileName).sort()).toEqual(['a.pdf', 'b.pdf']);
+  expect(assets[0].cover).toMatch(/^[0-9a-f]{64}$/);
+  expect(count('/v1/covers')).toBe(1);
+});
+
+test('--watch takes old, new and mended files, and stops cleanly', async () => {
+  const slow = await drawPhoto('slow');
+  await put('hot/old.jpg');
+  await put('hot/slow.jpg', slow.subarray(0, 900));
+  const watch = spawnCli(['publish', 'hot', '--watch', '--settle', '1', ...OFFER], pia.options());
+  try {
+    await watch.printed(/published +hot\/old\.jpg/);
+    while (!watch.output.stderr.includes('hot/slow.jpg: ') && watch.child.exitCode === null) {
+      await pause(20);
+    }
+    appendFileSync(desk.path('hot/slow.jpg'), slow.subarray(900));
+    await put('hot/new/.DS_Store', 'clutter');
+    await put('hot/new/late.xmp', xmpPacket('', 'photoshop:Headline="Watched"'));
+    await put('hot/new/late.jpg');
+    await watch.printed(/published +hot\/slow\.jpg/);
+    await watch.printed(/published +hot\/new\/late\.jpg/);
+  } finally {
+    watch.child.kill('SIGINT');
+  }
+  const { status, stderr } = await watch.ended;
+  expect(stderr).toContain('3 files: 3 published.');
+  expect(status).toBe(0);
+  expect(await pia.lines(['search', 'Watched'])).toMatchObject([{ fileName: 'late.jpg' }]);
+});
+
+test('the embargo, the profile and the history are shown', async () => {
+  await pia.json(['profile', '--display-name', 'Pia Lund', '--location', 'Oslo']);
+  const text = ['--title', 'Quokka', '--embargo', '2999-01-31T18:00+01:00'];
+  const published = await pia.run(['publish', await put('held.jpg'), ...OFFER, ...text]);
+  const id = published.stdout.split(' ')[0];
+  const [found, shown] = [await pia.run(['search', 'quokka']), await pia.run(['show', id])];
+  for (const { stdout } of [published, found, shown]) expect(stdout).toContain('2999-01-31 17:00');
+  for (const { stdout } of [found, shown]) expect(stdout).toContain('(Pia Lund, Oslo)');
+
+  await pia.json(['withdraw', id, '--reason', 'Sold elsewhere']);
+
+  expect((await pia.run(['show', id])).stdout).toMatch(/WITHDRAWN.*\nReason +Sold elsewhere/);
+  expect((await pia.run(['show', id, '--version', '1'])).stdout).toContain('WITHDRAWN');
+  expect((await pia.run(['show', id, '--versions'])).stdout).toMatch(/Version +2.*\nReason +Sold/);
+  expect((await pia.run(['feed', '--words', 'quokka'])).stdout).toMatch(
+    /#\d+ published [^]*#\d+ WITHDRAWN [^]*Reason: Sold elsewhere/,
+  );
+});
