@@ -155,3 +155,44 @@ describe('with a new publication', () => {
     expect(titlesOf(await fresh.read(max, mine))).toEqual(['new', 'old']);
   });
 });
+
+describe('as assets and profiles change', () => {
+  const fresh = useGateway();
+
+  test('a page carries the present profile of each photographer on it', async () => {
+    const [pia, max] = [await fresh.register('photographer'), await fresh.register('photographer')];
+    await fresh.publish(max, { title: 'gull', takenAt: '2020-01-01' });
+    await fresh.publish(pia, { title: 'tern', takenAt: '2024-05-02T01:00:00+10:00' });
+    for (const displayName of ['Pia', 'Pia Berg']) {
+      await success(
+        fresh.call('PUT', '/v1/me/profile', { token: pia.token, json: { displayName } }),
+      );
+      const page = await fresh.read(max, '/v1/assets?takenFrom=2024-05-02&takenTo=2024-05-03');
+      expect(titlesOf(page)).toEqual(['tern']);
+      expect(page.photographers).toEqual({
+        [pia.account]: expect.objectContaining({ name: pia.account, profile: { displayName } }),
+      });
+    }
+    const wrong = await fresh.call('GET', '/v1/assets?takenFrom=2024-02-31', { token: max.token });
+    expectRefusal(wrong, 'invalid_input', /takenFrom must be a day/);
+  });
+
+  test('search follows corrections, withdrawals and kills, and so does a rebuilt index', async () => {
+    const pia = await fresh.register('photographer');
+    const publish = async (title: string) =>
+      `/v1/assets/${(await fresh.publish(pia, { title, topics: 'weather' })).id}`;
+    const [fog, hail, rain] = [await publish('fog'), await publish('hail'), await publish('rain')];
+    await publish('snow');
+    await success(fresh.call('PATCH', fog, { token: pia.token, json: { title: 'mist' } }));
+    await success(fresh.post(pia, `${hail}/withdraw`, { reason: 'Sold elsewhere' }));
+    await success(fresh.post(pia, `${rain}/kill`, { reason: 'Staged' }));
+
+    const queries = ['topic=weather', `photographer=${pia.account}`, 'q=fog', 'q=mist'];
+    const found = () =>
+      Promise.all(queries.map(async (q) => titlesOf(await fresh.read(pia, `/v1/assets?${q}`))));
+    const expected = [['snow', 'mist'], ['snow', 'hail', 'mist'], [], ['mist']];
+    expect(await found()).toEqual(expected);
+    await fresh.restart({}, () => replaceIndex(join(fresh.dataDir, 'hyperpubsub-index.db')));
+    expect(await found()).toEqual(expected);
+  });
+});
