@@ -106,6 +106,40 @@ describe('after status 4, the same command', () => {
     expect(await cal.lines(['keys'])).toHaveLength(2);
   });
 
+  test('asks for one payout', async () => {
+    const cal = await desk.account('customer', 100);
+
+    expect((await cal.run(['payout', '30', ...(await badLink(/requests/))])).status).toBe(4);
+    await cal.json(['payout', '30']);
+
+    expect(await cal.json(['wallet'])).toMatchObject({ balance: 70, onHold: 30 });
+  });
+
+  test('prints the token that a reset left as the only way in', async () => {
+    const [{ name }, admin] = [await desk.account('customer'), desk.admin()];
+    const reset = ['admin', 'reset', name, '--yes'];
+
+    expect((await admin.run([...reset, ...(await badLink(/requests/))])).status).toBe(4);
+    const { token } = await admin.json(reset);
+
+    const keys = await admin.lines(['keys'], { env: { HYPERPUBSUB_TOKEN: token } });
+    expect(keys.map((key) => key.revokedAt === null).sort()).toEqual([false, true]);
+  });
+
+  test('does not approve a proposal that came meanwhile', async () => {
+    const [{ pia, id }, cal] = [await published(), await desk.account('customer')];
+    const edit = (await cal.json(['edits', 'ask', id])).id;
+    await pia.json(['edits', 'grant', edit]);
+    await cal.json(['edits', 'propose', edit, '--caption', 'Read']);
+    const approve = ['edits', 'approve', edit, '--yes'];
+
+    expect((await pia.run([...approve, ...(await badLink(/requests/))])).status).toBe(4);
+    await cal.json(['edits', 'propose', edit, '--caption', 'Unread']);
+    await pia.json(approve);
+
+    expect((await cal.json(['show', id])).caption).toBe('Read');
+  });
+
   test('sets the fee even if it has been changed meanwhile', async () => {
     const admin = desk.admin();
     expect((await admin.run(['admin', 'fee', '0', ...(await badLink(/requests/))])).status).toBe(4);
