@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import type { Asset } from '../../protocol/asset';
@@ -10,7 +9,7 @@ import { RefusalError, unwrap } from '../../protocol/refusals';
 import { Sha256 } from '../../protocol/scalars';
 import { checked, type Connection } from './connection';
 import type { Listing, WriteOptions } from './options';
-import { upload, uploadCover, uploadSize } from './upload';
+import { readChunks, upload, uploadCover, uploadSize } from './upload';
 
 export interface Published {
   /** False if these bytes were the caller's already; that asset is then unchanged. */
@@ -36,7 +35,7 @@ export class Filing {
   async hash(path: string): Promise<string> {
     await uploadSize(path);
     const hash = createHash('sha256');
-    for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
+    for await (const chunk of readChunks(path)) hash.update(chunk);
     return hash.digest('hex');
   }
 

@@ -3,13 +3,18 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
-import { LIMITS, MIB } from '../../protocol/limits';
+import { KIB, LIMITS, MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import type { Connection } from './connection';
 import { Fault, readReply } from './exchange';
 
 /** A gateway says nothing while it decodes a large picture, or waits for its turn to. */
 const UPLOAD_PATIENCE = 4;
+
+/** In larger chunks than Node's own, which spares a camera's file a hundred reads. */
+export function readChunks(path: string): AsyncIterable<Buffer> {
+  return createReadStream(path, { highWaterMark: 256 * KIB });
+}
 
 /** Streams a file to the object store. Nothing is published until its publication is signed. */
 export function upload(
@@ -51,7 +56,7 @@ async function sendFile<Reply extends Pick<Upload, 'file'>>(
     const hash = createHash('sha256');
     let readBytes = 0;
     yield head;
-    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+    for await (const chunk of readChunks(path)) {
       readBytes += chunk.length;
       if (readBytes > sizeBytes) break;
       hash.update(chunk);
