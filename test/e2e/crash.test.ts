@@ -64,7 +64,9 @@ test('after kill -9 amid publications, mints and orders, all that was acknowledg
   const licences = await all(cal, '/v1/licences');
   const published = feed.map(({ asset }) => asset);
   expect(published).toEqual(expect.arrayContaining(assets));
-  expect(minted).toEqual(expect.arrayContaining(mints));
+  expect(minted).toEqual(
+    expect.arrayContaining(mints.map((mint) => ({ ...mint, reversal: null }))),
+  );
   expect(licences).toEqual(expect.arrayContaining(receipts));
 
   // What took effect without being acknowledged must be whole too.

@@ -60,6 +60,7 @@ test("every route's real reply has a documented status and passes its schema", a
 
   const file = await drawPhoto('contract');
   await check('POST /v1/uploads', { token, body: formOf({ file }) });
+  await check('POST /v1/covers', { token, body: formOf({ file }) });
   const body = formOf({ file, topics: 'arts', editorial: 50 });
   const { id } = await check('POST /v1/assets', { token, body });
   const order = { asset: id, licence: 'editorial', price: 50 };
