@@ -1,0 +1,70 @@
+import { type Asset, type FileFacts, NO_TEXT } from '../../protocol/asset';
+import type { AssetChanges } from '../../protocol/change';
+import { LIMITS } from '../../protocol/limits';
+import { checkFile, revise } from './rules';
+
+const FILE: FileFacts = {
+  kind: 'photo',
+  sha256: 'a',
+  bytes: 1,
+  format: 'jpeg',
+  width: 1,
+  height: 1,
+};
+const ASSET = {
+  ...FILE,
+  ...NO_TEXT,
+  version: 1,
+  status: 'available',
+  topics: ['nature'],
+  prices: { editorial: 10, commercial: null, exclusive: null },
+} as Asset;
+const LAST = { version: LIMITS.versionsPerAsset };
+
+function revised(
+  latest: Partial<Asset>,
+  changes: AssetChanges,
+  file: FileFacts | null,
+  topics = ['nature'],
+) {
+  const outcome = revise({ ...ASSET, ...latest }, { topics, files: [] }, changes, file);
+  return outcome.ok ? outcome.value.type : outcome.refusal.code;
+}
+
+test.each<[Partial<Asset>, AssetChanges, FileFacts | null, string | null]>([
+  [{}, {}, null, null],
+  [{}, { prices: { editorial: 10 } }, FILE, null],
+  [{}, { prices: { exclusive: 90 } }, null, 'repriced'],
+  [{}, { prices: { exclusive: 90 }, title: 'Heron' }, null, 'corrected'],
+  [{ title: 'Heron' }, { title: null }, null, 'corrected'],
+  [{}, {}, { ...FILE, sha256: 'b' }, 'corrected'],
+  [{}, {}, { ...FILE, kind: 'file' }, 'invalid_input'],
+  [{}, { prices: { editorial: null } }, null, 'invalid_input'],
+  [{ status: 'withdrawn' }, { title: 'Heron' }, null, 'corrected'],
+  [{ status: 'killed' }, {}, null, 'asset_killed'],
+  [LAST, { title: 'Heron' }, null, 'limit_reached'],
+  [LAST, {}, null, null],
+])('%j revised by %j and the file %j: %s', (latest, changes, file, expected) => {
+  expect(revised(latest, changes, file)).toBe(expected);
+});
+
+test('topics count towards their limit for ever', () => {
+  const full = Array.from({ length: LIMITS.topicsEverPerAsset }, (_, index) => `topic-${index}`);
+  expect(revised({}, { topics: ['topic-3'] }, null, full)).toBe('corrected');
+  expect(revised({}, { topics: ['animal'] }, null, full)).toBe('limit_reached');
+});
+
+test.each([
+  // who publishes pia's bytes, in which asset, whether an admin freed them, expected
+  ['pia', undefined, false, undefined],
+  ['pia', 'first', false, undefined],
+  ['pia', 'second', false, 'already_published'],
+  ['max', undefined, false, 'already_published'],
+  ['max', undefined, true, undefined],
+  ['max', 'second', true, undefined],
+  ['pia', undefined, true, 'asset_killed'],
+  ['pia', 'second', true, 'asset_killed'],
+])('%s publishing known bytes in %s (freed: %s): %s', (by, asset, freed, expected) => {
+  const record = { asset: 'first', version: 1, photographer: 'pia', ...(freed && { freed }) };
+  expect(checkFile(record, by, asset)?.refusal.code).toBe(expected);
+});
