@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { extname, join } from 'node:path';
 import { EXIT } from '../exit';
-import type { Asset, FeedEntry, FeedPage, Wallet } from '../library';
+import type { Asset, FeedEntry, FeedPage, Notice, StatementRow, Wallet } from '../library';
 import { print } from '../terminal/output';
 import { type Stage, stepFailed } from './stage';
 
@@ -73,6 +73,41 @@ export async function tellStory(stage: Stage, folder: string, files: string[]): 
   await stage.show(['licences']);
   await checkWallet(stage, [], MINTED - PRICE);
   await checkWallet(stage, PIA, PRICE - FEE);
+
+  await correctAndKill(stage, asset, copy);
+
+  chapter('12. Each statement adds up to its wallet.');
+  await checkStatement(stage, [], MINTED);
+  await checkStatement(stage, PIA, 0);
+}
+
+async function correctAndKill(stage: Stage, { id }: Asset, copy: string): Promise<void> {
+  chapter('10. Pia corrects her caption. That is a new version, and the Daily is told.');
+  const caption = ['--caption', 'Taken on Tuesday, and not on Monday as first filed.'];
+  await stage.show(['correct', id, ...caption, '--reason', 'Wrong day', ...PIA]);
+  await stage.show(['notices']);
+  const { cursor } = await expectNotice(stage, 'corrected', 0);
+
+  chapter('11. Pia kills the picture. The Daily is told, loses the original and is refunded.');
+  await stage.show(['kill', id, '--reason', 'The scene was staged', '--yes', ...PIA]);
+  await stage.show(['notices', '--after', String(cursor)]);
+  await expectNotice(stage, 'killed', cursor);
+  await stage.show(['download', id, '--output', copy, '--force'], [EXIT.refused]);
+  await checkWallet(stage, [], MINTED);
+  await checkWallet(stage, PIA, 0);
+}
+
+async function expectNotice(stage: Stage, type: Notice['type'], after: number): Promise<Notice> {
+  const [notice] = await stage.query<Notice>(['notices', '--after', String(after)]);
+  if (notice?.type !== type) throw stepFailed(`the Daily was not told that it was ${type}.`);
+  return notice;
+}
+
+async function checkStatement(stage: Stage, who: string[], expected: number): Promise<void> {
+  await stage.show(['statement', ...who]);
+  const rows = await stage.query<StatementRow>(['statement', ...who]);
+  const total = rows.reduce((sum, row) => sum + row.net, 0);
+  if (total !== expected) throw stepFailed(`that statement should add up to ${expected} coins.`);
 }
 
 async function readOverHttp(stage: Stage, expected: Asset): Promise<void> {

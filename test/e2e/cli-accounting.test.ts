@@ -73,7 +73,6 @@ test('a seller who was paid out before a kill is shown what she owes', async () 
 
   await pia.json(['kill', id, '--reason', 'Staged', '--yes']);
 
-  while ((await pia.json(['wallet'])).owes === 0);
   expect((await pia.run(['wallet'])).stdout).toContain('Owed in refunds: 100 coins');
 });
 

@@ -23,11 +23,6 @@ async function refusal(who: Person, args: string[]) {
   return [status, JSON.parse(stderr).code];
 }
 
-/** Refunds follow a kill on another channel. */
-async function refunded(who: Person, receipt: string) {
-  while ((await who.json(['receipt', receipt])).status !== 'refunded');
-}
-
 describe('correct', () => {
   test('sets and clears fields, and makes no version for nothing', async () => {
     const { id } = await publish(
@@ -128,9 +123,8 @@ describe('kill', () => {
     expect(stdout.endsWith(`KILLED, DO NOT USE: ${id}\n`)).toBe(true);
     const [first, second] = await dan.lines(['notices']);
     expect(await dan.lines(['notices', '--after', String(first.cursor)])).toEqual([second]);
-    await refunded(dan, receipt.id);
     expect(await dan.balance()).toBe(80);
-    expect((await dan.run(['receipt', receipt.id])).stdout).toContain('do not use');
+    expect((await dan.run(['receipt', receipt.id])).stdout).toContain('KILLED and refunded');
     expect(await refusal(dan, ['download', id, '-o', 'killed.jpg'])).toEqual([1, 'asset_killed']);
   });
 
@@ -146,7 +140,8 @@ describe('kill', () => {
     const { id } = await publish();
     const { token } = await pia.json(['keys', 'create', 'camera', '--scope', 'publish']);
     writeFileSync(desk.path('camera.token'), token);
-    await pia.run(['kill', id, '--reason', 'Blurred', '--yes', '--token-file', 'camera.token']);
+    const kill = ['kill', id, '--reason', 'Blurred', '--yes', '--token-file', 'camera.token'];
+    expect((await pia.run(kill)).status).toBe(0);
     expect((await pia.json(['show', id])).status).toBe('killed');
   });
 });
