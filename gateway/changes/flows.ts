@@ -11,7 +11,7 @@ import type { Flows } from '../requests/flow';
 import type { Services } from '../services';
 
 async function versionReply({ reader }: Services, result: VersionResult): Promise<Reply<Asset>> {
-  return ok(await requireAsset(reader, result.asset, result.version));
+  return created(await requireAsset(reader, result.asset, result.version), result.created);
 }
 
 /** A kill is answered once its refunds are made. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ACTIONS } from '../../protocol/actions';
+import { type Action, ACTIONS } from '../../protocol/actions';
 import { Asset } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import {
@@ -9,7 +9,7 @@ import {
   WithdrawalBody,
 } from '../../protocol/http/desk-inputs';
 import { NumberedPageQuery } from '../../protocol/http/inputs';
-import { NoticePage, Upload } from '../../protocol/http/replies';
+import { NoticePage, type Replies, Upload } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { requireAsset, vetTopics } from '../assets/read-assets';
@@ -22,6 +22,13 @@ import { perform } from '../requests/perform';
 import { readNotices } from './notices';
 
 const Corrected = Asset.extend({ warnings: Upload.shape.warnings.optional() });
+
+/** 200 whether or not a version was made: the asset at this address was there already. */
+async function change<A extends Action>(
+  ...args: Parameters<typeof perform<A>>
+): Promise<Reply<Replies[A]>> {
+  return ok((await perform(...args)).body);
+}
 
 /** Leaves out what is `undefined`, which a signed request cannot carry. */
 function given<T extends object>(fields: T): T {
@@ -48,7 +55,7 @@ async function replaceFile(
     const upload = await acceptFile(services, asset.photographer, form.file, { ...fields, kind });
     return { ...upload, correction: { asset: asset.id, changes, file: upload.file, reason } };
   });
-  const { body } = await perform(call, intent('asset.correct', correction));
+  const { body } = await change(call, intent('asset.correct', correction));
   return ok(warnings.length > 0 ? { ...body, warnings } : body);
 }
 
@@ -66,7 +73,7 @@ export const changeRoutes = [
       if (call.req.is('multipart')) return replaceFile(call);
       const { reason = null, ...changes } = call.body ?? {};
       const correction = { asset: call.params.id, changes, file: null, reason };
-      return perform(call, intent('asset.correct', correction));
+      return change(call, intent('asset.correct', correction));
     },
   }),
 
@@ -79,7 +86,7 @@ export const changeRoutes = [
     body: WithdrawalBody,
     reply: Asset,
     handle: (call) =>
-      perform(
+      change(
         call,
         intent('asset.withdraw', { asset: call.params.id, reason: call.body.reason ?? null }),
       ),
@@ -95,7 +102,7 @@ export const changeRoutes = [
     reply: Asset,
     handle(call) {
       const action = call.caller.account.role === 'admin' ? 'asset.takedown' : 'asset.kill';
-      return perform(call, intent(action, { asset: call.params.id, reason: call.body.reason }));
+      return change(call, intent(action, { asset: call.params.id, reason: call.body.reason }));
     },
   }),
 
