@@ -63,7 +63,7 @@ export const fileRoutes = [
     async handle({ services: { reader, store }, caller, params, query, req, res }) {
       const asset = await requireAsset(reader, params.id, query.version);
       await requireLicence(reader, asset, caller.account.name);
-      const { stream } = await openOriginal(store, asset.sha256);
+      const { stream } = await openOriginal(store, asset.sha256, asset.bytes);
       res.set({
         // The type comes from inspecting the bytes, never from the name that the uploader chose.
         'Content-Type': asset.format ? `image/${asset.format}` : 'application/octet-stream',

@@ -32,8 +32,12 @@ export async function savePreviews(
   await Promise.all(sizes.map((size) => store.putRecord(recordName(photo, size), previews[size])));
 }
 
-export async function openOriginal(store: Blobs, sha256: string): Promise<StoredBlob> {
-  const blob = await store.openBlob(sha256);
+export async function openOriginal(
+  store: Blobs,
+  sha256: string,
+  bytes?: number,
+): Promise<StoredBlob> {
+  const blob = await store.openBlob(sha256, bytes);
   if (!blob) throw new Error(`The object store has lost the original ${sha256}`);
   return blob;
 }

@@ -27,10 +27,10 @@ export class BlobCopies {
     await this.replicas.write(key, (replica) => replica.writeFrom(key, { sha256, bytes, open }));
   }
 
-  async open(sha256: string): Promise<StoredBlob | undefined> {
+  async open(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {
     const key = blobKey(sha256);
     const { up } = this.replicas;
-    if (up.length < 2) return this.openUnchecked(sha256);
+    if (up.length < 2) return this.openUnchecked(sha256, bytes);
 
     // Bytes that have been sent cannot be taken back, so a copy is read through before it is chosen.
     let damage: unknown;
@@ -40,7 +40,8 @@ export class BlobCopies {
       if (copy?.state !== 'good') continue;
       if (replica !== up[0]) this.repairSoon(key);
       const order = [replica, ...up.filter((other) => other !== replica)];
-      return { bytes: copy.bytes, stream: verifiedStream(readInTurn(order, key), sha256) };
+      const stream = verifiedStream(readInTurn(order, key), sha256, copy.bytes);
+      return { bytes: copy.bytes, stream };
     }
     if (this.replicas.up.length < up.length) throw storeUnavailable();
     if (damage === undefined) return undefined;
@@ -85,7 +86,7 @@ export class BlobCopies {
   }
 
   /** With no other copy to turn to, damage is found as the blob is sent, and cuts it short. */
-  private async openUnchecked(sha256: string): Promise<StoredBlob | undefined> {
+  private async openUnchecked(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {
     const key = blobKey(sha256);
     const answers = await this.replicas.onEach((replica) =>
       replica.use((backend) => backend.open(key, 0)),
@@ -96,11 +97,18 @@ export class BlobCopies {
       if (answers.length < this.replicas.all.length) throw storeUnavailable();
       return undefined;
     }
-    const stream = verifiedStream(readInTurn([found.replica], key, found.value), sha256);
+    const content = found.value;
+    if (bytes !== undefined && content.bytes !== bytes) {
+      content.stream.destroy();
+      this.repairSoon(key);
+      if (answers.length < this.replicas.all.length) throw storeUnavailable();
+      throw new HashMismatchError(sha256, `it has ${content.bytes} bytes, and not ${bytes}`);
+    }
+    const stream = verifiedStream(readInTurn([found.replica], key, content), sha256, content.bytes);
     stream.on('error', (error) => {
       if (error instanceof HashMismatchError) this.repairSoon(key);
     });
-    return { bytes: found.value.bytes, stream };
+    return { bytes: content.bytes, stream };
   }
 }
 

@@ -17,7 +17,8 @@ export interface StoredBlob {
 export interface Blobs {
   /** Resolves once the blob is durable. The file is left where it is. */
   putBlob(file: LocalFile): Promise<void>;
-  openBlob(sha256: string): Promise<StoredBlob | undefined>;
+  /** Whoever promises a length to a reader must give it as `bytes`, or a longer copy could fill it. */
+  openBlob(sha256: string, bytes?: number): Promise<StoredBlob | undefined>;
 }
 
 /** Small named values that can be replaced and deleted. A name is `/`-separated `[a-z0-9-]+`. */

@@ -176,6 +176,20 @@ describe('A pair of folders', () => {
     await until(() => holds(places[0], sha256));
   });
 
+  test('is unavailable for a copy of the wrong length until the other store can repair it', async () => {
+    const places = [folder(), folder()] as [Place, Place];
+    const store = await open(places);
+    const sha256 = await put(store, 1000);
+    await places[0].write(blobKey(sha256), Buffer.alloc(300_000));
+    unmount(places[1]);
+    await until(() => statuses(store) === 'up,down');
+
+    await expect(store.openBlob(sha256, 1000)).rejects.toMatchObject({ code: 'unavailable' });
+    mount(places[1]);
+
+    await until(() => holds(places[0], sha256));
+  });
+
   test('goes on when one refuses writes, and catches it up afterwards', async () => {
     const places = [folder(), folder()] as [Place, Place];
     const store = await open(places);

@@ -47,8 +47,8 @@ export class Stores implements ObjectStore {
     return this.blobs.put(file);
   }
 
-  openBlob(sha256: string): Promise<StoredBlob | undefined> {
-    return this.blobs.open(sha256);
+  openBlob(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {
+    return this.blobs.open(sha256, bytes);
   }
 
   hasBlob(sha256: string): Promise<boolean> {

@@ -44,3 +44,15 @@ test('a source that failed before the first read fails that read', async () => {
 
   await expect(buffer(stream)).rejects.toThrow('link lost');
 });
+
+test('a source that grows past the promised length does not fill it', async () => {
+  const chunks = ['ab', 'X', 'more', 'and more'].map((text) => Buffer.from(text));
+  const stream = verifiedStream(Readable.from(chunks), hash, 3);
+  let received = 0;
+  stream.on('data', (chunk) => (received += chunk.length));
+
+  const [error] = await once(stream, 'error');
+
+  expect(error).toBeInstanceOf(HashMismatchError);
+  expect(received).toBeLessThan(3);
+});

@@ -114,6 +114,16 @@ describe('an upload', () => {
     );
     await expect(original(pia, asset)).rejects.toThrow(/terminated/);
   });
+
+  test.each([1, 500_000])('whose copy has another length, %i, is refused', async (bytes) => {
+    const asset = await market.publish(pia);
+    const blobs = filesIn(join(market.dataDir, 'store/blobs'));
+    writeFileSync(
+      blobs.find((path) => path.endsWith(asset.sha256))!,
+      Buffer.alloc(bytes),
+    );
+    expect(await original(pia, asset)).toMatchObject({ status: 500, body: { code: 'internal' } });
+  });
 });
 
 test('previews are smaller JPEGs that need no licence, and are made again if lost', async () => {

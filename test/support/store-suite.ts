@@ -117,6 +117,7 @@ export function describeObjectStore(name: string, createFixture: () => Promise<S
       ['a changed last byte', (content) => flipBit(content, content.length - 1)],
       ['its end cut off', (content) => content.subarray(0, 100)],
       ['a byte added', (content) => Buffer.concat([content, Buffer.of(0)])],
+      ['as much again added', (content) => Buffer.concat([content, content])],
       ['nothing left', () => Buffer.alloc(0)],
     ])('a blob with %s', (_, damage) => {
       const content = randomBytes(4 * 65_536);
@@ -137,6 +138,18 @@ export function describeObjectStore(name: string, createFixture: () => Promise<S
 
         await expect(reading()).rejects.toThrow('does not match its hash');
         expect(received).toBeLessThan(Math.max(blob.bytes, 1));
+      });
+
+      test('never fills the length that a reader was promised', async () => {
+        let received = 0;
+
+        const reading = async () => {
+          const blob = (await store.openBlob(file.sha256, file.bytes))!;
+          for await (const chunk of blob.stream) received += chunk.length;
+        };
+
+        await expect(reading()).rejects.toThrow('does not match its hash');
+        expect(received).toBeLessThan(file.bytes);
       });
 
       test('is repaired by putting it again', async () => {
