@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { SetupError } from '../../protocol/setup-error';
 
@@ -18,10 +19,10 @@ export interface Backend {
   /** Names the place for its operator, without credentials. */
   readonly label: string;
   /**
-   * Creates what is missing and checks the format.
+   * Creates what is missing and checks the format. Says whether the store was empty.
    * @throws SetupError if waiting will not help, and StoreDownError if it may.
    */
-  prepare(): Promise<void>;
+  prepare(): Promise<boolean>;
   /** Writes are atomic, and durable when they resolve. */
   write(key: string, value: Uint8Array): Promise<void>;
   writeFrom(key: string, source: Source): Promise<void>;
@@ -42,20 +43,33 @@ export class StoreDownError extends Error {
 export const FORMAT_KEY = 'store-format';
 const FORMAT_VERSION = 1;
 
-/** Marks a new store with the layout's version, and refuses one that a later version laid out. */
-export async function checkFormat(backend: Backend): Promise<void> {
+/** A note here says that its store began empty, and may lack anything that the other has. */
+export const UNFILLED = 'unfilled/';
+
+/**
+ * Marks a new store with the layout's version, and says whether it had to. Refuses one that a later
+ * version laid out.
+ */
+export async function checkFormat(backend: Backend): Promise<boolean> {
   const stored = (await backend.read(FORMAT_KEY))?.toString().trim();
   if (stored === undefined) {
+    // The note comes first: once the marker is there, nothing else shows that the store was empty.
+    await backend.write(`${UNFILLED}${randomUUID()}`, Buffer.alloc(0));
     await backend.write(FORMAT_KEY, Buffer.from(`${FORMAT_VERSION}\n`));
-  } else if (!/^[1-9]\d*$/.test(stored)) {
-    throw new SetupError(
+    return true;
+  }
+  if (!/^[1-9]\d*$/.test(stored)) {
+    // Damage to one store must not keep a gateway from starting on the other.
+    throw new StoreDownError(
       `${FORMAT_KEY} in ${backend.label} should hold a version number. Check that this is ` +
-        'an object store, and if so restore that file from a backup.',
+        'an object store, and if so delete that file, which is then written again.',
     );
-  } else if (Number(stored) > FORMAT_VERSION) {
+  }
+  if (Number(stored) > FORMAT_VERSION) {
     throw new SetupError(
       `The object store in ${backend.label} has format ${stored}, and this version of ` +
         `HyperPubSub reads only up to ${FORMAT_VERSION}. Upgrade HyperPubSub.`,
     );
   }
+  return false;
 }

@@ -1,11 +1,9 @@
-import { itemAt, type Item } from './names';
+import { itemAt } from './names';
+import type { Settle } from './refill';
 import type { Replica } from './replica';
 import { OWED, type ReplicaSet } from './replica-set';
 
 const NOTES_AT_ONCE = 8;
-
-/** Says whether nothing is left to try for this item. */
-type Settle = (item: Item) => Promise<boolean>;
 
 /**
  * Makes the copies that either store notes as owed, whichever gateway wrote the note. Gateways may

@@ -26,14 +26,15 @@ export class FolderBackend implements Backend {
     return this.root;
   }
 
-  async prepare(): Promise<void> {
+  async prepare(): Promise<boolean> {
     const { root } = this;
+    let wasEmpty: boolean;
     try {
       // A folder that vanishes later is likely on a disk that was unmounted, and will be back.
       if (!this.hasExisted) await createRoot(root);
       this.hasExisted = true;
       await access(root, constants.R_OK | constants.W_OK);
-      await checkFormat(this);
+      wasEmpty = await checkFormat(this);
       await sweepTempFiles(root);
     } catch (error) {
       const { syscall, message } = error as NodeJS.ErrnoException;
@@ -45,6 +46,7 @@ export class FolderBackend implements Backend {
     // A sweep that fails costs only disk space until the next one.
     const sweep = (): void => void sweepTempFiles(root).catch(() => undefined);
     this.sweeper ??= setInterval(sweep, STALE_AFTER_MS).unref();
+    return wasEmpty;
   }
 
   async write(key: string, value: Uint8Array): Promise<void> {

@@ -4,6 +4,7 @@ import { SetupError } from '../../protocol/setup-error';
 import type { Backend } from './backend';
 import { FolderBackend } from './folder-backend';
 import { parseLocation } from './location';
+import { skipEmptyRefill } from './refill';
 import { Replica } from './replica';
 import { ReplicaSet } from './replica-set';
 import { Stores } from './stores';
@@ -36,11 +37,11 @@ export function openStore(location: string): Promise<Stores> {
 export async function openStores(options: StoreOptions): Promise<Stores> {
   const { log, timing = TIMING } = options;
   const primary = await createBackend(options.primary, timing);
-  const replicas = [new Replica('primary', primary, log)];
+  const replicas = [new Replica('primary', primary, log, options.backup !== undefined)];
   if (options.backup !== undefined) {
     const backup = await createBackend(options.backup, timing);
     if (backup.label === primary.label) throw samePlace();
-    replicas.push(new Replica('backup', backup, log));
+    replicas.push(new Replica('backup', backup, log, true));
   }
   try {
     await prepare(replicas);
@@ -49,7 +50,10 @@ export async function openStores(options: StoreOptions): Promise<Stores> {
     for (const replica of replicas) replica.close();
     throw error;
   }
-  return new Stores(new ReplicaSet(replicas), log, timing.watchMs);
+  const set = new ReplicaSet(replicas);
+  // A new market is healthy from its first request. After a failure here, the refill does the same.
+  await Promise.allSettled(set.refills.map((pair) => skipEmptyRefill(...pair)));
+  return new Stores(set, log, timing.watchMs);
 }
 
 async function createBackend(location: string, { silenceMs }: StoreTiming): Promise<Backend> {

@@ -17,6 +17,15 @@ export class ReplicaSet {
     return this.all.filter((replica) => replica.isUp);
   }
 
+  /** Each store that is being filled, with the one that it is filled from, while both are up. */
+  get refills(): [target: Replica, source: Replica][] {
+    const { up } = this;
+    return up.flatMap((target): [Replica, Replica][] => {
+      const source = up.find((other) => other !== target);
+      return target.isFilling && source ? [[target, source]] : [];
+    });
+  }
+
   /**
    * Does `work` on the stores that are up, and gives the answers of those where it succeeded. One
    * that is known to be down costs no wait, unless it is the only hope.

@@ -1,8 +1,11 @@
 import type { Logger } from 'pino';
 import type { StoreHealth, StoreRole } from '../../protocol/http/store';
 import { RefusalError } from '../../protocol/refusals';
-import { type Backend, FORMAT_KEY, type Source, StoreDownError } from './backend';
+import { type Backend, checkFormat, type Source, StoreDownError, UNFILLED } from './backend';
 import { streamOf } from './chunk-stream';
+
+/** Each gateway that finds a store empty leaves one note, so there are few. */
+const MAX_UNFILLED_NOTES = 100;
 
 /** What a caller is told. The cause, which names the store, goes to the log. */
 export function storeUnavailable(): RefusalError {
@@ -21,6 +24,9 @@ export class SourceError extends Error {
 export class Replica {
   /** How often it has gone down. */
   outages = 0;
+  /** Whether it began empty, and has yet to get all that the other store has. */
+  isFilling = false;
+  private hasBeenUp = false;
   private state: 'new' | 'up' | 'down' | 'closed' = 'new';
   private downReason = '';
   private refusesWrites = false;
@@ -30,14 +36,20 @@ export class Replica {
     readonly role: StoreRole,
     private readonly backend: Backend,
     private readonly log: Logger,
+    private readonly hasTwin: boolean,
   ) {}
+
+  get label(): string {
+    return this.backend.label;
+  }
 
   get isUp(): boolean {
     return this.state === 'up';
   }
 
   get health(): StoreHealth {
-    const whenUp = this.refusesWrites ? 'read-only' : 'up';
+    const whenWritable = this.isFilling ? 'filling' : 'up';
+    const whenUp = this.refusesWrites ? 'read-only' : whenWritable;
     return { role: this.role, status: this.isUp ? whenUp : 'down' };
   }
 
@@ -45,7 +57,9 @@ export class Replica {
   prepare(): Promise<void> {
     this.preparing ??= this.backend
       .prepare()
-      .then(() => {
+      .then(async (wasEmpty) => {
+        await this.noteEmptiness(wasEmpty);
+        this.hasBeenUp = true;
         if (this.state === 'down') this.log.info(`the ${this.role} store is back`);
         if (this.state !== 'closed') this.state = 'up';
       })
@@ -53,15 +67,24 @@ export class Replica {
     return this.preparing;
   }
 
-  /** Notices that the store has gone, come back or been emptied, without waiting for a request. */
+  /** Notices that the store has gone, come back, been emptied or lost its format, unasked. */
   async probe(): Promise<void> {
     try {
-      if (await this.use((backend) => backend.read(FORMAT_KEY))) return;
-      this.log.warn(`the ${this.role} store has been emptied; run "admin store check"`);
-      await this.prepare();
+      if (this.isUp) await this.noteEmptiness(await checkFormat(this.backend));
+      else await this.prepare();
     } catch (error) {
       this.markDown(error);
     }
+  }
+
+  unfilledNotes(): Promise<string[]> {
+    return this.use((backend) => backend.list(UNFILLED, '', MAX_UNFILLED_NOTES));
+  }
+
+  /** Removes the notes that were there when the filling began. */
+  async markFilled(notes: string[]): Promise<void> {
+    for (const note of notes) await this.change((backend) => backend.remove(note));
+    this.isFilling = (await this.unfilledNotes()).length > 0;
   }
 
   /** A store that is down is prepared first, so nothing is used with its format unchecked. */
@@ -122,6 +145,14 @@ export class Replica {
   close(): void {
     this.state = 'closed';
     this.backend.close();
+  }
+
+  /** Another gateway may have found the store empty first, so its notes are what counts. */
+  private async noteEmptiness(wasEmpty: boolean): Promise<void> {
+    if (wasEmpty && this.hasBeenUp) {
+      this.log.warn(`the ${this.role} store has been emptied; run "admin store check"`);
+    }
+    if (this.hasTwin) this.isFilling = (await this.backend.list(UNFILLED, '', 1)).length > 0;
   }
 
   private async change(work: (backend: Backend) => Promise<void>): Promise<void> {

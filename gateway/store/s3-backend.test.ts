@@ -40,7 +40,7 @@ describeMinio('An S3 store', () => {
     test('creates its bucket and marker, and refuses a later format', async () => {
       const place = bucketPlace(minio);
       await (await open([place])).close();
-      expect(await place.keys('')).toEqual(['store-format']);
+      expect(await place.keys('')).toEqual(['store-format', expect.stringMatching(/^unfilled\//)]);
 
       await place.write('store-format', Buffer.from('2\n'));
 

@@ -45,14 +45,15 @@ export class S3Backend implements Backend {
     }
   }
 
-  async prepare(): Promise<void> {
+  async prepare(): Promise<boolean> {
     try {
-      await this.findFormat().catch(async (error: unknown) => {
+      const wasEmpty = await this.findFormat().catch(async (error: unknown) => {
         if (codeOf(error) !== 'NoSuchBucket') throw error;
         await this.createBucket();
-        await this.findFormat();
+        return this.findFormat();
       });
       if (!this.hasWritten) await this.tryWriting();
+      return wasEmpty;
     } catch (error) {
       throw setupFailure(error);
     }
@@ -142,11 +143,11 @@ export class S3Backend implements Backend {
     this.connections.close();
   }
 
-  private async findFormat(): Promise<void> {
+  private async findFormat(): Promise<boolean> {
     const client = this.#client;
     // Left to itself, the client asks for the region again after every missing object.
     client.region ??= await this.ask(() => client.getBucketRegionAsync(this.bucket));
-    await checkFormat(this);
+    return checkFormat(this);
   }
 
   private async createBucket(): Promise<void> {

@@ -7,6 +7,7 @@ import { catchUp } from './catch-up';
 import { type Item, itemAt } from './names';
 import type { LocalFile, ObjectStore, StoredBlob } from './object-store';
 import { RecordCopies } from './record-copies';
+import { refill } from './refill';
 import type { ReplicaSet } from './replica-set';
 
 /** Past this many repairs under way, a bad copy waits for its next read or for a check. */
@@ -40,6 +41,16 @@ export class Stores implements ObjectStore {
     this.background.repeat('making owed copies', watchMs, async () => {
       const isSettled = await catchUp(replicas, (item) => this.settle(item), signal);
       if (!isSettled && this.isWhole) await sleep(ROUNDS_OF_REST * watchMs, undefined, { signal });
+    });
+    this.background.repeat('filling an empty store', watchMs, async () => {
+      for (const [target, source] of replicas.refills) {
+        log.warn(`the ${target.role} store began empty, and is being filled from the other`);
+        if (await refill(target, source, (item) => this.settle(item), signal)) {
+          log.info(`the ${target.role} store has been filled`);
+        } else if (this.isWhole) {
+          await sleep(ROUNDS_OF_REST * watchMs, undefined, { signal });
+        }
+      }
     });
   }
 

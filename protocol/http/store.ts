@@ -8,7 +8,11 @@ export type StoreRole = z.infer<typeof StoreRole>;
 
 export const StoreHealth = z.object({
   role: StoreRole,
-  status: z.enum(['up', 'read-only', 'down']).describe('`read-only`: its last write was refused'),
+  status: z
+    .enum(['up', 'filling', 'read-only', 'down'])
+    .describe(
+      '`filling`: it began empty, and is getting its copies. `read-only`: its last write was refused',
+    ),
 });
 export type StoreHealth = z.infer<typeof StoreHealth>;
 
