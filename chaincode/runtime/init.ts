@@ -20,8 +20,10 @@ export type Genesis = z.infer<typeof Genesis>;
 
 /** The peer has already checked the certificate against its MSP, whose node OUs mark admins. */
 export function assertOperatorAdmin(ctx: Context, operatorMspId: string): void {
-  const { subject } = new X509Certificate(ctx.clientIdentity.getIDBytes()).toLegacyObject();
-  const isAdmin = [subject.OU].flat().includes('admin');
+  // Not `toLegacyObject`: on Node.js 20 it loads part of `tls` out of order, and breaks all TLS.
+  const { subject } = new X509Certificate(ctx.clientIdentity.getIDBytes());
+  // Within a value, both separators are escaped.
+  const isAdmin = subject.split(/\n| \+ /).includes('OU=admin');
   if (!isAdmin || ctx.clientIdentity.getMSPID() !== operatorMspId) {
     throw new Error(`Only an admin identity of ${operatorMspId} may run Init`);
   }
