@@ -22,6 +22,8 @@ test.each([
   ],
   ['s3://a:b%2Fc@:d@host.test/photos', { secretKey: 'b/c@:d' }],
   ['store', { kind: 'folder', label: resolve('store') }],
+  ['./127.0.0.1:9000/photos', { kind: 'folder' }],
+  ['s3/photos', { kind: 'folder' }],
   ['/srv/a:b@c', { kind: 'folder' }],
 ])('reads %s', (location, expected) => {
   expect(parseLocation(location, env)).toMatchObject(expected);
@@ -31,6 +33,11 @@ test.each([
   ['ftp://a:hush@host.test/photos', 'must start with'],
   ['s3:/a:hush@host.test/photos', 'must start with'],
   ['key:hush@host.test/photos', 'must start with'],
+  ['127.0.0.1:9000/photos', 'must start with'],
+  ['host.test:9000', 'must start with'],
+  ['[::1]:9000/photos', 'must start with'],
+  ['127.0.0.1/photos', 'must start with'],
+  ['s3//a:hush@host.test/photos', 'must start with'],
   ['s3://a:hush/photos', 'no valid host'],
   ['s3://a:hush@/photos/more', 'no valid host'],
   ['s3://a:hush@photos', 'both a host and a bucket'],

@@ -33,6 +33,12 @@ const USES_TLS = new Map([
 /** Mistyped URLs too, which must not become folders with a secret in their name. */
 const MEANT_AS_URL = /^(s3[+\w]*:|https?:|[a-z][\w+.-]*:\/\/|[^/\\:]{2,}:[^@]*@)/i;
 
+/** A server whose scheme was forgotten: a host with a port, or an IP address. */
+const BARE_SERVER = /^([\w.-]+:\d+|\[[\da-f:.]+\](:\d+)?|\d+(\.\d+){3})(\/|$)/i;
+
+/** A scheme whose colon was forgotten. */
+const BARE_SCHEME = /^(s3(\+\w+)?|https?)\/\//i;
+
 /** Credentials end at the last `@`, so that a secret's slashes need no escaping. */
 const URL_PARTS = /^([a-z0-9+]+):\/\/(?:(.*)@)?([^@]*)$/i;
 const BUCKET = /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/;
@@ -52,7 +58,8 @@ export function parseLocation(
 ): FolderLocation | S3Location {
   const text = location.trim();
   if (text === '') throw new SetupError('A store must be a folder or an S3 URL, and not empty.');
-  if (!MEANT_AS_URL.test(text)) return { kind: 'folder', label: resolve(location) };
+  const isUrl = [MEANT_AS_URL, BARE_SERVER, BARE_SCHEME].some((shape) => shape.test(text));
+  if (!isUrl) return { kind: 'folder', label: resolve(location) };
 
   const [, scheme = '', userInfo, address = ''] = URL_PARTS.exec(text) ?? [];
   const useTls = USES_TLS.get(scheme.toLowerCase());
