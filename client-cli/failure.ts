@@ -33,7 +33,9 @@ export function describeFailure(error: unknown): Failure {
   if (error instanceof SetupError) return refused('setup', message);
   if (error instanceof DamagedDownloadError) return refused('damaged_download', message);
   if (error instanceof UnreachableError) {
-    const advice = 'Nothing was done. Check that it is running, or name another with --gateway.';
+    const advice = error.allAnswered
+      ? "Nothing was done. Try again later, or tell the market's operator."
+      : 'Nothing was done. Check that it is running, or name another with --gateway.';
     return { status: EXIT.unreachable, code: 'unreachable', detail: `${message}\n${advice}` };
   }
   if (error instanceof OutcomeUnknownError) {

@@ -26,6 +26,8 @@ export class Fault extends Error {
   constructor(
     readonly kind: FaultKind,
     message: string,
+    /** The gateway itself said so, and is therefore running. */
+    readonly isAnswer = false,
   ) {
     super(message);
   }

@@ -181,5 +181,9 @@ function giveUp(setbacks: Map<string, Setback>, unansweredId: string | undefined
   const refusal =
     all.find((setback) => setback instanceof RateLimited) ??
     (all.every((setback) => setback instanceof OtherMarket) ? all[0] : undefined);
-  return refusal ?? new UnreachableError(`No gateway could be reached.${reasons}`);
+  const answered = all.map((setback) => !(setback instanceof Fault) || setback.isAnswer);
+  const what = answered.includes(true) ? 'serve this' : 'be reached';
+  return (
+    refusal ?? new UnreachableError(`No gateway could ${what}.${reasons}`, answered.every(Boolean))
+  );
 }

@@ -28,8 +28,8 @@ export async function failureOf(reply: IncomingMessage): Promise<RefusalError | 
     const kind = httpStatus >= 500 ? 'lost' : 'absent';
     return new Fault(kind, `it answered HTTP ${httpStatus}, and not as a HyperPubSub gateway`);
   }
-  if (code === 'unavailable') return new Fault('busy', detail);
-  if (httpStatus >= 500) return new Fault('lost', detail);
+  if (code === 'unavailable') return new Fault('busy', detail, true);
+  if (httpStatus >= 500) return new Fault('lost', detail, true);
   const figures = Object.keys(data).length > 0 ? (data as Refusal['data']) : undefined;
   return new RefusalError(code, detail, figures);
 }

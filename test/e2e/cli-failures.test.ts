@@ -64,6 +64,23 @@ test('with no gateway the status is 3, and a second gateway is tried', async () 
   expect(both.status).toBe(0);
 });
 
+test.each(['unavailable', 'internal'] as const)(
+  'a gateway that answers %s is not said to be out of reach',
+  async (code) => {
+    const { url } = await listen(problem(code));
+    const wallet = (gateways: string) => desk.admin().run(['wallet', '--gateway', gateways]);
+
+    const [answered, mixed] = await Promise.all([wallet(url), wallet(`${url},${await deadUrl()}`)]);
+
+    expect(answered).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('No gateway could serve this'),
+    });
+    expect(answered.stderr).not.toContain('Check that it is running');
+    expect(mixed.stderr).toContain('Check that it is running');
+  },
+);
+
 describe('after status 4, the same command', () => {
   test('gets the receipt of an exclusive and charges once', async () => {
     const [{ id }, cal] = [await published(), await desk.account('customer', 2000)];
