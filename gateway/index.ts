@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { requireRightStore } from './admin/right-store';
 import { createApp } from './app';
 import { assemble } from './assemble';
 import { listen } from './http/listener';
@@ -18,11 +19,15 @@ export interface GatewayOptions extends LedgerChoice {
   store?: string | undefined;
   /** A second store, which is kept like the first. */
   backupStore?: string | undefined;
+  /** Takes a store that has none of the market's first originals for the market's own. */
+  acceptLostOriginals?: boolean;
 }
 
 export interface Gateway {
   url: string;
   adminTokenFile: string | null;
+  /** Where the store and any backup are, without credentials. */
+  stores: string[];
   /** Finishes the requests under way, then closes everything. */
   close(): Promise<void>;
 }
@@ -50,10 +55,16 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     const rates = options.rateLimit ? RATES : null;
     const services = await assemble({ ledger, store, dataDir, registration, rates, log });
     opened.push(services);
+    await requireRightStore(services, options.acceptLostOriginals ?? false, log);
 
     listener.serve(createApp(services, log));
     let closing: Promise<void> | undefined;
-    return { url: listener.url, adminTokenFile, close: () => (closing ??= closeAll()) };
+    return {
+      url: listener.url,
+      adminTokenFile,
+      stores: store.labels,
+      close: () => (closing ??= closeAll()),
+    };
   } catch (error) {
     await closeAll();
     throw error;

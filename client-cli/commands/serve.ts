@@ -11,11 +11,12 @@ export async function serve(options: ServeFlags & GlobalOptions): Promise<void> 
   const stopping = stopSignal();
   const gateway = await startGateway(settings);
 
-  const { url, adminTokenFile } = gateway;
+  const { url, adminTokenFile, stores } = gateway;
   printResult(
     options,
-    { url, adminTokenFile },
+    { url, adminTokenFile, stores },
     { text: `HyperPubSub is ready at ${url}`, style: 'good' },
+    `Files are kept in ${stores.join(', with a backup in ')}`,
     ...nextSteps(url, adminTokenFile, options.registration),
   );
   await stopping;

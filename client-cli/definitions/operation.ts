@@ -54,6 +54,13 @@ export function defineOperation(program: Command): void {
       setting('--store <place>', 'a folder or S3 URL for files (default: in --network or --data)'),
     )
     .addOption(setting('--backup-store <place>', 'a folder or S3 URL that gets a second copy'))
+    .addOption(
+      setting(
+        '--lost-originals <choice>',
+        "a store without the market's originals",
+        'refuse',
+      ).choices(['refuse', 'accept']),
+    )
     .addOption(setting('--log-level <level>', 'logs go to stderr', 'info').choices(LOG_LEVELS))
     .action(lazily(async () => (await import('../commands/serve.js')).serve));
   serve

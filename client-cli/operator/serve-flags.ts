@@ -13,6 +13,7 @@ export interface ServeFlags extends ConnectionFlags {
   rateLimit: 'on' | 'off';
   store?: string;
   backupStore?: string;
+  lostOriginals?: 'refuse' | 'accept';
   logLevel: string;
   network?: string;
 }
@@ -25,6 +26,7 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
     ...address,
     store: flags.store ?? sharedStore(flags),
     backupStore,
+    acceptLostOriginals: flags.lostOriginals === 'accept',
     dataDir: data,
     host,
     port: argument(typed(wholeNumber(0, 65_535)), flags.port, '--port'),

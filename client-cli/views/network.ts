@@ -30,7 +30,7 @@ export function readyView(status: NetworkStatus, isOpen: boolean): Line[] {
     `To ${isOpen ? '' : 'open the market and '}start a gateway on it, paste this:`,
     ...pasted.map((command) => `  ${command}`),
     '',
-    'Each further gateway needs its own folder and port:',
+    'Each further gateway needs its own folder and port, and the same --store if you name one:',
     `  ${serve(1)} --port 8081`,
     '',
     'The network runs in the background until:',

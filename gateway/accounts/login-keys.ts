@@ -73,7 +73,7 @@ export async function unlockLoginKey(
   keyId: string,
   password: string,
 ): Promise<SigningKey | undefined> {
-  const wrapped = await getJson<WrappedKey>(store, recordName(keyId));
+  const wrapped = await getJson<WrappedKey>(store, recordName(keyId), { isExpected: true });
   if (!wrapped) return undefined;
   const secret = await deriveKey(password, bytes(wrapped.salt), wrapped.cost);
   const decipher = createDecipheriv('aes-256-gcm', secret, bytes(wrapped.nonce), {

@@ -21,12 +21,17 @@ export interface Blobs {
   openBlob(sha256: string, bytes?: number): Promise<StoredBlob | undefined>;
 }
 
+export interface ReadOptions {
+  /** The ledger names this record, so if it is not found while a store is down, it is `unavailable`. */
+  isExpected?: boolean;
+}
+
 /** Small named values that can be replaced and deleted. A name is `/`-separated `[a-z0-9-]+`. */
 export interface Records {
   /** Resolves once the record is durable. A reader sees the old value or the new, never a mix. */
   putRecord(name: string, value: Uint8Array): Promise<void>;
   /** @throws DamagedRecordError if no copy of it is sound. */
-  getRecord(name: string): Promise<Buffer | undefined>;
+  getRecord(name: string, options?: ReadOptions): Promise<Buffer | undefined>;
   deleteRecord(name: string): Promise<void>;
 }
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { CopyFault } from '../../protocol/http/store';
 import { recordKey } from './names';
-import { DamagedRecordError } from './object-store';
+import { DamagedRecordError, type ReadOptions } from './object-store';
 import { compareStates, decodeRecord, encodeRecord, type RecordState } from './record-format';
 import { type Replica, storeUnavailable } from './replica';
 import type { Answer, ReplicaSet } from './replica-set';
@@ -28,16 +28,16 @@ export class RecordCopies {
     private readonly repairSoon: (key: string) => void,
   ) {}
 
-  async get(name: string): Promise<Buffer | undefined> {
+  async get(name: string, { isExpected }: ReadOptions = {}): Promise<Buffer | undefined> {
     const { copies, latest, wrong } = await this.survey(name);
     if (latest) {
       if (wrong.length > 0) this.repairSoon(recordKey(name));
       return latest.value ?? undefined;
     }
-    if (wrong.length === 0) return undefined;
-    throw copies.length < this.replicas.all.length
-      ? storeUnavailable()
-      : new DamagedRecordError(name);
+    const isPartial = copies.length < this.replicas.all.length;
+    if (isPartial && (isExpected || wrong.length > 0)) throw storeUnavailable();
+    if (wrong.length > 0) throw new DamagedRecordError(name);
+    return undefined;
   }
 
   /** `null` deletes. */

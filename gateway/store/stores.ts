@@ -5,7 +5,7 @@ import { Background } from '../background';
 import { BlobCopies } from './blob-copies';
 import { catchUp } from './catch-up';
 import { type Item, itemAt } from './names';
-import type { LocalFile, ObjectStore, StoredBlob } from './object-store';
+import type { LocalFile, ObjectStore, ReadOptions, StoredBlob } from './object-store';
 import { RecordCopies } from './record-copies';
 import { refill } from './refill';
 import type { ReplicaSet } from './replica-set';
@@ -70,12 +70,17 @@ export class Stores implements ObjectStore {
     return this.records.set(name, Buffer.from(value));
   }
 
-  getRecord(name: string): Promise<Buffer | undefined> {
-    return this.records.get(name);
+  getRecord(name: string, options?: ReadOptions): Promise<Buffer | undefined> {
+    return this.records.get(name, options);
   }
 
   deleteRecord(name: string): Promise<void> {
     return this.records.set(name, null);
+  }
+
+  /** Where the primary and any backup are, without credentials. */
+  get labels(): string[] {
+    return this.replicas.all.map((replica) => replica.label);
   }
 
   /** As last seen, so asking never waits for a store. */
