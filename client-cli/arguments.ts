@@ -4,6 +4,7 @@ import type { Outcome } from '../protocol/refusals';
 import { ShortId } from '../protocol/scalars';
 import { quoted } from '../protocol/text';
 import { UsageError } from './exit';
+import { withoutCredentials } from './terminal/safe-text';
 
 /** What is mistyped on the command line is wrong usage, and is caught before anything is sent. */
 export function usable<T>(outcome: Outcome<T>): T {
@@ -12,7 +13,8 @@ export function usable<T>(outcome: Outcome<T>): T {
 }
 
 export function argument<T>(schema: z.ZodType<T>, given: unknown, name: string): T {
-  const subject = typeof given === 'string' ? `${name} ${quoted(given)}` : name;
+  // Masked before it is cut short, which could take away the @ that shows where a secret is.
+  const subject = typeof given === 'string' ? `${name} ${quoted(withoutCredentials(given))}` : name;
   return usable(parse(schema, given, subject));
 }
 

@@ -1,3 +1,5 @@
+import { withoutCredentials } from './terminal/safe-text';
+
 export const EXIT = {
   done: 0,
   refused: 1,
@@ -20,6 +22,6 @@ export class CommandError extends Error {
 
 export class UsageError extends CommandError {
   constructor(message: string) {
-    super('usage', message, EXIT.usage);
+    super('usage', withoutCredentials(message), EXIT.usage);
   }
 }

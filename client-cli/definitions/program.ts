@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { withoutCredentials } from '../terminal/safe-text';
 import { defineAccounts } from './accounts';
 import { defineAssets } from './assets';
 import { defineOperation } from './operation';
@@ -12,7 +13,7 @@ Environment:
   HYPERPUBSUB_GATEWAY, HYPERPUBSUB_PROFILE, HYPERPUBSUB_TIMEOUT, NO_COLOR
 
 Exit status:
-  0 done   1 refused   2 wrong usage   3 no gateway reached and nothing done
+  0 done   1 refused   2 wrong usage   3 no gateway served and nothing done
   4 outcome unknown: the same command is safe to run again`;
 
 /** Nothing under definitions/ may import zod, the library or server code, except lazily. */
@@ -26,6 +27,7 @@ export function createProgram(): Command {
     .option('--json', 'print JSON, a line for each item')
     .option('-V', 'print the version (also: hyperpubsub --version)')
     .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text, write) => write(withoutCredentials(text)) })
     .showHelpAfterError('Add --help to see what is allowed.')
     .addHelpText('after', EPILOGUE)
     .exitOverride();

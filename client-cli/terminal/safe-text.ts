@@ -28,3 +28,8 @@ export function oneLine(text: string, maxLength = Infinity): string {
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** For an error that repeats what was typed, which may be a URL with a secret, however malformed. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/:\/\/.*@/g, '://…@').replace(/(\w:)(?!\/\/…@)\S+@/g, '$1…@');
+}

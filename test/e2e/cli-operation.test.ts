@@ -59,6 +59,27 @@ describe('serve', () => {
     expect(await serve.stop()).toBe(0);
   });
 
+  test('says where its stores are', async () => {
+    const [store, backup] = [join(folder, 'one'), join(folder, 'two')];
+
+    serve = await startServe({ args: ['--store', store, '--backup-store', backup] });
+
+    expect(serve.stdout()).toContain(`Files are kept in ${store}, with a backup in ${backup}\n`);
+  });
+
+  test.each([
+    [['--stor=s3://a:hush@127.0.0.1/b']],
+    [['--stor=a:hush@127.0.0.1/b']],
+    [['--log-level', 's3://a:b/c@d hush@127.0.0.1/b']],
+    [['--port', `s3://a:${'hush'.repeat(30)}@127.0.0.1/b`]],
+  ])('does not repeat the secret in %j', async (args) => {
+    const { status, stderr } = await runCli(['serve', ...args], { cwd: folder });
+
+    expect(status).toBe(2);
+    expect(stderr).toContain('…@127.0.0.1/b');
+    expect(stderr).not.toContain('hush');
+  });
+
   test('names a port or a folder in use, in one line', async () => {
     serve = await startServe();
     const { port } = new URL(serve.url);
