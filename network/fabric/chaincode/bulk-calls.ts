@@ -8,6 +8,14 @@ const { READY, GET_STATE_MULTIPLE, WRITE_BATCH_STATE } = peer.ChaincodeMessage.T
 const { PUT_STATE, DEL_STATE } = peer.WriteRecord.Type;
 
 const offeredMaxKeys = new WeakMap<ChaincodeMessageHandler, number>();
+const announced = new Set<string>();
+
+/** The state is the same either way, so only the log can show that bulk calls are in use. */
+function announce(kind: 'reads' | 'writes'): void {
+  if (announced.has(kind)) return;
+  announced.add(kind);
+  process.stderr.write(`Using bulk ${kind} of state.\n`);
+}
 
 /**
  * Notes what the peer says that it accepts. A peer drops the connection on a message that it does
@@ -55,6 +63,7 @@ export function offeredBulkCalls(stub: ChaincodeStub): BulkCalls | undefined {
       if (values.length !== keys.length) {
         throw new Error(`The peer answered ${keys.length} keys with ${values.length} values`);
       }
+      announce('reads');
       return values;
     },
 
@@ -67,6 +76,7 @@ export function offeredBulkCalls(stub: ChaincodeStub): BulkCalls | undefined {
         record.setType(value.length > 0 ? PUT_STATE : DEL_STATE);
       }
       await ask(WRITE_BATCH_STATE, batch.serializeBinary());
+      announce('writes');
     },
   };
 }
