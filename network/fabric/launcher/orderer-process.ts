@@ -32,6 +32,8 @@ function ordererConfig(folder: NetworkFolder, { name, port, adminPort }: Orderer
       TLS: { ...tls, RootCAs: [tlsCa] },
       // With no listener of its own, Raft shares the one above.
       Cluster: { ClientCertificate: tlsCert, ClientPrivateKey: tlsKey, SendBufferSize: 100 },
+      // An orderer hangs up on a peer that pings more often than this.
+      Keepalive: { ServerMinInterval: '5s' },
       BootstrapMethod: 'none',
       LocalMSPDir: msp,
       LocalMSPID: ORDERER_MSP_ID,

@@ -68,6 +68,8 @@ function peerConfig(folder: NetworkFolder, plan: Plan, peer: Peer): object {
       discovery: { enabled: true },
       gossip: gossipConfig(plan, peer),
       deliveryclient: deliveryConfig(folder, plan),
+      // By default a peer waits 80 s for blocks from a paused orderer. gRPC pings no more often.
+      keepalive: { deliveryClient: { interval: '10s', timeout: '2s' } },
       handlers: {
         authFilters: [{ name: 'DefaultAuth' }, { name: 'ExpirationCheck' }],
         decorators: [{ name: 'DefaultDecorator' }],
