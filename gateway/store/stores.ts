@@ -5,8 +5,9 @@ import { Background } from '../background';
 import { BlobCopies } from './blob-copies';
 import { catchUp } from './catch-up';
 import { type Item, itemAt } from './names';
-import type { LocalFile, ObjectStore, StoredBlob } from './object-store';
+import type { LocalFile, ObjectStore, ReadOptions, StoredBlob } from './object-store';
 import { RecordCopies } from './record-copies';
+import { refill } from './refill';
 import type { ReplicaSet } from './replica-set';
 
 /** Past this many repairs under way, a bad copy waits for its next read or for a check. */
@@ -41,14 +42,24 @@ export class Stores implements ObjectStore {
       const isSettled = await catchUp(replicas, (item) => this.settle(item), signal);
       if (!isSettled && this.isWhole) await sleep(ROUNDS_OF_REST * watchMs, undefined, { signal });
     });
+    this.background.repeat('filling an empty store', watchMs, async () => {
+      for (const [target, source] of replicas.refills) {
+        log.warn(`the ${target.role} store began empty, and is being filled from the other`);
+        if (await refill(target, source, (item) => this.settle(item), signal)) {
+          log.info(`the ${target.role} store has been filled`);
+        } else if (this.isWhole) {
+          await sleep(ROUNDS_OF_REST * watchMs, undefined, { signal });
+        }
+      }
+    });
   }
 
   putBlob(file: LocalFile): Promise<void> {
     return this.blobs.put(file);
   }
 
-  openBlob(sha256: string): Promise<StoredBlob | undefined> {
-    return this.blobs.open(sha256);
+  openBlob(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {
+    return this.blobs.open(sha256, bytes);
   }
 
   hasBlob(sha256: string): Promise<boolean> {
@@ -59,12 +70,17 @@ export class Stores implements ObjectStore {
     return this.records.set(name, Buffer.from(value));
   }
 
-  getRecord(name: string): Promise<Buffer | undefined> {
-    return this.records.get(name);
+  getRecord(name: string, options?: ReadOptions): Promise<Buffer | undefined> {
+    return this.records.get(name, options);
   }
 
   deleteRecord(name: string): Promise<void> {
     return this.records.set(name, null);
+  }
+
+  /** Where the primary and any backup are, without credentials. */
+  get labels(): string[] {
+    return this.replicas.all.map((replica) => replica.label);
   }
 
   /** As last seen, so asking never waits for a store. */
