@@ -21,6 +21,8 @@ interface FilterOptions extends GlobalOptions {
 interface SearchOptions extends FilterOptions {
   from?: string;
   to?: string;
+  takenFrom?: string;
+  takenTo?: string;
   maxPrice?: string;
 }
 
@@ -33,6 +35,8 @@ export async function search(options: SearchOptions, words: string[]): Promise<v
     photographer: argument(shape.photographer, options.photographer, '--photographer'),
     from: argument(shape.from, options.from, '--from'),
     to: argument(shape.to, options.to, '--to'),
+    takenFrom: argument(shape.takenFrom, options.takenFrom, '--taken-from'),
+    takenTo: argument(shape.takenTo, options.takenTo, '--taken-to'),
     maxPrice: optional(typed(Price), options.maxPrice, '--max-price'),
   };
   const { client } = await openSession(options);

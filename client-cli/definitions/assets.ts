@@ -54,6 +54,8 @@ export function defineAssets(program: Command): void {
     .option('--photographer <name>')
     .option('--from <time>', 'published on or after this day or time')
     .option('--to <time>', 'published before this day or time')
+    .option('--taken-from <time>', 'captured on or after this day or time')
+    .option('--taken-to <time>', 'captured before this day or time')
     .option('--max-price <coins>', 'some licence costs no more')
     .option('--limit <count>', 'show at most this many', '50')
     .action(lazily(async () => (await import('../commands/browse.js')).search));

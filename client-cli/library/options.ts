@@ -76,6 +76,9 @@ export interface Period {
 }
 
 export interface SearchFilter extends Filter, Period {
+  /** As `from` and `to`, but of capture. With no zone, by the camera's clock. */
+  takenFrom?: string;
+  takenTo?: string;
   maxPrice?: number;
 }
 

@@ -62,8 +62,9 @@ async function checkOriginals(
 ): Promise<void> {
   for (const { cursor, type, asset } of feed.items) {
     if (type !== 'published' && type !== 'corrected') continue;
-    if (!(await store.hasBlob(asset.sha256))) {
-      const original = { kind: 'original', name: asset.sha256, asset: asset.id } as const;
+    for (const name of [asset.sha256, asset.cover]) {
+      if (name === null || (await store.hasBlob(name))) continue;
+      const original = { kind: 'original', name, asset: asset.id } as const;
       page.items.push({ ...original, store: null, fault: 'missing', repaired: false });
     }
     page.checked.originals++;

@@ -174,3 +174,16 @@ test('the feed goes on from the cursor that it gave', async () => {
   expect(one.stdout).toContain(first.id);
   expect(rest.map(({ asset }) => asset.id)).toEqual([second.id]);
 });
+
+test('search finds a photo by when it was taken', async () => {
+  const pia = await desk.account('photographer');
+  const listing = ['--topic', 'sport', '--editorial', '5', '--taken-at', '1999-12-31T23:30:00'];
+  const { id } = await pia.json(['publish', await desk.picture(), ...listing]);
+  const search = (...bounds: string[]) =>
+    pia.lines(['search', '--photographer', pia.name, ...bounds]);
+
+  expect(await search('--taken-from', '1999-12-31', '--taken-to', '2000-01-01')).toMatchObject([
+    { id },
+  ]);
+  expect(await search('--taken-from', '2000-01-01')).toEqual([]);
+});
