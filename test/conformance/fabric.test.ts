@@ -18,8 +18,13 @@ describeFabric('conformance on Fabric', () => {
     conformanceSuite(`${sdk}, ${name}`, async () => {
       const network = await startNetwork({ ...options, init: false });
       const choices = { sdk, peer: 0, deadlines: PATIENT };
-      const ledger = await connectNetwork(network.dir, choices);
-      const operator = await connectNetwork(network.dir, { ...choices, as: 'operator' });
+      const [ledger, operator] = await Promise.all([
+        connectNetwork(network.dir, choices),
+        connectNetwork(network.dir, { ...choices, as: 'operator' }),
+      ]).catch(async (error) => {
+        await network.remove();
+        throw error;
+      });
       return {
         ledger,
         operator,
