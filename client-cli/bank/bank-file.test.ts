@@ -79,6 +79,7 @@ test.each([
   ],
   ['a debit column', 'name,debit,credit,ref\ncal,50,,A', /^2 .*debit/],
   ['a direction column', 'name,amount,ref,D/C\ncal,50,A,C\ncal,50,B,D', /^3 .*debit/],
+  ['a status column', 'name,amount,ref,Status\ncal,50,A,Booked\ncal,50,B,Failed', /^3 .*Failed/],
   ['two currencies', 'name,amount,ref,currency\ncal,€5,A,\ncal,5,B,eur\ncal,5,C,JPY', /^4 .*JPY/],
   ['lost digits', `${HEADER}cal,5,123456789012345000`, /^2 .*spreadsheet/],
 ])('%s is a fault', (_, file, fault) => {

@@ -13,6 +13,9 @@ const DEBIT_HEADING = /^(debit(s|amount)?|(paid|money)out|withdrawals?|soll)$/;
 const DIRECTION_HEADING =
   /^((transaction)?type|direction|dc|cd|drcr|crdr|(debitcredit|creditdebit)(indicator)?|sh|sollhaben(kennzeichen)?|afbij)$/;
 const DEBIT_WORD = /^(d|dr|db|dbit|debit|out|withdrawal|s|soll|af|-)$/;
+const STATUS_HEADING = /^((payment|transaction)?(status|state))$/;
+const UNRECEIVED_WORD =
+  /fail|declin|pending|revers|revert|cancel|return|reject|refund|unpaid|storn|vorgemerkt/;
 const CURRENCY_HEADING = /^(currency(code)?|ccy|wahrung|devise|moneda|valuta)$/;
 
 /** Scientific notation, a column too narrow, or a formula's error. */
@@ -40,6 +43,14 @@ export function rowReader(sheet: Sheet, decimal?: DecimalMark): (cells: string[]
       under(DIRECTION_HEADING, cells).some((word) => DEBIT_WORD.test(canonical(word))) ||
       under(DEBIT_HEADING, cells).some((amount) => /[1-9]/.test(amount));
     if (isDebit) return { faults: ['It is a debit. Only money received mints: remove the row.'] };
+    const status = under(STATUS_HEADING, cells).find((word) =>
+      UNRECEIVED_WORD.test(canonical(word)),
+    );
+    if (status !== undefined) {
+      return {
+        faults: [`Its status is ${quoted(status)}. Only money received mints: remove the row.`],
+      };
+    }
 
     const account = readAccount(cell(columns.account));
     const amount = readAmount(cell(columns.amount), decimal);

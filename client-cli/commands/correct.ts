@@ -36,6 +36,14 @@ export async function correct(options: CorrectOptions, given: string): Promise<v
     (request) => session.client.correct(id, changes, request),
   );
   for (const text of warnings) note({ text, style: 'caution' });
+  // A repeat gets its first answer, which later changes may have overtaken.
+  const latest = await session.client.asset(id).catch(() => asset);
+  if (latest.version > asset.version) {
+    const text = `That was done as version ${asset.version}, but ${id} has since changed and is at version ${latest.version}. Look at it, and run this again if it is still wanted.`;
+    note({ text, style: 'caution' });
+    printResult(options, latest);
+    return;
+  }
   if (!created) {
     const text = `${id} is like that already. It stays at version ${asset.version}.`;
     printResult(options, asset, { text, style: 'caution' });

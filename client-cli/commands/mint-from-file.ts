@@ -50,8 +50,9 @@ const COLUMNS: Column<Step>[] = [
 export async function mintFromFile(options: MintFromFileOptions, path: string): Promise<void> {
   const { transfers, faults, remarks } = await readFile(options, path);
   if (faults.length > 0) throw faultsIn(path, faults, options);
-  for (const { row, cells } of options.json ? [] : remarks) {
-    note(`Row ${row} is no payment and is left out: ${quoted(cells.join(' ').trim())}`);
+  for (const { row, cells } of remarks) {
+    const warning = `Row ${row} is no payment and is left out: ${quoted(cells.join(' ').trim())}`;
+    note(options.json ? safeJson({ row, warning }) : warning);
   }
   if (transfers.length === 0) {
     if (!options.json) note(`${path} has no payments under its header. Nothing was minted.`);

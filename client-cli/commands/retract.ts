@@ -5,7 +5,7 @@ import { PendingRequest } from '../home/pending';
 import { type Asset, type Client, RefusalError } from '../library';
 import { openSession, sendOnce } from '../session';
 import { note, printResult } from '../terminal/output';
-import { requireConsent, wantsExplanation } from '../terminal/prompt';
+import { hasTerminal, requireConsent, wantsExplanation } from '../terminal/prompt';
 import { killDetails, type Sales } from '../views/change';
 
 const DAY_MS = 86_400_000;
@@ -40,7 +40,9 @@ export async function kill(options: KillOptions, given: string): Promise<void> {
   const asAdmin = earlier?.kept.asAdmin ?? (await client.me()).account.role === 'admin';
   if (!earlier) {
     if (wantsExplanation(options)) await explain(client, id, asAdmin);
-    await requireConsent(options, 'Kill it? This cannot be undone.', 'Nothing was killed.');
+    // A script has said what it means by giving a reason, and a kill must not wait for a flag.
+    if (hasTerminal())
+      await requireConsent(options, 'Kill it? This cannot be undone.', 'Nothing was killed.');
   }
   const asset = await pending.send({ asAdmin }, (request) =>
     asAdmin ? client.admin.takeDown(id, reason, request) : client.kill(id, reason, request),

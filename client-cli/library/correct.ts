@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { type Asset, FileName } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import { CorrectionBody } from '../../protocol/http/desk-inputs';
-import type { Upload } from '../../protocol/http/replies';
+import type { RequestStatus, Upload } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { ShortId } from '../../protocol/scalars';
 import { checked, type Connection } from './connection';
@@ -30,11 +30,25 @@ export async function correct(
   if (path !== undefined) {
     // The old name could claim a format that the new file does not have.
     changes.fileName ??= checked(FileName, basename(path), 'The file name');
-    received = await uploadReplacement(connection, asset, path, changes.fileName, changes);
+    try {
+      received = await uploadReplacement(connection, asset, path, changes.fileName, changes);
+    } catch (error) {
+      // That the file cannot be sent now says nothing about an earlier attempt.
+      const made = await madeBy(connection, requestId);
+      if (made?.id !== asset || made.fileName !== changes.fileName) throw error;
+      return { created: true, asset: made, warnings: [] };
+    }
   }
   const asked = intent('asset.correct', { asset, changes, file: received?.file ?? null, reason });
   const { created, reply } = await connection.submit(asked, requestId);
   return { created, asset: reply, warnings: received?.warnings ?? [] };
+}
+
+async function madeBy(connection: Connection, requestId?: string): Promise<Asset | undefined> {
+  if (requestId === undefined) return undefined;
+  const path = `/v1/requests/photos/${encodeURIComponent(requestId)}`;
+  const earlier = await connection.get<RequestStatus>(path).catch(() => undefined);
+  return earlier?.action === 'asset.correct' ? (earlier.result as Asset | undefined) : undefined;
 }
 
 /** The preview must carry the credit of the new version, not what the new file says of itself. */

@@ -13,7 +13,7 @@ import { intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
-import { permit } from '../auth/caller';
+import { maySee, permit } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import { CSV_HEADER, csvRows } from './statement-csv';
@@ -91,13 +91,13 @@ export const accountingRoutes = [
     access: { scope: 'read' },
     params,
     reply: Payout,
-    async handle({ services: { reader }, caller: { account }, params: { id } }) {
+    async handle({ services: { reader }, caller, params: { id } }) {
       await reader.catchUp('trades');
       const payout = await reader.get(payouts.at(id));
-      if (payout && (payout.account === account.name || account.role === 'admin')) {
+      if (payout && maySee(caller, [payout.account])) {
         return ok(payout);
       }
-      throw new RefusalError('unknown_payout', `${account.name} has no payout ${id}.`);
+      throw new RefusalError('unknown_payout', `${caller.account.name} has no payout ${id}.`);
     },
   }),
 

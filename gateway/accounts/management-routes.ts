@@ -4,13 +4,15 @@ import { formatToken } from '../../protocol/credentials';
 import { PasswordBody, ResetBody, StatusBody } from '../../protocol/http/desk-inputs';
 import { PublicAccount, Session, StagedPassword } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
+import { RefusalError } from '../../protocol/refusals';
 import { TypedAccountName } from '../../protocol/scalars';
-import { generateKey } from '../../protocol/signing';
+import { generateKey, keyId } from '../../protocol/signing';
 import { type Caller, permit } from '../auth/caller';
 import { created, route } from '../http/route';
 import { perform } from '../requests/perform';
 import type { Services } from '../services';
-import { saveLoginKey } from './login-keys';
+import { saveLoginKey, unlockLoginKey } from './login-keys';
+import { requireAccount } from './profiles';
 
 const params = z.object({ name: TypedAccountName });
 
@@ -34,8 +36,20 @@ export const managementRoutes = [
     access: { signs: 'password.set' },
     body: PasswordBody,
     reply: Account,
-    handle: async (call) =>
-      perform(call, intent('password.set', await stagePassword(call, call.body.password), {})),
+    async handle(call) {
+      const { services, caller, body } = call;
+      const staged = await stagePassword(call, body.password);
+      const reply = await perform(call, intent('password.set', staged, {}));
+      // A password cannot be in a fingerprint, so a repeat is checked against the one in force.
+      const { name, loginKey } = await requireAccount(services, caller.account.name);
+      if (loginKey === keyId(staged.publicKey)) return reply;
+      if (loginKey && (await unlockLoginKey(services.store, name, loginKey, body.password)))
+        return reply;
+      throw new RefusalError(
+        'idempotency_conflict',
+        'This Idempotency-Key has been used, and this is not the password in force. Use a new key.',
+      );
+    },
   }),
 
   route({

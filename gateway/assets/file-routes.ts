@@ -5,7 +5,7 @@ import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
 import { RefusalError } from '../../protocol/refusals';
 import { route } from '../http/route';
 import { openOriginal, previewOf } from './previews';
-import { usableAsset } from './read-assets';
+import { assertCoverUsable, usableAsset } from './read-assets';
 import { AssetParams } from './read-routes';
 
 async function requireLicence(reader: MarketReader, asset: Asset, customer: string): Promise<void> {
@@ -43,6 +43,7 @@ export const fileRoutes = [
     reply: 'image/jpeg',
     async handle({ services, params, query, res }) {
       const asset = await usableAsset(services.reader, params.id, query.version);
+      if (asset.cover !== null) await assertCoverUsable(services.reader, asset.cover);
       const jpeg = await previewOf(services, asset, query.size);
       res.type('image/jpeg').send(jpeg);
       return undefined;

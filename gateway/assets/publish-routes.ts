@@ -11,7 +11,8 @@ import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { Sha256 } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
-import { type Call, created, ok, route } from '../http/route';
+import { created, ok, route } from '../http/route';
+import { isAnswered } from '../requests/is-answered';
 import { publishReply, showAsset, vetTopics } from './read-assets';
 import { receiveForm } from './receive-form';
 import { acceptCover, acceptFile, COVER_NEEDS_FILE, inspectFile } from './uploads';
@@ -21,17 +22,6 @@ const CoverPart = z.string().meta({
   description: 'For kind `file`: a picture from which its previews are made',
 });
 const CoverFields = UploadFields.omit({ kind: true });
-
-/** An id with an outcome can only be repeated or refused, so its file would be stored in vain. */
-async function isAnswered({
-  services: { reader },
-  caller: { account, key },
-  requestId: id,
-  req,
-}: Call<{ signs: 'asset.publish' }, unknown, unknown, unknown>): Promise<boolean> {
-  if (req.get('Idempotency-Key') === undefined) return false;
-  return (await reader.outcome('photos', { account: account.name, id, key: key.id })) !== undefined;
-}
 
 export const publishRoutes = [
   route({

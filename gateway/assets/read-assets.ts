@@ -1,3 +1,4 @@
+import { files, offers } from '../../chaincode/photos/tables';
 import { sales } from '../../chaincode/trades/tables';
 import type { MarketReader } from '../../network/market';
 import type { Results } from '../../protocol/actions';
@@ -24,6 +25,14 @@ export async function requireAsset(
 export async function freshAsset(reader: MarketReader, id: string): Promise<Asset> {
   await reader.catchUp('photos');
   return requireAsset(reader, id);
+}
+
+/** A killed picture must not live on as the cover of something else. */
+export async function assertCoverUsable(reader: MarketReader, sha256: string): Promise<void> {
+  const published = await reader.get(files.at(sha256));
+  if (published && (await reader.get(offers.at(published.asset)))?.status === 'killed') {
+    throw new RefusalError('asset_killed', `The cover picture was killed as ${published.asset}.`);
+  }
 }
 
 /** A version whose files are wanted. No version of a killed asset has any. */

@@ -10,6 +10,7 @@ import type { Services } from '../services';
 import { getJson, putJson } from '../store/json-records';
 import type { LocalFile, Records } from '../store/object-store';
 import { render, savePreviews } from './previews';
+import { assertCoverUsable } from './read-assets';
 
 export type AcceptedFile = Omit<Upload, 'fileName'>;
 
@@ -44,11 +45,12 @@ export async function acceptFile(
  * published already, and only its pixels are used: the text is that of the asset it covers.
  */
 export async function acceptCover(
-  { store }: Pick<Services, 'store'>,
+  { store, reader }: Pick<Services, 'store' | 'reader'>,
   photographer: string,
   local: LocalFile,
   given: UploadFields,
 ): Promise<FileFacts> {
+  await assertCoverUsable(reader, local.sha256);
   try {
     const { file } = await describePhoto(local);
     await keep(store, photographer, local, file, { ...NO_TEXT, ...defined(given) });

@@ -1,7 +1,7 @@
 import { type AccountRecord, accounts, type KeyRecord, keys } from '../../chaincode/clients/tables';
 import { authorise, type Permission } from '../../chaincode/runtime/authorise';
 import type { MarketReader } from '../../network/market';
-import type { Scope } from '../../protocol/account';
+import { hasScope, type Scope } from '../../protocol/account';
 import type { Action } from '../../protocol/actions';
 import { type Credential, looksLikeToken, readProof, readToken } from '../../protocol/credentials';
 import { signatureHolds } from '../../protocol/jws';
@@ -58,6 +58,13 @@ export async function admit(
     );
   }
   return caller;
+}
+
+/** Whether the caller is one of the parties to something, or an admin whose key may act as one. */
+export function maySee({ account, key }: Caller, parties: readonly string[]): boolean {
+  return (
+    parties.includes(account.name) || (account.role === 'admin' && hasScope(key.scopes, 'admin'))
+  );
 }
 
 export function permit({ account, key }: Caller, permission: Permission): void {

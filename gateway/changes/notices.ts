@@ -8,9 +8,12 @@ import { LIMITS } from '../../protocol/limits';
 /** How many pages of other people's changes one call reads before it answers with none. */
 const PAGES_PER_CALL = 10;
 
+/** An order can commit after a change that its peer had not seen, but within this time. */
+const ORDER_IN_FLIGHT_MS = 60_000;
+
 /**
  * `photos` lists every correction and kill, and `trades` knows who holds what. Joining them when
- * asked means that nothing has to be written for each holder, so no holder can be missed.
+ * asked means that nothing has to be written for each holder.
  */
 export async function readNotices(
   reader: MarketReader,
@@ -38,6 +41,12 @@ export async function readNotices(
     const last = news.length > limit ? page.items.at(-1) : undefined;
     page.cursor = last?.cursor ?? cursor;
     page.more = more || last !== undefined;
+
+    // The cursor waits before a fresh change, so that it is looked at again for such an order.
+    const told = page.items.at(-1)?.cursor ?? 0;
+    const recent = new Date(Date.now() - ORDER_IN_FLIGHT_MS).toISOString();
+    const fresh = items.find((entry) => entry.cursor > told && entry.asset.updatedAt > recent);
+    if (fresh && !page.more) page.cursor = fresh.cursor - 1;
   }
   return page;
 }

@@ -15,9 +15,10 @@ import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { requireAsset, vetTopics } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
 import { receiveForm } from '../assets/receive-form';
-import { acceptFile } from '../assets/uploads';
+import { acceptFile, inspectFile } from '../assets/uploads';
 import { permit } from '../auth/caller';
 import { type Call, ok, type Reply, route } from '../http/route';
+import { isAnswered } from '../requests/is-answered';
 import { perform } from '../requests/perform';
 import { readNotices } from './notices';
 
@@ -52,7 +53,9 @@ async function replaceFile(
     const prices = given({ editorial, commercial, exclusive });
     const changes: AssetChanges = { fileName: form.fileName, ...given(fields), prices };
     const { kind } = asset;
-    const upload = await acceptFile(services, asset.photographer, form.file, { ...fields, kind });
+    const upload = (await isAnswered(call))
+      ? await inspectFile(form.file, { kind })
+      : await acceptFile(services, asset.photographer, form.file, { ...fields, kind });
     return { ...upload, correction: { asset: asset.id, changes, file: upload.file, reason } };
   });
   const { body } = await change(call, intent('asset.correct', correction));

@@ -10,6 +10,7 @@ import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
 import { subjectOf } from '../accounting/subject';
 import { showAsset } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
+import { maySee } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
 import { ok, route } from '../http/route';
 import { lookUpOrder, orderReply } from './place-order';
@@ -75,15 +76,12 @@ export const orderRoutes = [
     access: { scope: 'read' },
     params: z.object({ id: ShortId }),
     reply: Receipt,
-    async handle({ services: { reader }, caller: { account }, params }) {
+    async handle({ services: { reader }, caller, params }) {
       const receipt = await reader.confirmed('trades', () =>
         reader.query('trades', 'Receipt', params),
       );
-      const parties = [receipt?.customer, receipt?.photographer];
-      if (receipt && (parties.includes(account.name) || account.role === 'admin')) {
-        return ok(receipt);
-      }
-      throw new RefusalError('not_found', `${account.name} has no receipt ${params.id}.`);
+      if (receipt && maySee(caller, [receipt.customer, receipt.photographer])) return ok(receipt);
+      throw new RefusalError('not_found', `${caller.account.name} has no receipt ${params.id}.`);
     },
   }),
 

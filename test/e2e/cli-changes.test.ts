@@ -104,19 +104,19 @@ test('a withdrawal ends sales and leaves licences standing', async () => {
 });
 
 describe('kill', () => {
-  test('says what it costs, needs a yes, then tells and refunds the buyer', async () => {
+  test('says what it costs, then tells and refunds the buyer', async () => {
     const [{ id }, dan] = await Promise.all([publish(), desk.account('customer', 80)]);
     const receipt = await buy(dan, id);
     await pia.json(['correct', id, '--caption', 'Borg \u202escores']);
     const kill = ['kill', id, '--reason', 'Staged'];
 
-    const unasked = await pia.run(kill);
-    expect(unasked.status).toBe(2);
-    expect(unasked.stderr).toMatch(/1 licence, 50 coins\n +45 coins from/);
+    expect((await dan.run(kill)).status).toBe(1);
     expect((await dan.json(['show', id])).status).toBe('available');
-    expect((await dan.run([...kill, '--yes'])).status).toBe(1);
 
-    expect((await pia.json([...kill, '--yes'])).status).toBe('killed');
+    const scripted = await pia.run(kill);
+    expect(scripted.status).toBe(0);
+    expect(scripted.stderr).toMatch(/1 licence, 50 coins\n +45 coins from/);
+    expect((await dan.json(['show', id])).status).toBe('killed');
 
     const { stdout } = await dan.run(['notices']);
     expect(stdout).toMatch(/CORRECTED.*Borg scores\n +was +Berg scores.*KILLED.*Staged/s);

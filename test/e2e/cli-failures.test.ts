@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { useDesk } from '../support/cli-desk';
 import {
   type Answer,
@@ -155,6 +155,20 @@ describe('after status 4, the same command', () => {
     await pia.json(approve);
 
     expect((await cal.json(['show', id])).caption).toBe('Read');
+  });
+
+  test('says that a correction was made, and has been overtaken, though its file is gone', async () => {
+    const { pia, id } = await published();
+    const file = await desk.picture();
+    const correct = ['correct', id, '--editorial', '40', '--file', file];
+    expect((await pia.run([...correct, ...(await badLink(/requests$/))])).status).toBe(4);
+    await pia.json(['correct', id, '--editorial', '60']);
+    rmSync(file);
+
+    expect(await pia.run(correct)).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/done as version 2.*is at version 3/),
+    });
   });
 
   test('sets the fee even if it has been changed meanwhile', async () => {

@@ -33,6 +33,16 @@ test("a file's previews come from its cover, even one that another has published
   expect(await sharp(bytes).metadata()).toMatchObject({ width: 300, height: 500 });
 });
 
+test('a killed picture is neither served as a cover nor taken as a new one', async () => {
+  const cover = await drawPhoto('doomed');
+  const photo = await market.publish(pia, { file: cover });
+  const { id } = await success(withCover(cover));
+  await success(market.post(market.admin, `/v1/assets/${photo.id}/kill`, { reason: 'Stolen' }));
+  expect((await market.get(pia, `/v1/assets/${id}/preview`)).status).toBe(410);
+  expect((await market.get(pia, `/v1/assets/${id}/original`)).status).toBe(200);
+  expect((await withCover(cover)).body.code).toBe('asset_killed');
+});
+
 test('a file without a cover has no preview', async () => {
   const { id } = await market.publish(pia);
   expect((await market.get(pia, `/v1/assets/${id}/preview`)).body.code).toBe('not_found');

@@ -54,6 +54,35 @@ export function deskSuite(at: (gateway: number) => Market): void {
     expect([await reconciled(cal), await reconciled(pia)]).toEqual([50, 0]);
   });
 
+  test('the cursor of notices waits before a fresh change, whose order may be on its way', async () => {
+    const { pia, asset } = await sale();
+    await success(patch(pia, `/v1/assets/${asset.id}`, { caption: 'Changed' }));
+    const { cursor: head } = await at(1).read(pia, '/v1/feed?after=latest');
+    const page = await at(2).read(pia, `/v1/notices?after=${head - 1}`);
+    expect(page).toEqual({ items: [], cursor: head - 1, more: false });
+  });
+
+  test('a replaced file keeps its first answer after an admin has killed it', async () => {
+    const { pia, asset } = await sale();
+    const form = { file: Buffer.from(randomUUID()) };
+    const replace = () =>
+      at(1).call('PATCH', `/v1/assets/${asset.id}`, { ...pia, key: 'once', body: formOf(form) });
+    const first = await success(replace());
+    await success(kill(at(0).admin, asset));
+    expect(await success(replace())).toEqual(first);
+  });
+
+  test("an admin's key that may only read sees nobody's payout or receipt", async () => {
+    const { pia, receipt } = await sale();
+    const { id } = await success(payOut(pia, 5));
+    const { admin } = at(0);
+    const narrow = await success(at(0).post(admin, '/v1/keys', { label: 'x', scopes: ['read'] }));
+    for (const path of [`/v1/payouts/${id}`, `/v1/licences/${receipt.id}`]) {
+      const answers = [await at(0).get(narrow, path), await at(0).get(admin, path)];
+      expect(answers.map(({ status }) => status)).toEqual([404, 200]);
+    }
+  });
+
   test('a withdrawal stops sales and leaves licences', async () => {
     const { pia, cal, asset } = await sale();
     await success(at(2).call('POST', `/v1/assets/${asset.id}/withdraw`, { token: pia.token }));
@@ -163,9 +192,11 @@ export function deskSuite(at: (gateway: number) => Market): void {
     const path = `/v1/accounts/${cal.account}`;
     const logIn = async (password: string) =>
       (await at(1).call('POST', '/v1/sessions', { json: { name: cal.account, password } })).status;
-    for (const password of ['first secret', 'second secret']) {
-      await success(at(1).call('PUT', '/v1/me/password', { token: cal.token, json: { password } }));
-    }
+    const set = async (key: string, password: string) =>
+      (await at(1).call('PUT', '/v1/me/password', { token: cal.token, key, json: { password } }))
+        .status;
+    expect([await set('a', 'first secret'), await set('b', 'second secret')]).toEqual([200, 200]);
+    expect([await set('b', 'second secret'), await set('b', 'third secret')]).toEqual([200, 409]);
     expect([await logIn('first secret'), await logIn('second secret')]).toEqual([401, 201]);
 
     await success(patch(admin, path, { status: 'suspended' }));
