@@ -10,10 +10,14 @@ import { blobKey, recordKey } from '../store/names';
 import { checkStore, type ReadFeed } from './check-store';
 
 /** Scans in pages of two, with a feed that has published each of `originals`. */
-async function scan(store: Stores, originals: string[] = []) {
+async function scan(store: Stores, originals: string[] = [], cover: string | null = null) {
   const entries = originals.map(
     (sha256, index) =>
-      ({ cursor: index + 1, type: 'published', asset: { id: `a${index}`, sha256 } }) as FeedEntry,
+      ({
+        cursor: index + 1,
+        type: 'published',
+        asset: { id: `a${index}`, sha256, cover },
+      }) as FeedEntry,
   );
   const readFeed: ReadFeed = async (after, limit) => {
     const cursor = Math.min(after + limit, entries.length);
@@ -33,6 +37,13 @@ async function scan(store: Stores, originals: string[] = []) {
 }
 
 const { open, put, folder } = useStores();
+
+test('a cover that no store has is reported like a lost original', async () => {
+  const store = await open([await folder()]);
+  const cover = 'c'.repeat(64);
+  const { found } = await scan(store, [await put(store)], cover);
+  expect(found).toMatchObject([{ kind: 'original', name: cover, asset: 'a0', fault: 'missing' }]);
+});
 
 describeMinio('Checking a bucket and a folder', () => {
   let minio: Minio;
