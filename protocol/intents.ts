@@ -1,6 +1,7 @@
 import type { Scope } from './account';
 import type { Asset, AssetText, FileFacts, Licence, Publication } from './asset';
 import type { Action, InputOf } from './actions';
+import { defined } from './defined';
 import { fingerprint } from './request';
 import { hashTerms, offerOf, type Settings, termsFor } from './trade';
 
@@ -61,12 +62,11 @@ export function publishIntent(
   asked: AskedPublication,
   upload: { file: FileFacts; text: AssetText },
 ): Intent<'asset.publish'> {
-  const given = Object.entries<unknown>(asked).filter(([, value]) => value !== undefined);
   const publication = {
     cover: null,
     ...upload.file,
     ...upload.text,
-    ...(Object.fromEntries(given) as AskedPublication),
+    ...defined(asked),
   };
   const { sha256, kind } = upload.file;
   return intent('asset.publish', publication, { ...asked, sha256, kind });

@@ -5,12 +5,11 @@ import { ACTIONS } from '../../protocol/actions';
 import { LoginBody, RegistrationBody } from '../../protocol/http/inputs';
 import { Me, PublicAccount, Session, StagedProfile } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
-import { unwrap } from '../../protocol/refusals';
 import { TypedAccountName } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
-import { signAndCommit } from '../commit/sign-and-commit';
 import { created, ok, route } from '../http/route';
-import { dropOldProfiles, publicAccount, requireAccount, stageProfile } from './profiles';
+import { perform } from '../requests/perform';
+import { publicAccount, requireAccount, stageProfile } from './profiles';
 import { register } from './register';
 import { logIn } from './sessions';
 
@@ -72,17 +71,12 @@ export const accountRoutes = [
     access: { signs: 'profile.set' },
     body: Profile,
     reply: PublicAccount,
-    async handle({ services, caller, body, requestId }) {
+    async handle(call) {
+      const { services, caller, body } = call;
       permit(caller, ACTIONS['profile.set']);
-      const { name } = caller.account;
-      const hash = await stageProfile(services.store, name, body);
+      const hash = await stageProfile(services.store, caller.account.name, body);
       // The text stays out of the fingerprint, whose unsalted hash the ledger would keep for ever.
-      const setting = intent('profile.set', { hash }, {});
-      const outcome = await signAndCommit(services, caller.credential, setting, requestId);
-      const previous = outcome.ok ? outcome.value.previous : null;
-      const account = await dropOldProfiles(services, name, [hash, previous]);
-      unwrap(outcome);
-      return ok(account);
+      return perform(call, intent('profile.set', { hash }, {}));
     },
   }),
 

@@ -4,11 +4,10 @@ import { formatToken } from '../../protocol/credentials';
 import { KeyBody, PageQuery } from '../../protocol/http/inputs';
 import { KeyPage, NewKey } from '../../protocol/http/replies';
 import { intent, keyIntent } from '../../protocol/intents';
-import { unwrap } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { generateKey } from '../../protocol/signing';
-import { signAndCommit } from '../commit/sign-and-commit';
 import { created, ok, route } from '../http/route';
+import { perform } from '../requests/perform';
 
 export const keyRoutes = [
   route({
@@ -32,10 +31,11 @@ export const keyRoutes = [
     body: KeyBody,
     statuses: { 201: 'The key, and its token' },
     reply: NewKey,
-    async handle({ services, caller, body, requestId }) {
+    async handle(call) {
+      const { caller, body } = call;
       const made = generateKey();
       const adding = keyIntent(body, body.publicKey ?? made.publicKey);
-      const key = unwrap(await signAndCommit(services, caller.credential, adding, requestId));
+      const { body: key } = await perform(call, adding);
       // A repeat is answered with the first attempt's key, whose secret was stored nowhere.
       const isOurs = key.id === made.id;
       const token = isOurs ? formatToken({ account: caller.account.name, key: made }) : null;
@@ -50,9 +50,6 @@ export const keyRoutes = [
     access: { signs: 'key.revoke' },
     params: z.object({ id: ShortId }),
     reply: Key,
-    async handle({ services, caller, params, requestId }) {
-      const revoking = intent('key.revoke', { key: params.id });
-      return ok(unwrap(await signAndCommit(services, caller.credential, revoking, requestId)));
-    },
+    handle: (call) => perform(call, intent('key.revoke', { key: call.params.id })),
   }),
 ];

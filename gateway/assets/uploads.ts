@@ -1,6 +1,7 @@
 import { checkFile } from '../../chaincode/photos/rules';
 import { files } from '../../chaincode/photos/tables';
 import { type AssetText, FileFacts, NO_TEXT } from '../../protocol/asset';
+import { defined } from '../../protocol/defined';
 import { shortId } from '../../protocol/hashing';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
@@ -63,12 +64,6 @@ export async function acceptCover(
         : error.message;
     throw new RefusalError(error.code, `The cover cannot be used. ${cause}`);
   }
-}
-
-function defined(given: UploadFields): Partial<AssetText> {
-  return Object.fromEntries(
-    Object.entries<unknown>(given).filter(([, value]) => value !== undefined),
-  );
 }
 
 async function keep(

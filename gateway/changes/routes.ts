@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Action, ACTIONS } from '../../protocol/actions';
 import { Asset } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
+import { defined } from '../../protocol/defined';
 import {
   CorrectionBody,
   CorrectionFields,
@@ -31,11 +32,6 @@ async function change<A extends Action>(
   return ok((await perform(...args)).body);
 }
 
-/** Leaves out what is `undefined`, which a signed request cannot carry. */
-function given<T extends object>(fields: T): T {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
-}
-
 /** The new file's own text is not applied: it would undo corrections made since it was captioned. */
 async function replaceFile(
   call: Call<{ signs: 'asset.correct' }, { id: string }, unknown, unknown>,
@@ -50,8 +46,8 @@ async function replaceFile(
     const form = await receiveForm(call, folder, CorrectionFields);
     const { editorial, commercial, exclusive, reason = null, ...fields } = form.fields;
     throwIfRefused(await vetTopics(services.reader, fields.topics ?? []));
-    const prices = given({ editorial, commercial, exclusive });
-    const changes: AssetChanges = { fileName: form.fileName, ...given(fields), prices };
+    const prices = defined({ editorial, commercial, exclusive });
+    const changes: AssetChanges = { fileName: form.fileName, ...defined(fields), prices };
     const { kind } = asset;
     const upload = (await isAnswered(call))
       ? await inspectFile(form.file, { kind })
