@@ -1,0 +1,307 @@
+import fc from 'fast-check';
+import { describeWithNinjsSchema } from '../test/support/ninjs-schema';
+import { type Asset, NO_TEXT } from './asset';
+import { FeedEntry } from './feed';
+import { Ninjs, toNinjs } from './ninjs';
+
+const NETWORK = 'n'.repeat(20);
+const ID = 'a'.repeat(20);
+const MARKET = { network: NETWORK, baseUrl: 'http://127.0.0.1:8080' };
+const ADDRESS = `http://127.0.0.1:8080/v1/assets/${ID}`;
+
+const PHOTO: Asset = {
+  id: ID,
+  version: 1,
+  status: 'available',
+  photographer: 'pia',
+  kind: 'photo',
+  sha256: 'f'.repeat(64),
+  bytes: 812_345,
+  format: 'png',
+  width: 4000,
+  height: 3000,
+  fileName: 'goal.png',
+  title: 'Late winner',
+  caption: 'The ball crosses the line.',
+  keywords: ['goal', 'Köln'],
+  creator: 'Pia Roth',
+  credit: 'Roth/Pitchside',
+  copyright: '© 2027 Pia Roth',
+  instructions: 'No sales in Spain',
+  usageTerms: 'Editorial use only',
+  takenAt: '2027-01-31T17:58:03+01:00',
+  topics: ['sport/football'],
+  prices: { editorial: 50, commercial: null, exclusive: 2000 },
+  embargo: '2027-01-31T20:00:00.000Z',
+  cover: null,
+  publishedAt: '2027-01-31T17:00:00.000Z',
+  updatedAt: '2027-01-31T17:00:00.000Z',
+  reason: null,
+  editedBy: null,
+};
+
+const FILE = { kind: 'file', format: null, width: null, height: null } as const;
+
+function item(changes: Partial<Asset> = {}, type: FeedEntry['type'] = 'published'): Ninjs {
+  return toNinjs({ cursor: 7, type, asset: { ...PHOTO, ...changes } }, MARKET);
+}
+
+function fact({ altIds }: Ninjs, name: string): string | undefined {
+  return altIds.find(({ role }) => role === `hyperpubsub:${name}`)?.value;
+}
+
+test('a published photo has all that a desk reads', () => {
+  expect(item()).toStrictEqual({
+    standard: {
+      name: 'ninjs',
+      version: '3.1',
+      schema: 'http://www.iptc.org/std/ninjs/ninjs-schema_3.1.json#',
+    },
+    uri: `urn:hyperpubsub:${NETWORK}:asset:${ID}`,
+    type: 'picture',
+    version: '1',
+    firstCreated: '2027-01-31T17:00:00.000Z',
+    versionCreated: '2027-01-31T17:00:00.000Z',
+    contentCreated: '2027-01-31T17:58:03+01:00',
+    embargoedUntil: '2027-01-31T20:00:00.000Z',
+    pubStatus: 'usable',
+    edNote: 'No sales in Spain',
+    headlines: [{ role: 'main', value: 'Late winner' }],
+    descriptions: [
+      { role: 'caption', value: 'The ball crosses the line.' },
+      { role: 'creditline', value: 'Roth/Pitchside' },
+    ],
+    by: 'Pia Roth',
+    copyrightNotice: '© 2027 Pia Roth',
+    usageTerms: 'Editorial use only',
+    subjects: [
+      { name: 'sport/football', rel: 'topic' },
+      { name: 'goal', rel: 'keyword' },
+      { name: 'Köln', rel: 'keyword' },
+    ],
+    renditions: [
+      {
+        name: 'original',
+        href: `${ADDRESS}/original?version=1`,
+        contentType: 'image/png',
+        width: 4000,
+        height: 3000,
+        sizeInBytes: 812_345,
+      },
+      { name: 'preview', href: `${ADDRESS}/preview?version=1`, contentType: 'image/jpeg' },
+      {
+        name: 'thumbnail',
+        href: `${ADDRESS}/preview?version=1&size=thumbnail`,
+        contentType: 'image/jpeg',
+      },
+    ],
+    altIds: [
+      { role: 'hyperpubsub:asset', value: ID },
+      { role: 'hyperpubsub:cursor', value: '7' },
+      { role: 'hyperpubsub:entry', value: 'published' },
+      { role: 'hyperpubsub:status', value: 'available' },
+      { role: 'hyperpubsub:photographer', value: 'pia' },
+      { role: 'hyperpubsub:fileName', value: 'goal.png' },
+      { role: 'hyperpubsub:sha256', value: PHOTO.sha256 },
+      { role: 'hyperpubsub:takenAt', value: '2027-01-31T17:58:03+01:00' },
+      { role: 'hyperpubsub:price:editorial', value: '50' },
+      { role: 'hyperpubsub:price:exclusive', value: '2000' },
+    ],
+  });
+});
+
+test('what is unknown is left out, and the account is credited', () => {
+  const bare = item({ ...NO_TEXT, embargo: null });
+
+  expect(Object.keys(bare).join(' ')).toBe(
+    'standard uri type version firstCreated versionCreated pubStatus descriptions by subjects renditions altIds',
+  );
+  expect(bare).toMatchObject({ by: 'pia', descriptions: [{ role: 'creditline', value: 'pia' }] });
+});
+
+test('a correction is a later version of the same item, with its reason', () => {
+  const updatedAt = '2027-01-31T18:00:00.000Z';
+  const corrected = item(
+    { version: 2, updatedAt, reason: 'Wrong scorer', editedBy: 'cal' },
+    'corrected',
+  );
+
+  expect(corrected).toMatchObject({
+    uri: item().uri,
+    version: '2',
+    pubStatus: 'usable',
+    firstCreated: PHOTO.publishedAt,
+    versionCreated: updatedAt,
+    edNote:
+      'CORRECTION: This version replaces the earlier ones.\nReason: Wrong scorer\nNo sales in Spain',
+  });
+  expect(corrected.renditions?.[0]?.href).toBe(`${ADDRESS}/original?version=2`);
+  expect(fact(corrected, 'editedBy')).toBe('cal');
+});
+
+test('a kill cancels the item, and leaves nothing to fetch or buy', () => {
+  const killed = item({ version: 2, status: 'killed', reason: 'Staged' }, 'killed');
+
+  expect(killed).toMatchObject({
+    uri: item().uri,
+    pubStatus: 'canceled',
+    edNote: 'KILL: Do not use any version of this item.\nReason: Staged',
+  });
+  expect(killed).not.toHaveProperty('renditions');
+  expect(fact(killed, 'price:editorial')).toBeUndefined();
+});
+
+test.each([
+  ['withdrawn', /^WITHDRAWN FROM SALE/],
+  ['corrected', /^CORRECTION/],
+] as const)('a withdrawn photo stays usable but has no prices when %s', (type, note) => {
+  const withdrawn = item({ version: 2, status: 'withdrawn' }, type);
+
+  expect(withdrawn).toMatchObject({ pubStatus: 'usable', edNote: expect.stringMatching(note) });
+  expect(withdrawn.renditions).toHaveLength(3);
+  expect(fact(withdrawn, 'status')).toBe('withdrawn');
+  expect(fact(withdrawn, 'price:editorial')).toBeUndefined();
+});
+
+test('new prices are not called a correction', () => {
+  const repriced = item({ version: 2, prices: { ...PHOTO.prices, editorial: 40 } }, 'repriced');
+
+  expect(repriced.edNote).toMatch(/^NEW PRICES/);
+  expect(fact(repriced, 'price:editorial')).toBe('40');
+});
+
+test('a file is not a picture, and has previews only with a cover', () => {
+  expect(item(FILE)).not.toHaveProperty('type');
+  expect(item(FILE).renditions).toStrictEqual([
+    {
+      name: 'original',
+      href: `${ADDRESS}/original?version=1`,
+      contentType: 'application/octet-stream',
+      sizeInBytes: 812_345,
+    },
+  ]);
+  expect(item({ ...FILE, cover: 'c'.repeat(64) }).renditions).toHaveLength(3);
+});
+
+test('the uri depends on the market and the links on the gateway', () => {
+  const entry: FeedEntry = { cursor: 7, type: 'published', asset: PHOTO };
+  const proxied = toNinjs(entry, { ...MARKET, baseUrl: 'https://photos.example/market/' });
+
+  expect(proxied.uri).toBe(item().uri);
+  expect(proxied.renditions?.[0]?.href).toBe(
+    `https://photos.example/market/v1/assets/${ID}/original?version=1`,
+  );
+  expect(toNinjs(entry, { ...MARKET, network: 'm'.repeat(20) }).uri).not.toBe(item().uri);
+});
+
+test.each([
+  ['2027', undefined],
+  ['2027-01', undefined],
+  ['2027-01-31', undefined],
+  ['2027-01-31T17:58:03', undefined],
+  ['2027-01-31T17:58:03Z', '2027-01-31T17:58:03Z'],
+  ['2027-01-31T17:58-05:00', '2027-01-31T17:58:00-05:00'],
+  ['2028-02-29T12:00:00Z', '2028-02-29T12:00:00Z'],
+  ['2027-02-29T12:00:00Z', undefined],
+  ['2027-01-31T17:58:61Z', undefined],
+  ['2027-01-31T17:58:03+25:00', undefined],
+])('taken at %s, the content was created at %s', (takenAt, contentCreated) => {
+  expect(item({ takenAt }).contentCreated).toBe(contentCreated);
+  expect(fact(item({ takenAt }), 'takenAt')).toBe(takenAt);
+});
+
+const maybe = <T>(value: fc.Arbitrary<T>) => fc.option(value, { freq: 3 });
+const anyText = fc.string({ unit: 'grapheme', minLength: 1 });
+const anyInstant = fc
+  .date({ min: new Date(0), max: new Date('9999-01-01'), noInvalidDate: true })
+  .map((date) => date.toISOString());
+const anyNumber = fc.integer({ min: 1, max: 10_000 });
+
+/** All that the ledger accepts, which includes days and zones that do not exist. */
+const anyTakenAt = fc.oneof(
+  fc.stringMatching(/^\d{4}(-0[1-9](-[12]\d(T1\d:[0-5]\d(:[0-6]\d)?)?)?)?$/),
+  fc.stringMatching(/^\d{4}-0[1-4]-(2[89]|3[01])T23:59(:[056]\d)?(Z|[+-][0-2]\d:[0-6]\d)$/),
+);
+
+const anyEntry: fc.Arbitrary<FeedEntry> = fc
+  .record({
+    cursor: fc.maxSafeNat(),
+    type: fc.constantFrom(...FeedEntry.shape.type.options),
+    shape: fc.constantFrom({}, FILE, { ...FILE, cover: 'c'.repeat(64) }),
+    fields: fc.record({
+      id: fc.stringMatching(/^[0-9a-z]{20}$/),
+      version: anyNumber,
+      photographer: fc.constantFrom('pia', 'søren', '写真家'),
+      fileName: fc.constantFrom('goal.png', '100% #1 ö?.png'),
+      title: maybe(anyText),
+      caption: maybe(anyText),
+      keywords: fc.array(anyText),
+      creator: maybe(anyText),
+      credit: maybe(anyText),
+      copyright: maybe(anyText),
+      instructions: maybe(anyText),
+      usageTerms: maybe(anyText),
+      takenAt: maybe(anyTakenAt),
+      topics: fc.subarray(['sport', 'sport/ice hockey', 'météo'], { minLength: 1 }),
+      prices: fc.record({
+        editorial: maybe(anyNumber),
+        commercial: anyNumber,
+        exclusive: maybe(anyNumber),
+      }),
+      embargo: maybe(anyInstant),
+      publishedAt: anyInstant,
+      updatedAt: anyInstant,
+      reason: maybe(anyText),
+    }),
+  })
+  .map(({ cursor, type, shape, fields }) => {
+    const status = type === 'killed' || type === 'withdrawn' ? type : 'available';
+    return { cursor, type, asset: { ...PHOTO, ...shape, ...fields, status } };
+  });
+
+const anyMarket = fc
+  .constantFrom('http://127.0.0.1:8080', 'http://[::1]:8080', 'https://photos.example/market/')
+  .map((baseUrl) => ({ network: NETWORK, baseUrl }));
+
+const RUNS = { seed: 1, numRuns: 2000 };
+
+test('every item is what the documented type says, and no more', () => {
+  fc.assert(
+    fc.property(anyEntry, anyMarket, (entry, market) => {
+      const made = toNinjs(FeedEntry.parse(entry), market);
+      expect(Ninjs.parse(made)).toStrictEqual(made);
+    }),
+    RUNS,
+  );
+});
+
+describeWithNinjsSchema("IPTC's published schema", (schema) => {
+  test('is the one that items name', () => {
+    expect(item().standard.schema).toBe(schema.id);
+  });
+
+  test('accepts every entry', () => {
+    const seen = new Set<string>();
+    fc.assert(
+      fc.property(anyEntry, anyMarket, (entry, market) => {
+        const made = toNinjs(entry, market);
+        expect(schema.faults(made)).toEqual([]);
+        for (const key of Object.keys(made)) seen.add(key);
+      }),
+      RUNS,
+    );
+    // Otherwise some property was never put to the schema.
+    expect([...seen].sort()).toEqual(Object.keys(Ninjs.shape).sort());
+  });
+
+  test.each([
+    [{ pubStatus: 'killed' }, '/pubStatus enum'],
+    [{ version: 2 }, '/version type'],
+    [{ uri: ID }, '/uri format'],
+    [{ contentCreated: '2027-01-31T17:58:03' }, '/contentCreated format'],
+    [{ renditions: [{ name: 'original', price: 50 }] }, '/renditions/0 additionalProperties'],
+    [{ cursor: 7 }, 'unevaluatedProperties'],
+  ])('refuses an item with %j', (planted, fault) => {
+    expect(schema.faults({ ...item(), ...planted })).toContain(fault);
+  });
+});
