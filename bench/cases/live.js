@@ -1,0 +1,108 @@
+// Many live subscribers on one topic and one gateway, beside a bare server with as many.
+const assert = require('node:assert/strict');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { withChild } = require('../harness/child');
+const { figure, median, ratio, repeat } = require('../harness/figures');
+
+const FEED = '/v1/feed?topic=sport&after=latest';
+const ENTRIES_PER_CROWD = 9;
+/** Lets the queries that an entry causes finish, so that they are counted with it. */
+const PAUSE_MS = 100;
+
+/**
+ * Grows the crowd to each size, and at each takes the memory and a few entries.
+ * `server.sendEntry(delivered)` makes one entry and resolves to what was measured of it.
+ */
+function growCrowd(server, tokens, sizes) {
+  return withChild('subscribers', (call) =>
+    repeat(sizes.length, async (step) => {
+      await call('add', server.url + FEED, tokens.slice(sizes[step - 1] ?? 0, sizes[step]));
+      const sendEntry = () => server.sendEntry((cursor) => call('delivered', cursor));
+      const entries = await repeat(ENTRIES_PER_CROWD, sendEntry);
+      return { entries, memory: await server.call('memory') };
+    }),
+  );
+}
+
+function onGateway(market, { seller, tokens, sizes, feed }) {
+  return market.withGateway(({ url, call }) => {
+    async function sendEntry(delivered) {
+      const before = await call('seen');
+      const [id] = await call('publish', seller, [{}]);
+      const { entry, lastAtMs } = await delivered(feed.length + 1);
+      assert.equal(entry.asset.id, id, 'The subscribers got another asset');
+      feed.push(entry);
+      await sleep(PAUSE_MS);
+      const { queries, sentAtMs, committedAtMs } = await call('seen');
+      return {
+        delayMs: lastAtMs - committedAtMs,
+        sinceSentMs: lastAtMs - sentAtMs,
+        queries: queries - before.queries,
+      };
+    }
+    return growCrowd({ url, call, sendEntry }, tokens, sizes);
+  });
+}
+
+function onBareServer({ tokens, sizes, feed }) {
+  return withChild('bare-server', async (call) => {
+    let cursor = 0;
+    async function sendEntry(delivered) {
+      const startedAtMs = await call('send', { ...feed.at(-1), cursor: ++cursor });
+      const { lastAtMs } = await delivered(cursor);
+      await sleep(PAUSE_MS);
+      return { delayMs: lastAtMs - startedAtMs };
+    }
+    return growCrowd({ url: await call('start'), call, sendEntry }, tokens, sizes);
+  });
+}
+
+function figuresOf(runs, sizes) {
+  const [gateway, bare] = [runs.map((run) => run.gateway), runs.map((run) => run.bare)];
+  const most = sizes.at(-1);
+  const values = (crowd, key) => crowd.entries.map((entry) => entry[key]);
+  const typical = (side, key, step = -1) => side.map((run) => median(values(run.at(step), key)));
+  const kilobytesEach = (side, key) =>
+    side.map((run) => (run.at(-1).memory[key] - run[0].memory[key]) / (most - sizes[0]) / 1000);
+
+  const [delay, bareDelay] = [typical(gateway, 'delayMs'), typical(bare, 'delayMs')];
+  const slowest = gateway.map((run) => Math.max(...values(run.at(-1), 'delayMs')));
+  // Medians, since a gateway's timed checks now and then fall on an entry.
+  const queries = sizes.map((_, step) => typical(gateway, 'queries', step));
+  return [
+    figure(`From commit to the last of ${most}`, 'ms', delay, { most: 1000 }),
+    figure('  the slowest entry of a run', 'ms', slowest, { most: 1000 }),
+    figure('  from sending the transaction', 'ms', typical(gateway, 'sinceSentMs')),
+    figure('  a bare server', 'ms', bareDelay),
+    ratio('  against the bare server', delay, bareDelay),
+    figure('Heap and buffers a subscriber', 'KB', kilobytesEach(gateway, 'heldBytes'), {
+      most: 50,
+    }),
+    figure('  a bare server', 'KB', kilobytesEach(bare, 'heldBytes')),
+    figure('Resident memory a subscriber', 'KB', kilobytesEach(gateway, 'residentBytes'), {
+      most: 50,
+    }),
+    figure('  a bare server', 'KB', kilobytesEach(bare, 'residentBytes')),
+    ...sizes.map((size, step) => figure(`Queries an entry, to ${size}`, '', queries[step])),
+    ratio(`  ${most} against ${sizes[0]}`, queries.at(-1), queries[0], { most: 1 }),
+  ];
+}
+
+async function measure(market, { runs, subscribers }) {
+  // An account each, since one shared key would hide whatever is checked or kept for each key.
+  const names = Array.from({ length: subscribers }, (_, index) => `desk${index}`);
+  const accounts = await market.withGateway(async ({ call }) => ({
+    seller: (await call('register', 'photographer', ['pia']))[0],
+    tokens: await call('register', 'customer', names),
+  }));
+  const setting = { ...accounts, sizes: [1, Math.round(subscribers / 10), subscribers], feed: [] };
+
+  // Each run has new processes, since resident memory does not shrink again.
+  const results = await repeat(runs, async () => ({
+    gateway: await onGateway(market, setting),
+    bare: await onBareServer(setting),
+  }));
+  return figuresOf(results, setting.sizes);
+}
+
+module.exports = { summary: 'Delay, memory and ledger queries of live subscribers', measure };

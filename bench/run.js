@@ -1,0 +1,82 @@
+// Runs benchmarks on throw-away markets. `npm run bench -- --help` lists the cases and options.
+const { constants } = require('node:os');
+const { Command, InvalidArgumentError, Option } = require('commander');
+const { LEDGERS, whyUnavailable, withMarket } = require('./harness/market');
+const { describeMachine, formatMachine, formatResult } = require('./harness/report');
+const { stopEverything } = require('./harness/running');
+
+/** A case has a `summary`, and a `measure(market, options)` that resolves to its figures. */
+const CASES = {
+  live: require('./cases/live'),
+  page: require('./cases/page'),
+};
+
+function atLeast(least) {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least}.`);
+  };
+}
+
+function readArguments() {
+  const listed = Object.entries(CASES).map(([name, { summary }]) => `  ${name}  ${summary}`);
+  const program = new Command('npm run bench --')
+    .argument('[cases...]', 'by default, all')
+    .addOption(new Option('--ledger <name>', 'by default, each that can run').choices(LEDGERS))
+    .option('--runs <count>', 'how often each figure is taken', atLeast(1), 5)
+    .option('--subscribers <count>', 'live: the most at once', atLeast(20), 5000)
+    .option('--entries <count>', "page: the feed's length", atLeast(2000), 30_000)
+    .option('--json', 'print one JSON document, with every sample')
+    .addHelpText('after', `\nCases:\n${listed.join('\n')}`)
+    .parse();
+  const unknown = program.args.find((name) => !Object.hasOwn(CASES, name));
+  if (unknown !== undefined) {
+    program.error(`There is no case "${unknown}". Choose from: ${Object.keys(CASES).join(', ')}.`);
+  }
+  return { names: program.args.length > 0 ? program.args : Object.keys(CASES), ...program.opts() };
+}
+
+function chooseLedgers(asked) {
+  return (asked ? [asked] : LEDGERS).filter((ledger) => {
+    const reason = whyUnavailable(ledger);
+    if (reason && asked) throw new Error(reason);
+    if (reason) console.error(`SKIPPED ${ledger}: ${reason}`);
+    return !reason;
+  });
+}
+
+async function main() {
+  const { names, ledger: asked, json, ...options } = readArguments();
+  const ledgers = chooseLedgers(asked);
+  const machine = describeMachine();
+  if (!json) console.log(formatMachine(machine));
+
+  const results = [];
+  for (const name of names) {
+    for (const ledger of ledgers) {
+      console.error(`Running ${name} on ${ledger}…`);
+      const figures = await withMarket(ledger, (market) => CASES[name].measure(market, options));
+      results.push({ case: name, ledger, figures });
+      if (!json) console.log(`\n${formatResult(results.at(-1))}\n`);
+    }
+  }
+  if (json) console.log(JSON.stringify({ machine, options, results }, null, 2));
+  if (results.some(({ figures }) => figures.some(({ isMet }) => isMet === false))) {
+    process.exitCode = 1;
+  }
+}
+
+let isInterrupted = false;
+
+// Fabric's processes are detached, and would outlive an interrupted run.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => {
+    isInterrupted = true;
+    stopEverything().finally(() => process.exit(128 + constants.signals[signal]));
+  });
+}
+
+main().catch((error) => {
+  if (!isInterrupted) console.error(error);
+  process.exitCode = 1;
+});
