@@ -5,6 +5,7 @@ import { accountingRoutes } from './accounting/routes';
 import { accountRoutes } from './accounts/account-routes';
 import { keyRoutes } from './accounts/key-routes';
 import { managementRoutes } from './accounts/management-routes';
+import { sessionRoutes } from './accounts/session-routes';
 import { adminRoutes } from './admin/routes';
 import { storeRoutes } from './admin/store-routes';
 import { fileRoutes } from './assets/file-routes';
@@ -13,6 +14,7 @@ import { readRoutes } from './assets/read-routes';
 import { editRoutes } from './changes/edit-routes';
 import { changeRoutes } from './changes/routes';
 import { feedRoutes } from './feed/routes';
+import { subscriptionRoutes } from './feed/subscription-routes';
 import { logRequests } from './http/logging';
 import { mountRoutes } from './http/mount';
 import { sendProblem } from './http/problem';
@@ -23,6 +25,7 @@ import { serviceRoutes } from './service-routes';
 import type { Services } from './services';
 
 const MARKET_ROUTES: readonly Route[] = [
+  ...sessionRoutes,
   ...accountRoutes,
   ...managementRoutes,
   ...keyRoutes,
@@ -32,6 +35,7 @@ const MARKET_ROUTES: readonly Route[] = [
   ...changeRoutes,
   ...editRoutes,
   ...feedRoutes,
+  ...subscriptionRoutes,
   ...orderRoutes,
   ...accountingRoutes,
   ...adminRoutes,

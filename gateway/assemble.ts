@@ -2,12 +2,16 @@ import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Ledger } from '../network/ledger';
 import { MarketReader, networkIdOf } from '../network/market';
-import type { FactsEvent } from '../protocol/batch';
 import { MintRelay } from './admin/mint-relay';
 import { Spool } from './assets/spool';
 import { Background } from './background';
+import { Notices } from './changes/notices';
 import { RefundRelay } from './changes/refund-relay';
 import { Committer, type CommitTiming } from './commit/committer';
+import { LiveFeed } from './feed/live-feed';
+import { LiveReaders } from './feed/live-readers';
+import { UnreadCounts } from './feed/unread';
+import { followFacts } from './follow-facts';
 import { RateLimits, type Rates } from './http/rate-limits';
 import { InboxFolder } from './orders/inbox-folder';
 import { Catalogue } from './search/catalogue';
@@ -16,7 +20,7 @@ import type { Services } from './services';
 import type { Stores } from './store';
 
 const RECOVERY_MS = 5000;
-const RESUME_EVENTS_MS = 1000;
+const EXPIRY_MS = 1000;
 
 export interface Parts {
   ledger: Ledger;
@@ -40,6 +44,9 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const background = new Background(log);
   const committer = new Committer(ledger, log, parts.timing);
   const catalogue = new Catalogue(reader, index, background.signal);
+  const liveFeed = new LiveFeed(reader);
+  const liveReaders = new LiveReaders(reader, background);
+  const notices = new Notices(reader, committer);
   const mintRelay = new MintRelay(reader, committer);
   const inboxFolder = new InboxFolder(reader, committer, background);
   const refundRelay = new RefundRelay(reader, committer, inboxFolder);
@@ -47,13 +54,30 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
 
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
   background.repeat('relaying refunds', RECOVERY_MS, () => refundRelay.recover());
-  // Events only shorten waits, so none is needed from before the stream was opened.
-  background.repeat('following the feed', RESUME_EVENTS_MS, async () => {
+  background.repeat('ending expired streams', EXPIRY_MS, () =>
+    Promise.resolve(liveReaders.endExpired()),
+  );
+  background.repeat('probing the ledger', RECOVERY_MS, () => liveReaders.probe());
+  background.repeat('reading the live feed', RECOVERY_MS, liveFeed.update);
+
+  const readOn = (): void => {
+    background.once('reading the live feed', liveFeed.update);
     background.once('indexing', catalogue.update);
-    for await (const event of ledger.events('photos', 'next', background.signal)) {
-      committer.observe((JSON.parse(event.payload) as FactsEvent).facts);
-      background.once('indexing', catalogue.update);
-    }
+  };
+  followFacts(ledger, background, 'photos', {
+    resume() {
+      readOn();
+      notices.wakeAll();
+    },
+    observe(facts) {
+      committer.observe(facts);
+      readOn();
+      background.once('telling holders', () => notices.observe(facts));
+    },
+  });
+  followFacts(ledger, background, 'clients', {
+    resume: () => liveReaders.doubtAll(),
+    observe: (facts) => liveReaders.observe(facts),
   });
 
   return {
@@ -64,6 +88,10 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     store,
     spool,
     catalogue,
+    liveFeed,
+    liveReaders,
+    unread: new UnreadCounts(reader),
+    notices,
     mintRelay,
     refundRelay,
     inboxFolder,

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { requireRightStore } from './admin/right-store';
 import { createApp } from './app';
 import { assemble } from './assemble';
+import type { LiveReaders } from './feed/live-readers';
 import { listen } from './http/listener';
 import { createLogger } from './http/logging';
 import { RATES } from './http/rate-limits';
@@ -40,7 +41,10 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
 
   // The listener closes first, so that requests finish while all else is still open.
   const opened: { close(): Promise<void> }[] = [];
+  let liveReaders: LiveReaders | undefined;
   const closeAll = async (): Promise<void> => {
+    // Streams never finish by themselves.
+    liveReaders?.close();
     await listener.close();
     for (const part of opened.reverse()) await part.close();
   };
@@ -55,6 +59,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     const rates = options.rateLimit ? RATES : null;
     const services = await assemble({ ledger, store, dataDir, registration, rates, log });
     opened.push(services);
+    ({ liveReaders } = services);
     await requireRightStore(services, options.acceptLostOriginals ?? false, log);
 
     listener.serve(createApp(services, log));

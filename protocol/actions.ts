@@ -13,7 +13,13 @@ import { MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
 import { Publication } from './asset';
 import { Caption, Correction, Reason } from './change';
 import type { Channel } from './channels';
-import { AccountName, Instant, Reference, Sha256, ShortId, Version } from './scalars';
+import { AccountName, Count, Instant, Reference, Sha256, ShortId, Version } from './scalars';
+import {
+  Acknowledgement,
+  SavedCriteria,
+  type Subscription,
+  SubscriptionName,
+} from './subscription';
 import { Topic } from './topic';
 import { FeeBasisPoints, type Mint, MintOrder, Order, type Receipt, TermsChanges } from './trade';
 
@@ -28,6 +34,7 @@ interface ActionSpec {
 const ANYONE = Role.options;
 const BY_ADMIN = { needs: 'admin', roles: ['admin'] } as const;
 const BY_PHOTOGRAPHER = { channel: 'photos', needs: 'publish', roles: ['photographer'] } as const;
+const BY_SUBSCRIBER = { channel: 'clients', needs: 'subscribe', roles: ANYONE } as const;
 const TRADERS = ['customer', 'photographer'] as const;
 
 const Kill = z.strictObject({ asset: ShortId, reason: Reason });
@@ -94,6 +101,16 @@ export const ACTIONS = {
     ...BY_ADMIN,
     input: z.strictObject({ account: AccountName, publicKey: PublicKey }),
   },
+  'subscription.create': {
+    ...BY_SUBSCRIBER,
+    input: SavedCriteria.extend({ name: SubscriptionName, cursor: Count }),
+  },
+  'subscription.change': {
+    ...BY_SUBSCRIBER,
+    input: z.strictObject({ name: SubscriptionName, changes: SavedCriteria.partial() }),
+  },
+  'subscription.delete': { ...BY_SUBSCRIBER, input: z.strictObject({ name: SubscriptionName }) },
+  'subscription.ack': { ...BY_SUBSCRIBER, input: Acknowledgement },
   'coins.mint': { channel: 'admin', ...BY_ADMIN, input: MintOrder },
   'terms.set': { channel: 'admin', ...BY_ADMIN, input: TermsChanges },
   'topic.add': {
@@ -197,6 +214,10 @@ export interface Results {
   'key.add': Key;
   'key.revoke': Key;
   'profile.set': { hash: string | null; previous: string | null };
+  'subscription.create': { created: boolean; subscription: Subscription };
+  'subscription.change': Subscription;
+  'subscription.delete': Subscription;
+  'subscription.ack': Acknowledgement;
   'coins.mint': { created: boolean; mint: Mint };
   'topic.add': { created: boolean; name: string };
   'fee.set': { feeBasisPoints: number };

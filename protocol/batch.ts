@@ -22,6 +22,8 @@ export const Step = z.discriminatedUnion('step', [
   }),
   /** Does the next part of the kills that `photos` has numbered up to `through`: closes, then refunds. */
   z.strictObject({ step: z.literal('kills.refund'), through: Version }),
+  /** Keeps any order for an earlier version than this from committing. */
+  z.strictObject({ step: z.literal('versions.supersede'), asset: ShortId, version: Version }),
   /** Pays what a seller still owes for refunds out of what she has earned since. */
   z.strictObject({ step: z.literal('debts.repay'), account: AccountName }),
   /** Lets a mint's reference be used again. `trades` credits that only if this one was reversed. */
@@ -37,6 +39,7 @@ export const STEP_CHANNEL = {
   'mints.credit': 'trades',
   'inbox.fold': 'trades',
   'kills.refund': 'trades',
+  'versions.supersede': 'trades',
   'debts.repay': 'trades',
   'reference.free': 'admin',
   'feed.turn': 'photos',
@@ -52,6 +55,7 @@ export interface StepResults {
   'inbox.fold': { folded: number };
   /** The number of the last kill that has been refunded in full. */
   'kills.refund': { refunded: number };
+  'versions.supersede': null;
   'debts.repay': { owes: number };
   'reference.free': null;
   'feed.turn': null;
@@ -70,6 +74,7 @@ export type Answer<T = unknown> = Outcome<T> | 'behind' | 'deferred';
 /** What happened, as the event of a transaction lists it. Readers ignore unknown types. */
 export type Fact =
   | { type: 'account.registered' | 'account.changed' | 'profile.set'; account: string }
+  | { type: 'subscription.changed'; account: string }
   | { type: 'key.added' | 'key.revoked'; account: string; key: string }
   | {
       type: 'coins.minted' | 'mint.credited' | 'mint.reversed';

@@ -1,8 +1,10 @@
 import { z } from 'zod';
-import { Asset, searchedText } from './asset';
+import { Asset } from './asset';
+import { allOf, anyOf, type Filter, parseFilter } from './filter';
 import { LIMITS } from './limits';
+import { accept, type Outcome } from './refusals';
 import { Count, PageLimit, TypedAccountName } from './scalars';
-import { queryPhrases, tokens } from './text';
+import { queryPhrases } from './text';
 import { TypedTopic } from './topic';
 
 export const FeedEntry = z
@@ -18,14 +20,25 @@ export const Words = z
   .string()
   .max(LIMITS.queryLength, `must be at most ${LIMITS.queryLength} characters`);
 
-/** A subscription: a filter and a cursor. It is the argument of the `Feed` chaincode query. */
-export const FeedQuery = z.strictObject({
+/** Its syntax is for `parseFilter` to check, whose refusal gives a position. */
+export const FilterText = z
+  .string()
+  .max(LIMITS.filterLength, `must be at most ${LIMITS.filterLength} characters`);
+
+/** What a reader asks for. All of it must hold. */
+export const Criteria = z.strictObject({
   topics: z
     .array(TypedTopic)
     .max(LIMITS.topicsPerFilter, `must be at most ${LIMITS.topicsPerFilter}`)
     .default([]),
   q: Words.optional(),
   photographer: TypedAccountName.optional(),
+  filter: FilterText.optional(),
+});
+export type Criteria = z.infer<typeof Criteria>;
+
+/** A subscription: criteria and a cursor. It is the argument of the `Feed` chaincode query. */
+export const FeedQuery = Criteria.extend({
   after: z.union([Count, z.literal('latest')], 'must be a cursor or "latest"').default(0),
   limit: PageLimit.default(LIMITS.defaultPageItems),
 });
@@ -36,17 +49,17 @@ export const FeedPage = z
   .meta({ id: 'FeedPage' });
 export type FeedPage = z.infer<typeof FeedPage>;
 
-/** The part of a filter that no index answers. */
-export function assetMatcher(
-  filter: Pick<FeedQuery, 'q' | 'photographer'>,
-): (asset: Asset) => boolean {
-  const phrases = queryPhrases(filter.q ?? '');
-  return (asset) => {
-    if (filter.photographer !== undefined && asset.photographer !== filter.photographer) {
-      return false;
-    }
-    if (phrases.length === 0) return true;
-    const fields = searchedText(asset).map((field) => ` ${tokens(field).join(' ')} `);
-    return phrases.every((phrase) => fields.some((field) => field.includes(` ${phrase} `)));
-  };
+/** The criteria as one filter. An entry matches if any version of its asset so far does. */
+export function filterFor({ topics, q, photographer, filter }: Criteria): Outcome<Filter> {
+  const written = parseFilter(filter ?? '');
+  if (!written.ok) return written;
+  const parts: Filter[] = [];
+  if (topics.length > 0) {
+    parts.push(anyOf(topics.map((value) => ({ op: 'is', field: 'topic', value }))));
+  }
+  if (photographer !== undefined) {
+    parts.push({ op: 'is', field: 'photographer', value: photographer });
+  }
+  for (const phrase of queryPhrases(q ?? '')) parts.push({ op: 'words', phrase });
+  return accept(allOf([...parts, written.value]));
 }

@@ -2,6 +2,7 @@ import type { Scope } from './account';
 import type { Asset, AssetText, FileFacts, Licence, Publication } from './asset';
 import type { Action, InputOf } from './actions';
 import { defined } from './defined';
+import type { SubscriptionBody } from './http/feed-inputs';
 import { fingerprint } from './request';
 import { hashTerms, offerOf, type Settings, termsFor } from './trade';
 
@@ -83,4 +84,19 @@ export interface AskedKey {
 export function keyIntent(asked: AskedKey, publicKey: string): Intent<'key.add'> {
   const { label, scopes, expiresAt = null } = asked;
   return intent('key.add', { publicKey, label, scopes, expiresAt }, asked);
+}
+
+/** `head` is the feed's latest cursor, at which a subscription starts unless it names another. */
+export function subscriptionIntent(
+  asked: SubscriptionBody,
+  head: number,
+): Intent<'subscription.create'> {
+  const { name, topics = [], q = null, photographer = null, filter = null, after } = asked;
+  const chosen = { name, topics, q, photographer, filter };
+  const cursor = typeof after === 'number' ? after : head;
+  return intent(
+    'subscription.create',
+    { ...chosen, cursor },
+    { ...chosen, after: after ?? 'latest' },
+  );
 }

@@ -36,6 +36,11 @@ export const LIMITS = {
   topicDepth: 4,
   topics: 500,
   queryLength: 500,
+  filterLength: 1000,
+  filterDepth: 10,
+  filterConditions: 100,
+  subscriptions: 100,
+  waitSeconds: 60,
 
   price: 1_000_000_000,
   mint: 1_000_000_000_000,

@@ -1,6 +1,7 @@
 /** Every way in which the market says no, with the HTTP status that carries it. */
 export const REFUSAL_STATUS = {
   invalid_input: 400,
+  invalid_filter: 400,
   upload_incomplete: 400,
   unknown_topic: 400,
   name_reserved: 400,
@@ -15,6 +16,7 @@ export const REFUSAL_STATUS = {
 
   insufficient_coins: 402,
 
+  cross_site: 403,
   signature_required: 403,
   scope_missing: 403,
   role_forbidden: 403,
@@ -31,6 +33,7 @@ export const REFUSAL_STATUS = {
   unknown_asset: 404,
   unknown_mint: 404,
   unknown_payout: 404,
+  unknown_subscription: 404,
   method_not_allowed: 405,
 
   idempotency_conflict: 409,

@@ -17,6 +17,8 @@ const CARRY_TEXT: readonly Action[] = [
   'asset.correct',
   'edit.propose',
   'terms.set',
+  'subscription.create',
+  'subscription.change',
 ];
 /** Receipts keep their order, so spaces in its JSON must not be able to pad it out. */
 const MAX_OTHER_BYTES = 4 * KIB;

@@ -66,7 +66,8 @@ export function tokens(text: string): string[] {
 }
 
 /** Languages disagree on which mark opens and which closes, so any of them does either. */
-const QUOTE = /["“”„‟«»＂「」『』〝〞〟]/;
+export const QUOTE_MARKS = '"“”„‟«»＂「」『』〝〞〟';
+const QUOTE = new RegExp(`[${QUOTE_MARKS}]`);
 const BETWEEN_WORDS = /[\s;，、；。]|(?<!\d),|,(?!\d)/;
 
 /** What a query asks for: each of its parts is a run of tokens that must stand together. */

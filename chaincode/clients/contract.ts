@@ -48,4 +48,10 @@ export class ClientsContract extends Contract {
   Keys(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, clientsQueries.Keys, query);
   }
+
+  @Transaction(false)
+  @Returns('string')
+  Subscriptions(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, clientsQueries.Subscriptions, query);
+  }
 }

@@ -11,11 +11,17 @@ import {
 } from './actions';
 import { reset, suspend } from './admin-actions';
 import { newKey } from './rules';
-import { accounts, keys } from './tables';
+import {
+  acknowledge,
+  changeSubscription,
+  createSubscription,
+  deleteSubscription,
+} from './subscriptions';
+import { accounts, keys, subscriptionCounts, subscriptions } from './tables';
 
 export const clients: Definition<'clients'> = {
   channel: 'clients',
-  tables: { accounts, keys },
+  tables: { accounts, keys, subscriptions, subscriptionCounts },
   actions: {
     'account.register': register,
     'session.open': openSession,
@@ -25,6 +31,10 @@ export const clients: Definition<'clients'> = {
     'password.set': setPassword,
     'account.suspend': suspend,
     'account.reset': reset,
+    'subscription.create': createSubscription,
+    'subscription.change': changeSubscription,
+    'subscription.delete': deleteSubscription,
+    'subscription.ack': acknowledge,
   },
   steps: {},
   found(tx, publicKey) {

@@ -1,5 +1,6 @@
 import type { Account, Key } from '../../protocol/account';
 import { KIB } from '../../protocol/limits';
+import type { Subscription } from '../../protocol/subscription';
 import { defineTable } from '../runtime/table';
 
 export interface AccountRecord extends Account {
@@ -21,6 +22,12 @@ export const accounts = defineTable<AccountRecord>('clients', 'account', KIB);
 
 /** By account and key id. A revoked key stays, so that what it signed can still be checked. */
 export const keys = defineTable<KeyRecord>('clients', 'key', KIB);
+
+/** By account and name. */
+export const subscriptions = defineTable<Subscription>('clients', 'subscription', 16 * KIB);
+
+/** By account. */
+export const subscriptionCounts = defineTable<number>('clients', 'subscribed', 32);
 
 export function toAccount({ name, role, status, createdAt, resetAt }: AccountRecord): Account {
   return { name, role, status, createdAt, resetAt };

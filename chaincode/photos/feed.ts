@@ -1,4 +1,7 @@
-import { assetMatcher, type FeedPage, type FeedQuery } from '../../protocol/feed';
+import type { Asset } from '../../protocol/asset';
+import { type FeedPage, type FeedQuery, filterFor } from '../../protocol/feed';
+import { asksOnlyForTopics, Candidate, topicsCovering } from '../../protocol/filter';
+import { unwrap } from '../../protocol/refusals';
 import { PageBudget } from '../runtime/page';
 import type { State } from '../runtime/state';
 import { lastPart, type Range } from '../runtime/table';
@@ -15,16 +18,25 @@ type Numbered = [cursor: number, posting: Posting];
 /**
  * One page of a subscription. The cursor is the last position up to which every topic has been
  * looked at, so reading on from it misses nothing, and it advances even when nothing matched.
- * `index` lists the entries for a query that names no topic.
+ * `index` lists the entries for a filter that no topics cover.
  */
 export async function readFeed(query: FeedQuery, state: State, index = feed): Promise<FeedPage> {
+  const filter = unwrap(filterFor(query));
   const head = (await state.get(feedHead.at())) ?? 0;
   const after = query.after === 'latest' ? head : query.after;
   // A reader that comes from a fresher peer can be past this one's head.
   if (after >= head) return { items: [], cursor: after, more: false };
 
-  const { postings, scannedTo } = await scanPostings(query, { after, head }, state, index);
-  const matches = assetMatcher(query);
+  const bounds = { from: after + 1, before: head + 1 };
+  const ranges = topicsCovering(filter)?.map((topic) => topicFeeds.range([topic], bounds)) ?? [
+    index.range([], bounds),
+  ];
+  const allMatch = asksOnlyForTopics(filter);
+  const share = Math.floor(SCAN_LIMIT / ranges.length);
+  const most = allMatch ? Math.min(share, query.limit) : share;
+  const { postings, scannedTo } = await scanPostings(state, ranges, { most, head });
+
+  const matches = (asset: Asset): boolean => allMatch || new Candidate(asset).matches(filter);
   const budget = new PageBudget(query.limit);
   const items: FeedPage['items'] = [];
   let reached = after;
@@ -58,21 +70,10 @@ export async function readFeed(query: FeedQuery, state: State, index = feed): Pr
 
 /** Merges the topics' indexes, as far as the one that was cut off soonest. */
 async function scanPostings(
-  query: FeedQuery,
-  { after, head }: { after: number; head: number },
   state: State,
-  index: typeof feed,
+  ranges: Range<Posting>[],
+  { most, head }: { most: number; head: number },
 ): Promise<{ postings: Numbered[]; scannedTo: number }> {
-  const bounds = { from: after + 1, before: head + 1 };
-  const topics = [...new Set(query.topics)];
-  const ranges: Range<Posting>[] =
-    topics.length > 0
-      ? topics.map((topic) => topicFeeds.range([topic], bounds))
-      : [index.range([], bounds)];
-  const share = Math.floor(SCAN_LIMIT / ranges.length);
-  const allMatch = query.q === undefined && query.photographer === undefined;
-  const most = allMatch ? Math.min(share, query.limit) : share;
-
   const merged = new Map<number, Posting>();
   let scannedTo = head;
   for (const range of ranges) {

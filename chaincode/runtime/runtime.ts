@@ -13,7 +13,7 @@ import { assertOperatorAdmin, Genesis } from './init';
 import { PeerCalls } from './peer-calls';
 import { firstAnswer } from './run-request';
 import { State } from './state';
-import { type Table, tableNameOf } from './table';
+import { firstPart, type Table } from './table';
 import { type MarketRecord, pipelineTables, STATE_FORMAT } from './tables';
 
 export const OutcomeQuery = z.strictObject({
@@ -80,8 +80,8 @@ export class Runtime {
   /** The values of as many of the keys as fit in one message, in order; `null` where absent. */
   async read(ctx: Context, keysJson: string): Promise<string> {
     const refs = unwrap(parseJson(Keys, keysJson, 'The list of keys')).map((key) => {
-      const table = this.tables.get(tableNameOf(key));
-      if (!table) throw new Error(`${this.definition.channel} has no table ${tableNameOf(key)}`);
+      const table = this.tables.get(firstPart(key));
+      if (!table) throw new Error(`${this.definition.channel} has no table ${firstPart(key)}`);
       return { table, key };
     });
     const values: string[] = [];

@@ -47,7 +47,7 @@ function keyOf(parts: KeyPart[]): string {
   return parts.map((part) => (typeof part === 'number' ? sortable(part) : part)).join(SEPARATOR);
 }
 
-export function tableNameOf(key: string): string {
+export function firstPart(key: string): string {
   return key.split(SEPARATOR, 1)[0] ?? '';
 }
 

@@ -26,8 +26,8 @@ export interface OutcomeRecord {
 /** What the pipeline itself keeps, on every channel. */
 export const pipelineTables = byChannel((channel) => ({
   market: defineTable<MarketRecord>(channel, 'market', 8 * KIB),
-  /** By account and request id. */
-  outcomes: defineTable<OutcomeRecord>(channel, 'outcome', 4 * KIB),
+  /** By account and request id. One on `clients` can hold a whole subscription. */
+  outcomes: defineTable<OutcomeRecord>(channel, 'outcome', (channel === 'clients' ? 16 : 4) * KIB),
   /** By account, request id and key: a key that may not act cannot use up the account's ids. */
   denials: defineTable<OutcomeRecord>(channel, 'denial', 2 * KIB),
 }));

@@ -84,4 +84,10 @@ export class TradesContract extends Contract {
   Debtors(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, tradesQueries.Debtors, query);
   }
+
+  @Transaction(false)
+  @Returns('string')
+  Holders(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Holders, query);
+  }
 }

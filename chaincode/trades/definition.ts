@@ -4,6 +4,7 @@ import { creditMints, reverseMint } from './mints';
 import { cancelPayout, requestPayout, settlePayout } from './payouts';
 import { placeOrder } from './place-order';
 import { refundKills } from './refunds';
+import { supersede } from './supersede';
 import * as tables from './tables';
 import { foldInbox } from './wallet';
 
@@ -21,6 +22,7 @@ export const trades: Definition<'trades'> = {
     'mints.credit': creditMints,
     'inbox.fold': foldInbox,
     'kills.refund': refundKills,
+    'versions.supersede': supersede,
     'debts.repay': repay,
   },
 };

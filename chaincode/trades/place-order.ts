@@ -21,6 +21,7 @@ import {
   receipts,
   sales,
   termsTexts,
+  versionFloors,
   wallets,
 } from './tables';
 import { creditInbox, settleWallet } from './wallet';
@@ -37,6 +38,7 @@ export const placeOrder: ActionHandler<'order.place'> = {
     settingsTable.at(),
     offers.at(asset),
     sales.at(asset),
+    versionFloors.at(asset),
     holdings.at(asset, account, licence),
     wallets.at(account),
     debtors.at(account),
@@ -48,9 +50,9 @@ export const placeOrder: ActionHandler<'order.place'> = {
     const { state, now } = tx;
     const settings = await state.require(settingsTable.at());
     const offer = await state.get(offers.at(order.asset));
-    if (!offer || offer.version < order.version || settings.termsVersion < order.termsVersion) {
-      return 'behind';
-    }
+    const floor = (await state.get(versionFloors.at(order.asset))) ?? 1;
+    if (!offer || offer.version < Math.max(order.version, floor)) return 'behind';
+    if (settings.termsVersion < order.termsVersion) return 'behind';
 
     // The sale record may know of a kill that this peer's copy of `photos` does not.
     const sale = await state.get(sales.at(order.asset));

@@ -6,7 +6,7 @@ import { LIMITS } from '../../protocol/limits';
 import { AccountName, Instant, PageLimit, ShortId } from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
-import { lastPart } from '../runtime/table';
+import { firstPart, lastPart } from '../runtime/table';
 import { countLicences, isActive, toReceipt } from './licences';
 import { holdsOf } from './payouts';
 import {
@@ -101,6 +101,16 @@ export const tradesQueries = {
       return Licence.options.filter((_, index) => found[index] && isActive(found[index], now));
     },
   ),
+
+  /** Who has ever licensed an asset, once for each licence. */
+  Holders: defineQuery(z.strictObject({ asset: ShortId, ...paging }), (query, { state }) => {
+    const range = holdings.range([query.asset]);
+    const rows = state.scan(holdings.range([query.asset], query));
+    return fillPage(rows, query, ([key]) => {
+      const place = key.slice(range.start.length);
+      return [place, firstPart(place)];
+    });
+  }),
 
   /** How many active licences stand on an asset. */
   LicenceCount: defineQuery(z.strictObject({ asset: ShortId }), ({ asset }, { state, now }) =>

@@ -47,6 +47,9 @@ export const creditedMints = defineTable<number>('trades', 'credited', 32);
 /** By asset. Absent while it is on sale. Every order reads it, so none can race its closing. */
 export const sales = defineTable<SaleRecord>('trades', 'sale', 256);
 
+/** By asset: the earliest version that an order may still name. */
+export const versionFloors = defineTable<number>('trades', 'floor', 32);
+
 /** By asset, customer and licence: the latest one bought. */
 export const holdings = defineTable<Holding>('trades', 'holding', 256);
 

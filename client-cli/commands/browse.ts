@@ -1,4 +1,5 @@
-import { AssetsQuery, FeedParameters } from '../../protocol/http/inputs';
+import { FeedParameters } from '../../protocol/http/feed-inputs';
+import { AssetsQuery } from '../../protocol/http/inputs';
 import { LIMITS } from '../../protocol/limits';
 import { Price, typed, Version, wholeNumber } from '../../protocol/scalars';
 import { argument, idArgument, optional } from '../arguments';

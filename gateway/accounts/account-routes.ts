@@ -2,47 +2,15 @@ import { z } from 'zod';
 import { toKey } from '../../chaincode/clients/tables';
 import { Profile } from '../../protocol/account';
 import { ACTIONS } from '../../protocol/actions';
-import { LoginBody, RegistrationBody } from '../../protocol/http/inputs';
-import { Me, PublicAccount, Session, StagedProfile } from '../../protocol/http/replies';
+import { Me, PublicAccount, StagedProfile } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { TypedAccountName } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import { publicAccount, requireAccount, stageProfile } from './profiles';
-import { register } from './register';
-import { logIn } from './sessions';
 
 export const accountRoutes = [
-  route({
-    method: 'post',
-    path: '/v1/accounts',
-    summary: 'Register with a password',
-    access: 'public',
-    isIdempotent: true,
-    body: RegistrationBody,
-    statuses: { 201: 'The account, and a token for it' },
-    reply: Session,
-    async handle({ services, body, requestId, req }) {
-      await services.rateLimits.count('password', req.ip ?? '');
-      return created(await register(services, body, requestId));
-    },
-  }),
-
-  route({
-    method: 'post',
-    path: '/v1/sessions',
-    summary: 'Log in',
-    access: 'public',
-    body: LoginBody,
-    statuses: { 201: 'The account, and a token for it' },
-    reply: Session,
-    async handle({ services, body, req }) {
-      await services.rateLimits.count('password', req.ip ?? '');
-      return created(await logIn(services, body));
-    },
-  }),
-
   route({
     method: 'get',
     path: '/v1/accounts/:name',

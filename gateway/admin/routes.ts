@@ -1,6 +1,6 @@
 import { Reversal } from '../../protocol/accounting';
 import { MintParams, MintsQuery, ReasonBody } from '../../protocol/http/desk-inputs';
-import { MintBody, SettingsBody, TopicBody, TopicsQuery } from '../../protocol/http/inputs';
+import { MintBody, SettingsBody, TopicBody, NamesQuery } from '../../protocol/http/inputs';
 import { MintPage, TopicPage, TopicReply } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { Mint, Settings } from '../../protocol/trade';
@@ -51,7 +51,7 @@ export const adminRoutes = [
     path: '/v1/topics',
     summary: 'The topics, in order',
     access: { scope: null },
-    query: TopicsQuery,
+    query: NamesQuery,
     reply: TopicPage,
     async handle({ services: { reader }, query: { after = '', limit } }) {
       await reader.catchUp('admin');

@@ -1,3 +1,4 @@
+import type { Request } from 'express';
 import { type AccountRecord, accounts, type KeyRecord, keys } from '../../chaincode/clients/tables';
 import { authorise, type Permission } from '../../chaincode/runtime/authorise';
 import type { MarketReader } from '../../network/market';
@@ -8,16 +9,23 @@ import { signatureHolds } from '../../protocol/jws';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import type { RateLimits } from '../http/rate-limits';
+import { tokenInCookie } from './cookie';
 
 /** An account, and the key of it that the caller has shown it holds. */
 export interface Caller {
   account: AccountRecord;
   key: KeyRecord;
+  /** When the proof that showed it expires. */
+  provenUntil?: string;
 }
 
 /** A caller that handed over a token. The gateway signs with it for this one call. */
 export interface Signer extends Caller {
   credential: Credential;
+}
+
+export function isSigner(caller: Caller): caller is Signer {
+  return 'credential' in caller;
 }
 
 /**
@@ -36,10 +44,14 @@ interface Needs {
 export async function admit(
   services: Needs,
   access: Access,
-  authorization: string | undefined,
+  req: Request,
 ): Promise<Caller | Signer | undefined> {
   if (access === 'public') return undefined;
-  const bearer = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+  const authorization = req.get('Authorization');
+  const bearer =
+    authorization === undefined
+      ? tokenInCookie(req, services.network)
+      : /^Bearer +(\S+)$/i.exec(authorization)?.[1];
   if (bearer === undefined) {
     throw new RefusalError(
       'unauthenticated',
@@ -51,7 +63,7 @@ export async function admit(
 
   if ('scope' in access) {
     permit(caller, { needs: access.scope ?? undefined });
-  } else if (!('credential' in caller)) {
+  } else if (!isSigner(caller)) {
     throw new RefusalError(
       'signature_required',
       'A proof cannot change the ledger. Sign the request and send it to /v1/requests, or use a token.',
@@ -119,5 +131,5 @@ async function byProof({ reader, network }: Needs, compact: string): Promise<Cal
   if (!signatureHolds(compact, caller.key.publicKey)) {
     throw new RefusalError('bad_signature', 'The signature does not match this proof and its key.');
   }
-  return caller;
+  return { ...caller, provenUntil: proof.expiresAt };
 }

@@ -1,52 +1,120 @@
-import { holdings } from '../../chaincode/trades/tables';
+import { holdings, versionFloors } from '../../chaincode/trades/tables';
 import type { MarketReader } from '../../network/market';
 import { Licence } from '../../protocol/asset';
-import type { Notice } from '../../protocol/change';
-import type { Page } from '../../protocol/http/replies';
+import type { Fact } from '../../protocol/batch';
+import type { FeedPage } from '../../protocol/feed';
 import { LIMITS } from '../../protocol/limits';
+import type { Committer } from '../commit/committer';
+import { unavailable } from '../commit/lane';
+import { feedHead } from '../feed/live-feed';
+import type { Source } from '../feed/source';
 
 /** How many pages of other people's changes one call reads before it answers with none. */
 const PAGES_PER_CALL = 10;
 
-/** An order can commit after a change that its peer had not seen, but within this time. */
-const ORDER_IN_FLIGHT_MS = 60_000;
+interface Change {
+  asset: string;
+  version: number;
+}
 
 /**
  * `photos` lists every correction and kill, and `trades` knows who holds what. Joining them when
  * asked means that nothing has to be written for each holder.
  */
-export async function readNotices(
-  reader: MarketReader,
-  customer: string,
-  { after = 0, limit }: { after?: number | undefined; limit: number },
-): Promise<Page<Notice, number>> {
-  await reader.catchUp('photos');
-  const page: Page<Notice, number> = { items: [], cursor: after, more: true };
-  for (let read = 0; read < PAGES_PER_CALL && page.more && page.items.length === 0; read++) {
-    const query = { after: page.cursor, limit: LIMITS.pageItems };
-    const { items, cursor, more } = await reader.query('photos', 'Changes', query);
-    // After the changes were read, so that every purchase made before one of them is seen.
-    await reader.catchUp('trades');
-    const held = await reader.read(
-      items.flatMap(({ asset }) =>
-        Licence.options.map((licence) => holdings.at(asset.id, customer, licence)),
-      ),
-    );
-    const each = Licence.options.length;
-    const news = items.filter(({ asset }, index) =>
-      held.slice(index * each, (index + 1) * each).some((one) => one && one.since < asset.version),
-    ) as Notice[];
+export class Notices {
+  private readonly listeners = new Map<string, Set<() => void>>();
 
-    page.items = news.slice(0, limit);
-    const last = news.length > limit ? page.items.at(-1) : undefined;
-    page.cursor = last?.cursor ?? cursor;
-    page.more = more || last !== undefined;
+  constructor(
+    private readonly reader: MarketReader,
+    private readonly committer: Pick<Committer, 'step'>,
+  ) {}
 
-    // The cursor waits before a fresh change, so that it is looked at again for such an order.
-    const told = page.items.at(-1)?.cursor ?? 0;
-    const recent = new Date(Date.now() - ORDER_IN_FLIGHT_MS).toISOString();
-    const fresh = items.find((entry) => entry.cursor > told && entry.asset.updatedAt > recent);
-    if (fresh && !page.more) page.cursor = fresh.cursor - 1;
+  source(customer: string): Source {
+    return {
+      page: async (after, limit) => {
+        const head = await feedHead(this.reader);
+        return this.read(customer, after === 'latest' ? head : after, limit);
+      },
+      listen: (wake) => {
+        const own = this.listeners.get(customer) ?? new Set();
+        this.listeners.set(customer, own.add(wake));
+        return {
+          read: (after, limit) => this.read(customer, after, limit),
+          stop: () => {
+            if (own.delete(wake) && own.size === 0) this.listeners.delete(customer);
+          },
+        };
+      },
+    };
   }
-  return page;
+
+  /** Takes the facts of a transaction on `photos`, and wakes only those whom they may concern. */
+  async observe(facts: readonly Fact[]): Promise<void> {
+    const changes = facts.flatMap((fact) =>
+      fact.type === 'asset.corrected' || fact.type === 'asset.killed' ? [fact] : [],
+    );
+    try {
+      await this.settle(changes);
+      for (const { asset } of changes) await this.wakeHolders(asset);
+    } catch (error) {
+      this.wakeAll();
+      throw error;
+    }
+  }
+
+  wakeAll(): void {
+    for (const customer of this.listeners.keys()) this.wake(customer);
+  }
+
+  private wake(customer: string): void {
+    for (const wake of this.listeners.get(customer) ?? []) wake();
+  }
+
+  private async wakeHolders(asset: string): Promise<void> {
+    let page = { items: [] as string[], cursor: '', more: true };
+    while (page.more && this.listeners.size > 0) {
+      const query = { asset, after: page.cursor, limit: LIMITS.pageItems };
+      page = await this.reader.query('trades', 'Holders', query);
+      for (const customer of page.items) this.wake(customer);
+    }
+  }
+
+  private async read(customer: string, after: number, limit: number): Promise<FeedPage> {
+    let page: FeedPage = { items: [], cursor: after, more: true };
+    for (let read = 0; read < PAGES_PER_CALL && page.more && page.items.length === 0; read++) {
+      const query = { after: page.cursor, limit: LIMITS.pageItems };
+      const changes = await this.reader.query('photos', 'Changes', query);
+      await this.settle(changes.items.map(({ asset }) => ({ ...asset, asset: asset.id })));
+      const held = await this.reader.read(
+        changes.items.flatMap(({ asset }) =>
+          Licence.options.map((licence) => holdings.at(asset.id, customer, licence)),
+        ),
+      );
+      const each = Licence.options.length;
+      const news = changes.items.filter(({ asset }, index) =>
+        held
+          .slice(index * each, (index + 1) * each)
+          .some((one) => one && one.since < asset.version),
+      );
+      const last = news.length > limit ? news[limit - 1] : undefined;
+      page = last
+        ? { items: news.slice(0, limit), cursor: last.cursor, more: true }
+        : { ...changes, items: news };
+    }
+    return page;
+  }
+
+  /** Until this is done, an order that missed a change could still make another holder. */
+  private async settle(changes: readonly Change[]): Promise<void> {
+    const floors = await this.reader.read(changes.map(({ asset }) => versionFloors.at(asset)));
+    const open = changes.filter(({ version }, index) => (floors[index] ?? 1) < version);
+    await Promise.all(
+      open.map(({ asset, version }) =>
+        this.committer.step({ step: 'versions.supersede', asset, version }),
+      ),
+    ).catch((cause: unknown) => {
+      // To a reader, a step whose outcome is unknown is only a reason to ask again.
+      throw Object.assign(unavailable(), { cause });
+    });
+  }
 }

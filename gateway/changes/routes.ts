@@ -9,8 +9,8 @@ import {
   ReasonBody,
   WithdrawalBody,
 } from '../../protocol/http/desk-inputs';
-import { NumberedPageQuery } from '../../protocol/http/inputs';
-import { NoticePage, type Replies, Upload } from '../../protocol/http/replies';
+import { ReadingQuery } from '../../protocol/http/feed-inputs';
+import { type Replies, Upload } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { requireAsset, vetTopics } from '../assets/read-assets';
@@ -18,10 +18,11 @@ import { AssetParams } from '../assets/read-routes';
 import { receiveForm } from '../assets/receive-form';
 import { acceptFile, inspectFile } from '../assets/uploads';
 import { permit } from '../auth/caller';
+import { deliver } from '../feed/deliver';
+import { EntryPage } from '../feed/routes';
 import { type Call, ok, type Reply, route } from '../http/route';
 import { isAnswered } from '../requests/is-answered';
 import { perform } from '../requests/perform';
-import { readNotices } from './notices';
 
 const Corrected = Asset.extend({ warnings: Upload.shape.warnings.optional() });
 
@@ -110,9 +111,10 @@ export const changeRoutes = [
     path: '/v1/notices',
     summary: 'Corrections and kills of what the caller has licensed',
     access: { scope: 'read' },
-    query: NumberedPageQuery,
-    reply: NoticePage,
-    handle: async ({ services, caller, query }) =>
-      ok(await readNotices(services.reader, caller.account.name, query)),
+    query: ReadingQuery,
+    reply: EntryPage,
+    streams: true,
+    handle: (call) =>
+      deliver(call, { source: call.services.notices.source(call.caller.account.name) }),
   }),
 ];

@@ -1,9 +1,17 @@
-import { FeedPage, FeedQuery } from '../../protocol/feed';
-import { FeedParameters } from '../../protocol/http/inputs';
+import { z } from 'zod';
+import { Criteria, FeedEntry } from '../../protocol/feed';
+import { parseFilter } from '../../protocol/filter';
+import { FeedParameters } from '../../protocol/http/feed-inputs';
+import { pageOf } from '../../protocol/http/replies';
+import { Ninjs } from '../../protocol/ninjs';
 import { parse } from '../../protocol/parse';
-import { throwIfRefused, unwrap } from '../../protocol/refusals';
-import { vetTopics } from '../assets/read-assets';
-import { ok, route } from '../http/route';
+import { unwrap } from '../../protocol/refusals';
+import { Count } from '../../protocol/scalars';
+import { route } from '../http/route';
+import { deliver } from './deliver';
+import { vetCriteria } from './vet-criteria';
+
+export const EntryPage = pageOf(z.union([FeedEntry, Ninjs]), Count);
 
 export const feedRoutes = [
   route({
@@ -12,13 +20,16 @@ export const feedRoutes = [
     summary: 'What has happened since a cursor, in the one order that every reader sees',
     access: { scope: 'read' },
     query: FeedParameters,
-    reply: FeedPage,
-    async handle({ services: { reader }, query: { topic: topics, ...rest } }) {
-      const query = unwrap(parse(FeedQuery, { topics, ...rest }, 'The query'));
-      // A mistyped topic would otherwise be a feed that stays silent for ever.
-      throwIfRefused(await vetTopics(reader, query.topics));
-      await reader.catchUp('photos');
-      return ok(await reader.query('photos', 'Feed', query));
+    reply: EntryPage,
+    streams: true,
+    async handle(call) {
+      const { reader, liveFeed } = call.services;
+      const { topic: topics, q, photographer, filter } = call.query;
+      // First, since its refusal gives a position even for a filter that is too long.
+      unwrap(parseFilter(filter ?? ''));
+      const criteria = unwrap(parse(Criteria, { topics, q, photographer, filter }, 'The query'));
+      await vetCriteria(reader, criteria);
+      return deliver(call, { source: liveFeed.source(criteria) });
     },
   }),
 ];

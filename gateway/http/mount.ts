@@ -42,7 +42,7 @@ export function mountRoutes(routes: readonly Route[], services: Services): Route
 }
 
 async function serve(route: Route, services: Services, req: Request, res: Response): Promise<void> {
-  const caller = await admit(services, route.access, req.get('Authorization'));
+  const caller = await admit(services, route.access, req);
   res.locals.account = caller?.account.name;
 
   const params = route.params && unwrap(parse(route.params, { ...req.params }, 'The address'));

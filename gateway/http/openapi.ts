@@ -14,6 +14,12 @@ import { type Route, takesIdempotencyKey } from './route';
 
 const File = z.string().meta({ format: 'binary' });
 
+const EVENT_STREAM = {
+  'text/event-stream': {
+    schema: z.string().describe("Each event's id is a cursor, and its data is one item"),
+  },
+};
+
 const IdempotencyHeader = z.object({
   'Idempotency-Key': RequestId.optional().describe('A repeat with the same key takes effect once'),
 });
@@ -23,7 +29,7 @@ export function openApiDocument(routes: readonly Route[]): object {
   registry.registerComponent('securitySchemes', 'bearer', {
     type: 'http',
     scheme: 'bearer',
-    description: 'A token, or for reads and uploads a proof',
+    description: 'A token, or for reads and uploads a proof. A browser may send the login cookie.',
   });
   for (const route of routes) registry.registerPath(describe(route));
   return new OpenApiGeneratorV31(registry.definitions).generateDocument({
@@ -36,7 +42,7 @@ function describe(route: Route): RouteConfig {
   const content =
     typeof route.reply === 'string'
       ? { [route.reply]: { schema: File } }
-      : { 'application/json': { schema: route.reply } };
+      : { 'application/json': { schema: route.reply }, ...(route.streams && EVENT_STREAM) };
   const successes = Object.entries(route.statuses ?? { 200: route.summary }).map(
     ([status, description]): [string, ResponseConfig] => [status, { description, content }],
   );

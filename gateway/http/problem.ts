@@ -30,7 +30,7 @@ export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next)
   res.status(problem.status).type('application/problem+json').send(JSON.stringify(problem));
 };
 
-function refusalFor(error: unknown): Refusal {
+export function refusalFor(error: unknown): Refusal {
   if (error instanceof RefusalError) return error;
   if (error instanceof LedgerError) return unavailable();
 

@@ -59,6 +59,8 @@ export interface Route<
   statuses?: { 200?: string; 201?: string };
   /** The schema of a JSON reply, or the media type of one that the handler sends itself. */
   reply: z.ZodType<Result> | string;
+  /** Whether `Accept: text/event-stream` gets its items live. */
+  streams?: boolean;
   handle(call: Call<A, Params, Query, Body>): Promise<Reply<NoInfer<Result>> | undefined>;
 }
 

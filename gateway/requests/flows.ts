@@ -4,6 +4,7 @@ import { adminFlows } from '../admin/flows';
 import { publishReply, vetTopics } from '../assets/read-assets';
 import { checkClaim } from '../assets/uploads';
 import { changeFlows } from '../changes/flows';
+import { subscriptionFlows } from '../feed/flows';
 import { created, ok } from '../http/route';
 import { lookUpOrder, orderReply } from '../orders/place-order';
 import type { Flows } from './flow';
@@ -12,6 +13,7 @@ export const FLOWS: Flows = {
   ...accountFlows,
   ...adminFlows,
   ...changeFlows,
+  ...subscriptionFlows,
   'asset.publish': {
     async vet({ store, reader }, { account, input }) {
       throwIfRefused(await vetTopics(reader, input.topics));

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { type Asset, NO_TEXT } from '../../protocol/asset';
-import { assetMatcher } from '../../protocol/feed';
+import { filterFor } from '../../protocol/feed';
+import { Candidate } from '../../protocol/filter';
 import { AssetsQuery } from '../../protocol/http/inputs';
+import { unwrap } from '../../protocol/refusals';
 import { SearchIndex } from './search-index';
 
 let index: SearchIndex;
@@ -144,7 +146,9 @@ test("search agrees with the feed's filter, whatever is typed and however assets
     for (const asked of queries) {
       const { maxPrice = Infinity, from = '0', to = '9' } = asked;
       const expected = latest
-        .filter(assetMatcher(asked))
+        .filter((asset) =>
+          new Candidate(asset).matches(unwrap(filterFor({ topics: [], ...asked }))),
+        )
         .filter(({ prices }) => prices.editorial! <= maxPrice)
         .filter(({ publishedAt }) => publishedAt >= from && publishedAt < to);
       expect(find(asked)).toEqual(expected.map(({ id }) => id));

@@ -4,7 +4,7 @@ import type { Asset } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
 import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
-import { readClock } from './clock';
+import { readClock } from '../../protocol/clock';
 import { matchFor, termsOf } from './terms';
 
 /** Raise it with any change to the tables, `termsOf` or `tokens`. The index is then built anew. */

@@ -2,7 +2,7 @@ import { type Asset, searchedText } from '../../protocol/asset';
 import type { AssetsQuery } from '../../protocol/http/inputs';
 import { queryPhrases, tokens } from '../../protocol/text';
 import { withAncestors } from '../../protocol/topic';
-import { readClock } from './clock';
+import { readClock } from '../../protocol/clock';
 
 // Every filter is a term in the full-text index, beside the words. FTS5 then steps through all of
 // them together from the newest asset, skips what any rules out, and stops when the page is full.

@@ -31,6 +31,7 @@ export const LoginBody = z.strictObject({
   label: Label.optional().describe('A name for the new key'),
   publicKey: PublicKey.optional().describe("The caller's own key, to be added in place of a token"),
   expiresAt: TypedInstant.optional(),
+  cookieOnly: z.boolean().optional().describe('Leave the token out of the reply, for a web page'),
 });
 export type LoginBody = z.infer<typeof LoginBody>;
 
@@ -74,7 +75,7 @@ export const SettingsBody = z
 export const SignedRequestBody = z.strictObject({ request: z.string().describe('A compact JWS') });
 
 const OneOrMany = z.union([z.string(), z.array(z.string())], 'needs at least one value');
-const Topics = OneOrMany.transform(topicList).describe('Repeated or comma-separated');
+export const Topics = OneOrMany.transform(topicList).describe('Repeated or comma-separated');
 
 /** Forms send a field that was left blank, which means the same as not sending it. */
 export function formField<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
@@ -131,7 +132,7 @@ const period = {
   to: DayOrInstant.optional().describe('Exclusive'),
 };
 
-const filter = {
+export const assetFilter = {
   topic: Topics.optional(),
   q: Words.optional().describe('Words and "quoted phrases" that must all appear'),
   photographer: TypedAccountName.optional(),
@@ -155,7 +156,7 @@ const CaptureTime = z.union(
 );
 
 export const AssetsQuery = NumberedPageQuery.extend({
-  ...filter,
+  ...assetFilter,
   ...period,
   takenFrom: CaptureTime.optional().describe("Inclusive. With no zone, by the camera's clock"),
   takenTo: CaptureTime.optional().describe("Exclusive. With no zone, by the camera's clock"),
@@ -163,18 +164,13 @@ export const AssetsQuery = NumberedPageQuery.extend({
 });
 export type AssetsQuery = z.infer<typeof AssetsQuery>;
 
-export const FeedParameters = z.strictObject({
-  ...filter,
-  after: z.union([z.literal('latest'), typed(Count)], 'must be a cursor or "latest"').default(0),
-  limit,
-});
-
 export const VersionQuery = z.strictObject({ version: typed(Version).optional() });
 export const PreviewQuery = VersionQuery.extend({
   size: z.enum(['preview', 'thumbnail']).default('preview'),
 });
 
-export const TopicsQuery = z.strictObject({
+/** For a list that is short, and in the order of its names. */
+export const NamesQuery = z.strictObject({
   limit: typed(PageLimit).default(LIMITS.pageItems),
   after: z.string().optional(),
 });

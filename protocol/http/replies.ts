@@ -3,9 +3,10 @@ import { Account, Key, Profile } from '../account';
 import { Payout, Reversal, StatementRow } from '../accounting';
 import { Action } from '../actions';
 import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
-import { EditRight, Notice } from '../change';
+import { EditRight } from '../change';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
 import { AccountName, Count, Instant, Price, RequestId, Sha256, ShortId } from '../scalars';
+import { type Acknowledgement, CountedSubscription, type Subscription } from '../subscription';
 import { Mint, Receipt, type Settings, Terms } from '../trade';
 import { StoreHealth } from './store';
 
@@ -60,7 +61,7 @@ export const Session = z
   .object({
     account: Account,
     key: Key,
-    token: z.string().nullable().describe('null if the caller gave its own public key'),
+    token: z.string().nullable().describe('null with `publicKey` or `cookieOnly`'),
   })
   .meta({ id: 'Session' });
 export type Session = z.infer<typeof Session>;
@@ -121,6 +122,10 @@ export interface Replies {
   'key.add': Key;
   'key.revoke': Key;
   'profile.set': PublicAccount;
+  'subscription.create': Subscription;
+  'subscription.change': Subscription;
+  'subscription.delete': Subscription;
+  'subscription.ack': Acknowledgement;
   'coins.mint': Mint;
   'topic.add': TopicReply;
   'fee.set': Settings;
@@ -168,7 +173,7 @@ export type SearchPage = z.infer<typeof SearchPage>;
 export const KeyPage = pageOf(Key, z.string());
 export const ReceiptPage = pageOf(Receipt, z.string());
 export const MintPage = pageOf(ListedMint, Count);
-export const NoticePage = pageOf(Notice, Count);
+export const SubscriptionPage = pageOf(CountedSubscription, z.string());
 export const EditPage = pageOf(EditRight, z.string());
 export const StatementPage = pageOf(StatementRow, z.string());
 export const PayoutPage = pageOf(Payout, z.string());

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { toAccount, toKey } from '../../chaincode/clients/tables';
+import { formatToken } from '../../protocol/credentials';
+import { LoginBody, RegistrationBody } from '../../protocol/http/inputs';
+import { Session } from '../../protocol/http/replies';
+import { RefusalError } from '../../protocol/refusals';
+import { isSigner } from '../auth/caller';
+import { clearCookie, mayChangeCookie, requireOwnSite, setCookie } from '../auth/cookie';
+import { type Call, created, ok, type Reply, route } from '../http/route';
+import { register } from './register';
+import { logIn } from './sessions';
+
+/** Gives out the token that a password earns: in the reply, in the login cookie, or in both. */
+async function withPassword(
+  call: Call<'public', unknown, unknown, LoginBody>,
+  open: () => Promise<Session>,
+): Promise<Reply<Session>> {
+  const { services, body, req } = call;
+  if (body.cookieOnly) requireOwnSite(req);
+  await services.rateLimits.count('password', req.ip ?? '');
+  const session = await open();
+  if (session.token !== null && mayChangeCookie(req)) setCookie(call, session.token);
+  return created(body.cookieOnly ? { ...session, token: null } : session);
+}
+
+export const sessionRoutes = [
+  route({
+    method: 'post',
+    path: '/v1/accounts',
+    summary: 'Register with a password',
+    access: 'public',
+    isIdempotent: true,
+    body: RegistrationBody,
+    statuses: { 201: 'The account, and a token for it' },
+    reply: Session,
+    handle: (call) => withPassword(call, () => register(call.services, call.body, call.requestId)),
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/sessions',
+    summary: 'Log in',
+    access: 'public',
+    body: LoginBody,
+    statuses: { 201: 'The account, and a token for it' },
+    reply: Session,
+    handle: (call) => withPassword(call, () => logIn(call.services, call.body)),
+  }),
+
+  route({
+    method: 'put',
+    path: '/v1/sessions/cookie',
+    summary: 'Put the calling token in the login cookie',
+    access: { scope: null },
+    reply: Session,
+    handle(call) {
+      const { caller } = call;
+      requireOwnSite(call.req);
+      if (!isSigner(caller)) {
+        throw new RefusalError('invalid_input', 'The cookie holds a token, and this is a proof.');
+      }
+      setCookie(call, formatToken(caller.credential));
+      const session = { account: toAccount(caller.account), key: toKey(caller.key), token: null };
+      return Promise.resolve(ok(session));
+    },
+  }),
+
+  route({
+    method: 'delete',
+    path: '/v1/sessions/cookie',
+    summary: 'Clear the login cookie. Its token works until its key is revoked.',
+    access: 'public',
+    reply: z.object({}),
+    handle(call) {
+      requireOwnSite(call.req);
+      clearCookie(call);
+      return Promise.resolve(ok({}));
+    },
+  }),
+];

@@ -1,0 +1,54 @@
+import { LRUCache } from 'lru-cache';
+import type { MarketReader } from '../../network/market';
+import { sha256Hex } from '../../protocol/hashing';
+import { LIMITS } from '../../protocol/limits';
+import {
+  type CountedSubscription,
+  criteriaOf,
+  type Subscription,
+} from '../../protocol/subscription';
+
+/** Past this, nobody needs the exact number. */
+const MOST_COUNTED = 1000;
+/** How many pages of the feed one call may read, beside the first of each subscription. */
+const PAGES_PER_CALL = 40;
+
+interface Tally {
+  unread: number;
+  scanned: number;
+}
+
+/** Counts what is new. The feed only grows, so each count goes on from where the last stopped. */
+export class UnreadCounts {
+  private readonly tallies = new LRUCache<string, Tally>({ max: 50_000 });
+
+  constructor(private readonly reader: MarketReader) {}
+
+  async count(subscriptions: readonly Subscription[]): Promise<CountedSubscription[]> {
+    await this.reader.catchUp('photos');
+    const pages = 1 + Math.floor(PAGES_PER_CALL / subscriptions.length);
+    const counted: CountedSubscription[] = [];
+    for (const subscription of subscriptions)
+      counted.push(await this.countOne(subscription, pages));
+    return counted;
+  }
+
+  private async countOne(subscription: Subscription, pages: number): Promise<CountedSubscription> {
+    const criteria = criteriaOf(subscription);
+    const name = sha256Hex(JSON.stringify([criteria, subscription.cursor]));
+    let { unread, scanned } = this.tallies.get(name) ?? { unread: 0, scanned: subscription.cursor };
+    let more = true;
+    for (let read = 0; more && read < pages && unread < MOST_COUNTED; read++) {
+      const limit = Math.min(LIMITS.pageItems, MOST_COUNTED - unread);
+      const page = await this.reader.query('photos', 'Feed', {
+        ...criteria,
+        after: scanned,
+        limit,
+      });
+      unread += page.items.length;
+      ({ cursor: scanned, more } = page);
+    }
+    this.tallies.set(name, { unread, scanned });
+    return { ...subscription, unread, unreadIsExact: !more };
+  }
+}

@@ -1,0 +1,29 @@
+import type { Ledger } from '../network/ledger';
+import type { Fact, FactsEvent } from '../protocol/batch';
+import type { Channel } from '../protocol/channels';
+import type { Background } from './background';
+
+const RESUME_MS = 1000;
+
+interface Follower {
+  /** Called whenever the stream has been opened, since facts from before then are not repeated. */
+  resume(): void;
+  observe(facts: readonly Fact[]): void;
+}
+
+/** The gateway's one event stream of a channel. Events only shorten waits: queries hold the truth. */
+export function followFacts(
+  ledger: Ledger,
+  background: Background,
+  channel: Channel,
+  follower: Follower,
+): void {
+  background.repeat(`following ${channel}`, RESUME_MS, async () => {
+    const events = ledger.events(channel, 'next', background.signal);
+    await ledger.catchUp(channel);
+    follower.resume();
+    for await (const { payload } of events) {
+      follower.observe((JSON.parse(payload) as FactsEvent).facts);
+    }
+  });
+}

@@ -1,0 +1,155 @@
+import { LIMITS } from '../limits';
+import { accept, type Outcome, refuse } from '../refusals';
+import { queryPhrases, quoted, tokens } from '../text';
+import { comparison, fieldNamed } from './comparison';
+import { type Token, tokenise } from './lexer';
+import { allOf, anyOf, conditionsOf, type Filter, Mistake } from './syntax';
+
+/**
+ * Reads the filter language. `NOT` binds tightest, then `AND`, which may be left out, then `OR`.
+ * A mistake is refused with its `position`, in characters from 1. An empty filter matches everything.
+ */
+export function parseFilter(source: string): Outcome<Filter> {
+  try {
+    if (source.length > LIMITS.filterLength) {
+      throw new Mistake(
+        LIMITS.filterLength,
+        `a filter has at most ${LIMITS.filterLength} characters`,
+      );
+    }
+    return accept(new Parser(source).whole());
+  } catch (error) {
+    if (!(error instanceof Mistake)) throw error;
+    const position = Array.from(source.slice(0, error.at)).length + 1;
+    const detail = `The filter has a mistake at position ${position}: ${error.message}.`;
+    return refuse('invalid_filter', detail, { position });
+  }
+}
+
+const STARTS_CONDITION: readonly Token['kind'][] = ['word', 'quoted', '(', 'NOT'];
+
+class Parser {
+  private readonly tokens: Token[];
+  private readonly end: Token;
+  private place = 0;
+  private conditions = 0;
+
+  constructor(source: string) {
+    this.tokens = tokenise(source);
+    this.end = { kind: 'end', at: source.length, text: '' };
+  }
+
+  whole(): Filter {
+    if (this.tokens.length === 0) return allOf([]);
+    const filter = this.alternatives(0);
+    const rest = this.peek();
+    if (rest.kind !== 'end') throw stray(rest);
+    return filter;
+  }
+
+  private alternatives(depth: number): Filter {
+    const parts = [this.requirements(depth)];
+    while (this.skip('OR')) parts.push(this.requirements(depth));
+    return anyOf(parts);
+  }
+
+  private requirements(depth: number): Filter {
+    const parts = [this.term(depth)];
+    while (this.skip('AND') || STARTS_CONDITION.includes(this.peek().kind)) {
+      parts.push(this.term(depth));
+    }
+    return allOf(parts);
+  }
+
+  private term(depth: number): Filter {
+    const token = this.take();
+    if (!STARTS_CONDITION.includes(token.kind)) {
+      throw new Mistake(token.at, `a word, a comparison or "(" must come here, ${instead(token)}`);
+    }
+    if (token.kind === 'word' || token.kind === 'quoted') return this.condition(token);
+    if (depth === LIMITS.filterDepth) {
+      throw new Mistake(token.at, `brackets and NOT nest at most ${LIMITS.filterDepth} deep`);
+    }
+    if (token.kind === 'NOT') return { op: 'not', of: this.term(depth + 1) };
+
+    const inner = this.alternatives(depth + 1);
+    const closing = this.take();
+    if (closing.kind === ')') return inner;
+    throw closing.kind === 'end'
+      ? new Mistake(token.at, 'this bracket is never closed')
+      : stray(closing);
+  }
+
+  private condition(first: Token): Filter {
+    const filter = this.comparisonOf(first) ?? words(first);
+    this.conditions += conditionsOf(filter).length;
+    if (this.conditions <= LIMITS.filterConditions) return filter;
+    throw new Mistake(first.at, `a filter has at most ${LIMITS.filterConditions} conditions`);
+  }
+
+  private comparisonOf(name: Token): Filter | undefined {
+    const sign = this.peek();
+    if (sign.kind !== 'comparator') return undefined;
+    this.take();
+    const value = this.take();
+    if (value.kind !== 'word' && value.kind !== 'quoted') {
+      throw new Mistake(value.at, `a value must follow ${sign.text}, ${instead(value)}`);
+    }
+    const filter = comparison(name, sign, value);
+
+    // `creator = Jane Doe` could mean two things, and the wrong one would be a silent feed.
+    const next = this.peek();
+    if (value.kind === 'word' && next.kind === 'word' && this.peek(1).kind !== 'comparator') {
+      const both = quoted(`${value.text} ${next.text}`);
+      throw new Mistake(
+        next.at,
+        `write ${both} in quotes if it is one value, or else put AND here`,
+      );
+    }
+    return filter;
+  }
+
+  private peek(ahead = 0): Token {
+    return this.tokens[this.place + ahead] ?? this.end;
+  }
+
+  private take(): Token {
+    return this.tokens[this.place++] ?? this.end;
+  }
+
+  private skip(kind: Token['kind']): boolean {
+    if (this.peek().kind !== kind) return false;
+    this.take();
+    return true;
+  }
+}
+
+function instead({ kind, text }: Token): string {
+  return kind === 'end' ? 'but the filter ends' : `not ${quoted(text)}`;
+}
+
+function stray({ kind, at, text }: Token): Mistake {
+  return kind === ')'
+    ? new Mistake(at, 'this bracket was never opened')
+    : new Mistake(at, `${text} must stand between a field and a value, as in editorial < 100`);
+}
+
+function words(token: Token): Filter {
+  const { kind, at, text } = token;
+  if (kind === 'word') refuseOtherSyntax(token);
+  const phrases = kind === 'quoted' ? [tokens(text).join(' ')] : queryPhrases(text);
+  if (!phrases[0]) throw new Mistake(at, `${quoted(text)} holds no letter or digit to look for`);
+  return allOf(phrases.map((phrase) => ({ op: 'words', phrase })));
+}
+
+/** What other search languages mean by these would be lost if they were read as plain words. */
+function refuseOtherSyntax({ at, text }: Token): void {
+  const sign = /^[-!]|[&|]{2}|\||^&$|\*/.exec(text);
+  if (sign) {
+    const advice = sign[0] === '*' ? 'only whole words match' : 'write AND, OR or NOT';
+    throw new Mistake(at + sign.index, `${sign[0]} means nothing here; ${advice}`);
+  }
+  const colon = text.indexOf(':');
+  const field = colon > 0 ? fieldNamed(text.slice(0, colon)) : undefined;
+  if (field) throw new Mistake(at + colon, `write ${field} = …, with no colon`);
+}
