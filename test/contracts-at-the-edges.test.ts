@@ -189,3 +189,16 @@ test('the longest names and texts fit through an edit, a payout, a kill and a de
   await market.settle('trades', [{ step: 'debts.repay', account: seller.name }]);
   expect(await auditedBalances(market, customer, seller)).toEqual([30, 0]);
 });
+
+test('an order that missed a correction cannot commit once its version is superseded', async () => {
+  await market.init();
+  const { seller, customer, asset } = await market.shop(10);
+  const order = market.sign(customer, 'order.place', orderFor(asset, 'editorial'));
+  const commit = await endorse([order]);
+  const correction = { asset: asset.id, changes: { caption: 'New' }, file: null, reason: null };
+  await market.act(seller, 'asset.correct', correction);
+  await market.apply('trades', [{ step: 'versions.supersede', asset: asset.id, version: 2 }]);
+
+  expect(await commit()).toBe('conflict');
+  expect((await market.apply('trades', [order])).map(codeOf)).toEqual(['version_changed']);
+});

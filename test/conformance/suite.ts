@@ -14,6 +14,7 @@ import { payoutTests } from './payouts';
 import { pipelineTests } from './pipeline';
 import { recoveryTests } from './recovery';
 import { reversalTests } from './reversals';
+import { subscriptionTests } from './subscriptions';
 import { termsTests } from './terms';
 import { versionTests } from './versions';
 
@@ -52,6 +53,7 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('concurrent transactions', () => concurrencyTests(getMarket));
     describe('events', () => eventTests(getMarket));
     describe('versions', () => versionTests(getMarket));
+    describe('subscriptions and notices', () => subscriptionTests(getMarket));
     describe('edit rights', () => editTests(getMarket));
     describe('kills and refunds', () => killTests(getMarket));
     describe('payouts and statements', () => payoutTests(getMarket));

@@ -88,6 +88,14 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('POST /v1/assets/:id/withdraw', { token }, doomed.id);
   await check('POST /v1/assets/:id/kill', { token, ...reasoned }, doomed.id);
 
+  await check('POST /v1/subscriptions', { ...cal, json: { name: 'desk', after: 0 } });
+  await check('PATCH /v1/subscriptions/:name', { ...cal, json: { filter: 'NOT goal' } }, 'desk');
+  await check('GET /v1/subscriptions/:name/feed', cal, 'desk');
+  await check('POST /v1/subscriptions/:name/ack', { ...cal, json: { cursor: 1 } }, 'desk');
+  await check('GET /v1/subscriptions/:name', cal, 'desk');
+  await check('GET /v1/subscriptions', cal);
+  await check('DELETE /v1/subscriptions/:name', cal, 'desk');
+
   const password = { token, json: { password: 'long enough' } };
   await check('POST /v1/passwords', password);
   await check('PUT /v1/me/password', password);
@@ -101,7 +109,7 @@ test("every route's real reply has a documented status and passes its schema", a
   }
 });
 
-test('only health, OpenAPI, registering, logging in and signed requests need no bearer', async () => {
+test('only health, OpenAPI, registering, logging in and out, and signed requests need no bearer', async () => {
   const open = [];
   for (const name of NAMES) {
     const [method, path] = name.split(' ');
@@ -114,6 +122,7 @@ test('only health, OpenAPI, registering, logging in and signed requests need no 
     '/v1/openapi.json',
     '/v1/requests',
     '/v1/sessions',
+    '/v1/sessions/cookie',
   ]);
 });
 

@@ -54,12 +54,12 @@ export function deskSuite(at: (gateway: number) => Market): void {
     expect([await reconciled(cal), await reconciled(pia)]).toEqual([50, 0]);
   });
 
-  test('the cursor of notices waits before a fresh change, whose order may be on its way', async () => {
+  test("the cursor of notices advances past the changes of other people's licences", async () => {
     const { pia, asset } = await sale();
     await success(patch(pia, `/v1/assets/${asset.id}`, { caption: 'Changed' }));
     const { cursor: head } = await at(1).read(pia, '/v1/feed?after=latest');
     const page = await at(2).read(pia, `/v1/notices?after=${head - 1}`);
-    expect(page).toEqual({ items: [], cursor: head - 1, more: false });
+    expect(page).toEqual({ items: [], cursor: head, more: false });
   });
 
   test('a replaced file keeps its first answer after an admin has killed it', async () => {

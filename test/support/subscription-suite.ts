@@ -1,0 +1,88 @@
+import { expectRefusal } from '../http/fixture';
+import { useStreams } from './event-source';
+import { type Json, type Market, success, type User } from './http';
+
+const idsOf = (entries: Json[]) => entries.map(({ asset }) => asset.id);
+
+/** Saved subscriptions on any ledger. `at` gives a gateway, and another for another number. */
+export function subscriptionSuite(at: (gateway: number) => Market): void {
+  const listen = useStreams();
+  const path = '/v1/subscriptions/cup%20desk';
+  let pia: User;
+  let cal: User;
+  const create = (more = {}, key?: string) =>
+    at(0).post(cal, '/v1/subscriptions', { name: ' Cup  Desk', topics: 'Sport', ...more }, key);
+  const change = (json: unknown) => at(1).call('PATCH', path, { token: cal.token, json });
+  const ack = (cursor: number) => at(2).post(cal, `${path}/ack`, { cursor });
+
+  beforeEach(async () => {
+    [pia, cal] = await Promise.all([at(0).register('photographer'), at(1).register('customer')]);
+  });
+
+  test('it starts now, counts what is new, and another device goes on from the last ack', async () => {
+    await at(0).publish(pia);
+    expect(await create()).toMatchObject({ status: 201, body: { name: 'cup desk' } });
+    const [first, , second] = [
+      await at(1).publish(pia),
+      await at(1).publish(pia, { topics: 'nature' }),
+      await at(1).publish(pia),
+    ];
+    const { items } = await at(2).read(cal, `${path}/feed`);
+    expect(idsOf(items)).toEqual([first.id, second.id]);
+    expect(await at(3).read(cal, path)).toMatchObject({ unread: 2, unreadIsExact: true });
+
+    await success(ack(items[0].cursor));
+    expect((await success(ack(0))).cursor).toBe(items[0].cursor);
+    const device = await success(at(0).post(cal, '/v1/keys', { label: 'b', scopes: ['read'] }));
+    expect(idsOf(await (await listen(at(3), device, `${path}/feed`)).received(1))).toEqual([
+      second.id,
+    ]);
+    expect((await at(3).read(device, '/v1/subscriptions')).items).toMatchObject([{ unread: 1 }]);
+    await at(0).publish(pia);
+    expect((await at(3).read(device, path)).unread).toBe(2);
+    expectRefusal(
+      await at(0).post(device, `${path}/ack`, { cursor: 1 }),
+      'scope_missing',
+      /subscribe/,
+    );
+    expectRefusal(await at(0).get(pia, path), 'unknown_subscription', /cup desk/);
+  });
+
+  test('making it again changes nothing, however far the feed has moved', async () => {
+    const first = await success(create({}, 'once'));
+    await at(0).publish(pia);
+    expect(await create({}, 'once')).toMatchObject({ status: 201, body: first });
+    expect(await create()).toMatchObject({ status: 200, body: first });
+    expectRefusal(await create({ q: 'goal' }), 'name_taken', /Change it/);
+  });
+
+  test('a change keeps the cursor and ends its streams; deleting it ends them for good', async () => {
+    const { cursor } = await success(create({ q: 'goal' }));
+    const storm = await at(0).publish(pia, { topics: 'weather', caption: 'Storm' });
+    const before = await listen(at(3), cal, `${path}/feed`);
+    const changed = await success(change({ topics: [], q: null, filter: 'storm OR goal' }));
+    expect(changed).toMatchObject({ cursor, topics: [], q: null, filter: 'storm OR goal' });
+    await before.ended();
+    expect([before.entries, before.problem]).toEqual([[], undefined]);
+
+    const after = await listen(at(3), cal, `${path}/feed`);
+    expect(idsOf(await after.received(1))).toEqual([storm.id]);
+    await success(at(0).call('DELETE', path, { token: cal.token }));
+    await after.ended();
+    expect(after.problem.code).toBe('unknown_subscription');
+    expect((await at(1).read(cal, '/v1/subscriptions')).items).toEqual([]);
+  });
+
+  test('what would make it silent is refused', async () => {
+    expectRefusal(await create({ filter: 'topic = spotr' }), 'unknown_topic', /spotr/);
+    expectRefusal(await create({ after: 10 ** 9 }), 'invalid_input', /only reached/);
+    const saved = await success(create());
+    expectRefusal(await ack(10 ** 9), 'invalid_input', /only reached/);
+    expectRefusal(await change({ topics: 'spotr' }), 'unknown_topic', /spotr/);
+    expect((await change({ filter: 'goal AND' })).body).toMatchObject({
+      code: 'invalid_filter',
+      position: 9,
+    });
+    expect(await at(1).read(cal, path)).toMatchObject(saved);
+  });
+}
