@@ -1,10 +1,12 @@
 import type { z } from 'zod';
 import { parse } from '../protocol/parse';
 import type { Outcome } from '../protocol/refusals';
-import { ShortId } from '../protocol/scalars';
+import { ShortId, typed, wholeNumber } from '../protocol/scalars';
 import { quoted } from '../protocol/text';
 import { UsageError } from './exit';
 import { withoutCredentials } from './terminal/safe-text';
+
+export const Limit = typed(wholeNumber(1, 1_000_000_000));
 
 /** What is mistyped on the command line is wrong usage, and is caught before anything is sent. */
 export function usable<T>(outcome: Outcome<T>): T {

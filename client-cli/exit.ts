@@ -15,6 +15,8 @@ export class CommandError extends Error {
     readonly code: string,
     message: string,
     readonly status: number = EXIT.refused,
+    /** Figures for `--json`. */
+    readonly data?: object,
   ) {
     super(message);
   }

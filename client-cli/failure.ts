@@ -28,7 +28,7 @@ export function describeFailure(error: unknown): Failure {
   if (!(error instanceof Error)) return refused('internal', String(error));
   const { message } = error;
   if (error instanceof CommandError)
-    return { ...refused(error.code, message), status: error.status };
+    return { ...refused(error.code, message), status: error.status, data: error.data };
   if (error instanceof RefusalError) return { ...refused(error.code, message), data: error.data };
   if (error instanceof SetupError) return refused('setup', message);
   if (error instanceof DamagedDownloadError) return refused('damaged_download', message);

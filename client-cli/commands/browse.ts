@@ -1,25 +1,18 @@
-import { FeedParameters } from '../../protocol/http/feed-inputs';
 import { AssetsQuery } from '../../protocol/http/inputs';
-import { LIMITS } from '../../protocol/limits';
-import { Price, typed, Version, wholeNumber } from '../../protocol/scalars';
-import { argument, idArgument, optional } from '../arguments';
+import { Price, typed, Version } from '../../protocol/scalars';
+import { argument, idArgument, Limit, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import type { Asset, Client } from '../library';
 import { openSession } from '../session';
 import { type Line, note, print, printEach, printResult } from '../terminal/output';
 import { stdoutIsOpen } from '../terminal/pipes';
-import { alerts, assetDetails, assetSummary, entrySummary, versionSummary } from '../views/asset';
+import { alerts, assetDetails, assetSummary, versionSummary } from '../views/asset';
 
-const Limit = typed(wholeNumber(1, 1_000_000_000));
-
-interface FilterOptions extends GlobalOptions {
+interface SearchOptions extends GlobalOptions {
   topic?: string[];
   photographer?: string;
   limit?: string;
-}
-
-interface SearchOptions extends FilterOptions {
   from?: string;
   to?: string;
   takenFrom?: string;
@@ -95,30 +88,4 @@ function standing(latest: Asset): Line[] {
 export async function topics(options: GlobalOptions): Promise<void> {
   const { client } = await openSession(options);
   for (const name of await client.topics()) printResult(options, { name }, name);
-}
-
-export async function feed(
-  options: FilterOptions & { words?: string; after: string },
-): Promise<void> {
-  const { shape } = FeedParameters;
-  const wanted = optional(Limit, options.limit, '--limit') ?? Infinity;
-  const filter = {
-    q: argument(shape.q, options.words, '--words'),
-    topics: options.topic,
-    photographer: argument(shape.photographer, options.photographer, '--photographer'),
-  };
-  let after = argument(shape.after, options.after, '--after');
-  const { client } = await openSession(options);
-
-  let count = 0;
-  for (let more = true; more && count < wanted;) {
-    const limit = Math.min(wanted - count, LIMITS.pageItems);
-    const page = await client.feedPage({ ...filter, after, limit });
-    for (const entry of page.items) printResult(options, entry, ...entrySummary(entry));
-    if (!stdoutIsOpen()) return;
-    count += page.items.length;
-    ({ cursor: after, more } = page);
-  }
-  if (options.json) return;
-  note(`${count === 0 ? 'Nothing new. ' : ''}To go on from here, add --after ${after}`);
 }

@@ -1,34 +1,30 @@
-import { LIMITS } from '../../protocol/limits';
-import { Count, typed } from '../../protocol/scalars';
-import { argument } from '../arguments';
-import type { GlobalOptions } from '../definitions/shared';
+import { cursorArgument } from '../feeds/criteria';
+import { Delivery } from '../feeds/delivery';
+import { type DeliveryOptions, planFrom } from '../feeds/delivery-plan';
 import type { Client, Notice } from '../library';
 import { openSession } from '../session';
-import { type Line, note, print, printResult } from '../terminal/output';
+import { type Line, note, print } from '../terminal/output';
 import { stdoutIsOpen } from '../terminal/pipes';
 import { correctionNotice, killNotice } from '../views/change';
 
-export async function notices(options: GlobalOptions & { after: string }): Promise<void> {
-  let after = argument(typed(Count), options.after, '--after');
+export async function notices(options: DeliveryOptions & { after: string }): Promise<void> {
+  const start = { after: cursorArgument(options.after) };
+  const plan = await planFrom(options);
   const { client } = await openSession(options);
 
   const killed: string[] = [];
-  let count = 0;
-  for (let more = true; more;) {
-    const page = await client.noticePage({ after, limit: LIMITS.pageItems });
-    for (const notice of page.items) {
-      printResult(options, notice, ...(options.json ? [] : await noticeLines(client, notice)));
-      if (!stdoutIsOpen()) return;
+  const { count, cursor } = await new Delivery<Notice>(client, plan, {
+    entries: (how) => (plan.follow ? client.followNotices(start, how) : client.notices(start, how)),
+    view(notice) {
       if (notice.type === 'killed') killed.push(notice.asset.id);
-    }
-    count += page.items.length;
-    ({ cursor: after, more } = page);
-  }
-  if (options.json) return;
+      return noticeLines(client, notice);
+    },
+  }).run();
+  if (options.json || cursor === undefined || !stdoutIsOpen()) return;
   // Said again at the end, where later notices cannot push it off the screen.
   if (killed.length > 0)
     print({ text: `KILLED, DO NOT USE: ${killed.join(', ')}`, style: 'alarm' });
-  note(`${count === 0 ? 'No notices. ' : ''}To go on from here, add --after ${after}`);
+  note(`${count === 0 ? 'No notices. ' : ''}To go on from here, add --after ${cursor}`);
 }
 
 async function noticeLines(client: Client, notice: Notice): Promise<Line[]> {

@@ -72,14 +72,4 @@ export function defineAssets(program: Command): void {
     .command('topics')
     .description('list the topics')
     .action(lazily(async () => (await import('../commands/browse.js')).topics));
-
-  program
-    .command('feed')
-    .description('read what was published, corrected, withdrawn or killed, oldest first')
-    .option(...TOPIC)
-    .option('--words <words>', 'all of them must appear')
-    .option('--photographer <name>')
-    .option('--after <cursor>', 'a cursor from an earlier run, or "latest"', '0')
-    .option('--limit <count>', 'stop after this many entries')
-    .action(lazily(async () => (await import('../commands/browse.js')).feed));
 }

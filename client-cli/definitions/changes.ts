@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withDelivery } from './feeds';
 import { lazily, repeated } from './shared';
 
 const REASON = [
@@ -51,11 +52,13 @@ export function defineChanges(program: Command): void {
     .option(...YES)
     .action(lazily(async () => (await import('../commands/retract.js')).kill));
 
-  program
+  const notices = program
     .command('notices')
     .description('read corrections and kills of what you have licensed')
-    .option('--after <cursor>', 'a cursor from an earlier run', '0')
-    .action(lazily(async () => (await import('../commands/notices.js')).notices));
+    .option('--after <cursor>', 'a cursor from an earlier run, or "latest"', '0');
+  withDelivery(notices).action(
+    lazily(async () => (await import('../commands/notices.js')).notices),
+  );
 
   defineEdits(program.command('edits').description("edit a caption with its photographer's leave"));
 }

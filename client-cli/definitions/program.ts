@@ -3,6 +3,7 @@ import { withoutCredentials } from '../terminal/safe-text';
 import { defineAccounts } from './accounts';
 import { defineAssets } from './assets';
 import { defineChanges } from './changes';
+import { defineFeeds } from './feeds';
 import { defineOperation } from './operation';
 import { defineStore } from './store';
 import { defineTrading } from './trading';
@@ -42,6 +43,7 @@ export function createProgram(): Command {
 
   defineAccounts(program.commandsGroup('Accounts:'));
   defineAssets(program.commandsGroup('Photos:'));
+  defineFeeds(program.commandsGroup('Feeds:'));
   defineChanges(program.commandsGroup('Corrections and kills:'));
   defineTrading(program.commandsGroup('Licences and coins:'));
   defineOperation(program.commandsGroup('Running a market:'));

@@ -28,19 +28,23 @@ export async function tellStory(stage: Stage, folder: string, files: string[]): 
   await stage.serve();
   await stage.show(['admin', 'fee', '10%', ...ADMIN]);
 
-  chapter('2. Pia, a photographer, and the Daily, a newspaper, each get an account.');
+  chapter(
+    '2. Pia, a photographer, and the Daily, a newspaper, each get an account. The Daily subscribes.',
+  );
   await stage.show(['register', 'pia', '--role', 'photographer', '--no-password']);
   await stage.show(['register', 'daily', '--role', 'customer', '--no-password']);
+  await stage.show(['subscribe', 'wildlife', '--topic', 'nature', '--filter', 'editorial < 100']);
 
   chapter('3. Pia files her pictures. Captions and credits are read from the files.');
   const prices = ['--editorial', String(PRICE), '--commercial', '200', '--exclusive', '2000'];
   const filing = ['publish', folder, '--topic', 'nature', ...prices, ...PIA];
   await stage.show(filing, [EXIT.done, EXIT.refused]);
 
-  chapter('4. The Daily reads the nature feed, which is a query on the ledger.');
-  const reading = ['feed', '--topic', 'nature', '--limit', '3'];
-  const [first] = await stage.query<FeedEntry>(reading);
+  chapter('4. The Daily was away, and has missed nothing: its feed is a query on the ledger.');
+  const reading = ['feed', 'wildlife', '--limit', '3'];
+  const [first] = await stage.query<FeedEntry>([...reading, '--peek']);
   if (!first) throw stepFailed('none of the files could be published.');
+  await stage.show(['subscriptions']);
   await stage.show(reading);
   const { asset } = first;
 

@@ -8,6 +8,7 @@ import * as inputs from '../../protocol/http/inputs';
 import type * as replies from '../../protocol/http/replies';
 import type { StoreCheckPage } from '../../protocol/http/store';
 import { intent } from '../../protocol/intents';
+import { type Ninjs, toNinjs } from '../../protocol/ninjs';
 import { unwrap } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import type { Mint, MintOrder, Receipt, Settings } from '../../protocol/trade';
@@ -19,23 +20,27 @@ import { correct, type Corrected } from './correct';
 import { assetPath, download } from './download';
 import { Edits } from './edits';
 import { readBytes, readReply } from './exchange';
+import { liveSteps } from './follow';
 import { Gateways } from './gateways';
 import type * as given from './options';
 import type { WriteOptions } from './options';
 import { orderAsShown } from './order';
 import { Payouts } from './payouts';
 import { Filing, publish, type Published } from './publish';
+import { entriesOf, pagedSteps, type Source, startingAt } from './reading';
 import { statementCsv } from './statement';
 import { type SearchResult, searchResults } from './search-results';
+import { Subscriptions } from './subscriptions';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
-/** One key's access to one market. It holds nothing open, so there is nothing to close. */
+/** One key's access to one market. Only a loop that follows a feed holds anything open. */
 export class Client {
   /** The account that the token names. */
   readonly name: string;
   /** The steps of `publish`, one by one. */
   readonly filing: Filing;
+  readonly subscriptions: Subscriptions;
   readonly edits: Edits;
   readonly payouts: Payouts;
   readonly admin: Admin;
@@ -45,6 +50,7 @@ export class Client {
     const credential = unwrap(readToken(token));
     this.name = credential.account;
     this.connection = new Connection(new Gateways(gateways, timeoutMs, network), credential);
+    this.subscriptions = new Subscriptions(this.connection);
     this.edits = new Edits(this.connection);
     this.payouts = new Payouts(this.connection);
     this.admin = new Admin(this.connection);
@@ -132,8 +138,22 @@ export class Client {
   }
 
   /** Corrections and kills of what the caller has licensed, oldest first. */
-  notices({ after }: { after?: number } = {}): AsyncIterable<Notice> {
-    return this.connection.list('/v1/notices', { after });
+  notices({ after }: given.Start = {}, options: given.ReadOptions = {}): AsyncIterable<Notice> {
+    return entriesOf(
+      pagedSteps<Notice>(this.connection, this.noticeSource(after), options),
+      options,
+    );
+  }
+
+  /** As `notices`, and then each new one as it comes. */
+  followNotices(
+    { after }: given.Start = {},
+    options: given.FollowOptions = {},
+  ): AsyncIterable<Notice> {
+    return entriesOf(
+      liveSteps<Notice>(this.connection, this.noticeSource(after), options),
+      options,
+    );
   }
 
   /** One page, for a reader that stores its cursor. It can be empty and still have `more`. */
@@ -160,14 +180,40 @@ export class Client {
   }
 
   /** A watermarked picture, which needs no licence. */
-  async preview(id: string, { version }: { version?: number } = {}): Promise<Buffer> {
+  async preview(
+    id: string,
+    { version, signal }: { version?: number; signal?: AbortSignal } = {},
+  ): Promise<Buffer> {
     const path = withQuery(assetPath(id, '/preview'), { version });
-    return this.connection.withProof({ request: () => ({ method: 'GET', path }), read: readBytes });
+    return this.connection.withProof({
+      request: () => ({ method: 'GET', path }),
+      read: (reply) => readBytes(reply),
+      signal,
+    });
   }
 
   /** Every entry from the cursor to the present, oldest first. */
-  feed({ topics, ...filter }: given.FeedFilter = {}): AsyncIterable<FeedEntry> {
-    return this.connection.list('/v1/feed', { ...filter, topic: topics });
+  feed(filter: given.FeedFilter = {}, options: given.ReadOptions = {}): AsyncIterable<FeedEntry> {
+    return entriesOf(
+      pagedSteps<FeedEntry>(this.connection, this.feedSource(filter), options),
+      options,
+    );
+  }
+
+  /** As `feed`, and then each new entry as it comes: once, in order, and through any outage. */
+  follow(
+    filter: given.FeedFilter = {},
+    options: given.FollowOptions = {},
+  ): AsyncIterable<FeedEntry> {
+    return entriesOf(
+      liveSteps<FeedEntry>(this.connection, this.feedSource(filter), options),
+      options,
+    );
+  }
+
+  /** An entry or notice as an IPTC ninjs item, whose links name the gateway in use. */
+  async toNinjs(entry: FeedEntry): Promise<Ninjs> {
+    return toNinjs(entry, await this.connection.gateways.address());
   }
 
   /** One page, for a reader that stores its cursor: that advances even when nothing matched. */
@@ -246,5 +292,14 @@ export class Client {
   /** Verifies and repairs the object store, a page at a time. A page's cursor resumes the scan. */
   checkStore({ after }: { after?: string } = {}): AsyncIterable<StoreCheckPage> {
     return checkStore(this.connection, after);
+  }
+
+  private feedSource({ topics, q, photographer, filter, after }: given.FeedFilter): Source {
+    const query = { topic: topics, q, photographer, filter };
+    return { path: '/v1/feed', query, start: startingAt(this.connection, after) };
+  }
+
+  private noticeSource(after: given.Start['after']): Source {
+    return { path: '/v1/notices', start: startingAt(this.connection, after) };
   }
 }

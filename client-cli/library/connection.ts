@@ -14,7 +14,7 @@ import { type HttpRequest, readReply } from './exchange';
 import type { Call, Gateways } from './gateways';
 import type { WriteOptions } from './options';
 
-type Query = Record<string, string | number | readonly string[] | undefined>;
+export type Query = Record<string, string | number | readonly string[] | undefined>;
 
 /** Refuses bad input here, in the gateway's own words, before anything is sent. */
 export function checked<T>(schema: z.ZodType<T>, value: unknown, subject?: string): T {
@@ -54,8 +54,9 @@ export class Connection {
     });
   }
 
-  get<T>(path: string, query: Query = {}): Promise<T> {
+  get<T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> {
     return this.withProof({
+      signal,
       request: () => ({ method: 'GET', path: withQuery(path, query) }),
       read: readReply<T>,
     });

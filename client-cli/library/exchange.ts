@@ -56,6 +56,7 @@ export async function exchange(
   silenceMs: number,
   signal?: AbortSignal,
 ): Promise<IncomingMessage> {
+  signal?.throwIfAborted();
   const secure = gateway.startsWith('https:');
   const send = secure ? (await import('node:https')).request : httpRequest;
   const connectMs = Math.min(CONNECT_TIMEOUT_MS, silenceMs);

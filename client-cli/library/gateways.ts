@@ -3,12 +3,13 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Health } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
-import { exchange, Fault, type HttpRequest, readJson } from './exchange';
+import { exchange, Fault, type HttpRequest, readJson, readReply } from './exchange';
 import { failureOf, isNoAnswer, RateLimited } from './problems';
 
 /** One pause before each further round of the gateways. */
 const PAUSES_MS = [200, 1000];
 const MAX_RATE_LIMIT_WAIT_MS = 15_000;
+const HEALTH: HttpRequest = { method: 'GET', path: '/health' };
 const HEALTH_TIMEOUT_MS = 5000;
 const HEALTH_LIFETIME_MS = 60_000;
 
@@ -22,7 +23,9 @@ export interface Market {
 export interface Call<T> {
   /** Runs for each attempt, so signatures are fresh and streams start over. */
   request(market: Market): HttpRequest;
-  read(reply: IncomingMessage): Promise<T>;
+  read(reply: IncomingMessage, gateway: string): Promise<T>;
+  /** What `read` gives goes on using the reply, and closes it. */
+  keepsReply?: boolean;
   /** Given for a call that can change the ledger, and only then. */
   requestId?: string;
   silenceMs?: number;
@@ -75,14 +78,30 @@ export class Gateways {
     }
   }
 
+  /** Sends a gateway that failed in mid-stream to the back of the queue. */
+  avoid(url: string): void {
+    this.urls = [...this.urls.filter((other) => other !== url), url];
+    this.markets.delete(url);
+  }
+
+  /** The market's id and the gateway that last answered. None is asked if the id is known. */
+  async address(): Promise<{ network: string; baseUrl: string }> {
+    const network =
+      this.network ?? (await this.call({ request: () => HEALTH, read: readReply<Health> })).network;
+    return { network, baseUrl: this.urls[0] ?? '' };
+  }
+
   private async attempt<T>(url: string, market: Market, call: Call<T>): Promise<T> {
     const silenceMs = call.silenceMs ?? this.silenceMs;
     const reply = await exchange(url, call.request(market), silenceMs, call.signal);
+    let isKept = false;
     try {
       if (!succeeded(reply)) throw await failureOf(reply);
-      return await call.read(reply);
+      const value = await call.read(reply, url);
+      isKept = call.keepsReply ?? false;
+      return value;
     } finally {
-      if (!reply.readableEnded) reply.destroy();
+      if (!isKept && !reply.readableEnded) reply.destroy();
     }
   }
 
@@ -91,7 +110,7 @@ export class Gateways {
     if (known && Math.abs(Date.now() - known.seenAt) < HEALTH_LIFETIME_MS) return known;
 
     const silenceMs = Math.min(HEALTH_TIMEOUT_MS, this.silenceMs);
-    const reply = await exchange(url, { method: 'GET', path: '/health' }, silenceMs, signal);
+    const reply = await exchange(url, HEALTH, silenceMs, signal);
     if (!succeeded(reply)) {
       const failure = await failureOf(reply);
       throw isSetback(failure) ? failure : notAGateway();

@@ -17,6 +17,12 @@ export type {
   PublicAccount,
   Wallet,
 } from '../../protocol/http/replies';
+export type { Ninjs } from '../../protocol/ninjs';
+export type {
+  Acknowledgement,
+  CountedSubscription,
+  Subscription,
+} from '../../protocol/subscription';
 export type { StoreCheckPage, StoreFinding } from '../../protocol/http/store';
 export type { RefusalCode } from '../../protocol/refusals';
 export type { Mint, MintOrder, Receipt, Settings, Terms, TermsChanges } from '../../protocol/trade';

@@ -82,8 +82,55 @@ export interface SearchFilter extends Filter, Period {
   maxPrice?: number;
 }
 
-export interface FeedFilter extends Filter {
+export interface FeedCriteria extends Filter {
+  /** Such as `topic = sport AND (goal OR final) AND editorial < 100`. */
+  filter?: string;
+}
+
+export interface Start {
+  /** A cursor, or `latest` for only what comes from now on. */
   after?: number | 'latest';
+}
+
+export interface FeedFilter extends FeedCriteria, Start {}
+
+interface Progress {
+  /** Ends the loop, without an error, once the entry in hand is finished. */
+  signal?: AbortSignal;
+  /** Gives the cursor to go on from, whenever all up to it is finished. It is waited for. */
+  onCursor?: (cursor: number) => void | Promise<void>;
+}
+
+export interface ReadOptions extends Progress {
+  /** How many entries to fetch at a time. By default the most that a page holds. */
+  pageItems?: number;
+}
+
+export interface Outage {
+  error: Error;
+  retryInMs: number;
+}
+
+export interface FollowOptions extends Progress {
+  /** Called for each stream that opens, the first included. */
+  onConnect?: (stream: { gateway: string; cursor: number }) => void;
+  /** Called for each failure that will be tried again. */
+  onOutage?: (outage: Outage) => void;
+  /** How long a stream may go without a heartbeat. 35 s by default. */
+  silenceMs?: number;
+}
+
+export interface SubscriptionReading extends Start {
+  /** `false` leaves the subscription's cursor where it is. */
+  acknowledge?: boolean;
+}
+
+/** What is left out stays as it is. `null`, or no topics, clears. */
+export interface CriteriaChanges {
+  topics?: string[];
+  q?: string | null;
+  photographer?: string | null;
+  filter?: string | null;
 }
 
 export interface DownloadOptions {

@@ -15,13 +15,21 @@ export class RateLimited extends RefusalError {
 
 /** Reads an unsuccessful reply as the market's refusal, or as a fault of this one gateway. */
 export async function failureOf(reply: IncomingMessage): Promise<RefusalError | Fault> {
-  const httpStatus = reply.statusCode ?? 0;
   const problem: Partial<Problem> = { ...(await readJson(reply)) };
+  return failureIn(problem, reply.statusCode ?? 0, Number(reply.headers['retry-after']));
+}
+
+/** The same for a problem alone, such as the one that ends a stream. */
+export function failureIn(
+  problem: Partial<Problem>,
+  httpStatus: number,
+  retryAfterSeconds = NaN,
+): RefusalError | Fault {
   const { type, title, status, code, detail, ...data } = problem;
 
   if (httpStatus === 429) {
-    const seconds = Number(reply.headers['retry-after']);
-    return new RateLimited(detail ?? 'Too many requests.', (seconds >= 0 ? seconds : 1) * 1000);
+    const seconds = retryAfterSeconds >= 0 ? retryAfterSeconds : 1;
+    return new RateLimited(detail ?? 'Too many requests.', seconds * 1000);
   }
   if (typeof code !== 'string' || typeof detail !== 'string') {
     // A proxy's 503, unlike a gateway's, can follow a request that it had already passed on.

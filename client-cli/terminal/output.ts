@@ -11,19 +11,29 @@ export interface Format {
   json?: boolean;
 }
 
-function write(stream: NodeJS.WriteStream, lines: Line[]): void {
+function write(
+  stream: NodeJS.WriteStream,
+  lines: Line[],
+  done?: (error?: Error | null) => void,
+): void {
   const colours = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   const rendered = lines.map((line) => {
     if (typeof line === 'string') return `${safeText(line)}\n`;
     const text = safeText(line.text);
     return colours ? `\x1b[${STYLES[line.style]}m${text}\x1b[0m\n` : `${text}\n`;
   });
-  stream.write(rendered.join(''));
+  stream.write(rendered.join(''), done);
 }
 
 /** Results. */
 export function print(...lines: Line[]): void {
   if (stdoutIsOpen()) write(process.stdout, lines);
+}
+
+/** Resolves once the system has taken the lines, or with `false` if it never will. */
+export function printFlushed(lines: Line[]): Promise<boolean> {
+  if (!stdoutIsOpen()) return Promise.resolve(false);
+  return new Promise((resolve) => write(process.stdout, lines, (error) => resolve(!error)));
 }
 
 /** A result that is a file, which must reach its reader byte for byte. */

@@ -1,0 +1,83 @@
+import { defined } from '../../protocol/defined';
+import type { GlobalOptions } from '../definitions/shared';
+import { UsageError } from '../exit';
+import {
+  changesFrom,
+  criteriaFrom,
+  type CriteriaOptions,
+  cursorArgument,
+  hasCriteria,
+  nameArgument,
+} from '../feeds/criteria';
+import { openSession, sendOnce, sendSetting } from '../session';
+import { printTable } from '../terminal/layout';
+import { note, printResult } from '../terminal/output';
+import { shellWord } from '../terminal/safe-text';
+import { criteriaSummary, unreadCount } from '../views/subscription';
+
+export async function subscribe(
+  options: CriteriaOptions & { after?: string },
+  given: string,
+): Promise<void> {
+  const name = nameArgument(given);
+  const criteria = defined({ ...criteriaFrom(options), after: cursorArgument(options.after) });
+  const session = await openSession(options);
+  const { created, subscription } = await sendOnce(session, ['subscribe', name, criteria], (once) =>
+    session.client.subscriptions.create(name, criteria, once),
+  );
+  const what = `"${name}", after #${subscription.cursor}: ${criteriaSummary(subscription)}`;
+  const text = `${created ? 'Subscribed' : 'Already subscribed'} as ${what}`;
+  printResult(options, subscription, { text, style: 'good' });
+  if (!options.json) note(`To read it: hyperpubsub feed ${shellWord(name)} --follow`);
+}
+
+export async function list(options: GlobalOptions): Promise<void> {
+  const { client } = await openSession(options);
+  const count = await printTable(options, client.subscriptions.list(), [
+    { head: 'Name', cell: ({ name }) => name },
+    { head: 'New', cell: unreadCount, align: 'right' },
+    { head: 'Cursor', cell: ({ cursor }) => String(cursor), align: 'right' },
+    { head: 'Asks for', cell: criteriaSummary },
+  ]);
+  if (count === 0 && !options.json) {
+    note('No subscriptions. To make one: hyperpubsub subscribe NAME --topic sport');
+  }
+}
+
+export async function change(options: CriteriaOptions, given: string): Promise<void> {
+  const name = nameArgument(given);
+  if (!hasCriteria(options)) {
+    throw new UsageError('Give what is to change: --topic, --words, --photographer or --filter.');
+  }
+  const changes = defined(changesFrom(options));
+  const session = await openSession(options);
+  const changed = await sendSetting(session, ['subscriptions change', name, changes], (once) =>
+    session.client.subscriptions.change(name, changes, once),
+  );
+  const text = `"${name}" now asks for: ${criteriaSummary(changed)}`;
+  printResult(options, changed, { text, style: 'good' });
+}
+
+export async function remove(options: GlobalOptions, given: string): Promise<void> {
+  const name = nameArgument(given);
+  const session = await openSession(options);
+  const deleted = await sendOnce(session, ['subscriptions delete', name], (once) =>
+    session.client.subscriptions.delete(name, once),
+  );
+  const text = `Deleted "${name}", which had reached #${deleted.cursor}.`;
+  printResult(options, deleted, { text, style: 'good' });
+}
+
+/** No request id is saved, since acknowledging twice does no harm. */
+export async function acknowledge(
+  options: GlobalOptions,
+  given: string,
+  upTo: string,
+): Promise<void> {
+  const name = nameArgument(given);
+  const cursor = cursorArgument(upTo, 'CURSOR') ?? 0;
+  const { client } = await openSession(options);
+  const reached = await client.subscriptions.acknowledge(name, cursor);
+  const text = `"${name}" is read up to #${reached.cursor}.`;
+  printResult(options, reached, { text, style: 'good' });
+}

@@ -1,0 +1,57 @@
+import { parseFilter } from '../../protocol/filter';
+import { ReadingQuery, SubscriptionChanges } from '../../protocol/http/feed-inputs';
+import { TypedSubscriptionName } from '../../protocol/subscription';
+import { argument } from '../arguments';
+import type { GlobalOptions } from '../definitions/shared';
+import { CommandError, EXIT } from '../exit';
+import type { CriteriaChanges, FeedCriteria, Start } from '../library';
+import { pointAt } from '../terminal/caret';
+
+export interface CriteriaOptions extends GlobalOptions {
+  topic?: string[];
+  words?: string;
+  photographer?: string;
+  filter?: string;
+}
+
+/** A flag that was not given is `undefined`, and one that was given empty clears. */
+export function changesFrom(options: CriteriaOptions): CriteriaChanges {
+  const { shape } = SubscriptionChanges;
+  checkFilter(options);
+  return {
+    topics: argument(shape.topics, options.topic, '--topic'),
+    q: argument(shape.q, options.words, '--words'),
+    photographer: argument(shape.photographer, options.photographer, '--photographer'),
+    filter: argument(shape.filter, options.filter, '--filter'),
+  };
+}
+
+export function criteriaFrom(options: CriteriaOptions): FeedCriteria {
+  const { topics, q, photographer, filter } = changesFrom(options);
+  return {
+    topics,
+    q: q ?? undefined,
+    photographer: photographer ?? undefined,
+    filter: filter ?? undefined,
+  };
+}
+
+export function hasCriteria({ topic, words, photographer, filter }: CriteriaOptions): boolean {
+  return (topic ?? words ?? photographer ?? filter) !== undefined;
+}
+
+export function nameArgument(given: string): string {
+  return argument(TypedSubscriptionName, given, 'NAME');
+}
+
+export function cursorArgument(given: string | undefined, name = '--after'): Start['after'] {
+  return argument(ReadingQuery.shape.after, given, name);
+}
+
+function checkFilter({ filter = '', json }: CriteriaOptions): void {
+  const parsed = parseFilter(filter);
+  if (parsed.ok) return;
+  const { code, detail, data } = parsed.refusal;
+  const lines = json ? [detail] : [detail, ...pointAt(filter, Number(data?.position))];
+  throw new CommandError(code, lines.join('\n'), EXIT.usage, data);
+}

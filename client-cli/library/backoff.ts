@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { OutcomeUnknownError, UnreachableError } from './errors';
+import { RateLimited } from './problems';
+
+const FIRST_PAUSE_MS = 100;
+const MAX_PAUSE_MS = 10_000;
+const MAX_RATE_LIMIT_PAUSE_MS = 60_000;
+
+/** Whether the same call may yet succeed, with nothing changed but the time. */
+export function isOutage(error: unknown): error is Error {
+  return (
+    error instanceof UnreachableError ||
+    error instanceof OutcomeUnknownError ||
+    error instanceof RateLimited
+  );
+}
+
+/** Jittered, so that the readers of a gateway that died do not all reach the next one at once. */
+export function pauseAfter(failures: number, error?: Error): number {
+  const ceilingMs = Math.min(FIRST_PAUSE_MS * 2 ** failures, MAX_PAUSE_MS);
+  const askedMs = error instanceof RateLimited ? error.waitMs : 0;
+  const jitteredMs = (ceilingMs * (1 + Math.random())) / 2;
+  return Math.round(Math.min(askedMs + jitteredMs, MAX_RATE_LIMIT_PAUSE_MS));
+}
+
+/** Ends early, and quietly, when the signal is aborted. */
+export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  await sleep(ms, undefined, { signal }).catch(() => undefined);
+}
