@@ -12,14 +12,14 @@ export class Background {
     return this.stopper.signal;
   }
 
-  once(name: string, work: () => Promise<unknown>): void {
+  once(name: string, work: () => unknown): void {
     if (this.signal.aborted) return;
     const task = this.attempt(name, work).finally(() => this.running.delete(task));
     this.running.add(task);
   }
 
   /** Runs `work` now, and again `pauseMs` after each time that it ends or fails. */
-  repeat(name: string, pauseMs: number, work: () => Promise<unknown>): void {
+  repeat(name: string, pauseMs: number, work: () => unknown): void {
     const { signal } = this;
     this.once(name, async () => {
       while (!signal.aborted) {
@@ -34,7 +34,7 @@ export class Background {
     await Promise.all(this.running);
   }
 
-  private async attempt(name: string, work: () => Promise<unknown>): Promise<void> {
+  private async attempt(name: string, work: () => unknown): Promise<void> {
     try {
       await work();
     } catch (err) {

@@ -197,8 +197,8 @@ test('an order that missed a correction cannot commit once its version is supers
   const commit = await endorse([order]);
   const correction = { asset: asset.id, changes: { caption: 'New' }, file: null, reason: null };
   await market.act(seller, 'asset.correct', correction);
-  await market.apply('trades', [{ step: 'versions.supersede', asset: asset.id, version: 2 }]);
+  const supersede = await endorse([{ step: 'versions.supersede', asset: asset.id, version: 2 }]);
 
-  expect(await commit()).toBe('conflict');
+  expect(await Promise.all([supersede(), commit()])).toEqual(['committed', 'conflict']);
   expect((await market.apply('trades', [order])).map(codeOf)).toEqual(['version_changed']);
 });
