@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
 import { AccountName, Count, Instant, Reference, ShortId, wholeNumber } from './scalars';
+import { canonical } from './text';
 
 export const PayoutAmount = wholeNumber(1, LIMITS.mint, ' of coins');
 
@@ -49,6 +50,13 @@ export const StatementRow = z
   })
   .meta({ id: 'StatementRow' });
 export type StatementRow = z.infer<typeof StatementRow>;
+
+/** A reference pasted again with other case, spacing or dashes is the same bank transaction. */
+export function referenceIdentity(reference: string): string {
+  return canonical(reference)
+    .replace(/\s/g, '')
+    .replace(/\p{Dash}/gu, '-');
+}
 
 export const MintId = z.string().regex(/^mint-[1-9]\d{0,14}$/, 'must be an id such as mint-7');
 

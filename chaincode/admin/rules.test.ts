@@ -1,5 +1,6 @@
 import { LIMITS } from '../../protocol/limits';
-import { decideMint, referenceIdentity, withTopic } from './rules';
+import { referenceIdentity } from '../../protocol/accounting';
+import { decideMint, withTopic } from './rules';
 
 const order = { account: 'cal', amount: 100, reference: 'bank 1' };
 const mint = { id: 'mint-4', number: 4, ...order, mintedBy: 'admin', mintedAt: '' };

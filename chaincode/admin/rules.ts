@@ -1,17 +1,11 @@
+import { referenceIdentity } from '../../protocol/accounting';
 import { labelledHash } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
 import { accept, type Outcome, refuse } from '../../protocol/refusals';
-import { canonical, plural, quoted } from '../../protocol/text';
+import { plural, quoted } from '../../protocol/text';
 import { withAncestors } from '../../protocol/topic';
 import type { Mint, MintOrder } from '../../protocol/trade';
 import type { MintTotals } from './tables';
-
-/** A reference pasted again with other case, spacing or dashes is the same bank transaction. */
-export function referenceIdentity(reference: string): string {
-  return canonical(reference)
-    .replace(/\s/g, '')
-    .replace(/\p{Dash}/gu, '-');
-}
 
 export function referenceHash(reference: string): string {
   return labelledHash('reference', referenceIdentity(reference));

@@ -1,4 +1,4 @@
-import { referenceIdentity } from '../../chaincode/admin/rules';
+import { referenceIdentity } from '../../protocol/accounting';
 import { quoted } from '../../protocol/text';
 import type { MintOrder } from '../../protocol/trade';
 import type { DecimalMark } from './amount';

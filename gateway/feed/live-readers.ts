@@ -8,7 +8,7 @@ import type { Refusal } from '../../protocol/refusals';
 import { criteriaOf, type Subscription } from '../../protocol/subscription';
 import type { Caller } from '../auth/caller';
 import type { Background } from '../background';
-import { coalesce } from '../coalesce';
+import { coalesce } from '../../network/coalesce';
 import { unavailable } from '../commit/lane';
 
 export interface LiveReader {

@@ -3,7 +3,7 @@ import type { Asset } from '../../protocol/asset';
 import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { coalesce } from '../coalesce';
+import { coalesce } from '../../network/coalesce';
 import { isDamage, type SearchIndex } from './search-index';
 
 /**

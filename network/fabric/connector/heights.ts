@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { coalesce } from '../../coalesce';
 import { LedgerError } from '../../ledger';
 import { messageOf } from '../message-of';
 import type { PeerLink } from './peer-link';
@@ -13,11 +14,11 @@ const POLL_MS = 10;
 
 /** How far each peer has come on one channel, and how far a peer must be to serve this client. */
 export class Heights {
+  /** Raises the floor to what any reachable peer has committed. */
+  readonly survey = coalesce(() => this.askEveryone());
   private highest = 0;
   private readonly known = new Map<PeerLink, number>();
   private readonly asking = new Map<PeerLink, Promise<void>>();
-  private running: Promise<unknown> = Promise.resolve();
-  private queued: Promise<void> | undefined;
 
   /** `silent` holds the peers that have let a survey wait in vain, on any channel. */
   constructor(
@@ -65,20 +66,6 @@ export class Heights {
       }
       await sleep(POLL_MS);
     }
-  }
-
-  /**
-   * Raises the floor to what any reachable peer has committed. A survey that is under way may have
-   * its answers from before the call, so callers share the one that follows it.
-   */
-  survey(): Promise<void> {
-    this.queued ??= this.running.then(() => {
-      this.queued = undefined;
-      const survey = this.askEveryone();
-      this.running = survey.catch(() => undefined);
-      return survey;
-    });
-    return this.queued;
   }
 
   private async askEveryone(): Promise<void> {
