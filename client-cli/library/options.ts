@@ -102,7 +102,7 @@ interface Progress {
 }
 
 export interface ReadOptions extends Progress {
-  /** How many entries to fetch at a time. By default the most that a page holds. */
+  /** How many entries to fetch at a time. By default, the gateway decides. */
   pageItems?: number;
 }
 

@@ -1,5 +1,4 @@
 import type { Page } from '../../protocol/http/replies';
-import { LIMITS } from '../../protocol/limits';
 import type { Connection, Query } from './connection';
 import type { ReadOptions } from './options';
 
@@ -34,7 +33,7 @@ export function startingAt(connection: Connection, after: number | 'latest' = 0)
 export async function* pagedSteps<T extends Entry>(
   connection: Connection,
   source: Source,
-  { signal, pageItems = LIMITS.pageItems }: ReadOptions,
+  { signal, pageItems }: ReadOptions,
 ): AsyncGenerator<Step<T>, void> {
   try {
     let after = await source.start(signal);
