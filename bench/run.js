@@ -23,7 +23,7 @@ function readArguments() {
   const program = new Command('npm run bench --')
     .argument('[cases...]', 'by default, all')
     .addOption(new Option('--ledger <name>', 'by default, each that can run').choices(LEDGERS))
-    .option('--runs <count>', 'how often each figure is taken', atLeast(1), 5)
+    .option('--runs <count>', 'how often each figure is taken', atLeast(1), 3)
     .option('--subscribers <count>', 'live: the most at once', atLeast(20), 5000)
     .option('--entries <count>', "page: the feed's length", atLeast(2000), 30_000)
     .option('--json', 'print one JSON document, with every sample')
