@@ -23,6 +23,8 @@ export type Prices = z.infer<typeof Prices>;
 export const AssetKind = z.enum(['photo', 'file']);
 export type AssetKind = z.infer<typeof AssetKind>;
 
+export const PHOTO_FORMATS = ['jpeg', 'png', 'tiff', 'webp', 'avif', 'heic'] as const;
+
 /** As exact as the file: from a year alone to a time with its offset. */
 const TakenAt = z
   .string()

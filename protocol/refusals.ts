@@ -37,6 +37,7 @@ export const REFUSAL_STATUS = {
   method_not_allowed: 405,
 
   idempotency_conflict: 409,
+  cursor_ahead: 409,
   name_taken: 409,
   key_exists: 409,
   last_key: 409,

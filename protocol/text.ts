@@ -83,7 +83,7 @@ export function queryPhrases(query: string): string[] {
 }
 
 /** Control characters other than tab and line breaks, and halves of a surrogate pair. */
-const NOT_TEXT = /(?![\t\n\r])[\p{Cc}\p{Cs}]/u;
+export const NOT_TEXT = /(?![\t\n\r])[\p{Cc}\p{Cs}]/u;
 
 export function text(maxLength: number): z.ZodString {
   return z

@@ -55,7 +55,9 @@ export async function change(options: CriteriaOptions, given: string): Promise<v
     session.client.subscriptions.change(name, changes, once),
   );
   const text = `"${name}" now asks for: ${criteriaSummary(changed)}`;
-  printResult(options, changed, { text, style: 'good' });
+  const caveat =
+    'Kills of photos that only the old criteria matched will not come here. "notices" has those that you licensed.';
+  printResult(options, changed, { text, style: 'good' }, caveat);
 }
 
 export async function remove(options: GlobalOptions, given: string): Promise<void> {

@@ -164,7 +164,14 @@ function notAGateway(): Fault {
 
 /** Whether another gateway, or another try, could do better. */
 function isSetback(error: unknown): error is Setback {
-  return error instanceof Fault || error instanceof RateLimited || error instanceof OtherMarket;
+  return error instanceof Fault || error instanceof RateLimited || isMismatch(error);
+}
+
+/** Final only if every gateway says so: one may be the wrong one, or behind the others. */
+function isMismatch(error: unknown): boolean {
+  return (
+    error instanceof OtherMarket || (error instanceof RefusalError && error.code === 'cursor_ahead')
+  );
 }
 
 function isFault(setback: Setback, kind: Fault['kind']): boolean {
@@ -199,7 +206,7 @@ function giveUp(setbacks: Map<string, Setback>, unansweredId: string | undefined
   }
   const refusal =
     all.find((setback) => setback instanceof RateLimited) ??
-    (all.every((setback) => setback instanceof OtherMarket) ? all[0] : undefined);
+    (all.every(isMismatch) ? all[0] : undefined);
   const answered = all.map((setback) => !(setback instanceof Fault) || setback.isAnswer);
   const what = answered.includes(true) ? 'serve this' : 'be reached';
   return (

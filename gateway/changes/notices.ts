@@ -6,7 +6,7 @@ import type { FeedPage } from '../../protocol/feed';
 import { LIMITS } from '../../protocol/limits';
 import type { Committer } from '../commit/committer';
 import { unavailable } from '../commit/lane';
-import { feedHead } from '../feed/live-feed';
+import { feedHead } from '../feed/head';
 import type { Source } from '../feed/source';
 
 /** How many pages of other people's changes one call reads before it answers with none. */

@@ -9,7 +9,7 @@ import type { Subscription } from '../../protocol/subscription';
 import { refusalFor } from '../http/problem';
 import { type Call, ok, type Reply } from '../http/route';
 import { endStream, streamEvents } from './event-stream';
-import { feedHead } from './live-feed';
+import { feedHead, vetCursor } from './head';
 import { type Presentation, presentation } from './presentation';
 import type { Listening, Source } from './source';
 import { Waiter } from './waiter';
@@ -35,6 +35,7 @@ export async function deliver(
     return undefined;
   }
   let page = await feed.source.page(after, query.limit);
+  if (page.cursor === after) await vetCursor(services.reader, after);
   if (query.wait > 0 && page.items.length === 0) page = await longPoll(call, feed, page);
   return ok({ ...page, items: page.items.map((entry) => shown.item(entry)) });
 }
@@ -48,8 +49,8 @@ async function stream(
   const { services, req, res } = call;
   const lastEventId = req.get('Last-Event-ID');
   const start = lastEventId ? unwrap(parse(typed(Count), lastEventId, 'Last-Event-ID')) : asked;
-  const head = await feedHead(services.reader);
-  const after = start === 'latest' ? head : start;
+  if (start !== 'latest') await vetCursor(services.reader, start);
+  const after = start === 'latest' ? await feedHead(services.reader) : start;
 
   await whileListening(call, feed, async (listening, waiter) => {
     try {

@@ -8,7 +8,8 @@ import { until } from '../../test/http/fixture';
 import { openStream } from '../../test/support/event-source';
 import { freshEmbedded } from '../../test/support/fresh-embedded';
 import { HEARTBEAT_MS, streamEvents } from './event-stream';
-import { feedHead, LiveFeed } from './live-feed';
+import { feedHead } from './head';
+import { LiveFeed } from './live-feed';
 import { presentation } from './presentation';
 import type { Listening } from './source';
 import { Waiter } from './waiter';
@@ -49,6 +50,15 @@ describe('readers at the head', () => {
     for (const listening of all) listening.stop();
     await live.update();
     expect(queries).toBe(1);
+  });
+
+  test('a long scan lets other work in between its pages', async () => {
+    let turns = 0;
+    for (let page = 0; page < 3; page++) {
+      setImmediate(() => turns++);
+      await reader.query('photos', 'Feed', {});
+    }
+    expect(turns).toBe(3);
   });
 
   test.each([

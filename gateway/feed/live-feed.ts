@@ -11,12 +11,6 @@ import type { Source } from './source';
 /** How many entries have their earlier versions fetched at once. */
 const FETCH_SIZE = 20;
 
-/** The latest cursor that any gateway has acknowledged. */
-export async function feedHead(reader: MarketReader): Promise<number> {
-  await reader.catchUp('photos');
-  return (await reader.query('photos', 'Feed', { after: 'latest' })).cursor;
-}
-
 /** Reads the feed once for all who wait at its end, however many they are. */
 export class LiveFeed {
   /** Fetches what is new and wakes the listeners. It does nothing while there are none. */

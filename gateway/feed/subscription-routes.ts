@@ -22,7 +22,7 @@ import type { Caller } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import { deliver } from './deliver';
-import { feedHead } from './live-feed';
+import { feedHead } from './head';
 import { EntryPage } from './routes';
 
 /** With the last acknowledgement, whichever gateway took it. */

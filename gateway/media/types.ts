@@ -1,6 +1,6 @@
-import type { AssetText } from '../../protocol/asset';
+import type { AssetText, PHOTO_FORMATS } from '../../protocol/asset';
 
-export type PhotoFormat = 'jpeg' | 'png' | 'tiff' | 'webp' | 'avif' | 'heic';
+export type PhotoFormat = (typeof PHOTO_FORMATS)[number];
 
 export interface PhotoFacts {
   format: PhotoFormat;

@@ -3,13 +3,14 @@ import type { adminQueries } from '../../chaincode/admin/queries';
 import type { clientsQueries } from '../../chaincode/clients/queries';
 import type { photosQueries } from '../../chaincode/photos/queries';
 import type { Query } from '../../chaincode/runtime/definition';
-import { readAll } from '../../chaincode/runtime/peer-calls';
 import type { OutcomeQuery } from '../../chaincode/runtime/runtime';
 import type { Ref } from '../../chaincode/runtime/table';
 import type { OutcomeRecord } from '../../chaincode/runtime/tables';
 import type { tradesQueries } from '../../chaincode/trades/queries';
-import type { Channel } from '../../protocol/channels';
+import { byChannel, type Channel } from '../../protocol/channels';
+import { Coalescer } from '../coalesce';
 import type { Ledger } from '../ledger';
+import { ReadBatcher } from './read-batcher';
 
 interface Queries {
   clients: typeof clientsQueries;
@@ -24,6 +25,11 @@ type ValuesOf<Refs> = { [I in keyof Refs]: Refs[I] extends Ref<infer T> ? T | un
 
 /** The chaincodes' queries, typed, so that callers deal in neither transaction bytes nor JSON. */
 export class MarketReader {
+  private readonly batchers = byChannel(
+    (channel) => new ReadBatcher((keys) => this.ledger.evaluate(channel, 'Read', [keys])),
+  );
+  private readonly queries = new Coalescer<string>();
+
   constructor(private readonly ledger: Pick<Ledger, 'evaluate' | 'catchUp'>) {}
 
   async query<C extends Channel, Name extends keyof Queries[C] & string>(
@@ -39,8 +45,7 @@ export class MarketReader {
     const channel = refs[0]?.table.channel;
     if (channel === undefined) return [] as ValuesOf<Refs>;
     const keys = refs.map((ref) => ref.key);
-    const values = await readAll(keys, (rest) => this.ledger.evaluate(channel, 'Read', [rest]));
-    return values as ValuesOf<Refs>;
+    return (await this.batchers[channel].read(keys)) as ValuesOf<Refs>;
   }
 
   async get<T>(ref: Ref<T>): Promise<T | undefined> {
@@ -81,7 +86,10 @@ export class MarketReader {
   }
 
   private async evaluate(channel: Channel, name: string, input: unknown): Promise<unknown> {
-    const json = await this.ledger.evaluate(channel, name, [JSON.stringify(input)]);
+    const argument = JSON.stringify(input);
+    const json = await this.queries.run(`${channel} ${name} ${argument}`, () =>
+      this.ledger.evaluate(channel, name, [argument]),
+    );
     return (JSON.parse(json) as unknown) ?? undefined;
   }
 }

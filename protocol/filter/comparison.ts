@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AssetKind } from '../asset';
+import { AssetKind, PHOTO_FORMATS } from '../asset';
 import { readClock } from '../clock';
 import { TypedAccountName } from '../scalars';
 import { canonical, quoted, tokens } from '../text';
@@ -69,6 +69,7 @@ const Words = z
 const FORMAT_SPELLINGS = new Map([
   ['jpg', 'jpeg'],
   ['tif', 'tiff'],
+  ['heif', 'heic'],
 ]);
 
 const TEXT_VALUES: Record<TextField, z.ZodType<string>> = {
@@ -78,7 +79,9 @@ const TEXT_VALUES: Record<TextField, z.ZodType<string>> = {
   creator: Words,
   credit: Words,
   kind: z.string().overwrite(canonical).pipe(z.enum(AssetKind.options, 'must be photo or file')),
-  format: Words.transform((format) => FORMAT_SPELLINGS.get(format) ?? format),
+  format: Words.transform((format) => FORMAT_SPELLINGS.get(format) ?? format).pipe(
+    z.enum(PHOTO_FORMATS, `must be one of ${PHOTO_FORMATS.join(', ')}`),
+  ),
 };
 
 function textValue(field: TextField, { at, text }: Token): string {

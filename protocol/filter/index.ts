@@ -1,4 +1,4 @@
 export { Candidate } from './match';
 export { parseFilter } from './parser';
-export { allOf, anyOf, type Filter } from './syntax';
-export { asksOnlyForTopics, topicsCovering, topicsNamed } from './topics';
+export { allOf, anyOf, type Filter, valuesNamed } from './syntax';
+export { asksOnlyForTopics, topicsCovering } from './topics';

@@ -1,4 +1,4 @@
-import { QUOTE_MARKS } from '../text';
+import { NOT_TEXT, QUOTE_MARKS } from '../text';
 import { Mistake } from './syntax';
 
 export type Comparator = '=' | '!=' | '<' | '<=' | '>' | '>=';
@@ -9,6 +9,8 @@ export type Token = { at: number; text: string } & (
 );
 
 const COMPARATORS: Record<string, Comparator> = {
+  '＜＝': '<=',
+  '＞＝': '>=',
   '<=': '<=',
   '>=': '>=',
   '!=': '!=',
@@ -17,6 +19,9 @@ const COMPARATORS: Record<string, Comparator> = {
   '=': '=',
   '<': '<',
   '>': '>',
+  '＝': '=',
+  '＜': '<',
+  '＞': '>',
   '≤': '<=',
   '≥': '>=',
   '≠': '!=',
@@ -30,13 +35,15 @@ const PIECE = new RegExp(
     // Otherwise an apostrophe is part of its word, as in 's-Hertogenbosch.
     "['‘](?<singleQuoted>[^'‘’]+)['’](?=[\\s)）]|$)",
     `(?<unclosed>[${QUOTE_MARKS}])`,
-    `(?<word>(?:(?!!=)[^\\s()（）=<>≤≥≠${QUOTE_MARKS}])+)`,
+    `(?<word>(?:(?!!=)[^\\s()（）=<>＝＜＞≤≥≠${QUOTE_MARKS}])+)`,
   ].join('|'),
   'gu',
 );
 
 /** Every character but white space belongs to one token. */
 export function tokenise(source: string): Token[] {
+  const control = source.search(NOT_TEXT);
+  if (control >= 0) throw new Mistake(control, 'this is a control character');
   return [...source.matchAll(PIECE)].map(({ 0: text, index: at, groups = {} }): Token => {
     if (groups.unclosed !== undefined) throw new Mistake(at, 'this quotation mark is never closed');
     if (groups.bracket !== undefined) return { at, text, kind: '(（'.includes(text) ? '(' : ')' };

@@ -1,8 +1,9 @@
 import { LIMITS } from '../limits';
 import { accept, type Outcome, refuse } from '../refusals';
 import { queryPhrases, quoted, tokens } from '../text';
-import { comparison, fieldNamed } from './comparison';
+import { comparison } from './comparison';
 import { type Token, tokenise } from './lexer';
+import { refuseMisreadValue, refuseMisreadWord } from './misreadings';
 import { allOf, anyOf, conditionsOf, type Filter, Mistake } from './syntax';
 
 /**
@@ -81,7 +82,7 @@ class Parser {
   }
 
   private condition(first: Token): Filter {
-    const filter = this.comparisonOf(first) ?? words(first);
+    const filter = this.comparisonOf(first) ?? words(first, this.peek());
     this.conditions += conditionsOf(filter).length;
     if (this.conditions <= LIMITS.filterConditions) return filter;
     throw new Mistake(first.at, `a filter has at most ${LIMITS.filterConditions} conditions`);
@@ -95,18 +96,8 @@ class Parser {
     if (value.kind !== 'word' && value.kind !== 'quoted') {
       throw new Mistake(value.at, `a value must follow ${sign.text}, ${instead(value)}`);
     }
-    const filter = comparison(name, sign, value);
-
-    // `creator = Jane Doe` could mean two things, and the wrong one would be a silent feed.
-    const next = this.peek();
-    if (value.kind === 'word' && next.kind === 'word' && this.peek(1).kind !== 'comparator') {
-      const both = quoted(`${value.text} ${next.text}`);
-      throw new Mistake(
-        next.at,
-        `write ${both} in quotes if it is one value, or else put AND here`,
-      );
-    }
-    return filter;
+    refuseMisreadValue(name, value, this.peek(), this.peek(1));
+    return comparison(name, sign, value);
   }
 
   private peek(ahead = 0): Token {
@@ -134,22 +125,10 @@ function stray({ kind, at, text }: Token): Mistake {
     : new Mistake(at, `${text} must stand between a field and a value, as in editorial < 100`);
 }
 
-function words(token: Token): Filter {
+function words(token: Token, next: Token): Filter {
   const { kind, at, text } = token;
-  if (kind === 'word') refuseOtherSyntax(token);
+  refuseMisreadWord(token, next);
   const phrases = kind === 'quoted' ? [tokens(text).join(' ')] : queryPhrases(text);
   if (!phrases[0]) throw new Mistake(at, `${quoted(text)} holds no letter or digit to look for`);
   return allOf(phrases.map((phrase) => ({ op: 'words', phrase })));
-}
-
-/** What other search languages mean by these would be lost if they were read as plain words. */
-function refuseOtherSyntax({ at, text }: Token): void {
-  const sign = /^[-!]|[&|]{2}|\||^&$|\*/.exec(text);
-  if (sign) {
-    const advice = sign[0] === '*' ? 'only whole words match' : 'write AND, OR or NOT';
-    throw new Mistake(at + sign.index, `${sign[0]} means nothing here; ${advice}`);
-  }
-  const colon = text.indexOf(':');
-  const field = colon > 0 ? fieldNamed(text.slice(0, colon)) : undefined;
-  if (field) throw new Mistake(at + colon, `write ${field} = …, with no colon`);
 }

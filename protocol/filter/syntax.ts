@@ -54,6 +54,14 @@ export function conditionsOf(filter: Filter): Condition[] {
   return 'of' in filter ? [filter.of].flat().flatMap(conditionsOf) : [filter];
 }
 
+/** Every value that the filter compares a field with. */
+export function valuesNamed(filter: Filter, field: TextField): string[] {
+  const values = conditionsOf(filter).flatMap((condition) =>
+    condition.op === 'is' && condition.field === field ? [condition.value] : [],
+  );
+  return [...new Set(values)];
+}
+
 /** Thrown while a filter is read. `at` is an index into its text. */
 export class Mistake extends Error {
   constructor(

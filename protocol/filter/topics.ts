@@ -1,9 +1,5 @@
 import { LIMITS } from '../limits';
-import { conditionsOf, type Filter } from './syntax';
-
-export function topicsNamed(filter: Filter): string[] {
-  return conditionsOf(filter).flatMap((condition) => topicOf(condition) ?? []);
-}
+import type { Filter } from './syntax';
 
 /** Topics of which every match has at least one, so that no other need be read. */
 export function topicsCovering(filter: Filter): string[] | undefined {

@@ -32,7 +32,9 @@ function clearable<T>(schema: z.ZodType<T>): z.ZodType<T | null> {
 
 export const SubscriptionChanges = z
   .strictObject({
-    topics: Topics.pipe(SavedCriteria.shape.topics),
+    topics: clearable(Topics)
+      .transform((topics) => topics ?? [])
+      .pipe(SavedCriteria.shape.topics),
     q: clearable(Words),
     photographer: clearable(TypedAccountName),
     filter: clearable(FilterText),

@@ -43,9 +43,9 @@ export function subscriptionTests(getMarket: () => TestMarket): void {
     const largest = {
       name: '写'.repeat(LIMITS.nameLength),
       topics: Array(LIMITS.topicsPerFilter).fill('写'.repeat(LIMITS.topicLength)),
-      q: '\u0001'.repeat(LIMITS.queryLength),
+      q: `a${'\u0001'.repeat(LIMITS.queryLength - 1)}`,
       photographer: '写'.repeat(LIMITS.nameLength),
-      filter: `a${'\u0001'.repeat(LIMITS.filterLength - 1)}`,
+      filter: '写'.repeat(LIMITS.filterLength),
       cursor: Number.MAX_SAFE_INTEGER,
     };
     await market.act(cal, 'subscription.create', largest);

@@ -60,7 +60,7 @@ export function subscriptionSuite(at: (gateway: number) => Market): void {
     const { cursor } = await success(create({ q: 'goal' }));
     const storm = await at(0).publish(pia, { topics: 'weather', caption: 'Storm' });
     const before = await listen(at(3), cal, `${path}/feed`);
-    const changed = await success(change({ topics: [], q: null, filter: 'storm OR goal' }));
+    const changed = await success(change({ topics: null, q: null, filter: 'storm OR goal' }));
     expect(changed).toMatchObject({ cursor, topics: [], q: null, filter: 'storm OR goal' });
     await before.ended();
     expect([before.entries, before.problem]).toEqual([[], undefined]);
@@ -75,9 +75,10 @@ export function subscriptionSuite(at: (gateway: number) => Market): void {
 
   test('what would make it silent is refused', async () => {
     expectRefusal(await create({ filter: 'topic = spotr' }), 'unknown_topic', /spotr/);
-    expectRefusal(await create({ after: 10 ** 9 }), 'invalid_input', /only reached/);
+    expectRefusal(await create({ after: 10 ** 9 }), 'cursor_ahead', /only reached/);
+    expectRefusal(await create({ filter: 'a'.repeat(1001) }), 'invalid_input', /at most 1000/);
     const saved = await success(create());
-    expectRefusal(await ack(10 ** 9), 'invalid_input', /only reached/);
+    expectRefusal(await ack(10 ** 9), 'cursor_ahead', /only reached/);
     expectRefusal(await change({ topics: 'spotr' }), 'unknown_topic', /spotr/);
     expect((await change({ filter: 'goal AND' })).body).toMatchObject({
       code: 'invalid_filter',
