@@ -55,8 +55,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
   background.repeat('relaying refunds', RECOVERY_MS, () => refundRelay.recover());
   background.repeat('ending expired streams', EXPIRY_MS, () => liveReaders.endExpired());
-  background.repeat('probing the ledger', RECOVERY_MS, () => liveReaders.probe());
-  background.repeat('reading the live feed', RECOVERY_MS, liveFeed.update);
+  background.repeat('probing the ledger', RECOVERY_MS, () => liveReaders.probe(liveFeed.update));
 
   const readOn = (): void => {
     background.once('reading the live feed', liveFeed.update);

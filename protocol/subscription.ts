@@ -61,3 +61,9 @@ export function criteriaOf({ topics, q, photographer, filter }: SavedCriteria): 
     filter: filter ?? undefined,
   };
 }
+
+export function asksTheSame(a: SavedCriteria, b: SavedCriteria): boolean {
+  const spelled = (saved: SavedCriteria): string =>
+    JSON.stringify(criteriaOf({ ...saved, topics: saved.topics.toSorted() }));
+  return spelled(a) === spelled(b);
+}

@@ -1,9 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { defined } from '../../protocol/defined';
 import { filterFor } from '../../protocol/feed';
 import { LIMITS } from '../../protocol/limits';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
-import { criteriaOf, type Subscription } from '../../protocol/subscription';
+import { asksTheSame, criteriaOf, type Subscription } from '../../protocol/subscription';
 import { quoted } from '../../protocol/text';
 import type { ActionHandler, Tx } from '../runtime/definition';
 import type { Ref } from '../runtime/table';
@@ -39,7 +38,7 @@ export const createSubscription: ActionHandler<'subscription.create'> = {
     const { account, input } = request;
     const existing = await tx.state.get(refOf(request));
     if (existing) {
-      return isDeepStrictEqual(criteriaOf(existing), criteriaOf(input))
+      return asksTheSame(existing, input)
         ? accept({ created: false, subscription: existing })
         : refuse(
             'name_taken',

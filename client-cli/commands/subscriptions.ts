@@ -28,6 +28,7 @@ export async function subscribe(
   const what = `"${name}", after #${subscription.cursor}: ${criteriaSummary(subscription)}`;
   const text = `${created ? 'Subscribed' : 'Already subscribed'} as ${what}`;
   printResult(options, subscription, { text, style: 'good' });
+  if (!created && options.after !== undefined) note('It keeps its cursor, so --after did nothing.');
   if (!options.json) note(`To read it: hyperpubsub feed ${shellWord(name)} --follow`);
 }
 

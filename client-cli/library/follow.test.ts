@@ -256,6 +256,7 @@ describe('a saved subscription', () => {
   test('reading to the end acknowledges what did not match too, unless it only looks', async () => {
     const { subscriptions, acks } = await subscribed(page);
     expect(await take(subscriptions.read('desk', { acknowledge: false }))).toEqual([11, 12]);
+    expect(await take(subscriptions.read('desk', { after: 10 }))).toEqual([11, 12]);
     expect(acks()).toEqual([]);
     expect(await take(subscriptions.read('desk'))).toEqual([11, 12]);
     expect(acks().at(-1)).toBe(20);

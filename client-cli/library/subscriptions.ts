@@ -108,7 +108,8 @@ export class Subscriptions {
     options: given.SubscriptionReading & given.FollowOptions,
   ): AsyncGenerator<FeedEntry, void> {
     const { connection } = this;
-    const { after, acknowledge = true, onOutage } = options;
+    // Acknowledging from elsewhere would pass over the unread entries for good.
+    const { after, acknowledge = after === undefined, onOutage } = options;
     const path = pathOf(name);
     const saved: Source['start'] = async (signal) =>
       (await connection.get<Subscription>(path, {}, signal)).cursor;

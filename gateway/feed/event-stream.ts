@@ -6,6 +6,7 @@ import type { Listening } from './source';
 import type { Waiter } from './waiter';
 
 export const HEARTBEAT_MS = 15_000;
+export const STALL_MS = 120_000;
 const RECONNECT_MS = 1000;
 /** A reader that stops reading holds on to one page, and to nothing else. */
 const PAGE_ITEMS = 100;
@@ -26,11 +27,16 @@ export async function streamEvents(stream: Stream): Promise<void> {
   // Before the status is sent, so that a ledger that cannot be read is an ordinary refusal.
   let page = await listening.read(stream.after, PAGE_ITEMS);
   let scanned = stream.after;
+  let stalledMs = 0;
   let told = stream.knowsCursor ? scanned : undefined;
 
   // An id with no data is no event, but moves the place from which a reader resumes.
   const heartbeat = (): void => {
-    if (res.writableNeedDrain) return;
+    if (res.writableNeedDrain) {
+      stalledMs += HEARTBEAT_MS;
+      if (stalledMs >= STALL_MS) waiter.end();
+      return;
+    }
     res.write(told === scanned ? ': heartbeat\n\n' : `: heartbeat\nid: ${scanned}\n\n`);
     told = scanned;
   };
@@ -43,7 +49,10 @@ export async function streamEvents(stream: Stream): Promise<void> {
   res.write(`retry: ${RECONNECT_MS}\n`);
   heartbeat();
   const timer = setInterval(heartbeat, HEARTBEAT_MS);
-  res.on('drain', waiter.wake);
+  res.on('drain', () => {
+    stalledMs = 0;
+    waiter.wake();
+  });
 
   try {
     for (;;) {

@@ -7,7 +7,7 @@ import { publication, type Signer, TestMarket } from '../../test/conformance/mar
 import { until } from '../../test/http/fixture';
 import { openStream } from '../../test/support/event-source';
 import { freshEmbedded } from '../../test/support/fresh-embedded';
-import { HEARTBEAT_MS, streamEvents } from './event-stream';
+import { HEARTBEAT_MS, STALL_MS, streamEvents } from './event-stream';
 import { feedHead } from './head';
 import { LiveFeed } from './live-feed';
 import { presentation } from './presentation';
@@ -104,6 +104,11 @@ describe('an event stream', () => {
     return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, served, waiter };
   }
   let stop: () => void;
+  beforeEach(() => {
+    jest.useFakeTimers({
+      doNotFake: ['setTimeout', 'clearTimeout', 'nextTick', 'setImmediate', 'Date'],
+    });
+  });
   afterEach(() => (stop(), jest.useRealTimers()));
 
   test('holds one entry for a reader that has stopped reading, however much more there is', async () => {
@@ -128,12 +133,14 @@ describe('an event stream', () => {
     expect(served.res!.writableNeedDrain).toBe(true);
     expect(served.res!.writableLength).toBeLessThan(200_000);
     expect(reads).toBeLessThan(1000);
+
+    jest.advanceTimersByTime(STALL_MS - HEARTBEAT_MS);
+    expect(waiter.ended).toBeUndefined();
+    jest.advanceTimersByTime(HEARTBEAT_MS);
+    expect(waiter.ended).toBeDefined();
   });
 
   test('has heartbeats, which carry the cursor once it has moved with nothing to show', async () => {
-    jest.useFakeTimers({
-      doNotFake: ['setTimeout', 'clearTimeout', 'nextTick', 'setImmediate', 'Date'],
-    });
     const { url } = await serve(async () => ({ items: [], cursor: 7, more: false }));
     const stream = await openStream(url, {});
     jest.advanceTimersByTime(2 * HEARTBEAT_MS);

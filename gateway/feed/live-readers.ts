@@ -1,15 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import { unknownSubscription } from '../../chaincode/clients/subscriptions';
 import { accounts, keys, subscriptions } from '../../chaincode/clients/tables';
 import { authorise } from '../../chaincode/runtime/authorise';
 import type { MarketReader } from '../../network/market';
 import type { Fact } from '../../protocol/batch';
 import type { Refusal } from '../../protocol/refusals';
-import { criteriaOf, type Subscription } from '../../protocol/subscription';
+import { asksTheSame, type Subscription } from '../../protocol/subscription';
 import type { Caller } from '../auth/caller';
 import type { Background } from '../background';
 import { coalesce } from '../../network/coalesce';
 import { unavailable } from '../commit/lane';
+import { feedHead } from './head';
 
 export interface LiveReader {
   caller: Caller;
@@ -76,10 +76,13 @@ export class LiveReaders {
   }
 
   /** Heartbeats would otherwise keep readers at a gateway that hears nothing from the ledger. */
-  async probe(): Promise<void> {
-    if (this.byAccount.size === 0) return;
+  async probe(readFeed: () => Promise<void>): Promise<void> {
     try {
-      await Promise.all([this.ledger.catchUp('clients'), this.checkDoubted()]);
+      if (this.byAccount.size > 0) {
+        const { ledger } = this;
+        await Promise.all([ledger.catchUp('clients'), feedHead(ledger), this.checkDoubted()]);
+      }
+      await readFeed();
       this.failedProbes = 0;
     } catch (error) {
       if (++this.failedProbes >= OUTAGE_PROBES) {
@@ -141,7 +144,7 @@ export class LiveReaders {
     saved.forEach(({ reader, was }, index) => {
       const is = current[index];
       if (!is) reader.end(unknownSubscription(was.name).refusal);
-      else if (!isDeepStrictEqual(criteriaOf(is), criteriaOf(was))) reader.end();
+      else if (!asksTheSame(is, was)) reader.end();
     });
   }
 }

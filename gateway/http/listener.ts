@@ -1,6 +1,13 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  IncomingMessage,
+  type RequestListener,
+  type Server,
+  ServerResponse,
+} from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Express } from 'express';
 import { SetupError } from '../../protocol/setup-error';
 
 /** A large upload on a poor link may take hours, so it is silence that ends a request, not age. */
@@ -13,7 +20,7 @@ const DRAIN_MS = 10_000;
 export interface Listener {
   url: string;
   /** Starts answering. Requests that came sooner have waited for this. */
-  serve(app: RequestListener): void;
+  serve(app: Express): void;
   /** Takes no more requests, and gives those under way a while to finish. */
   close(): Promise<void>;
 }
@@ -24,8 +31,16 @@ export async function listen(host: string, port: number): Promise<Listener> {
   const underWay = new Set<ServerResponse>();
   let handle: RequestListener = (...call) => void early.push(call);
 
+  class Request extends IncomingMessage {}
+  class Response<R extends IncomingMessage = Request> extends ServerResponse<R> {}
   const server = createServer(
-    { requestTimeout: 0, headersTimeout: HEADERS_MS, keepAliveTimeout: KEEP_ALIVE_MS },
+    {
+      IncomingMessage: Request,
+      ServerResponse: Response,
+      requestTimeout: 0,
+      headersTimeout: HEADERS_MS,
+      keepAliveTimeout: KEEP_ALIVE_MS,
+    },
     (req, res) => {
       underWay.add(res);
       res.on('close', () => {
@@ -41,6 +56,10 @@ export async function listen(host: string, port: number): Promise<Listener> {
   return {
     url: `http://${shownHost}:${(server.address() as AddressInfo).port}`,
     serve(app) {
+      // Express gives each request and reply its prototype. Unless they are born with it, that
+      // gives each object a shape of its own in V8, which costs kilobytes and slows all access.
+      app.request = Object.setPrototypeOf(Request.prototype, app.request) as typeof app.request;
+      app.response = Object.setPrototypeOf(Response.prototype, app.response) as typeof app.response;
       handle = app;
       for (const call of early.splice(0)) app(...call);
     },

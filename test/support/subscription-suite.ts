@@ -53,6 +53,8 @@ export function subscriptionSuite(at: (gateway: number) => Market): void {
     await at(0).publish(pia);
     expect(await create({}, 'once')).toMatchObject({ status: 201, body: first });
     expect(await create()).toMatchObject({ status: 200, body: first });
+    await success(create({ name: 'two', topics: 'sport,nature' }));
+    expect((await create({ name: 'two', topics: 'nature,sport' })).status).toBe(200);
     expectRefusal(await create({ q: 'goal' }), 'name_taken', /Change it/);
   });
 
