@@ -1,4 +1,5 @@
 const TESTS = '\\.test\\.ts$';
+const PAGE = '^gateway/web/page/';
 
 /** A folder may import only the folders that follow it here. */
 const LAYERS = ['client-cli', 'gateway', 'network', 'chaincode', 'protocol'];
@@ -27,9 +28,16 @@ module.exports = {
       to: { path: '^(gateway|network|chaincode)/', reachable: true },
     },
     {
+      name: 'page-knows-only-the-public-api',
+      severity: 'error',
+      from: { path: PAGE, pathNot: TESTS },
+      to: { path: '^(gateway|network|chaincode)/', pathNot: PAGE },
+    },
+    {
+      // The page is bundled, so those who install the package need nothing for it.
       name: 'source-needs-no-dev-dependency',
       severity: 'error',
-      from: { pathNot: TESTS },
+      from: { pathNot: [TESTS, PAGE] },
       to: { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['type-only', 'npm'] },
     },
   ],

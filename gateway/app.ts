@@ -23,6 +23,7 @@ import { orderRoutes } from './orders/routes';
 import { requestRoutes } from './requests/routes';
 import { serviceRoutes } from './service-routes';
 import type { Services } from './services';
+import { DATA_POLICY, servePage } from './web/serve';
 
 const MARKET_ROUTES: readonly Route[] = [
   ...sessionRoutes,
@@ -48,13 +49,14 @@ export const ROUTES: readonly Route[] = [...serviceRoutes(MARKET_ROUTES), ...MAR
 export function createApp(services: Services, log: Logger): Express {
   return express()
     .use(logRequests(log))
-    .use(helmet())
+    .use(helmet({ contentSecurityPolicy: DATA_POLICY }))
     .use(async (req, res, next) => {
       // Replies are for one caller, and a cache must ask again before it reuses one.
       res.set('Cache-Control', 'private, no-cache');
       await services.rateLimits.count('address', req.ip ?? '');
       next();
     })
+    .use(servePage())
     .use(mountRoutes(ROUTES, services))
     .use(sendProblem);
 }

@@ -30,7 +30,7 @@ function sourceFiles() {
     .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
     )
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
+    .filter((file) => /\.(tsx?|css|html|svg|json)$/.test(file) && !file.endsWith('.test.ts'))
     .sort();
 }
 
@@ -47,6 +47,7 @@ function build() {
   // Otherwise what was built from a file that has since been removed would stay, and be packed.
   rmSync(join(root, 'dist'), { recursive: true, force: true });
   run(process.execPath, [join(root, 'node_modules/typescript/bin/tsc')]);
+  run(process.execPath, [join(root, 'scripts/build-page.js')]);
 }
 
 // As the `prepare` hook of an install, npm has just put the dependencies in place itself.
@@ -55,4 +56,5 @@ const hasCompiler = existsSync(join(root, 'node_modules/typescript'));
 whenChanged('node_modules/.installed', ['package-lock.json'], () => {
   if (!isInstalling || !hasCompiler) install();
 });
-whenChanged('dist/.built', ['package-lock.json', 'tsconfig.json', ...sourceFiles()], build);
+const recipe = ['package-lock.json', 'tsconfig.json', 'scripts/build-page.js'];
+whenChanged('dist/.built', [...recipe, ...sourceFiles()], build);

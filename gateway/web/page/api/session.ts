@@ -1,0 +1,84 @@
+import { effect, signal } from '@preact/signals';
+import type { Me, Wallet } from '../../../../protocol/http/replies';
+import { exchange, get } from './read';
+import { lockout, Refusal } from './refusal';
+import { write } from './write';
+
+/** Marks the keys that logging out revokes. A token that was pasted in is not the page's to revoke. */
+const LOGIN_LABEL = 'web page login';
+
+/** `undefined` until the gateway has said. */
+export const me = signal<Me | null | undefined>(undefined);
+export const wallet = signal<Wallet | undefined>(undefined);
+
+/** Tabs share one cookie. One that still showed the old account would spend the new one's coins. */
+const otherTabs = new BroadcastChannel('login');
+otherTabs.onmessage = () => location.reload();
+
+effect(() => {
+  if (lockout.value && me.peek()) me.value = null;
+});
+
+/** For views, which are shown only to somebody who is logged in. */
+export function myAccount(): Me['account'] {
+  if (!me.value) throw new Error('Nobody is logged in');
+  return me.value.account;
+}
+
+export async function loadSession(): Promise<void> {
+  try {
+    me.value = await get<Me>('/v1/me');
+    lockout.value = undefined;
+  } catch (error) {
+    if (error !== lockout.peek()) throw error;
+    me.value = null;
+  }
+}
+
+/** A balance that cannot be had is left as it was: the wallet's own view reports that. */
+export async function refreshWallet(): Promise<void> {
+  wallet.value = await get<Wallet>('/v1/wallet').catch(() => wallet.peek());
+}
+
+/** Starts afresh, so that nothing of one account is shown to the next. */
+function switched(address: string): Promise<never> {
+  otherTabs.postMessage(null);
+  location.replace(address);
+  return new Promise(() => undefined);
+}
+
+const here = (): string =>
+  location.pathname === '/signup' ? '/' : location.pathname + location.search;
+
+export async function logIn(name: string, password: string): Promise<void> {
+  const body = JSON.stringify({ name, password, label: LOGIN_LABEL, cookieOnly: true });
+  await exchange('/v1/sessions', { method: 'POST', body });
+  await switched(here());
+}
+
+export async function logInWithToken(token: string): Promise<void> {
+  if (!/^[!-~]+$/.test(token)) {
+    throw new Refusal('unauthenticated', 'This is not a whole token. Copy it again.');
+  }
+  const headers = { Authorization: `Bearer ${token}` };
+  await exchange('/v1/sessions/cookie', { method: 'PUT', headers });
+  await switched(here());
+}
+
+export async function signUp(name: string, password: string, role: string): Promise<void> {
+  await write('POST', '/v1/accounts', {
+    name,
+    password,
+    role,
+    label: LOGIN_LABEL,
+    cookieOnly: true,
+  });
+  await switched('/');
+}
+
+export async function logOut(): Promise<void> {
+  const key = me.value?.key;
+  if (key?.label === LOGIN_LABEL) await write('DELETE', `/v1/keys/${key.id}`);
+  await exchange('/v1/sessions/cookie', { method: 'DELETE' });
+  await switched('/');
+}

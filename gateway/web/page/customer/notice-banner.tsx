@@ -1,0 +1,4 @@
+import { signal } from '@preact/signals';
+
+export const openNotices = signal([]);
+export const NoticeBanner = (): null => null;

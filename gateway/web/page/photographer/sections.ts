@@ -1,0 +1,3 @@
+import type { Section } from '../shell/section';
+
+export const photographerSections: Section[] = [];

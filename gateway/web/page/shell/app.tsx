@@ -1,0 +1,101 @@
+import type { VNode } from 'preact';
+import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
+import { Link, Route, Switch, useLocation } from 'wouter-preact';
+import { accountSections } from '../account/sections';
+import { adminSections } from '../admin/sections';
+import { useLoad } from '../api/hooks';
+import { loadSession, me, myAccount } from '../api/session';
+import { NoticeBanner, openNotices } from '../customer/notice-banner';
+import { customerSections } from '../customer/sections';
+import { photographerSections } from '../photographer/sections';
+import { pictureSections } from '../pictures/sections';
+import { Empty, Loaded, Problem, Toast } from '../ui/states';
+import { View, viewTitle } from '../ui/view';
+import { Entrance } from './entrance';
+import { Header } from './header';
+
+const SECTIONS = [
+  ...pictureSections,
+  ...photographerSections,
+  ...customerSections,
+  ...adminSections,
+  ...accountSections,
+];
+
+export function App(): VNode {
+  const session = useLoad('session', () => loadSession().then(() => true));
+  const alarm = me.value && openNotices.value.length > 0 ? `(${openNotices.value.length}) ⚠ ` : '';
+  const title = `${alarm}${viewTitle.value ? `${viewTitle.value} · ` : ''}HyperPubSub`;
+  useEffect(() => void (document.title = title), [title]);
+
+  if (me.value) return <Market />;
+  return (
+    <main class="entrance">
+      <Loaded of={session}>{() => <Entrance />}</Loaded>
+    </main>
+  );
+}
+
+function Market(): VNode {
+  const { role } = myAccount();
+  const sections = SECTIONS.filter(({ roles }) => roles?.includes(role) ?? true);
+  const [path] = useLocation();
+  const main = useRef<HTMLElement>(null);
+  return (
+    <>
+      <button type="button" class="skip" onClick={() => main.current?.focus()}>
+        Skip to content
+      </button>
+      <div class="top">
+        <Header sections={sections} />
+        {role !== 'admin' && <NoticeBanner />}
+      </div>
+      <main ref={main} tabIndex={-1}>
+        <Arrival key={path} main={main.current} />
+        <Guarded key={`view ${path}`}>
+          <Switch>
+            {sections.map(({ path: pattern, view: Shown }) => (
+              <Route key={pattern} path={pattern}>
+                <Shown />
+              </Route>
+            ))}
+            <Route>
+              <NotFound />
+            </Route>
+          </Switch>
+        </Guarded>
+      </main>
+      <Toast />
+    </>
+  );
+}
+
+/** Does for a new view what loading a page would. It comes first, so that a view can overrule it. */
+function Arrival({ main }: { main: HTMLElement | null }): null {
+  useLayoutEffect(() => {
+    history.scrollRestoration = 'manual';
+    scrollTo(0, 0);
+    main?.focus({ preventScroll: true });
+  }, []);
+  return null;
+}
+
+function Guarded({ children }: { children: VNode }): VNode {
+  const [error] = useErrorBoundary(reportError) as [unknown, () => void];
+  if (!error) return children;
+  return (
+    <View title="Something went wrong">
+      <Problem error="This view could not be shown." retry={() => location.reload()} />
+    </View>
+  );
+}
+
+function NotFound(): VNode {
+  return (
+    <View title="Not found">
+      <Empty title="There is nothing at this address for your account.">
+        <Link href="/">Go to the pictures</Link>
+      </Empty>
+    </View>
+  );
+}
