@@ -1,11 +1,12 @@
-import type { VNode } from 'preact';
+import type { RefObject, VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { Link, Route, Switch, useLocation } from 'wouter-preact';
 import { accountSections } from '../account/sections';
 import { adminSections } from '../admin/sections';
 import { useLoad } from '../api/hooks';
 import { loadSession, me, myAccount } from '../api/session';
-import { NoticeBanner, openNotices } from '../customer/notice-banner';
+import { NoticeBanner } from '../customer/notice-banner';
+import { openNotices } from '../customer/notices';
 import { customerSections } from '../customer/sections';
 import { photographerSections } from '../photographer/sections';
 import { pictureSections } from '../pictures/sections';
@@ -41,12 +42,13 @@ function Market(): VNode {
   const sections = SECTIONS.filter(({ roles }) => roles?.includes(role) ?? true);
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
+  const top = useTopHeight();
   return (
     <>
       <button type="button" class="skip" onClick={() => main.current?.focus()}>
         Skip to content
       </button>
-      <div class="top">
+      <div ref={top} class="top">
         <Header sections={sections} />
         {role !== 'admin' && <NoticeBanner />}
       </div>
@@ -68,6 +70,22 @@ function Market(): VNode {
       <Toast />
     </>
   );
+}
+
+/** Tells the style sheet how much of the window the header and the banners take. */
+function useTopHeight(): RefObject<HTMLDivElement> {
+  const top = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => {
+      document.documentElement.style.setProperty(
+        '--top-height',
+        `${top.current?.offsetHeight ?? 0}px`,
+      );
+    });
+    if (top.current) observer.observe(top.current);
+    return () => observer.disconnect();
+  }, []);
+  return top;
 }
 
 /** Does for a new view what loading a page would. It comes first, so that a view can overrule it. */

@@ -1,0 +1,85 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { Link, useLocation, useSearchParams } from 'wouter-preact';
+import { withQuery } from '../api/read';
+import { myAccount } from '../api/session';
+import { useTopics } from '../api/topics';
+import { capitalised } from '../ui/format';
+import { useRefresh } from '../ui/refresh';
+import { Problem } from '../ui/states';
+import {
+  refreshSubscriptions,
+  subscriptionAddress,
+  subscriptions,
+  unreadCount,
+} from './subscriptions';
+
+function Item(props: {
+  href: string;
+  isCurrent: boolean;
+  depth?: number;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <Link
+      href={props.href}
+      aria-current={props.isCurrent ? 'page' : undefined}
+      style={{ '--depth': props.depth }}
+    >
+      {props.children}
+    </Link>
+  );
+}
+
+export function Sidebar(): VNode {
+  const { name, role } = myAccount();
+  const [path] = useLocation();
+  const [parameters] = useSearchParams();
+  const [q, topic, photographer] = ['q', 'topic', 'photographer'].map((key) => parameters.get(key));
+  const topics = useTopics();
+  const { list = [], error } = subscriptions.value;
+  const refresh = (): void => void refreshSubscriptions();
+  useEffect(refresh, []);
+  useRefresh(refresh);
+
+  return (
+    <nav class="sidebar" aria-label="Topics and subscriptions">
+      <Item href="/" isCurrent={path === '/' && !topic && !photographer}>
+        All pictures
+      </Item>
+      {role === 'photographer' && (
+        <Item href={withQuery('/', { photographer: name })} isCurrent={photographer === name}>
+          My pictures
+        </Item>
+      )}
+      {list.length > 0 && <p>Subscriptions</p>}
+      {list.map((saved) => (
+        <Item
+          key={saved.name}
+          href={subscriptionAddress(saved.name)}
+          isCurrent={path === `/subscriptions/${saved.name}`}
+        >
+          <bdi>{capitalised(saved.name)}</bdi>
+          {(saved.unread > 0 || !saved.unreadIsExact) && (
+            <span class="count">
+              {unreadCount(saved)}
+              <span class="unseen"> new</span>
+            </span>
+          )}
+        </Item>
+      ))}
+      <Problem error={error ?? topics.error} retry={() => (refresh(), topics.reload())} />
+      <p>Topics</p>
+      {topics.data?.map((each) => (
+        <Item
+          key={each}
+          href={withQuery('/', { topic: each, q, photographer })}
+          isCurrent={each === topic}
+          depth={each.split('/').length - 1}
+        >
+          <bdi>{capitalised(each.slice(each.lastIndexOf('/') + 1))}</bdi>
+        </Item>
+      ))}
+    </nav>
+  );
+}
