@@ -1,4 +1,6 @@
 import { join, resolve } from 'node:path';
+import { typed, wholeNumber } from '../../protocol/scalars';
+import { argument } from '../arguments';
 import { CommandError, EXIT, UsageError } from '../exit';
 import { isFolder, listFolder } from '../folders';
 import { print } from '../terminal/output';
@@ -7,23 +9,32 @@ import { tellStory } from './story';
 
 const DRAWN_FOLDER = 'pictures';
 
-export async function demo(_options: unknown, given?: string): Promise<void> {
+interface DemoFlags {
+  keep?: boolean;
+  port: string;
+}
+
+export async function demo(flags: DemoFlags, given?: string): Promise<void> {
+  const port = argument(typed(wholeNumber(0, 65_535)), flags.port, '--port');
   // `npm run demo` moves to the package's folder, and says where the user was.
   const from = process.env.npm_lifecycle_event === 'demo' ? process.env.INIT_CWD : undefined;
   const folder = given === undefined ? undefined : resolve(from ?? '.', given);
   const ownFiles = folder === undefined ? undefined : await filesToShow(folder);
 
-  const stage = new Stage();
+  const stage = new Stage(port);
   try {
-    await tellStory(stage, folder ?? DRAWN_FOLDER, ownFiles ?? (await drawInto(stage)));
+    if (flags.keep) await (await import('./keep/keep.js')).keepMarket(stage, ownFiles);
+    else await tellStory(stage, folder ?? DRAWN_FOLDER, ownFiles ?? (await drawInto(stage)));
   } catch (error) {
     if (!stage.signal.aborted) throw error;
     throw new CommandError('cancelled', 'The demo was interrupted.', EXIT.interrupted);
   } finally {
     await stage.close();
   }
-  const text = 'Every step worked, and the market is removed. "hyperpubsub serve" starts your own.';
-  print('', { text, style: 'good' });
+  const ending = flags.keep
+    ? 'The market is removed.'
+    : 'Every step worked, and the market is removed. With --keep, you get one to click through.';
+  print('', { text: `${ending} "hyperpubsub serve" starts your own.`, style: 'good' });
 }
 
 async function filesToShow(folder: string): Promise<string[]> {

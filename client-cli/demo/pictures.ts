@@ -1,62 +1,44 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import sharp from 'sharp';
+import { LIGHTS } from './drawing/light';
+import { type Drawing, render } from './drawing/render';
+import { type Subject, SUBJECTS } from './drawing/subjects';
 
-const WIDTH = 1600;
-const HEIGHT = 1066;
+const STORY_PICTURES = 3;
 
-const SCENES = [
-  {
-    file: 'ridge-at-dawn.jpg',
-    caption: 'The sun rises behind the ridge on the first clear morning of spring.',
-    sky: ['#2b3a67', '#ffb37a'],
-    land: '#1d2238',
-  },
-  {
-    file: 'dunes-at-noon.jpg',
-    caption: 'Dunes shimmer at noon as the heatwave enters its second week.',
-    sky: ['#3d9be9', '#fdf3d0'],
-    land: '#b9772f',
-  },
-  {
-    file: 'hills-at-dusk.jpg',
-    caption: 'Dusk settles over wooded hills after a day of storms.',
-    sky: ['#3c1a5b', '#f0776c'],
-    land: '#12302a',
-  },
-] as const;
+export type Picture = Drawing & Omit<Subject, 'takes'> & { title: string };
 
-function landscape({ sky, land }: (typeof SCENES)[number], seed: number): string {
-  const ridges = [0, 1, 2].map((depth) => {
-    const points = Array.from({ length: 81 }, (_, step) => {
-      const swell = Math.sin(step / (7 + depth * 3) + seed * 2 + depth * 4) * 70;
-      const roughness = Math.sin(step / 2.3 + depth) * 12;
-      return `${(step * WIDTH) / 80},${600 + depth * 140 + swell + roughness}`;
-    });
-    const outline = `0,${HEIGHT} ${points.join(' ')} ${WIDTH},${HEIGHT}`;
-    return `<polygon points="${outline}" fill="${land}" opacity="${0.5 + depth * 0.2}"/>`;
-  });
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${HEIGHT}">
-    <linearGradient id="sky" x2="0" y2="0.7">
-      <stop stop-color="${sky[0]}"/><stop offset="1" stop-color="${sky[1]}"/>
-    </linearGradient>
-    <rect width="100%" height="100%" fill="url(#sky)"/>
-    <circle cx="${400 + seed * 400}" cy="${seed === 1 ? 180 : 430}" r="80" fill="#fff6dc"/>
-    ${ridges.join('')}
-  </svg>`;
+/** Every subject's first take, then every second one, and so on, so that neighbours differ. */
+export const PICTURES: readonly Picture[] = SUBJECTS.flatMap(({ takes, ...subject }, index) =>
+  takes.map(([title, light, shape], take) => {
+    const seed = take * SUBJECTS.length + index;
+    const caption = `${subject.caption} Computer-drawn illustration.`;
+    return { ...subject, title, caption, light: LIGHTS[light], shape, seed };
+  }),
+).sort((a, b) => a.seed - b.seed);
+
+/** The same subject in the same light, composed anew. */
+export function retake(picture: Picture): Picture {
+  return { ...picture, title: `${picture.title} II`, seed: picture.seed + 1000 };
 }
 
-/** Draws a few landscapes, captioned inside the file as a photographer's would be. */
-export async function drawPictures(folder: string): Promise<string[]> {
-  await mkdir(folder);
-  return Promise.all(
-    SCENES.map(async (scene, seed) => {
-      const path = join(folder, scene.file);
-      await sharp(Buffer.from(landscape(scene, seed)))
-        .withExif({ IFD0: { ImageDescription: scene.caption, Artist: 'Pia Lindqvist' } })
-        .jpeg({ quality: 90 })
-        .toFile(path);
-      return path;
-    }),
-  );
+/** Saves a picture, captioned inside the file as a photographer's would be, and gives its path. */
+export async function drawPicture(
+  picture: Picture,
+  folder: string,
+  artist: string,
+): Promise<string> {
+  await mkdir(folder, { recursive: true });
+  const path = join(folder, `${picture.title.toLowerCase().replace(/\W+/g, '-')}.jpg`);
+  await render(picture)
+    .withExif({ IFD0: { ImageDescription: picture.caption, Artist: artist } })
+    .jpeg({ quality: 90 })
+    .toFile(path);
+  return path;
+}
+
+/** A few of Pia's nature pictures, for the story. */
+export function drawPictures(folder: string): Promise<string[]> {
+  const chosen = PICTURES.filter(({ topics }) => topics[0] === 'nature').slice(0, STORY_PICTURES);
+  return Promise.all(chosen.map((picture) => drawPicture(picture, folder, 'pia')));
 }

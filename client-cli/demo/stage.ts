@@ -21,13 +21,16 @@ export class Stage {
   url = '';
   readonly folder: string;
   private readonly children = new Set<ChildProcess>();
+  private readonly serveArgs: string[];
+  private readonly gatewayEnd = new AbortController();
   private readonly interruption = new AbortController();
   private readonly interrupt = (): void => {
     this.interruption.abort();
     this.endChildren();
   };
 
-  constructor() {
+  constructor(port: number) {
+    this.serveArgs = ['serve', '--data', 'market', '--port', String(port), '--rate-limit', 'off'];
     for (const signal of SIGNALS) process.on(signal, this.interrupt);
     this.folder = mkdtempSync(join(tmpdir(), 'hyperpubsub-demo-'));
   }
@@ -37,19 +40,38 @@ export class Stage {
     return this.interruption.signal;
   }
 
+  /** Aborted once the gateway has ended, by Ctrl-C or by itself. */
+  get serving(): AbortSignal {
+    return this.gatewayEnd.signal;
+  }
+
+  get adminTokenFile(): string {
+    return join(this.folder, 'market', 'admin.token');
+  }
+
   async serve(): Promise<void> {
-    const args = ['serve', '--data', 'market', '--port', '0', '--rate-limit', 'off'];
-    this.announce(args);
+    this.announce(this.serveArgs);
+    await this.serveQuietly();
+    print(`HyperPubSub is ready at ${this.url}`);
+  }
+
+  async serveQuietly(): Promise<void> {
     const child = this.start(
-      [...args, '--log-level', 'error', '--json'],
+      [...this.serveArgs, '--log-level', 'error'],
       ['ignore', 'pipe', 'inherit'],
     );
+    child.once('exit', () => this.gatewayEnd.abort());
+    // Not --json, which would show the user a taken port as JSON too.
     for await (const line of createInterface(child.stdout as NodeJS.ReadableStream)) {
-      this.url = (JSON.parse(line) as { url: string }).url;
-      print(`HyperPubSub is ready at ${this.url}`);
-      return;
+      this.url = /http:\/\/[\d.:]+/.exec(line)?.[0] ?? '';
+      if (this.url !== '') return;
     }
     throw stepFailed('the gateway did not start.');
+  }
+
+  /** Resolves once the gateway has ended. */
+  async served(): Promise<void> {
+    if (!this.serving.aborted) await once(this.serving, 'abort');
   }
 
   /** Runs a command in view. It must end with one of the `allowed` statuses. */

@@ -41,7 +41,10 @@ export function nextSteps(
   return [
     ...(tokenFile ? [`The admin's token is in ${tokenFile}`] : []),
     '',
-    'To try it, paste this into another terminal:',
+    `Open ${url} in a browser for the web page.`,
+    `The admin logs in there with "Use a token", and the text of ${tokenFile ? 'that file' : "the market's admin.token"}.`,
+    '',
+    'To try it from the command line, paste this into another terminal:',
     ...pasted.map(indented),
     ...(open
       ? ['', 'Then sell a PHOTO of yours, and buy it by its ID:', ...withPhoto.map(indented)]

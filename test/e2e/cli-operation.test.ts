@@ -59,6 +59,13 @@ describe('serve', () => {
     expect(await serve.stop()).toBe(0);
   });
 
+  test('says how to open the web page, and how the admin logs in there', async () => {
+    serve = await startServe();
+
+    expect(serve.stdout()).toContain(`Open ${serve.url} in a browser`);
+    expect(serve.stdout()).toContain('"Use a token"');
+  });
+
   test('says where its stores are', async () => {
     const [store, backup] = [join(folder, 'one'), join(folder, 'two')];
 
