@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { files } from '../../chaincode/photos/tables';
 import { ACTIONS } from '../../protocol/actions';
-import { Asset, FileFacts, FileName } from '../../protocol/asset';
+import { Asset, FileFacts, FileName, NO_TEXT } from '../../protocol/asset';
 import { PublishFields, UploadFields } from '../../protocol/http/inputs';
+import { PublicationBody } from '../../protocol/http/publication-body';
 import { askedPublication } from '../../protocol/http/publish-fields';
 import { Upload } from '../../protocol/http/replies';
 import { publishIntent } from '../../protocol/intents';
@@ -13,6 +14,7 @@ import { permit } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
 import { created, ok, route } from '../http/route';
 import { isAnswered } from '../requests/is-answered';
+import { perform } from '../requests/perform';
 import { publishReply, showAsset, vetTopics } from './read-assets';
 import { receiveForm } from './receive-form';
 import { acceptCover, acceptFile, COVER_NEEDS_FILE, inspectFile } from './uploads';
@@ -27,8 +29,9 @@ export const publishRoutes = [
   route({
     method: 'post',
     path: '/v1/assets',
-    summary: 'Upload a file and publish it',
+    summary: 'Publish a file that is sent as a form, or a stored upload that JSON names',
     access: { signs: 'asset.publish' },
+    body: PublicationBody.optional(),
     form: PublishFields.extend({ cover: CoverPart.optional() }),
     statuses: { 201: 'Published', 200: "The caller's own bytes again: the asset, unchanged" },
     reply: Asset.extend({ warnings: Upload.shape.warnings.optional() }),
@@ -36,6 +39,10 @@ export const publishRoutes = [
       const { services, caller, requestId } = call;
       // Checked here as well as on the ledger, so that only a photographer can fill the disk.
       permit(caller, ACTIONS['asset.publish']);
+      if (call.body) {
+        const { file, ...asked } = call.body;
+        return perform(call, publishIntent(asked, { file, text: NO_TEXT }));
+      }
       const { asked, upload } = await services.spool.withFolder(async (folder) => {
         const form = await receiveForm(call, folder, PublishFields, { takesCover: true });
         const { file, fileName, fields, cover } = form;
@@ -62,7 +69,7 @@ export const publishRoutes = [
   route({
     method: 'post',
     path: '/v1/uploads',
-    summary: 'Upload a file for a signed asset.publish request to name',
+    summary: 'Upload a file for POST /v1/assets or a signed asset.publish request to name',
     access: { scope: 'publish' },
     form: UploadFields,
     statuses: { 201: 'Stored, and not yet published' },
