@@ -1,0 +1,67 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Problem } from '../ui/states';
+import { droppedFiles } from './dropped-files';
+
+interface DropZoneProps {
+  isSmall: boolean;
+  onFiles: (files: File[]) => void;
+}
+
+/** The whole window takes a drop, since a near miss would make the browser leave for the file. */
+export function DropZone({ isSmall, onFiles }: DropZoneProps): VNode {
+  const input = useRef<HTMLInputElement>(null);
+  const [isOver, setOver] = useState(false);
+  const [error, setError] = useState<string>();
+
+  useEffect(() => {
+    const hasFiles = (event: DragEvent): boolean => !!event.dataTransfer?.types.includes('Files');
+    const over = (event: DragEvent): void => {
+      if (!hasFiles(event)) return;
+      event.preventDefault();
+      setOver(true);
+    };
+    const drop = (event: DragEvent): void => {
+      if (!event.dataTransfer || !hasFiles(event)) return;
+      event.preventDefault();
+      setOver(false);
+      setError(undefined);
+      droppedFiles(event.dataTransfer).then(
+        (files) => (files.length > 0 ? onFiles(files) : setError('There were no files in that.')),
+        () => setError('That folder could not be read. Choose its files instead.'),
+      );
+    };
+    const leaving = new AbortController();
+    const { signal } = leaving;
+    addEventListener('dragover', over, { signal });
+    addEventListener('dragleave', (event) => event.relatedTarget ?? setOver(false), { signal });
+    addEventListener('drop', drop, { signal });
+    return () => leaving.abort();
+  }, [onFiles]);
+
+  return (
+    <div class={`drop-zone ${isSmall ? 'small' : ''} ${isOver ? 'over' : ''}`}>
+      <strong>Drop {isSmall && 'more '}photos or folders here</strong>
+      <button type="button" class={isSmall ? '' : 'primary'} onClick={() => input.current?.click()}>
+        Choose files
+      </button>
+      {!isSmall && (
+        <small>
+          JPEG, PNG, TIFF, WebP, AVIF or HEIC. Anything else can be sold as a plain file.
+        </small>
+      )}
+      <Problem error={error} />
+      <input
+        ref={input}
+        type="file"
+        multiple
+        hidden
+        onChange={({ currentTarget }) => {
+          onFiles(Array.from(currentTarget.files ?? []));
+          // Or the same file could not be chosen again.
+          currentTarget.value = '';
+        }}
+      />
+    </div>
+  );
+}

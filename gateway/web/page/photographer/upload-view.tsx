@@ -1,0 +1,129 @@
+import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
+import { Refusal } from '../api/refusal';
+import { ActionButton, Form, Values } from '../ui/form';
+import { counted, number } from '../ui/format';
+import { Card, View } from '../ui/view';
+import { DropZone } from './drop-zone';
+import { termsIn, typedIn, type TypedTerms } from './terms';
+import { TermsFields } from './terms-fields';
+import { addFiles, canRetry, isAt, isFinished, publish, queue, remove, send } from './upload-queue';
+import { UploadRow } from './upload-row';
+
+/** Kept, like the queue, while other views are looked at. */
+let typed: TypedTerms = { topics: [], editorial: '', commercial: '', exclusive: '', embargo: '' };
+
+export function UploadView(): VNode {
+  const side = useRef<HTMLDivElement>(null);
+  const form = (): HTMLFormElement | null | undefined => side.current?.querySelector('form');
+  const remember = (): void => {
+    const element = form();
+    if (element) typed = typedIn(new Values(element));
+  };
+
+  function retry(): Promise<void> {
+    const failed = queue.value.filter(canRetry);
+    const unpublished = failed.filter((item) => isAt(item, 'ready'));
+    for (const item of failed) send(item);
+    const element = form();
+    if (unpublished.length > 0 && element?.reportValidity()) {
+      publish(unpublished, termsIn(new Values(element)));
+    }
+    return Promise.resolve();
+  }
+
+  const items = queue.value;
+  return (
+    <View
+      title="Upload"
+      lead="Captions and credits are read from your files. Nobody sees them until you publish."
+    >
+      <div class="upload-desk">
+        <div class="stack">
+          <DropZone isSmall={items.length > 0} onFiles={addFiles} />
+          {items.length > 0 && (
+            <section class="card" aria-label="Files">
+              <Summary retry={retry} />
+              <ul class="upload-list">
+                {items.map((item) => (
+                  <UploadRow key={item.id} item={item} />
+                ))}
+              </ul>
+            </section>
+          )}
+        </div>
+        <div ref={side} class="upload-terms" onChange={remember}>
+          <Card title="For all files">
+            <PublishForm />
+          </Card>
+        </div>
+      </div>
+    </View>
+  );
+}
+
+function PublishForm(): VNode {
+  const ready = queue.value.filter((item) => isAt(item, 'ready'));
+  const coming = queue.value.filter((item) => isAt(item, 'waiting', 'sending')).length;
+  function submit(values: Values): Promise<void> {
+    if (queue.value.some((item) => isAt(item, 'ready', 'publishing'))) {
+      publish(ready, termsIn(values));
+      return Promise.resolve();
+    }
+    throw new Refusal('invalid_input', 'No file is ready to be published.');
+  }
+  return (
+    // Enter in a price must not publish a whole shoot.
+    <div
+      onKeyDown={(event) => {
+        if (event.key === 'Enter' && event.target instanceof HTMLInputElement)
+          event.preventDefault();
+      }}
+    >
+      <Form
+        submit={ready.length > 0 ? `Publish ${counted(ready.length, 'file')}` : 'Publish'}
+        onSubmit={submit}
+      >
+        <TermsFields initial={typed} />
+        {coming > 0 && (
+          <small>{counted(coming, 'file')} still uploading. You can publish the others now.</small>
+        )}
+      </Form>
+    </div>
+  );
+}
+
+function Summary({ retry }: { retry: () => Promise<void> }): VNode {
+  const items = queue.value;
+  const retriable = items.filter(canRetry).length;
+  const finished = items.filter(isFinished);
+  const counts = {
+    uploading: items.filter((item) => isAt(item, 'waiting', 'sending')),
+    ready: items.filter((item) => isAt(item, 'ready') && !canRetry(item)),
+    publishing: items.filter((item) => isAt(item, 'publishing')),
+    published: items.filter((item) => isAt(item, 'published')),
+    'left out': items.filter((item) => isAt(item, 'known', 'twin')),
+    failed: items.filter((item) => isAt(item, 'refused') || canRetry(item)),
+  };
+  return (
+    <div class="row spread">
+      <p role="status">
+        <strong>{counted(items.length, 'file')}:</strong>{' '}
+        {Object.entries(counts)
+          .filter(([, some]) => some.length > 0)
+          .map(([state, some]) => `${number(some.length)} ${state}`)
+          .join(', ')}
+      </p>
+      <div class="row">
+        {retriable > 0 && (
+          <ActionButton onClick={retry}>Retry {counted(retriable, 'file')}</ActionButton>
+        )}
+        {finished.length > 0 && (
+          <button type="button" onClick={() => remove(finished)}>
+            Clear finished
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
