@@ -7,6 +7,7 @@ import { keyRoutes } from './accounts/key-routes';
 import { managementRoutes } from './accounts/management-routes';
 import { sessionRoutes } from './accounts/session-routes';
 import { adminRoutes } from './admin/routes';
+import { statusRoutes } from './admin/status-routes';
 import { storeRoutes } from './admin/store-routes';
 import { fileRoutes } from './assets/file-routes';
 import { publishRoutes } from './assets/publish-routes';
@@ -40,6 +41,7 @@ const MARKET_ROUTES: readonly Route[] = [
   ...orderRoutes,
   ...accountingRoutes,
   ...adminRoutes,
+  ...statusRoutes,
   ...storeRoutes,
   ...requestRoutes,
 ];

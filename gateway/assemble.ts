@@ -24,6 +24,7 @@ const EXPIRY_MS = 1000;
 
 export interface Parts {
   ledger: Ledger;
+  ledgerKind: Services['ledgerKind'];
   store: Stores;
   /** For the search index and the spool, both of which may be lost. */
   dataDir: string;
@@ -35,7 +36,7 @@ export interface Parts {
 
 /** Puts the gateway's services together and starts their background work. */
 export async function assemble(parts: Parts): Promise<Services & { close(): Promise<void> }> {
-  const { ledger, store, dataDir, registration, log } = parts;
+  const { ledger, ledgerKind, store, dataDir, registration, log } = parts;
   const network = await networkIdOf(ledger);
   const spool = await Spool.open(join(dataDir, 'spool'));
   const index = SearchIndex.open(join(dataDir, 'hyperpubsub-index.db'), network);
@@ -79,6 +80,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
 
   return {
     network,
+    ledgerKind,
     registration,
     reader,
     committer,

@@ -50,14 +50,22 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   };
 
   try {
-    const { ledger, adminTokenFile } = await openLedger({ ...options, dataDir });
+    const { ledger, ledgerKind, adminTokenFile } = await openLedger({ ...options, dataDir });
     opened.push(ledger);
     const primary = options.store ?? join(dataDir, 'store');
     const store = await openStores({ primary, backup: options.backupStore, log });
     opened.push(store);
     const { registration } = options;
     const rates = options.rateLimit ? RATES : null;
-    const services = await assemble({ ledger, store, dataDir, registration, rates, log });
+    const services = await assemble({
+      ledger,
+      ledgerKind,
+      store,
+      dataDir,
+      registration,
+      rates,
+      log,
+    });
     opened.push(services);
     ({ liveReaders } = services);
     await requireRightStore(services, options.acceptLostOriginals ?? false, log);

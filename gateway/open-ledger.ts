@@ -4,6 +4,7 @@ import type { MarketAddress } from '../network/fabric/market-address';
 import type { Ledger } from '../network/ledger';
 import { initMarket } from '../network/market';
 import { DEFAULT_CHANNEL_NAMES } from '../protocol/channels';
+import type { LedgerKind } from '../protocol/http/status';
 import { claimDataFolder, embeddedLedgerDir, markAsOnFabric } from './data-folder';
 
 const ADMIN_TOKEN_FILE = 'admin.token';
@@ -16,6 +17,7 @@ export interface LedgerChoice extends MarketAddress {
 export interface OpenLedger {
   /** Closing it also releases the data folder. */
   ledger: Ledger;
+  ledgerKind: LedgerKind;
   /** Where the first admin's token is, unless it is elsewhere or the operator has moved it. */
   adminTokenFile: string | null;
 }
@@ -24,11 +26,12 @@ export async function openLedger(choice: LedgerChoice): Promise<OpenLedger> {
   const { dataDir, network, connection } = choice;
   const isEmbedded = network === undefined && connection === undefined;
   const tokenFile = join(network ?? dataDir, ADMIN_TOKEN_FILE);
-  const release = claimDataFolder(dataDir, isEmbedded ? 'embedded' : 'fabric');
+  const ledgerKind = isEmbedded ? 'embedded' : 'fabric';
+  const release = claimDataFolder(dataDir, ledgerKind);
   try {
     const ledger = await (isEmbedded ? openEmbedded(dataDir, tokenFile) : openOnFabric(choice));
     const adminTokenFile = existsSync(tokenFile) ? tokenFile : null;
-    return { ledger: releasing(ledger, release), adminTokenFile };
+    return { ledger: releasing(ledger, release), ledgerKind, adminTokenFile };
   } catch (error) {
     release();
     throw error;

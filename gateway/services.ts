@@ -1,4 +1,5 @@
 import type { MarketReader } from '../network/market';
+import type { LedgerKind } from '../protocol/http/status';
 import type { MintRelay } from './admin/mint-relay';
 import type { Spool } from './assets/spool';
 import type { Background } from './background';
@@ -16,6 +17,7 @@ import type { Stores } from './store';
 /** What the routes work with. None of it holds anything that the ledger and the store do not. */
 export interface Services {
   network: string;
+  ledgerKind: LedgerKind;
   registration: 'open' | 'closed';
   reader: MarketReader;
   committer: RequestCommitter;

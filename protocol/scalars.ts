@@ -88,4 +88,12 @@ export const AccountName = z
   )
   .refine((name) => !LOOKS_LATIN.test(name), 'must not look like a name in Latin letters');
 
+/** Where to look among names. It need not be a name itself. */
+export const NamePart = z
+  .string()
+  .refine(
+    (part) => part.length <= LIMITS.nameLength,
+    `must be at most ${LIMITS.nameLength} characters`,
+  );
+
 export const TypedAccountName = z.string().overwrite(canonical).pipe(AccountName);

@@ -45,6 +45,12 @@ export class ClientsContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  Accounts(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, clientsQueries.Accounts, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   Keys(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, clientsQueries.Keys, query);
   }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { LIMITS } from '../../protocol/limits';
-import { AccountName, PageLimit, TypedAccountName } from '../../protocol/scalars';
+import { AccountName, NamePart, PageLimit, TypedAccountName } from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
-import { accounts, keys, revokedAt, subscriptions, toKey } from './tables';
+import { accounts, keys, revokedAt, subscriptions, toAccount, toKey } from './tables';
 
 const PageOfAccount = z.strictObject({
   account: AccountName,
@@ -11,10 +11,29 @@ const PageOfAccount = z.strictObject({
   limit: PageLimit.default(LIMITS.defaultPageItems),
 });
 
+const PageOfNames = z.strictObject({
+  prefix: NamePart.default(''),
+  after: NamePart.default(''),
+  limit: PageLimit.default(LIMITS.defaultPageItems),
+});
+
+/** Sorts after every character that a name can hold. */
+const LAST_CHARACTER = '\u{10ffff}';
+
 export const clientsQueries = {
   Account: defineQuery(z.strictObject({ name: TypedAccountName }), ({ name }, { state }) =>
     state.get(accounts.at(name)),
   ),
+
+  Accounts: defineQuery(PageOfNames, ({ prefix, ...query }, { state }) => {
+    // A final ς is a σ in a name that goes on, and the two sort next to each other.
+    const before = prefix.replace(/ς$/, 'σ') + LAST_CHARACTER;
+    const bounds = { from: prefix, after: query.after, before };
+    return fillPage(state.scan(accounts.range([], bounds)), query, ([, account]) => [
+      account.name,
+      toAccount(account),
+    ]);
+  }),
 
   Keys: defineQuery(PageOfAccount, async (query, { state }) => {
     const account = await state.get(accounts.at(query.account));

@@ -1,14 +1,19 @@
 import { z } from 'zod';
 import { Account } from '../../protocol/account';
 import { formatToken } from '../../protocol/credentials';
-import { PasswordBody, ResetBody, StatusBody } from '../../protocol/http/desk-inputs';
-import { PublicAccount, Session, StagedPassword } from '../../protocol/http/replies';
+import {
+  AccountsQuery,
+  PasswordBody,
+  ResetBody,
+  StatusBody,
+} from '../../protocol/http/desk-inputs';
+import { AccountPage, PublicAccount, Session, StagedPassword } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { RefusalError } from '../../protocol/refusals';
 import { TypedAccountName } from '../../protocol/scalars';
 import { generateKey, keyId } from '../../protocol/signing';
 import { type Caller, permit } from '../auth/caller';
-import { created, route } from '../http/route';
+import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import type { Services } from '../services';
 import { saveLoginKey, unlockLoginKey } from './login-keys';
@@ -70,6 +75,20 @@ export const managementRoutes = [
     access: { signs: 'profile.set' },
     reply: PublicAccount,
     handle: (call) => perform(call, intent('profile.set', { hash: null })),
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/accounts',
+    summary: 'All accounts, in the order of their names, for admins',
+    access: { scope: 'admin' },
+    query: AccountsQuery,
+    reply: AccountPage,
+    async handle({ services: { reader }, caller, query }) {
+      permit(caller, { roles: ['admin'] });
+      await reader.catchUp('clients');
+      return ok(await reader.query('clients', 'Accounts', query));
+    },
   }),
 
   route({

@@ -35,6 +35,10 @@ export class LiveReaders {
     private readonly background: Background,
   ) {}
 
+  get count(): number {
+    return [...this.byAccount.values()].reduce((sum, own) => sum + own.size, 0);
+  }
+
   /** Gives the function that removes it again. */
   add(reader: LiveReader): () => void {
     const { name } = reader.caller.account;

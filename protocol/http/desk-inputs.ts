@@ -3,7 +3,8 @@ import { PublicKey } from '../account';
 import { MintId, PayoutAmount, PayoutStatus } from '../accounting';
 import { AssetTopics } from '../asset';
 import { AssetChanges, Caption, Reason } from '../change';
-import { ShortId, TypedAccountName, TypedInstant, Version } from '../scalars';
+import { NamePart, ShortId, TypedAccountName, TypedInstant, Version } from '../scalars';
+import { canonical } from '../text';
 import { topicList } from '../topic';
 import {
   formField,
@@ -59,6 +60,11 @@ export const PayoutsQuery = PageQuery.extend({ account, status: PayoutStatus.opt
 export const MintParams = z.object({ id: MintId });
 export const MintsQuery = NumberedPageQuery.extend({
   reference: TypedReference.optional().describe('Only the latest mint that carries it'),
+});
+
+export const AccountsQuery = PageQuery.extend({
+  after: NamePart.optional(),
+  prefix: z.string().overwrite(canonical).pipe(NamePart).optional().describe('How the names begin'),
 });
 
 export const PasswordBody = z.strictObject({ password: RegistrationBody.shape.password });

@@ -170,6 +170,7 @@ export const SearchPage = z.object({
   photographers: z.record(z.string(), PublicAccount).describe('Of the items on this page, by name'),
 });
 export type SearchPage = z.infer<typeof SearchPage>;
+export const AccountPage = pageOf(Account, z.string());
 export const KeyPage = pageOf(Key, z.string());
 export const ReceiptPage = pageOf(Receipt, z.string());
 export const MintPage = pageOf(ListedMint, Count);

@@ -35,6 +35,34 @@ export function accountTests(getMarket: () => TestMarket): void {
     expect(await accountOf({ ...zoe, name: typed })).toMatchObject({ name: zoe.name });
   });
 
+  test('accounts are listed by name, in pages, and found by how their names begin', async () => {
+    const prefix = unique('list');
+    const names = ['', '-b', 'z', 'é', '\u{20000}'].map((ending) => prefix + ending);
+    const neighbours = [prefix.slice(0, -1), `${prefix.slice(0, -1)}é`];
+    const registrations = [...neighbours, ...names.toReversed()].map((name) =>
+      market.registration(newcomer(name), 'customer'),
+    );
+    await market.apply('clients', registrations);
+    const list = async (query: { prefix?: string; after?: string; limit?: number }) => {
+      const page = await market.reader.query('clients', 'Accounts', query);
+      return { ...page, items: page.items.map(({ name }) => name) };
+    };
+
+    const first = await list({ prefix, limit: 2 });
+    expect(first).toEqual({ items: names.slice(0, 2), cursor: names[1], more: true });
+    const rest = await list({ prefix, after: first.cursor });
+    expect(rest).toEqual({ items: names.slice(2), cursor: names[4], more: false });
+    expect((await list({ prefix, after: rest.cursor })).items).toEqual([]);
+    expect((await list({ prefix, after: 'zzz' })).items).toEqual([]);
+    expect((await list({ after: prefix, limit: 1 })).items).toEqual([names[1]]);
+
+    const { items } = await market.reader.query('clients', 'Accounts', { prefix: 'admin' });
+    const createdAt = expect.any(String);
+    expect(items).toEqual([
+      { name: 'admin', role: 'admin', status: 'active', createdAt, resetAt: null },
+    ]);
+  });
+
   test('a taken, reserved or ill-formed name, and the admin role, are refused', async () => {
     const [holder] = await market.register('customer');
     const climber = newcomer();

@@ -57,6 +57,8 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('PATCH /v1/settings', { ...admin, json: { feeBasisPoints: 1000 } });
   await check('POST /v1/mints', { ...admin, json: { account: 'cal', amount: 50, reference: 'r' } });
   await check('GET /v1/mints', admin);
+  await check('GET /v1/accounts', admin);
+  await check('GET /v1/status', admin);
 
   const file = await drawPhoto('contract');
   await check('POST /v1/uploads', { token, body: formOf({ file }) });
