@@ -1,3 +1,5 @@
 import type { Section } from '../shell/section';
+import './account.css';
+import { OwnAccountView } from './own-account-view';
 
-export const accountSections: Section[] = [];
+export const accountSections: Section[] = [{ path: '/account', view: OwnAccountView }];
