@@ -52,7 +52,8 @@ function Banner({ notice }: { notice: FeedEntry }): VNode {
         </strong>{' '}
         <Link href={`/assets/${asset.id}`}>
           <bdi>{nameOf(asset)}</bdi>
-        </Link>
+        </Link>{' '}
+        (<bdi>{asset.fileName}</bdi>)
         {asset.reason && (
           <>
             {' — '}

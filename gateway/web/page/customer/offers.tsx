@@ -44,7 +44,18 @@ export function Licences({
             </div>
             {offer ? (
               <>
-                <p class="price">{coins(offer.price)}</p>
+                <div class="row spread">
+                  <p class="price">{coins(offer.price)}</p>
+                  {mayBuy && !isHeld && (
+                    <button
+                      type="button"
+                      class="primary"
+                      onClick={() => setChoice({ asset, offer, earlierLicences })}
+                    >
+                      Buy {licence}
+                    </button>
+                  )}
+                </div>
                 <p class="prose" dir="auto">
                   {offer.terms.use}
                 </p>
@@ -54,15 +65,6 @@ export function Licences({
                     earlierLicences > 0 &&
                     ` · ${counted(earlierLicences, 'earlier licence')} would stand`}
                 </small>
-                {mayBuy && !isHeld && (
-                  <button
-                    type="button"
-                    class="primary"
-                    onClick={() => setChoice({ asset, offer, earlierLicences })}
-                  >
-                    Buy {licence}
-                  </button>
-                )}
               </>
             ) : (
               !isHeld && <p class="muted">{NOT_FOR_SALE[asset.status]}</p>

@@ -111,8 +111,8 @@ function TileContent({ asset, height }: { asset: Asset; height: number }): VNode
       </span>
       <bdi class="name">{nameOf(asset)}</bdi>
       <small>
+        {asset.status === 'available' && `${price} · `}
         <bdi>{asset.photographer}</bdi>
-        {asset.status === 'available' && ` · ${price}`}
       </small>
     </>
   );

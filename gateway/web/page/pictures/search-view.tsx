@@ -93,7 +93,7 @@ function SearchBox({ search }: { search: Search }): VNode {
         type="search"
         name="q"
         aria-label="Search captions and keywords"
-        placeholder="Search captions and keywords"
+        placeholder="Search pictures"
         defaultValue={search.q}
         maxLength={LIMITS.queryLength}
       />

@@ -1,6 +1,7 @@
 import type { RefObject, VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { Link, Route, Switch, useLocation } from 'wouter-preact';
+import type { Role } from '../../../../protocol/account';
 import { accountSections } from '../account/sections';
 import { adminSections } from '../admin/sections';
 import { useLoad } from '../api/hooks';
@@ -14,14 +15,17 @@ import { Empty, Loaded, Problem, Toast } from '../ui/states';
 import { View, viewTitle } from '../ui/view';
 import { Entrance } from './entrance';
 import { Header } from './header';
+import type { Section } from './section';
 
-const SECTIONS = [
-  ...pictureSections,
-  ...photographerSections,
-  ...customerSections,
-  ...adminSections,
-  ...accountSections,
-];
+/** A role's own work comes first. */
+function sectionsFor(role: Role): Section[] {
+  const trade =
+    role === 'customer'
+      ? [...customerSections, ...photographerSections]
+      : [...photographerSections, ...customerSections];
+  const all = [...pictureSections, ...trade, ...adminSections, ...accountSections];
+  return all.filter(({ roles }) => roles?.includes(role) ?? true);
+}
 
 export function App(): VNode {
   const session = useLoad('session', () => loadSession().then(() => true));
@@ -39,7 +43,7 @@ export function App(): VNode {
 
 function Market(): VNode {
   const { role } = myAccount();
-  const sections = SECTIONS.filter(({ roles }) => roles?.includes(role) ?? true);
+  const sections = sectionsFor(role);
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
   const top = useTopHeight();

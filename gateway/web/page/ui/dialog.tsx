@@ -21,7 +21,8 @@ export function Dialog({ title, onClose, children }: DialogProps): VNode {
     <dialog
       ref={ref}
       aria-labelledby={id}
-      onClose={onClose}
+      // The event also follows a dialog's removal, by when another may have taken its place.
+      onClose={() => ref.current && onClose()}
       // A write's answer must be seen.
       onCancel={(event) => ref.current?.querySelector('[aria-busy=true]') && event.preventDefault()}
       // The second half of the double click that opened it must not confirm it.
