@@ -24,7 +24,9 @@ export function LicencesView(): VNode {
   const { name, period } = useMonth();
   const load = useLoad(period.from, () => getAll<Receipt>('/v1/licences', period));
   // A purchase elsewhere and a refund both show in the balance.
-  useEffect(() => void (load.data && load.reload()), [wallet.value?.balance]);
+  useEffect(() => {
+    if (load.data) load.reload();
+  }, [wallet.value?.balance]);
   const [opened, setOpened] = useState<Receipt>();
   return (
     <View title="Licences" lead="What you have bought, by month." actions={<MonthPicker />}>

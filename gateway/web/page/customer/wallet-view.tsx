@@ -39,7 +39,9 @@ export function WalletView(): VNode {
     getAll<StatementRow>('/v1/statement', query),
   );
   useRefresh(purse.reload);
-  useEffect(() => void (statement.data && statement.reload()), [purse.data?.balance]);
+  useEffect(() => {
+    if (statement.data) statement.reload();
+  }, [purse.data?.balance]);
   const isOwn = account === null && myAccount().role !== 'admin';
 
   return (

@@ -30,7 +30,9 @@ export function SearchView(): VNode {
   const address = withQuery('/', search);
   const [round, setRound] = useState(0);
   const listing = useMemo(() => openListing(new SearchListing(search)), [address, round]);
-  useLayoutEffect(() => void (listing.left ?? scrollTo(0, 0)), [listing]);
+  useLayoutEffect(() => {
+    if (!listing.left) scrollTo(0, 0);
+  }, [listing]);
 
   const arrived = listing.arrivals.value.length;
   useEffect(() => {

@@ -68,7 +68,7 @@ export function Sidebar(): VNode {
           )}
         </Item>
       ))}
-      <Problem error={error ?? topics.error} retry={() => (refresh(), topics.reload())} />
+      <Problem error={error ?? topics.error} retry={error ? refresh : topics.reload} />
       <p>Topics</p>
       {topics.data?.map((each) => (
         <Item
