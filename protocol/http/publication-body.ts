@@ -17,7 +17,7 @@ const StoredPublication = z.strictObject({
 
 /** Whoever sends JSON with no upload in it most likely meant to send a form. */
 function requireUpload(body: unknown, context: z.RefinementCtx): unknown {
-  if (body !== undefined && typeof (body as { file?: unknown } | null)?.file !== 'object') {
+  if (body !== undefined && typeof body?.file !== 'object') {
     context.addIssue({
       code: 'custom',
       message: 'must be multipart/form-data, or JSON with the "file" that /v1/uploads gave',

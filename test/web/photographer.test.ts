@@ -1,3 +1,6 @@
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 import type { Asset } from '../../protocol/asset';
 import { describeBrowser, expectSound, useSite } from '../support/browser';
@@ -117,6 +120,26 @@ describeBrowser("the photographer's views", () => {
     expect(kinds.sort()).toEqual(['file', 'photo', 'photo', 'photo']);
   });
 
+  test('a dropped folder gives its files at any depth, but not its hidden ones', async () => {
+    const folder = await mkdtemp(join(tmpdir(), 'hps-shoot-'));
+    try {
+      await mkdir(join(folder, 'card'));
+      for (const name of ['one.jpg', 'card/two.jpg', '.hidden.jpg']) {
+        await writeFile(join(folder, name), await drawPhoto(name));
+      }
+      const page = await site.open(pia, '/upload');
+      await page.getByRole('checkbox').first().waitFor();
+      const devTools = await page.context().newCDPSession(page);
+      const data = { items: [], files: [folder], dragOperationsMask: 1 };
+      for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+        await devTools.send('Input.dispatchDragEvent', { type, x: 300, y: 300, data });
+      }
+      await sees(page, '2 files: 2 ready');
+    } finally {
+      await rm(folder, { recursive: true });
+    }
+  });
+
   test('the owner corrects, replaces, withdraws and kills', async () => {
     const asset = await publishPhoto('Before', {
       embargo: '2099-01-01T12:00:30Z',
@@ -198,6 +221,9 @@ describeBrowser("the photographer's views", () => {
 
     await hers.reload();
     await sees(hers, caption);
+    expect((await hers.locator('mark').allTextContents()).join(' ')).toBe(
+      `Berg scores in the final. Borg scores. ${HOSTILE}`,
+    );
     await expectSound(hers, 'edits');
     await button(hers, 'Approve').click();
     await sees(hers, 'The last proposal was approved.');

@@ -89,7 +89,10 @@ function Kill({ asset, onChange, isOwner }: AssetToolsProps & { isOwner: boolean
     >
       <p>
         Everybody who holds a licence is told not to use it, and it can no longer be seen or
-        downloaded. {isOwner && 'If you only want to stop selling it, withdraw it instead.'}
+        downloaded.{' '}
+        {isOwner &&
+          asset.status === 'available' &&
+          'If you only want to stop selling it, withdraw it instead.'}
       </p>
       <p class="notice bad">
         <strong>Every active licence is refunded, and this cannot be undone.</strong> What they

@@ -9,6 +9,7 @@ import { AssetLink } from '../ui/asset-link';
 import { time } from '../ui/format';
 import { Loaded, Problem, toast } from '../ui/states';
 import { Badge, type Tone } from '../ui/view';
+import { MarkedWords } from './marked-words';
 import { ProposeCaption } from './propose-caption';
 
 const BADGES: Record<EditRight['status'], [Tone, string]> = {
@@ -60,11 +61,19 @@ export function EditCard({ edit, onChange }: EditProps): VNode {
             <dl class="caption-pair">
               <div>
                 <dt>Present caption</dt>
-                <dd dir="auto">{caption ?? <em>None</em>}</dd>
+                <dd dir="auto">
+                  {caption === null ? (
+                    <em>None</em>
+                  ) : (
+                    <MarkedWords text={caption} against={proposal.caption} />
+                  )}
+                </dd>
               </div>
               <div>
                 <dt>Proposed caption</dt>
-                <dd dir="auto">{proposal.caption}</dd>
+                <dd dir="auto">
+                  <MarkedWords text={proposal.caption} against={caption ?? ''} />
+                </dd>
               </div>
             </dl>
           )}

@@ -43,7 +43,7 @@ export function UploadView(): VNode {
           <DropZone isSmall={items.length > 0} onFiles={addFiles} />
           {items.length > 0 && (
             <section class="card" aria-label="Files">
-              <Summary retry={retry} />
+              <Summary retry={retry} toTerms={() => form()?.querySelector('input')?.focus()} />
               <ul class="upload-list">
                 {items.map((item) => (
                   <UploadRow key={item.id} item={item} />
@@ -93,7 +93,7 @@ function PublishForm(): VNode {
   );
 }
 
-function Summary({ retry }: { retry: () => Promise<void> }): VNode {
+function Summary({ retry, toTerms }: { retry: () => Promise<void>; toTerms: () => void }): VNode {
   const items = queue.value;
   const retriable = items.filter(canRetry).length;
   const finished = items.filter(isFinished);
@@ -115,6 +115,11 @@ function Summary({ retry }: { retry: () => Promise<void> }): VNode {
           .join(', ')}
       </p>
       <div class="row">
+        {items.some((item) => isAt(item, 'ready')) && (
+          <button type="button" class="to-terms" onClick={toTerms}>
+            Go to topics and prices
+          </button>
+        )}
         {retriable > 0 && (
           <ActionButton onClick={retry}>Retry {counted(retriable, 'file')}</ActionButton>
         )}
