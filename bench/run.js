@@ -5,10 +5,14 @@ const { LEDGERS, whyUnavailable, withMarket } = require('./harness/market');
 const { describeMachine, formatMachine, formatResult } = require('./harness/report');
 const { stopEverything } = require('./harness/running');
 
-/** A case has a `summary`, and a `measure(market, options)` that resolves to its figures. */
+/**
+ * A case has a `summary`, and a `measure(market, options)` that resolves to its figures. One that
+ * cannot run everywhere has a `whyUnavailable(ledger)`.
+ */
 const CASES = {
   live: require('./cases/live'),
   page: require('./cases/page'),
+  web: require('./cases/web'),
 };
 
 function atLeast(least) {
@@ -19,13 +23,16 @@ function atLeast(least) {
 }
 
 function readArguments() {
-  const listed = Object.entries(CASES).map(([name, { summary }]) => `  ${name}  ${summary}`);
+  const listed = Object.entries(CASES).map(
+    ([name, { summary }]) => `  ${name.padEnd(4)}  ${summary}`,
+  );
   const program = new Command('npm run bench --')
     .argument('[cases...]', 'by default, all')
     .addOption(new Option('--ledger <name>', 'by default, each that can run').choices(LEDGERS))
     .option('--runs <count>', 'how often each figure is taken', atLeast(1), 3)
     .option('--subscribers <count>', 'live: the most at once', atLeast(20), 5000)
     .option('--entries <count>', "page: the feed's length", atLeast(2000), 30_000)
+    .option('--pictures <count>', "web: the long grid's length", atLeast(300), 5000)
     .option('--json', 'print one JSON document, with every sample')
     .addHelpText('after', `\nCases:\n${listed.join('\n')}`)
     .parse();
@@ -54,12 +61,18 @@ async function main() {
   const results = [];
   for (const name of names) {
     for (const ledger of ledgers) {
+      const reason = CASES[name].whyUnavailable?.(ledger);
+      if (reason) {
+        console.error(`SKIPPED ${name} on ${ledger}: ${reason}`);
+        continue;
+      }
       console.error(`Running ${name} on ${ledger}…`);
       const figures = await withMarket(ledger, (market) => CASES[name].measure(market, options));
       results.push({ case: name, ledger, figures });
       if (!json) console.log(`\n${formatResult(results.at(-1))}\n`);
     }
   }
+  if (results.length === 0) throw new Error('Nothing could be measured.');
   if (json) console.log(JSON.stringify({ machine, options, results }, null, 2));
   if (results.some(({ figures }) => figures.some(({ isMet }) => isMet === false))) {
     process.exitCode = 1;

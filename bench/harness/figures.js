@@ -6,6 +6,11 @@ function median(values) {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
+/** By nearest rank. */
+function percentile(values, percent) {
+  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1];
+}
+
 /** `target` is `{ least?, most? }`, and it is the median that must meet it. */
 function figure(name, unit, samples, target) {
   if (samples.length === 0 || !samples.every(Number.isFinite)) {
@@ -31,4 +36,4 @@ async function repeat(times, work) {
   return results;
 }
 
-module.exports = { figure, median, ratio, repeat };
+module.exports = { figure, median, percentile, ratio, repeat };

@@ -38,9 +38,9 @@ function withMarket(ledger, work) {
   const folder = mkdtempSync(join(tmpdir(), 'hps-bench-'));
   const network = ledger === 'fabric' ? join(folder, 'network') : undefined;
   const market = {
-    withGateway: (use) =>
+    withGateway: (use, settings) =>
       withChild('gateway', async (call) => {
-        const url = await call('start', { dataDir: join(folder, 'gateway'), network });
+        const url = await call('start', { dataDir: join(folder, 'gateway'), network, ...settings });
         return use({ url, call });
       }),
   };

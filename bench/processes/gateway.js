@@ -15,12 +15,12 @@ const { watchLedger } = require('../harness/watched-ledger');
 let services;
 let seen;
 
-async function start({ dataDir, network }) {
+async function start({ dataDir, network, rates = RATES }) {
   const log = createLogger('warn');
   const listener = await listen('127.0.0.1', 0);
   const watched = watchLedger((await openLedger({ dataDir, network })).ledger);
   const store = await openStores({ primary: join(dataDir, 'store'), log });
-  const settings = { dataDir, registration: 'open', rates: RATES, log };
+  const settings = { dataDir, registration: 'open', rates, log };
   services = await assemble({ ledger: watched.ledger, store, ...settings });
   seen = watched.seen;
   listener.serve(createApp(services, log));
@@ -31,6 +31,9 @@ answerCalls({
   start,
   register: (role, names) => stock.register(services, role, names),
   publish: (token, photos) => stock.publish(services, token, photos),
+  // Loaded late, so that it adds nothing to the memory that other cases measure.
+  storeThumbnails: (photographer, count) =>
+    require('../harness/thumbnails').storeThumbnails(services.store, photographer, count),
   finishIndexing: () => services.catalogue.update(),
   seen: () => seen,
   memory: memoryAfterCollection,
