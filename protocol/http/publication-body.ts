@@ -15,9 +15,11 @@ const StoredPublication = z.strictObject({
   cover: Sha256.optional().describe('For kind `file`: a picture sent to `POST /v1/covers`'),
 });
 
+const NamesUpload = z.object({ file: z.object({}) });
+
 /** Whoever sends JSON with no upload in it most likely meant to send a form. */
 function requireUpload(body: unknown, context: z.RefinementCtx): unknown {
-  if (body !== undefined && typeof body?.file !== 'object') {
+  if (body !== undefined && !NamesUpload.safeParse(body).success) {
     context.addIssue({
       code: 'custom',
       message: 'must be multipart/form-data, or JSON with the "file" that /v1/uploads gave',
