@@ -45,7 +45,7 @@ describeBrowser("one's own account", () => {
     await page.getByRole('checkbox', { name: /^Buy/ }).check();
     await page.getByLabel('Last day').fill('2001-01-01');
     await press(page, 'Make token');
-    await expectAlert(page, 'future');
+    await expectAlert(page, 'That day has passed.');
     await page.getByLabel('Last day').fill('2099-01-31');
     await expectSound(page, 'token-form');
     await press(page, 'Make token');

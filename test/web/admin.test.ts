@@ -219,8 +219,9 @@ describeBrowser("the admin's views", () => {
     await page.getByText('The trades channel is down.').waitFor();
     await page.getByText('Unknown').waitFor();
 
-    await page.route('**/v1/status', (route) => route.abort());
+    await page.route('**/v1/status', () => undefined);
     await press(page, 'Refresh');
+    await page.clock.fastForward('00:11');
     await expectAlert(page, 'cannot be reached');
     expect(await page.getByText(/^Up/).count()).toBe(0);
   });
@@ -269,6 +270,17 @@ describeBrowser("the admin's views", () => {
     expect(cursors).toEqual([undefined, 'feed/0', 'feed/0']);
     await page.getByRole('table').scrollIntoViewIfNeeded();
     await expectSound(page, 'store-findings');
+  });
+
+  test('a store check can be stopped', async () => {
+    const checked = { blobs: 1, records: 0, originals: 0 };
+    const json = { items: [], checked, unchecked: [], cursor: 'blobs/a', more: true };
+    const page = await open('/admin/health');
+    await page.route('**/v1/store/check', (route) => route.fulfill({ json }));
+    await press(page, 'Check the store');
+    await page.getByText('Checking. So far:').waitFor();
+    await press(page, 'Stop');
+    await page.getByText('Not finished. So far:').waitFor();
   });
 
   test('a customer has none of these views', async () => {

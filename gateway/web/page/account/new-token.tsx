@@ -25,8 +25,17 @@ const SCOPES: [scope: Scope, allows: string, roles?: Role[]][] = [
 ];
 
 /** A day and not a duration, so that a retry asks for the same and is known for a repeat. */
-function endOf(day: string | undefined): string | undefined {
-  return day && new Date(`${day}T23:59:59`).toISOString();
+function endOf(day: string | undefined, latest: string | null | undefined): string | undefined {
+  if (day === undefined) return undefined;
+  const end = new Date(`${day}T23:59:59`).toISOString();
+  if (Date.parse(end) <= Date.now()) throw new Refusal('invalid_input', 'That day has passed.');
+  if (latest && end > latest) {
+    throw new Refusal(
+      'invalid_input',
+      `A token cannot outlast your login, which ends on ${time(latest)}.`,
+    );
+  }
+  return end;
 }
 
 export function NewToken({ onChange }: { onChange: () => void }): VNode {
@@ -43,7 +52,7 @@ export function NewToken({ onChange }: { onChange: () => void }): VNode {
     const body = {
       label: form.text('label') ?? '',
       scopes,
-      expiresAt: endOf(form.text('lastDay')),
+      expiresAt: endOf(form.text('lastDay'), ownEnd),
     };
     return write<NewKey>('POST', '/v1/keys', body).finally(onChange);
   }

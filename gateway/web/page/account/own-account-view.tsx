@@ -16,7 +16,7 @@ export function OwnAccountView(): VNode {
   );
   return (
     <View title="Your account" lead={lead}>
-      <div class="columns">
+      <div class="columns account-level">
         <ProfileCard />
         <PasswordCard />
       </div>

@@ -36,7 +36,7 @@ export function AccountView(): VNode {
         {(account) => (
           <>
             <WalletFigures account={account.name} />
-            <div class="columns">
+            <div class="columns admin-level">
               <Card title="Profile">
                 <dl class="facts">
                   <Fact label="Role">{capitalised(account.role)}</Fact>
@@ -63,7 +63,7 @@ function WalletFigures({ account }: { account: string }): VNode {
       {({ balance, onHold, owes }) => (
         <dl class="figures">
           <Figure label="Balance">{coins(balance)}</Figure>
-          <Figure label="On hold for payouts">{coins(onHold)}</Figure>
+          <Figure label="On hold">{coins(onHold)}</Figure>
           <Figure label="Owes in refunds">{coins(owes)}</Figure>
         </dl>
       )}

@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import type { Channel } from '../../../../protocol/channels';
 import type { Status } from '../../../../protocol/http/status';
 import type { StoreHealth } from '../../../../protocol/http/store';
-import { useGet } from '../api/hooks';
+import { useLoad } from '../api/hooks';
+import { exchange } from '../api/read';
 import { capitalised, counted, number, zonedTime } from '../ui/format';
 import { useRefresh } from '../ui/refresh';
 import { Loaded } from '../ui/states';
@@ -23,8 +24,14 @@ const STORE_STATES: Record<StoreHealth['status'], [Tone, string]> = {
   down: ['bad', 'Cannot be reached'],
 };
 
+/** Shorter than the time between refreshes, each of which drops the one before, failure and all. */
+const PATIENCE_MS = 10_000;
+
+const readStatus = (): Promise<Status> =>
+  exchange('/v1/status', { signal: AbortSignal.timeout(PATIENCE_MS) });
+
 export function HealthView(): VNode {
-  const load = useGet<Status>('/v1/status');
+  const load = useLoad('status', readStatus);
   useRefresh(load.reload);
   const refresh = (
     <button type="button" onClick={load.reload}>

@@ -65,7 +65,7 @@ export function MintForm({ onChange }: { onChange: () => void }): VNode {
   return (
     <Card title="New mint">
       <Form submit="Review mint" onSubmit={(values) => draftOf(values).then(setDraft)}>
-        <div class="fields">
+        <div class="fields admin-mint">
           <Field label="Account">
             <input
               name="account"

@@ -25,21 +25,21 @@ function joined(earlier: StoreCheckPage, page: StoreCheckPage): StoreCheckPage {
 /** `run` goes on from where a check stopped or failed, and starts anew after one that ended. */
 export function useStoreCheck(): StoreCheck {
   const [progress, setProgress] = useState<StoreCheckPage>();
-  const isWanted = useRef(false);
-  const stop = (): void => void (isWanted.current = false);
+  const running = useRef<AbortController | undefined>(undefined);
+  const stop = (): void => running.current?.abort();
   useEffect(() => stop, []);
 
   const action = useAction(async () => {
     let all = progress?.more ? progress : undefined;
     setProgress(all);
-    isWanted.current = true;
+    const { signal } = (running.current = new AbortController());
     // A page that is under way is waited for, since it may report a repair.
     do {
       const body = JSON.stringify({ after: all?.cursor });
       const page = await exchange<StoreCheckPage>('/v1/store/check', { method: 'POST', body });
       all = all ? joined(all, page) : page;
       setProgress(all);
-    } while (all.more && isWanted.current);
+    } while (all.more && !signal.aborted);
   });
   return { ...action, progress, stop };
 }
