@@ -48,7 +48,10 @@ export async function publishAll(cast: Cast, items: Item[], signal: AbortSignal)
   const failure = new AbortController();
   const prepareInTurn = async (item: Item, index: number): Promise<Ready | undefined> => {
     if (signal.aborted || failure.signal.aborted) return undefined;
-    return prepare(cast, item, index).catch((error: unknown) => void failure.abort(error));
+    return prepare(cast, item, index).catch((error: unknown) => {
+      failure.abort(error);
+      return undefined;
+    });
   };
   // All must have ended before a failure is passed on, or one would draw into the removed folder.
   const prepared = await Promise.all(items.map((item, index) => limit(prepareInTurn, item, index)));
