@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { Link, useLocation } from 'wouter-preact';
 import { logOut, myAccount, refreshWallet, wallet } from '../api/session';
 import { ActionButton } from '../ui/form';
@@ -15,6 +15,12 @@ export function Header({ sections }: { sections: Section[] }): VNode {
   const refresh = (): void => void (hasWallet && refreshWallet());
   useEffect(refresh, [here]);
   useRefresh(refresh);
+  // On a phone the links do not all fit.
+  const nav = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const link = nav.current?.querySelector<HTMLElement>('[aria-current]');
+    if (link) nav.current?.scrollTo({ left: link.offsetLeft - innerWidth / 3 });
+  }, [here]);
   const current = (path: string): 'page' | undefined => (path === here ? 'page' : undefined);
 
   return (
@@ -22,7 +28,7 @@ export function Header({ sections }: { sections: Section[] }): VNode {
       <Link href="/" class="home">
         <Brand />
       </Link>
-      <nav aria-label="Main">
+      <nav ref={nav} aria-label="Main">
         {sections.map(
           ({ path, label }) =>
             label && (
