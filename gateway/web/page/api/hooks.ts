@@ -13,18 +13,33 @@ export interface Load<T> {
 /** Runs `load` when `name` changes. An answer for an earlier name is never shown. */
 export function useLoad<T>(name: string, load: () => Promise<T>): Load<T> {
   const [state, setState] = useState<{ name?: string; data?: T; error?: string }>({});
-  const [round, setRound] = useState(0);
+  const latest = useRef({ load, reload: (): void => undefined });
+  latest.current.load = load;
+
   useEffect(() => {
-    let isCurrent = true;
-    load().then(
-      (data) => isCurrent && setState({ name, data }),
-      (error: unknown) =>
-        isCurrent &&
-        setState((old) => ({ ...(old.name === name && old), name, error: messageOf(error) })),
-    );
-    return () => void (isCurrent = false);
-  }, [name, round]);
-  const reload = useCallback(() => setRound((count) => count + 1), []);
+    const run = { isCurrent: true, isBusy: false, asked: 0 };
+    // A reload waits for the load under way, or a slow failure would never be shown.
+    const work = async (): Promise<void> => {
+      run.isBusy = true;
+      for (let done = 0; done < run.asked && run.isCurrent;) {
+        done = run.asked;
+        const next = await latest.current.load().then(
+          (data) => ({ data, error: undefined }),
+          (error: unknown) => ({ error: messageOf(error) }),
+        );
+        setState((old) => (run.isCurrent ? { ...(old.name === name && old), name, ...next } : old));
+      }
+      run.isBusy = false;
+    };
+    latest.current.reload = () => {
+      run.asked += 1;
+      if (!run.isBusy) void work();
+    };
+    latest.current.reload();
+    return () => void (run.isCurrent = false);
+  }, [name]);
+
+  const reload = useCallback(() => latest.current.reload(), []);
   const { data, error } = state.name === name ? state : ({} as typeof state);
   return { data, error, reload };
 }

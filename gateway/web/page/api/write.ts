@@ -5,6 +5,9 @@ type Method = 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 const RETRY_PAUSES_MS = [300, 1500];
 
+/** Writes that leave the same state however often they are made. */
+const SETS_STATE = /^(PUT|PATCH|DELETE) |^POST \/v1\/(subscriptions|edits\/\w+\/answer)/;
+
 const inFlight = new Map<string, Promise<unknown>>();
 const secretKeys = new Map<string, string>();
 
@@ -25,6 +28,10 @@ const keys = {
   delete(write: string): void {
     secretKeys.delete(write);
     sessionStorage.removeItem(write);
+  },
+  /** After another change, setting the same thing again is a new wish and not a repeat. */
+  forgetSettings(): void {
+    for (const write of Object.keys(sessionStorage)) if (SETS_STATE.test(write)) keys.delete(write);
   },
 };
 
@@ -53,6 +60,7 @@ async function send(name: string, path: string, init: RequestInit): Promise<unkn
     try {
       const answer = await exchange(path, { ...init, headers });
       keys.delete(name);
+      keys.forgetSettings();
       return answer;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
