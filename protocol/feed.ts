@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Asset } from './asset';
 import { allOf, anyOf, type Filter, parseFilter } from './filter';
 import { LIMITS } from './limits';
-import { accept, type Outcome, refuse } from './refusals';
+import { accept, type Outcome } from './refusals';
 import { Count, PageLimit, TypedAccountName } from './scalars';
 import { queryPhrases } from './text';
 import { TypedTopic } from './topic';
@@ -60,10 +60,6 @@ export function filterFor({ topics, q, photographer, filter }: Criteria): Outcom
   if (photographer !== undefined) {
     parts.push({ op: 'is', field: 'photographer', value: photographer });
   }
-  const phrases = queryPhrases(q ?? '');
-  if (q?.trim() && phrases.length === 0) {
-    return refuse('invalid_input', 'q holds no letter or digit to look for.');
-  }
-  for (const phrase of phrases) parts.push({ op: 'words', phrase });
+  for (const phrase of queryPhrases(q ?? '')) parts.push({ op: 'words', phrase });
   return accept(allOf([...parts, written.value]));
 }

@@ -17,7 +17,6 @@ test.each([
   [`filter=${'a'.repeat(LIMITS.filterLength + 1)}`, 'invalid_filter', /at most 1000/],
   ['filter=NOT+topic=spotr', 'unknown_topic', /spotr/],
   ['filter=photographer=pai', 'unknown_account', /pai/],
-  ['q=!!!', 'invalid_input', /no letter/],
   ['after=999999', 'cursor_ahead', /only reached/],
   ['wait=61', 'invalid_input', /wait must be.* to 60/],
   ['format=xml', 'invalid_input', /json, ninjs/],

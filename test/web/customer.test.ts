@@ -186,6 +186,65 @@ describeBrowser("a customer's page", () => {
     expect(await page.locator('.banner').count()).toBe(1);
   });
 
+  test('a held Enter or a double click does not confirm what it opened', async () => {
+    const asset = await publish();
+    const page = await site.open(cal, `/assets/${asset.id}`);
+    const orders: string[] = [];
+    page.on('request', (request) => request.method() === 'POST' && orders.push(request.url()));
+    await button(page, 'Buy editorial').focus();
+    await page.keyboard.down('Enter');
+    await page.getByRole('dialog').waitFor();
+    await page.keyboard.press('Enter');
+    const confirm = button(page, 'Buy for 50 coins');
+    await confirm.hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await page.getByLabel('Your reference').fill('Meant');
+    expect(orders).toEqual([]);
+    await confirm.click();
+    await page.getByText('The licence is yours').waitFor();
+    expect(await receipts()).toMatchObject([{ reference: 'Meant' }]);
+  });
+
+  describe('a kill', () => {
+    async function licensed() {
+      const asset = await publish();
+      await success(site.market.order(cal, asset));
+      return () =>
+        success(site.market.post(pia, `/v1/assets/${asset.id}/kill`, { reason: 'Staged' }));
+    }
+
+    test('is not dismissed by the double click that dismisses another', async () => {
+      for (const kill of [await licensed(), await licensed()]) await kill();
+      const page = await site.open(cal);
+      await page.locator('.killed').nth(1).waitFor();
+      await button(page, 'I have removed it').first().dblclick({ delay: 40 });
+      await page.reload();
+      await page.locator('.killed').waitFor();
+    });
+
+    test.each([
+      [
+        'a stream that has gone silent',
+        () =>
+          void (window.EventSource = class extends EventTarget {
+            close() {}
+          } as never),
+      ],
+      ['a hidden tab', () => void Object.defineProperty(document, 'hidden', { value: true })],
+    ])('reaches %s', async (_, disable) => {
+      const kill = await licensed();
+      const page = await site.open(cal);
+      await page.clock.install();
+      await page.addInitScript(disable);
+      await page.reload();
+      await page.locator('.tile').first().waitFor();
+      await kill();
+      await page.clock.runFor(30_000);
+      await expect(page.locator('.killed').innerText()).resolves.toContain('Staged');
+    });
+  });
+
   test('saves a subscription, which counts what is new until it is marked as read', async () => {
     const page = await site.open(cal, '/?topic=nature');
     await button(page, 'Subscribe').click();
@@ -218,5 +277,6 @@ describeBrowser("a customer's page", () => {
     await page.getByText('Live', { exact: true }).waitFor();
     await success(site.market.call('DELETE', `/v1/keys/${key.id}`, { token: cal.token }));
     await page.getByText('This key was revoked').waitFor();
+    await page.waitForFunction(() => document.title.startsWith('⚠'));
   });
 });

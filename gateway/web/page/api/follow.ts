@@ -1,9 +1,12 @@
 import type { FeedEntry, FeedPage } from '../../../../protocol/feed';
-import { get, type Query, withQuery } from './read';
+import { exchange, type Query, withQuery } from './read';
 import { Refusal, refusalFrom } from './refusal';
 
 const RETRY_MS = 2000;
 const HIDDEN_POLL_MS = 15_000;
+/** `EventSource` hides heartbeats, so a dead connection looks like a quiet one until it is renewed. */
+const RENEW_MS = 30_000;
+const POLL_PATIENCE_MS = 10_000;
 
 export interface Follower {
   after: number;
@@ -45,15 +48,21 @@ export function follow(path: string, query: Query, follower: Follower): () => vo
 
   // `EventSource` does not say why it was turned away, and an ordinary request does.
   async function poll(): Promise<void> {
+    hangUp();
     try {
-      const page = await get<FeedPage>(path, { ...query, after });
+      const signal = AbortSignal.timeout(POLL_PATIENCE_MS);
+      const page = await exchange<FeedPage>(withQuery(path, { ...query, after }), { signal });
+      if (isStopped) return;
+      follower.onLive?.(true);
       page.items.forEach(take);
       after = Math.max(after, page.cursor);
       connect();
     } catch (error) {
+      if (isStopped) return;
+      follower.onLive?.(false);
       const status = (error instanceof Refusal && error.problem?.status) || 500;
       if (status < 500 && status !== 429) {
-        if (!isStopped) follower.onRefusal?.(error as Refusal);
+        follower.onRefusal?.(error as Refusal);
         stop();
       } else pollIn(RETRY_MS);
     }
@@ -71,6 +80,7 @@ export function follow(path: string, query: Query, follower: Follower): () => vo
       if (follower.isUrgent) pollIn(HIDDEN_POLL_MS);
       return;
     }
+    pollIn(RENEW_MS);
     source = new EventSource(withQuery(path, { ...query, after }));
     source.onopen = () => follower.onLive?.(true);
     source.onmessage = ({ data }: MessageEvent<string>) => take(JSON.parse(data) as FeedEntry);

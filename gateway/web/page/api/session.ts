@@ -15,8 +15,13 @@ export const wallet = signal<Wallet | undefined>(undefined);
 const otherTabs = new BroadcastChannel('login');
 otherTabs.onmessage = () => location.reload();
 
+/** Whether a login ended under an open page, which has then stopped watching for kills. */
+export const hasLapsed = signal(false);
+
 effect(() => {
-  if (lockout.value && me.peek()) me.value = null;
+  if (!lockout.value || !me.peek()) return;
+  hasLapsed.value = true;
+  me.value = null;
 });
 
 /** For views, which are shown only to somebody who is logged in. */

@@ -2,6 +2,7 @@ import { write } from './write';
 
 const sentKeys: string[] = [];
 let isAnswering = true;
+let fate: Response;
 
 beforeAll(() => {
   const storage = Object.create({
@@ -11,7 +12,8 @@ beforeAll(() => {
   });
   Object.assign(globalThis, { sessionStorage: storage });
   jest.useFakeTimers();
-  jest.spyOn(globalThis, 'fetch').mockImplementation(async (_, init) => {
+  jest.spyOn(globalThis, 'fetch').mockImplementation(async (url, init) => {
+    if (String(url).startsWith('/v1/requests/trades/')) return fate;
     sentKeys.push(new Headers(init!.headers).get('Idempotency-Key')!);
     if (isAnswering) return Response.json({});
     throw new TypeError('Failed to fetch');
@@ -25,12 +27,35 @@ async function keyOf(answers: boolean, ...call: Parameters<typeof write>) {
   return sentKeys.at(-1);
 }
 
-test('an unanswered payout keeps its key whatever else is done, and only until it is answered', async () => {
-  const payout = ['POST', '/v1/payouts', { amount: 5 }] as const;
+const payout = ['POST', '/v1/payouts', { amount: 5 }] as const;
+
+test('an unanswered payout keeps its key, until it is answered', async () => {
   const first = await keyOf(false, ...payout);
-  await keyOf(true, 'PUT', '/v1/me/profile', {});
   expect(await keyOf(true, ...payout)).toBe(first);
   expect(await keyOf(true, ...payout)).not.toBe(first);
+});
+
+test.each([
+  ['another change', () => keyOf(true, 'POST', '/v1/payouts/x/cancel')],
+  ['a long while', () => jest.advanceTimersByTime(3_600_000)],
+])(
+  'after %s, a payout that was made unanswered is neither repeated nor hidden',
+  async (_, pass) => {
+    const first = await keyOf(false, ...payout);
+    await pass();
+    fate = Response.json({ status: 'done', at: '2027-01-31T18:00:00.000Z' });
+    const sent = sentKeys.length;
+    await expect(write(...payout)).rejects.toThrow(/was carried out on .*2027/);
+    expect(sentKeys).toHaveLength(sent);
+    expect(await keyOf(true, ...payout)).not.toBe(first);
+  },
+);
+
+test('one that the market has not heard of keeps its key, since it may still arrive', async () => {
+  const first = await keyOf(false, ...payout);
+  jest.advanceTimersByTime(3_600_000);
+  fate = Response.json({ code: 'not_found' }, { status: 404 });
+  expect(await keyOf(true, ...payout)).toBe(first);
 });
 
 test('a setting that is made again after another change is not taken for a repeat', async () => {

@@ -1,39 +1,28 @@
-import { exchange } from './read';
+import type { Channel } from '../../../../protocol/channels';
+import type { RequestStatus } from '../../../../protocol/http/replies';
+import { time } from '../ui/format';
+import { exchange, get } from './read';
 import { Refusal } from './refusal';
+import { findUnanswered, noteAnswered, noteSent } from './unanswered';
 
 type Method = 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 const RETRY_PAUSES_MS = [300, 1500];
 
-/** Writes that leave the same state however often they are made. */
-const SETS_STATE = /^(PUT|PATCH|DELETE) |^POST \/v1\/(subscriptions|edits\/\w+\/answer)/;
+/** The writes that move coins, and the channel that knows what became of each. */
+const MONEY: Record<string, Channel | undefined> = {
+  '/v1/orders': 'trades',
+  '/v1/payouts': 'trades',
+  '/v1/mints': 'admin',
+};
 
 const inFlight = new Map<string, Promise<unknown>>();
-const secretKeys = new Map<string, string>();
 
 /** `crypto.randomUUID` exists only over TLS and on loopback. */
 export function newIdempotencyKey(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
-
-/** The keys of unanswered writes outlive a reload, except where a password would be stored too. */
-const keys = {
-  get: (write: string): string | undefined =>
-    secretKeys.get(write) ?? sessionStorage.getItem(write) ?? undefined,
-  set(write: string, key: string): void {
-    if (write.includes('"password":')) secretKeys.set(write, key);
-    else sessionStorage.setItem(write, key);
-  },
-  delete(write: string): void {
-    secretKeys.delete(write);
-    sessionStorage.removeItem(write);
-  },
-  /** After another change, setting the same thing again is a new wish and not a repeat. */
-  forgetSettings(): void {
-    for (const write of Object.keys(sessionStorage)) if (SETS_STATE.test(write)) keys.delete(write);
-  },
-};
 
 /**
  * Changes something, at most once. The same call made while one is in flight joins it, and until
@@ -51,16 +40,15 @@ export function write<T>(method: Method, path: string, body?: object): Promise<T
 }
 
 async function send(name: string, path: string, init: RequestInit): Promise<unknown> {
-  const earlier = keys.get(name);
+  const earlier = await earlierKey(name, path);
   const key = earlier ?? newIdempotencyKey();
-  keys.set(name, key);
+  noteSent(name, key);
   const headers = { 'Content-Type': 'application/json', 'Idempotency-Key': key };
 
   for (let attempt = 0; ; attempt++) {
     try {
       const answer = await exchange(path, { ...init, headers });
-      keys.delete(name);
-      keys.forgetSettings();
+      noteAnswered(name);
       return answer;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -68,7 +56,7 @@ async function send(name: string, path: string, init: RequestInit): Promise<unkn
       const isNoAnswer = ['unavailable', 'rate_limited'].includes(error.code);
       const isFirst = attempt === 0 && earlier === undefined;
       if (!error.isUnsettled && (isFirst || !isNoAnswer)) {
-        keys.delete(name);
+        noteAnswered(name);
         throw error;
       }
       const pauseMs = RETRY_PAUSES_MS[attempt];
@@ -76,6 +64,31 @@ async function send(name: string, path: string, init: RequestInit): Promise<unkn
       await new Promise((resume) => setTimeout(resume, pauseMs));
     }
   }
+}
+
+/**
+ * The key with which to repeat an unanswered attempt. After a while, or after other changes, a repeat
+ * might be meant as a second payout, so the market is asked and the caller is told.
+ */
+async function earlierKey(name: string, path: string): Promise<string | undefined> {
+  const earlier = findUnanswered(name);
+  if (earlier?.isRecent) return earlier.key;
+  const channel = MONEY[path];
+  if (!earlier || !channel) return undefined;
+
+  const fate = await get<RequestStatus>(`/v1/requests/${channel}/${earlier.key}`).catch(
+    (error: unknown) => {
+      if (error instanceof Refusal && error.code === 'not_found') return undefined;
+      throw error;
+    },
+  );
+  if (!fate) return earlier.key;
+  if (fate.status === 'refused') return undefined;
+  noteAnswered(name);
+  throw new Refusal(
+    'idempotency_conflict',
+    `An earlier try at exactly this got no answer, but was carried out on ${time(fate.at)}. Nothing was done now. Ask again only if you want it a second time.`,
+  );
 }
 
 function noAnswer(): Refusal {

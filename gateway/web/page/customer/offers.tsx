@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Licence } from '../../../../protocol/asset';
 import type { Offers } from '../../../../protocol/http/replies';
 import { myAccount } from '../api/session';
@@ -30,9 +30,16 @@ export function Licences({
   const mayBuy = role !== 'admin' && name !== asset.photographer;
   // Kept as it was when chosen, so that nothing changes under an open confirmation.
   const [choice, setChoice] = useState<Choice>();
+  // The button that had the focus is gone once its licence is held.
+  const section = useRef<HTMLElement>(null);
+  const hasChosen = useRef(false);
+  hasChosen.current ||= choice !== undefined;
+  useEffect(() => {
+    if (document.activeElement === document.body && hasChosen.current) section.current?.focus();
+  }, [held.length, choice]);
 
   return (
-    <section class="offers" aria-label="Licences">
+    <section ref={section} tabIndex={-1} class="offers" aria-label="Licences">
       {LICENCES.map((licence) => {
         const offer = offers.find((each) => each.licence === licence);
         const isHeld = held.includes(licence);

@@ -66,6 +66,7 @@ export function Grid({ listing, empty }: { listing: Listing; empty: VNode }): VN
 
   return (
     <div>
+      <Problem error={listing.refusal.value} />
       <ul ref={list} class="grid" aria-label="Pictures" style={{ height: bottomOf(rows.at(-1)) }}>
         {rows.slice(first, end).flatMap(({ top, height, boxes }) =>
           boxes.map(({ index, left, width: boxWidth }) => {
@@ -84,7 +85,7 @@ export function Grid({ listing, empty }: { listing: Listing; empty: VNode }): VN
                     onClick={() => (listing.left = { id: asset.id, scrollY })}
                     onKeyDown={(event: KeyboardEvent) => onKeyDown(event, index)}
                   >
-                    <TileContent asset={asset} height={height} />
+                    <TileContent asset={asset} height={height} showsPrice={listing.showsPrices} />
                   </Link>
                 </li>
               )
@@ -98,7 +99,15 @@ export function Grid({ listing, empty }: { listing: Listing; empty: VNode }): VN
   );
 }
 
-function TileContent({ asset, height }: { asset: Asset; height: number }): VNode {
+function TileContent({
+  asset,
+  height,
+  showsPrice,
+}: {
+  asset: Asset;
+  height: number;
+  showsPrice: boolean;
+}): VNode {
   const prices = Object.values(asset.prices).filter((price) => price !== null);
   const price = `${prices.length > 1 ? 'from ' : ''}${coins(Math.min(...prices))}`;
   return (
@@ -111,7 +120,7 @@ function TileContent({ asset, height }: { asset: Asset; height: number }): VNode
       </span>
       <bdi class="name">{nameOf(asset)}</bdi>
       <small>
-        {asset.status === 'available' && `${price} · `}
+        {showsPrice && asset.status === 'available' && `${price} · `}
         <bdi>{asset.photographer}</bdi>
       </small>
     </>

@@ -21,6 +21,10 @@ export abstract class Listing {
   readonly items = signal<Item[]>([]);
   readonly hasMore = signal(true);
   readonly error = signal<string | undefined>(undefined);
+  /** Why it cannot be followed. */
+  readonly refusal = signal<string | undefined>(undefined);
+  /** Feed entries never say that a picture was sold, so a listing made of them names no price. */
+  readonly showsPrices: boolean = true;
   /** `undefined` while no stream has been tried. */
   readonly isLive = signal<boolean | undefined>(undefined);
   /** Where the reader was when she opened a picture. */
@@ -95,9 +99,15 @@ export abstract class Listing {
 
 let latest: Listing | undefined;
 
-/** The listing that the reader left for one of its pictures, or else a new one. */
+let hasGoneBack = false;
+// The router announces `pushState`.
+for (const type of ['popstate', 'pushState']) {
+  addEventListener(type, () => (hasGoneBack = type === 'popstate'));
+}
+
+/** The listing that the reader left for one of its pictures if she has come back, or else a new one. */
 export function openListing<T extends Listing>(fresh: T): T {
-  if (latest?.name !== fresh.name || !latest.left) latest = fresh;
+  if (latest?.name !== fresh.name || !latest.left || !hasGoneBack) latest = fresh;
   return latest as T;
 }
 

@@ -52,7 +52,7 @@ export class SearchListing extends Listing {
       after: this.feedCursor,
       onEntry: (entry) => this.take(entry),
       onLive: (isLive) => (this.isLive.value = isLive),
-      onRefusal: ({ message }) => (this.error.value = message),
+      onRefusal: ({ message }) => (this.refusal.value = message),
     });
   }
 

@@ -8,7 +8,7 @@ import { hasPreview, previewUrl, withQuery } from '../api/read';
 import { myAccount } from '../api/session';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
-import { Field, Values } from '../ui/form';
+import { Field } from '../ui/form';
 import { capitalised, counted } from '../ui/format';
 import { Empty } from '../ui/states';
 import { View } from '../ui/view';
@@ -56,7 +56,7 @@ export function SearchView(): VNode {
         actions={
           <>
             <LiveState listing={listing} />
-            <SearchBox key={address} search={search} />
+            <SearchBox search={search} />
             <Subscribe search={search} />
           </>
         }
@@ -82,13 +82,15 @@ function titleOf({ q, topic, photographer }: Search): string {
 
 function SearchBox({ search }: { search: Search }): VNode {
   const [, navigate] = useLocation();
+  const [words, setWords] = useState(search.q ?? '');
+  useEffect(() => setWords(search.q ?? ''), [search.q]);
   return (
     <form
       class="search"
       role="search"
       onSubmit={(event) => {
         event.preventDefault();
-        navigate(withQuery('/', { ...search, q: new Values(event.currentTarget).text('q') }));
+        navigate(withQuery('/', { ...search, q: words.trim() }));
       }}
     >
       <input
@@ -96,7 +98,8 @@ function SearchBox({ search }: { search: Search }): VNode {
         name="q"
         aria-label="Search captions and keywords"
         placeholder="Search pictures"
-        defaultValue={search.q}
+        value={words}
+        onInput={(event) => setWords(event.currentTarget.value)}
         maxLength={LIMITS.queryLength}
       />
       <button>Search</button>

@@ -11,6 +11,7 @@ const PAGE_ITEMS = 100;
 export class UnreadListing extends Listing {
   /** All up to here is in the listing. */
   cursor: number;
+  override readonly showsPrices = false;
   private readonly path: string;
 
   constructor({ name, cursor, updatedAt }: Subscription) {
@@ -34,7 +35,7 @@ export class UnreadListing extends Listing {
         after: this.cursor,
         onEntry: (entry) => this.take([entry], entry.cursor),
         onLive: (isLive) => (this.isLive.value = isLive),
-        onRefusal: ({ message }) => (this.error.value = message),
+        onRefusal: ({ message }) => (this.refusal.value = message),
       },
     );
   }

@@ -5,9 +5,9 @@ import type { Role } from '../../../../protocol/account';
 import { accountSections } from '../account/sections';
 import { adminSections } from '../admin/sections';
 import { useLoad } from '../api/hooks';
-import { loadSession, me, myAccount } from '../api/session';
+import { hasLapsed, loadSession, me, myAccount } from '../api/session';
 import { NoticeBanner } from '../customer/notice-banner';
-import { openNotices } from '../customer/notices';
+import { isCutOff, openNotices } from '../customer/notices';
 import { customerSections } from '../customer/sections';
 import { photographerSections } from '../photographer/sections';
 import { pictureSections } from '../pictures/sections';
@@ -29,7 +29,9 @@ function sectionsFor(role: Role): Section[] {
 
 export function App(): VNode {
   const session = useLoad('session', () => loadSession().then(() => true));
-  const alarm = me.value && openNotices.value.length > 0 ? `(${openNotices.value.length}) ⚠ ` : '';
+  const notices = me.value ? openNotices.value.length : 0;
+  const isBlind = hasLapsed.value || isCutOff.value;
+  const alarm = `${notices > 0 ? `(${notices}) ` : ''}${notices > 0 || isBlind ? '⚠ ' : ''}`;
   const title = `${alarm}${viewTitle.value ? `${viewTitle.value} · ` : ''}HyperPubSub`;
   useEffect(() => void (document.title = title), [title]);
 

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { Link, useLocation } from 'wouter-preact';
 import { LIMITS } from '../../../../protocol/limits';
 import { lockout } from '../api/refusal';
-import { logIn, logInWithToken, signUp } from '../api/session';
+import { hasLapsed, logIn, logInWithToken, signUp } from '../api/session';
 import { Field, Form } from '../ui/form';
 import { View } from '../ui/view';
 import { Brand } from './brand';
@@ -33,6 +33,11 @@ function LogIn(): VNode {
   return (
     <View title="Log in">
       {reason && reason.code !== 'unauthenticated' && <p class="notice warn">{reason.message}</p>}
+      {hasLapsed.value && (
+        <p class="notice warn" role="alert">
+          Your login has ended. Corrections and kills will show when you log in again.
+        </p>
+      )}
       {hasToken ? (
         <Form
           key="token"

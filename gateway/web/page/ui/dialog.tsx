@@ -15,6 +15,8 @@ export function Dialog({ title, onClose, children }: DialogProps): VNode {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    // A form that needs no typing would be confirmed by a second Enter, before it had been read.
+    if (dialog?.querySelector('form')?.checkValidity()) dialog.querySelector('h2')?.focus();
     return () => dialog?.close();
   }, []);
   return (
@@ -26,12 +28,16 @@ export function Dialog({ title, onClose, children }: DialogProps): VNode {
       // A write's answer must be seen.
       onCancel={(event) => ref.current?.querySelector('[aria-busy=true]') && event.preventDefault()}
       // The second half of the double click that opened it must not confirm it.
+      onKeyDownCapture={(event) => {
+        if (event.repeat && event.key === 'Enter' && !(event.target instanceof HTMLTextAreaElement))
+          event.preventDefault();
+      }}
       onClickCapture={(event) => {
         if (event.detail > 1 && event.target instanceof HTMLButtonElement) event.preventDefault();
       }}
     >
       <div class="stack">
-        <h2 id={id} dir="auto">
+        <h2 id={id} tabIndex={-1} dir="auto">
           {title}
         </h2>
         {children}
