@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { skippedTo } from '../chaincode/photos/tables';
 import type { Ledger } from '../network/ledger';
 import { MarketReader, networkIdOf } from '../network/market';
 import { MintRelay } from './admin/mint-relay';
@@ -39,9 +40,11 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const { ledger, ledgerKind, store, dataDir, registration, log } = parts;
   const network = await networkIdOf(ledger);
   const spool = await Spool.open(join(dataDir, 'spool'));
-  const index = SearchIndex.open(join(dataDir, 'hyperpubsub-index.db'), network);
-
   const reader = new MarketReader(ledger);
+  // An index from before a restore lists assets that the ledger has lost.
+  const history = `${network} ${(await reader.get(skippedTo.at())) ?? 0}`;
+  const index = SearchIndex.open(join(dataDir, 'hyperpubsub-index.db'), history);
+
   const background = new Background(log);
   const committer = new Committer(ledger, log, parts.timing);
   const catalogue = new Catalogue(reader, index, background.signal);

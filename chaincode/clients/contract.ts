@@ -21,6 +21,12 @@ export class ClientsContract extends Contract {
 
   @Transaction()
   @Returns('string')
+  Import(ctx: Context, page: string): Promise<string> {
+    return this.#runtime.import(ctx, page);
+  }
+
+  @Transaction()
+  @Returns('string')
   Apply(ctx: Context, batch: string): Promise<string> {
     return this.#runtime.apply(ctx, batch);
   }

@@ -3,6 +3,7 @@ import type { Host } from '../runtime/host';
 import { Runtime } from '../runtime/runtime';
 import { photos } from './definition';
 import { photosQueries } from './queries';
+import { skip } from './skip';
 
 @Info({ title: 'photos', description: 'Assets, their prices and the feed' })
 export class PhotosContract extends Contract {
@@ -21,8 +22,20 @@ export class PhotosContract extends Contract {
 
   @Transaction()
   @Returns('string')
+  Import(ctx: Context, page: string): Promise<string> {
+    return this.#runtime.import(ctx, page);
+  }
+
+  @Transaction()
+  @Returns('string')
   Apply(ctx: Context, batch: string): Promise<string> {
     return this.#runtime.apply(ctx, batch);
+  }
+
+  @Transaction()
+  @Returns('string')
+  Skip(ctx: Context, input: string): Promise<string> {
+    return this.#runtime.operate(ctx, 'Skip', skip, input);
   }
 
   @Transaction(false)

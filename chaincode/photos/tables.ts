@@ -45,6 +45,9 @@ export const files = defineTable<FileRecord>('photos', 'file', 256);
 /** The cursor of the latest entry. */
 export const feedHead = defineTable<number>('photos', 'head', 32);
 
+/** Where the last restore moved the head to. What was derived from the feed before then is void. */
+export const skippedTo = defineTable<number>('photos', 'skipped', 32);
+
 /** By cursor. */
 export const feed = defineTable<Posting>('photos', 'feed', 128);
 

@@ -61,6 +61,12 @@ export interface Query<Schema extends z.ZodType = z.ZodType, Result = unknown> {
   run(input: z.output<Schema>, tx: Pick<Tx, 'state' | 'now'>): Promise<Result>;
 }
 
+/** A transaction of its own, which only the operator's admin identity may run. */
+export interface Operation<Schema extends z.ZodType = z.ZodType, Result = unknown> {
+  input: Schema;
+  run(input: z.output<Schema>, state: State): Promise<Result>;
+}
+
 export function defineQuery<Schema extends z.ZodType, Result>(
   input: Schema,
   run: Query<Schema, Result>['run'],

@@ -7,9 +7,10 @@ import { unwrap } from '../../protocol/refusals';
 import { AccountName, RequestId, ShortId } from '../../protocol/scalars';
 import { applyBatch } from './apply';
 import type { Context } from './contract-api';
-import type { ActionHandler, AnyDefinition, Query, Tx } from './definition';
+import type { ActionHandler, AnyDefinition, Operation, Query, Tx } from './definition';
 import type { Host } from './host';
-import { assertOperatorAdmin, Genesis } from './init';
+import { ImportCall, importPage } from './import';
+import { assertOperatorAdmin, assertOwnChannel, Genesis } from './init';
 import { PeerCalls } from './peer-calls';
 import { firstAnswer } from './run-request';
 import { State } from './state';
@@ -43,14 +44,13 @@ export class Runtime {
   }
 
   async init(ctx: Context, genesisJson: string): Promise<string> {
-    assertOperatorAdmin(ctx, this.host.operatorMspId);
+    assertOperatorAdmin(ctx, this.host.operatorMspId, 'Init');
     const { adminKey, ...genesis } = unwrap(parseJson(Genesis, genesisJson, 'The genesis'));
     const { channel } = this.definition;
-    if (genesis.names[channel].channel !== ctx.stub.getChannelID()) {
-      throw new Error(`The genesis puts ${channel} on another channel than this one`);
-    }
+    assertOwnChannel(ctx, genesis.names[channel], channel);
     const state = this.openState(ctx);
     if (await state.get(this.own.market.at())) throw new Error('Init has already been run');
+    if (await state.get(this.own.origin.at())) throw new Error('An Import has begun here');
 
     const market: MarketRecord = { format: STATE_FORMAT, ...genesis };
     await transact(ctx, state, market, (tx) => {
@@ -58,6 +58,30 @@ export class Runtime {
       this.definition.found?.(tx, adminKey);
     });
     return JSON.stringify(market);
+  }
+
+  /** Stands in for `Init` on a ledger that takes over another's market. */
+  import(ctx: Context, callJson: string): Promise<string> {
+    const { channel } = this.definition;
+    const operation: Operation<typeof ImportCall> = {
+      input: ImportCall,
+      run: (call, state) => {
+        if (call.open) assertOwnChannel(ctx, call.open.names[channel], channel);
+        return importPage(state, this.tables, call);
+      },
+    };
+    return this.operate(ctx, 'Import', operation, callJson);
+  }
+
+  async operate(ctx: Context, name: string, operation: Operation, json: string): Promise<string> {
+    assertOperatorAdmin(ctx, this.host.operatorMspId, name);
+    const state = this.openState(ctx);
+    const result = await operation.run(
+      unwrap(parseJson(operation.input, json, 'The argument')),
+      state,
+    );
+    await state.flush();
+    return JSON.stringify(result);
   }
 
   async apply(ctx: Context, batchJson: string): Promise<string> {

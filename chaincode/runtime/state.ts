@@ -146,6 +146,6 @@ function slot(ref: Ref<unknown>): string {
   return `${ref.table.channel}/${ref.key}`;
 }
 
-function byteOrder(a: string, b: string): number {
+export function byteOrder(a: string, b: string): number {
   return Buffer.compare(Buffer.from(a), Buffer.from(b));
 }

@@ -15,6 +15,13 @@ export interface MarketRecord {
   submitters: string[];
 }
 
+/** Where an imported channel's state came from, and how much of it has arrived. */
+export interface OriginRecord {
+  source: { network: string; format: number; block: number; hash: string };
+  rows: number;
+  lastKey: string;
+}
+
 export interface OutcomeRecord {
   action: Action;
   fingerprint: string;
@@ -26,6 +33,7 @@ export interface OutcomeRecord {
 /** What the pipeline itself keeps, on every channel. */
 export const pipelineTables = byChannel((channel) => ({
   market: defineTable<MarketRecord>(channel, 'market', 8 * KIB),
+  origin: defineTable<OriginRecord>(channel, 'origin', 2 * KIB),
   /** By account and request id. One on `clients` can hold a whole subscription. */
   outcomes: defineTable<OutcomeRecord>(channel, 'outcome', (channel === 'clients' ? 16 : 4) * KIB),
   /** By account, request id and key: a key that may not act cannot use up the account's ids. */

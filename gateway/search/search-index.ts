@@ -36,9 +36,9 @@ export class SearchIndex {
     private database: Database.Database,
   ) {}
 
-  /** Starts afresh if the file is damaged, or was made for another market or by another version. */
-  static open(path: string, network: string): SearchIndex {
-    const source = `${INDEX_FORMAT} ${network}`;
+  /** Starts afresh if the file is damaged, or was made for another market's history or by another version. */
+  static open(path: string, history: string): SearchIndex {
+    const source = `${INDEX_FORMAT} ${history}`;
     try {
       return new SearchIndex(path, source, openFor(path, source));
     } catch {

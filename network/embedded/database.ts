@@ -50,16 +50,22 @@ const SETTINGS = `
   PRAGMA journal_size_limit = ${64 * MIB};
 `;
 
+/** 0 for a database that is still empty. @throws SetupError if a newer version wrote it. */
+export function readFormat(database: Database.Database, path: string): number {
+  const [version] = database.prepare('PRAGMA user_version').raw().get([]) as [number];
+  if (version > FORMAT_VERSION) {
+    throw new SetupError(
+      `The ledger ${path} was written by a newer version of HyperPubSub (format ${version}; ` +
+        `this version reads up to ${FORMAT_VERSION}). Upgrade HyperPubSub to open it.`,
+    );
+  }
+  return version;
+}
+
 export function openDatabase(path: string): Database.Database {
   const database = new Database(path);
   try {
-    const [version] = database.prepare('PRAGMA user_version').raw().get([]) as [number];
-    if (version > FORMAT_VERSION) {
-      throw new SetupError(
-        `The ledger ${path} was written by a newer version of HyperPubSub (format ${version}; ` +
-          `this version reads up to ${FORMAT_VERSION}). Upgrade HyperPubSub to open it.`,
-      );
-    }
+    const version = readFormat(database, path);
     database.exec(SETTINGS);
     if (version === 0) atomically(database, () => database.exec(SCHEMA));
     return database;

@@ -1,6 +1,7 @@
 import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createPrivateFile, lockFolder } from '../folder-lock';
+import { ledgerFileIn } from './ledger-file';
 
 export interface Folder {
   databasePath: string;
@@ -9,7 +10,7 @@ export interface Folder {
 
 /** Creates the ledger's folder if need be, and takes it for this process. */
 export function claimFolder(dir: string): Folder {
-  const databasePath = join(dir, 'ledger.db');
+  const databasePath = ledgerFileIn(dir);
   makePrivateFolder(dir);
   createPrivateFile(databasePath);
   return { databasePath, release: lockFolder(join(dir, 'ledger.lock')) };

@@ -37,6 +37,12 @@ export interface OpenedMarket {
   isNew: boolean;
 }
 
+export interface Connected {
+  ledger: Ledger;
+  mspId: string;
+  names: ChannelNames;
+}
+
 /** Nothing waits on `Init`, so it can sit out a network that cuts its blocks slowly. */
 const INIT_DEADLINES = { commitMs: 30_000, orderMs: 10_000 };
 
@@ -60,17 +66,29 @@ export async function connectToMarket(address: MarketAddress): Promise<Ledger> {
 }
 
 /** Runs `Init` wherever it has not run yet. */
-export async function openMarket(address: MarketAddress, opening: Opening): Promise<OpenedMarket> {
-  const { ledger, mspId, names } = await connect(address, 'operator', INIT_DEADLINES);
-  try {
+export function openMarket(address: MarketAddress, opening: Opening): Promise<OpenedMarket> {
+  const failure = 'Init did not finish, and is safe to run again';
+  return asOperator(address, failure, async ({ ledger, mspId, names }) => {
     const { submitters = [mspId], tokenFile } = opening;
     makePrivateDir(dirname(tokenFile));
     const isNew = await initMarket(ledger, { names, submitters, tokenFile });
     return { network: await networkIdOf(ledger), submitters: await submittersOf(ledger), isNew };
+  });
+}
+
+/** Runs `work` under the operator's admin identity. `failure` says what a ledger's error means. */
+export async function asOperator<T>(
+  address: MarketAddress,
+  failure: string,
+  work: (operator: Connected) => Promise<T>,
+): Promise<T> {
+  const operator = await connect(address, 'operator', INIT_DEADLINES);
+  try {
+    return await work(operator);
   } catch (error) {
-    throw explained(error, 'Init did not finish, and is safe to run again');
+    throw explained(error, failure);
   } finally {
-    await ledger.close();
+    await operator.ledger.close();
   }
 }
 
@@ -78,7 +96,7 @@ async function connect(
   address: MarketAddress,
   role: NetworkRole,
   deadlines?: FabricConnection['deadlines'],
-): Promise<{ ledger: Ledger; mspId: string; names: ChannelNames }> {
+): Promise<Connected> {
   const { network, sdk, peer } = address;
   const connection = connectionTo(address, role);
   const { identity, names } = connection;

@@ -40,6 +40,14 @@ export async function initMarket(operator: Ledger, options: InitOptions): Promis
   const lacking = CHANNELS.filter((_, index) => !records[index]);
   if (lacking.length === 0) return false;
 
+  const reader = new MarketReader(operator);
+  for (const channel of CHANNELS) {
+    if (!(await reader.get(pipelineTables[channel].origin.at()))) continue;
+    throw new SetupError(
+      'A migration to this network has begun. Run `migrate` again to finish it.',
+    );
+  }
+
   const begun = records.find((record) => record !== undefined);
   const adminKey = await adminKeyIn(options.tokenFile, lacking.includes('clients'));
   const genesis: Genesis = {
@@ -50,7 +58,7 @@ export async function initMarket(operator: Ledger, options: InitOptions): Promis
   };
   for (const channel of lacking) await operator.submit(channel, 'Init', [JSON.stringify(genesis)]);
 
-  if (!(await new MarketReader(operator).find(keys.at(FIRST_ADMIN, adminKey.id)))) {
+  if (!(await reader.find(keys.at(FIRST_ADMIN, adminKey.id)))) {
     throw new SetupError(
       `This market's first admin was made by an earlier run of Init. Its token is in the file that that run wrote, not in ${options.tokenFile}.`,
     );
