@@ -5,9 +5,12 @@ import type { Ledger } from '../network/ledger';
 import { initMarket } from '../network/market';
 import { DEFAULT_CHANNEL_NAMES } from '../protocol/channels';
 import type { LedgerKind } from '../protocol/http/status';
-import { claimDataFolder, embeddedLedgerDir, markAsOnFabric } from './data-folder';
-
-const ADMIN_TOKEN_FILE = 'admin.token';
+import {
+  ADMIN_TOKEN_FILE,
+  claimDataFolder,
+  embeddedLedgerDir,
+  markAsOnFabric,
+} from './data-folder';
 
 /** With neither `network` nor `connection`, the ledger is embedded in the data folder. */
 export interface LedgerChoice extends MarketAddress {

@@ -60,6 +60,11 @@ export function justAfter(key: string): string {
   return `${key}\0`;
 }
 
+/** The bounds of all of a table's keys, for a reader that no message's size limits. */
+export function keysOf({ name }: Table<unknown>): { start: string; end: string } {
+  return { start: name + SEPARATOR, end: name + AFTER_SEPARATOR };
+}
+
 export function defineTable<T>(channel: Channel, name: string, maxBytes: number): Table<T> {
   const table: Table<T> = {
     channel,

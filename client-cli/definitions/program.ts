@@ -4,6 +4,7 @@ import { defineAccounts } from './accounts';
 import { defineAssets } from './assets';
 import { defineChanges } from './changes';
 import { defineFeeds } from './feeds';
+import { defineMoving } from './moving';
 import { defineOperation } from './operation';
 import { defineStore } from './store';
 import { defineTrading } from './trading';
@@ -47,6 +48,7 @@ export function createProgram(): Command {
   defineChanges(program.commandsGroup('Corrections and kills:'));
   defineTrading(program.commandsGroup('Licences and coins:'));
   defineOperation(program.commandsGroup('Running a market:'));
+  defineMoving(program);
   defineStore(program);
   return program.commandsGroup('Help:').helpCommand(true);
 }

@@ -51,12 +51,13 @@ export function initOptions(flags: InitFlags): MarketAddress & Opening {
   if (flags.dir === undefined && dir !== undefined && (flags.identity ?? flags.mspId)) {
     throw new UsageError('--identity and --msp-id need --connection-profile.');
   }
-  const submitters = flags.submitters
-    ?.split(',')
-    .map((id) => mspIdArgument(id.trim(), '--submitters'));
   return {
     ...marketAddress(flags, dir, '--dir'),
-    submitters,
+    submitters: submittersArgument(flags.submitters),
     tokenFile: flags.adminToken ?? join(dir ?? '.', 'admin.token'),
   };
+}
+
+export function submittersArgument(given: string | undefined): string[] | undefined {
+  return given?.split(',').map((id) => mspIdArgument(id.trim(), '--submitters'));
 }

@@ -76,7 +76,7 @@ async function syncFolders(deepest: string, top: string): Promise<void> {
   await Promise.all(folders.map(syncFolder));
 }
 
-async function syncFolder(path: string): Promise<void> {
+export async function syncFolder(path: string): Promise<void> {
   // Windows cannot sync a folder.
   if (process.platform === 'win32') return;
   const folder = await open(path, 'r');

@@ -86,14 +86,16 @@ export async function networkIdOf(ledger: Ledger): Promise<string> {
   if (!first || !records.every((record) => record !== undefined)) {
     throw new SetupError('This ledger holds no market yet. Run `hyperpubsub network init` first.');
   }
-  const format = Math.max(...records.map((record) => record.format));
-  if (format > STATE_FORMAT) {
-    throw new SetupError(
-      `This ledger has format ${format}, and this version reads up to ${STATE_FORMAT}. Upgrade HyperPubSub.`,
-    );
-  }
+  assertReadable(Math.max(...records.map((record) => record.format)));
   if (records.some((record) => record.network !== first.network)) {
     throw new SetupError('These four channels belong to different markets. Check their names.');
   }
   return first.network;
+}
+
+export function assertReadable(format: number): void {
+  if (format <= STATE_FORMAT) return;
+  throw new SetupError(
+    `This ledger has format ${format}, and this version reads up to ${STATE_FORMAT}. Upgrade HyperPubSub.`,
+  );
 }

@@ -1,0 +1,133 @@
+import { join, resolve } from 'node:path';
+import { copyAdminToken } from '../../gateway/moving/folders';
+import type { Originals } from '../../gateway/moving/originals';
+import type { MarketPlace } from '../../gateway/moving/stores';
+import { TypedInstant } from '../../protocol/scalars';
+import { plural } from '../../protocol/text';
+import { argument } from '../arguments';
+import type { GlobalOptions } from '../definitions/shared';
+import { UsageError } from '../exit';
+import { type ConnectionFlags, marketAddress, refuseEmpty } from '../operator/flags';
+import { type InitFlags, initOptions, submittersArgument } from '../operator/network-flags';
+import { type Line, note, printResult } from '../terminal/output';
+import { safeJson, shellWord } from '../terminal/safe-text';
+
+interface PlaceFlags extends GlobalOptions {
+  data: string;
+  store?: string;
+  backupStore?: string;
+  storeKey?: string;
+  lostOriginals: 'refuse' | 'accept';
+}
+
+interface MigrateFlags extends PlaceFlags, ConnectionFlags {
+  network?: string;
+  toStore?: string;
+  submitters?: string;
+}
+
+function placeOf(flags: PlaceFlags): MarketPlace & { acceptLostOriginals: boolean } {
+  refuseEmpty(flags);
+  const { data: dataDir, store, backupStore, storeKey: storeKeyFile } = flags;
+  const acceptLostOriginals = flags.lostOriginals === 'accept';
+  return { dataDir, store, backupStore, storeKeyFile, acceptLostOriginals };
+}
+
+function originalsLine({ checked, lost }: Originals): Line {
+  return lost === 0
+    ? `It has ${plural(checked, 'original')}.`
+    : { text: `${lost} of its ${plural(checked, 'original')} are LOST.`, style: 'alarm' };
+}
+
+export async function backup(flags: PlaceFlags, to: string): Promise<void> {
+  const { backUp } = await import('../../gateway/moving/backup.js');
+  const report = await backUp({ ...placeOf(flags), to });
+  printResult(
+    flags,
+    report,
+    { text: `${resolve(to)} holds the market as of ${report.takenAt}.`, style: 'good' },
+    originalsLine(report.originals),
+    `Copied now: ${plural(report.copied, 'file')}. Guard it as you guard the data folder.`,
+  );
+}
+
+export async function restore(flags: PlaceFlags, from: string): Promise<void> {
+  const moving = await import('../../gateway/moving/restore.js');
+  const report = await moving.restore({ ...placeOf(flags), from });
+  printResult(
+    flags,
+    report,
+    { text: `${resolve(flags.data)} holds the market as of ${report.takenAt}.`, style: 'good' },
+    originalsLine(report.originals),
+    'All that happened since is undone: purchases, mints, payouts, kills and revoked keys too.',
+    `The feed goes on after ${report.cursor}, so that readers miss nothing new.`,
+  );
+}
+
+export async function migrate(flags: MigrateFlags): Promise<void> {
+  const place = placeOf(flags);
+  const { network, store } = flags;
+  const address = marketAddress(flags, network, '--network');
+  if (!address) throw new UsageError('Name the target with --network or --connection-profile.');
+  const inNetwork = network === undefined ? undefined : join(network, 'store');
+  const toStore = flags.toStore ?? (store === undefined ? inNetwork : undefined);
+  if ((toStore ?? store) === undefined) {
+    throw new UsageError(
+      '--connection-profile needs --to-store: the store that all gateways will share.',
+    );
+  }
+  const onProgress = (progress: string): void =>
+    note(flags.json ? safeJson({ progress }) : `${progress}…`);
+  const options = {
+    ...place,
+    toStore,
+    submitters: submittersArgument(flags.submitters),
+    onProgress,
+  };
+
+  const { asOperator } = await import('../../network/fabric/market-address.js');
+  const moving = await import('../../gateway/moving/migrate.js');
+  const failure = 'The migration did not finish, and is safe to run again';
+  const report = await asOperator(address, failure, (target) => moving.migrate(options, target));
+  if (network !== undefined) await copyAdminToken(flags.data, network);
+
+  const rows = Object.values(report.rows).reduce((sum, count) => sum + count);
+  const where =
+    network === undefined ? '--connection-profile …' : `--network ${shellWord(network)}`;
+  const stored = (toStore ?? store) === inNetwork ? '' : ' --store …';
+  const keyed = flags.storeKey === undefined ? '' : ` --store-key ${shellWord(flags.storeKey)}`;
+  printResult(
+    flags,
+    report,
+    ...(report.originals
+      ? [
+          {
+            text: `The market ${report.network} is open on Fabric. Its ${plural(rows, 'row')} are the same on both sides.`,
+            style: 'good',
+          } as const,
+          originalsLine(report.originals),
+        ]
+      : [`The market ${report.network} had already moved, and nothing was changed.`]),
+    `Serve it with: hyperpubsub serve ${where}${stored}${keyed} --data NEW-FOLDER`,
+    `Keep ${resolve(flags.data)}, which holds the blocks from before the move.`,
+  );
+}
+
+export async function restored(
+  flags: InitFlags & GlobalOptions & { takenAt: string },
+): Promise<void> {
+  const takenAt = argument(TypedInstant, flags.takenAt, '--taken-at');
+  if (Date.parse(takenAt) > Date.now()) throw new UsageError('--taken-at must be in the past.');
+  const { asOperator } = await import('../../network/fabric/market-address.js');
+  const { skipLostCursors } = await import('../../network/market/skip.js');
+  const cursor = await asOperator(
+    initOptions(flags),
+    'Nothing is sure to have been skipped',
+    ({ ledger }) => skipLostCursors(ledger, takenAt),
+  );
+  printResult(
+    flags,
+    { cursor },
+    { text: `The feed goes on after ${cursor}. Start the gateways.`, style: 'good' },
+  );
+}

@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { openEmbeddedLedger } from '../../network/embedded';
+import { LedgerFile, ledgerFileIn } from '../../network/embedded/ledger-file';
+import { networkIdOf } from '../../network/market';
+import { skipLostCursors } from '../../network/market/skip';
+import { SetupError } from '../../protocol/setup-error';
+import { claimDataFolder, embeddedLedgerDir } from '../data-folder';
+import { copyAdminToken, putInPlace, withScratch } from './folders';
+import { hashFile, type Manifest, readManifest, snapshotName } from './manifest';
+import { checkOriginals, type Originals } from './originals';
+import { StoreCopy } from './store-copy';
+import { type MarketPlace, storesOf, withStores } from './stores';
+
+export interface RestoreOptions extends MarketPlace {
+  from: string;
+  acceptLostOriginals: boolean;
+}
+
+export interface RestoreReport {
+  network: string;
+  takenAt: string;
+  /** Where the feed goes on. */
+  cursor: number;
+  originals: Originals;
+  adminTokenFile: string | null;
+}
+
+/** Makes a data folder from a backup. The ledger appears last, so a run that fails can be repeated. */
+export async function restore(options: RestoreOptions): Promise<RestoreReport> {
+  const [dir, dataDir] = [resolve(options.from), resolve(options.dataDir)];
+  const snapshot = (await readManifest(dir))?.snapshot;
+  if (!snapshot) throw new SetupError(`There is no finished backup in ${dir}.`);
+  if (existsSync(embeddedLedgerDir(dataDir))) {
+    throw new SetupError(
+      `${dataDir} holds a market, and is left as it is. Move it away, or name a new folder with --data.`,
+    );
+  }
+
+  const release = claimDataFolder(dataDir, 'embedded');
+  return withScratch(dataDir, async (scratch) => {
+    const ledgerDir = join(scratch, 'ledger');
+    await copySnapshot(dir, snapshot, ledgerDir);
+    const originals = await copyFiles(options, ledgerFileIn(ledgerDir), scratch);
+
+    const ledger = await openEmbeddedLedger({ dir: ledgerDir });
+    const { takenAt } = snapshot;
+    const reopen = async (): Promise<{ network: string; cursor: number }> => ({
+      network: await networkIdOf(ledger),
+      cursor: await skipLostCursors(ledger.asOperator(), takenAt),
+    });
+    const reopened = await reopen().finally(() => ledger.close());
+    const adminTokenFile = await copyAdminToken(dir, dataDir);
+    await putInPlace(ledgerDir, embeddedLedgerDir(dataDir));
+    return { ...reopened, takenAt, originals, adminTokenFile };
+  }).finally(release);
+}
+
+async function copySnapshot(
+  dir: string,
+  { sha256 }: NonNullable<Manifest['snapshot']>,
+  ledgerDir: string,
+): Promise<void> {
+  const [from, to] = [join(dir, snapshotName(sha256)), ledgerFileIn(ledgerDir)];
+  if (!existsSync(from)) throw new SetupError(`The backup has lost its ledger, ${from}.`);
+  await mkdir(ledgerDir, { mode: 0o700 });
+  await copyFile(from, `${to}.partial`);
+  if ((await hashFile(`${to}.partial`)) !== sha256) {
+    throw new SetupError(`${from} is damaged: it does not match its hash. Use another backup.`);
+  }
+  await putInPlace(`${to}.partial`, to);
+}
+
+function copyFiles(options: RestoreOptions, ledgerPath: string, spool: string): Promise<Originals> {
+  const backedUp = { primary: join(options.from, 'store'), keyFile: options.storeKeyFile };
+  return withStores(backedUp, (from) =>
+    withStores(storesOf(options), async (to) => {
+      const copy = new StoreCopy(from, to, spool);
+      await copy.blobs();
+      await copy.records();
+      const ledger = new LedgerFile(ledgerPath);
+      const isKept = (sha256: string): Promise<boolean> => to.hasBlob(sha256);
+      return checkOriginals(ledger, isKept, options.acceptLostOriginals).finally(() =>
+        ledger.close(),
+      );
+    }),
+  );
+}
