@@ -24,6 +24,8 @@ export interface StoreOptions {
   /** A folder or an S3 URL. */
   primary: string;
   backup?: string | undefined;
+  /** Holds the key under which everything is stored encrypted. Callers see plain bytes. */
+  keyFile?: string | undefined;
   log: Logger;
   timing?: StoreTiming;
 }
