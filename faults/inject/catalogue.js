@@ -1,0 +1,150 @@
+// The faults. Each picks its target, keeps it out for a while, brings it back, and gives
+// `{target, missed}`, where `missed` says why it cannot be shown to have struck.
+const { setTimeout: sleep } = require('node:timers/promises');
+const { Client } = require('../../dist/client-cli/library');
+const { cpuTicksOf } = require('../market/process-state');
+const { eventually } = require('../waiting');
+const { kill, killNow, pause } = require('./signals');
+
+const WITNESS_MS = 60_000;
+const SAMPLE_MS = 1000;
+const DROPPED_SHARE = 0.3;
+const DISK_ERROR = /SQLITE_FULL|SQLITE_IOERR|disk is full|disk I\/O error/g;
+
+/** Gives `why` unless the condition comes to hold. */
+const missedUnless = async (condition, why) =>
+  (await eventually(condition, WITNESS_MS)) ? undefined : why;
+
+/** Gateways and clients keep to whatever last worked, and a fault on an idle target tests nothing. */
+async function busiest(candidates, workOf) {
+  for (;;) {
+    const before = candidates.map(workOf);
+    await sleep(SAMPLE_MS);
+    const done = candidates.map((candidate, index) => workOf(candidate) - before[index]);
+    if (Math.max(...done) > 0) return done.indexOf(Math.max(...done));
+    if (!candidates.every(({ isRunning = true }) => isRunning)) return 0;
+  }
+}
+
+/** Each gives the process to strike, and perhaps what must be seen while it is out. */
+const TARGETS = {
+  leader({ market: { network }, random }) {
+    const channel = random.pick(['photos', 'trades']);
+    const leader = network.leaderOf(channel);
+    const isReplaced = () => network.leaderOf(channel).term > leader.term;
+    return { victim: leader, witness: [isReplaced, `${channel} elected no other leader`] };
+  },
+  peer: (stage) => inUse('peer', stage),
+  chaincode: (stage) => inUse('chaincode', stage),
+  async gateway({ market: { gateways } }) {
+    return { victim: gateways[await busiest(gateways, ({ proxy }) => proxy.counts.writes)] };
+  },
+  primary: (stage) => store('primary', stage),
+  backup: (stage) => store('backup', stage),
+};
+
+async function inUse(kind, { market: { network } }) {
+  const index = await busiest(network.processes('chaincode'), ({ pid }) => cpuTicksOf(pid));
+  return { victim: network.processes(kind)[index] };
+}
+
+function store(role, { market: { stores, gateways, adminToken } }) {
+  const admin = new Client({ gateways: [gateways[0].directUrl], token: adminToken });
+  const other = stores.find((each) => each.role !== role);
+  return {
+    victim: stores.find((each) => each.role === role),
+    witness: [
+      async () => (await admin.health()).status !== 'ok' && (await other.owesWrites()),
+      'no gateway noticed, and wrote to the other store alone',
+    ],
+  };
+}
+
+function losing(way, target) {
+  return async (stage) => {
+    const { victim, witness } = await TARGETS[target](stage);
+    const hasSpare = stage.market.gateways.length > 1;
+    stage.strike();
+    const missed = await way([victim], async () => {
+      const why = witness && (await missedUnless(...witness));
+      await stage.hold({ untilServed: hasSpare });
+      return why;
+    });
+    return { target: victim.name, missed };
+  };
+}
+
+async function loseQuorum(stage) {
+  const victims = stage.random.shuffled(stage.market.network.processes('orderer')).slice(1);
+  stage.strike();
+  const missed = await kill(victims, async () => {
+    const since = Date.now();
+    await stage.hold({ untilServed: false });
+    const wasWritten = ({ attempts: [first] }) => first.startedAt > since && first.value;
+    return stage.operations.some(wasWritten) ? 'a write was acknowledged all the same' : undefined;
+  });
+  return { target: victims.map(({ name }) => name).join(', '), missed };
+}
+
+async function dropReplies(stage) {
+  const proxies = stage.market.gateways.map(({ proxy }) => proxy);
+  const dropped = () => proxies.reduce((sum, { counts }) => sum + counts.droppedWrites, 0);
+  const before = dropped();
+  stage.strike();
+  for (const proxy of proxies) proxy.shouldDrop = () => stage.random.chance(DROPPED_SHARE);
+  const missed = await missedUnless(() => dropped() > before, 'no answer to a write was dropped');
+  await stage.hold({ untilServed: false });
+  for (const proxy of proxies) proxy.shouldDrop = undefined;
+  return { target: `${dropped() - before} answers to writes`, missed };
+}
+
+function fillingDisk({ thenKill }) {
+  return async (stage) => {
+    const { disk, gateways } = stage.market;
+    const [gateway] = gateways;
+    const errors = () => gateway.log().match(DISK_ERROR)?.length ?? 0;
+    const before = errors();
+    stage.strike();
+    // Again and again, since the gateway frees a little whenever it gives up on a file.
+    const missed = await missedUnless(() => {
+      disk.fill(gateway);
+      return errors() > before;
+    }, 'the ledger never failed to write');
+    await stage.hold({ untilServed: false });
+    const hasDied = !gateway.isRunning;
+    if (thenKill && !hasDied) await killNow(gateway);
+    disk.free(gateway);
+    await gateway.restart();
+    return { target: `${disk.method}${hasDied ? ', and the gateway died' : ''}`, missed };
+  };
+}
+
+const FAULTS = {
+  fabric: {
+    ...Object.fromEntries(
+      Object.keys(TARGETS).flatMap((target) => [
+        [`kill-${target}`, losing(kill, target)],
+        [`pause-${target}`, losing(pause, target)],
+      ]),
+    ),
+    'lose-quorum': loseQuorum,
+    'drop-replies': dropReplies,
+  },
+  embedded: {
+    'kill-gateway': losing(kill, 'gateway'),
+    'pause-gateway': losing(pause, 'gateway'),
+    'drop-replies': dropReplies,
+    'full-disk': fillingDisk({ thenKill: false }),
+    'kill-on-full-disk': fillingDisk({ thenKill: true }),
+  },
+};
+
+/** One fault of each layer. */
+const SHORT = {
+  fabric: ['kill-leader', 'pause-peer', 'kill-gateway', 'kill-primary', 'drop-replies'],
+  embedded: ['kill-gateway', 'drop-replies', 'full-disk'],
+};
+
+const needsDisk = (name) => name.endsWith('full-disk');
+
+module.exports = { FAULTS, needsDisk, SHORT };
