@@ -11,7 +11,7 @@ function addPlaceSettings(command: Command, data: string): Command {
     .addOption(setting('--data <folder>', data, './data'))
     .addOption(setting('--store <place>', "that market's store (default: in --data)"))
     .addOption(setting('--backup-store <place>', 'its second store, if it has one'))
-    .addOption(setting('--store-key <file>', 'the key of its encrypted store, and of the copy'))
+    .addOption(setting('--store-key <file>', 'opens an encrypted store, and encrypts the copy'))
     .addOption(
       setting('--lost-originals <choice>', 'going on without some', 'refuse').choices([
         'refuse',

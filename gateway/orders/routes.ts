@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { FEE_ACCOUNT } from '../../protocol/account';
+import { ACTIONS } from '../../protocol/actions';
 import { Licence } from '../../protocol/asset';
 import { LicencesQuery, OrderBody } from '../../protocol/http/inputs';
 import { Offers, ReceiptPage, Wallet } from '../../protocol/http/replies';
@@ -10,7 +11,7 @@ import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
 import { subjectOf } from '../accounting/subject';
 import { showAsset } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
-import { maySee } from '../auth/caller';
+import { maySee, permit } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
 import { ok, route } from '../http/route';
 import { lookUpOrder, orderReply } from './place-order';
@@ -48,7 +49,13 @@ export const orderRoutes = [
     statuses: { 201: 'Bought', 200: 'Already held, so nothing was charged' },
     reply: Receipt,
     async handle({ services, caller, body, requestId }) {
-      const { asset, settings } = await lookUpOrder(services.reader, body);
+      const { asset, settings } = await lookUpOrder(services.reader, body).catch(
+        (error: unknown) => {
+          // A key that may not buy must not learn which assets exist.
+          permit(caller, ACTIONS['order.place']);
+          throw error;
+        },
+      );
       const ordering = orderIntent(body, asset, settings);
       const outcome = await signAndCommit(services, caller.credential, ordering, requestId);
       return orderReply(services, unwrap(outcome));

@@ -3,7 +3,7 @@ import type { Replies } from '../../protocol/http/replies';
 import type { Intent } from '../../protocol/intents';
 import { unwrap } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
-import type { Signer } from '../auth/caller';
+import { findCaller, permit, type Signer } from '../auth/caller';
 import { signFor } from '../commit/sign-and-commit';
 import type { Reply } from '../http/route';
 import type { Services } from '../services';
@@ -44,6 +44,10 @@ async function vet<A extends Action>(services: Services, request: SignedRequest<
     const { action, account, id, keyId: key } = request;
     const first = await services.reader.outcome(ACTIONS[action].channel, { account, id, key });
     const isRepeat = action === 'account.register' ? first?.key === key : Boolean(first);
-    if (!isRepeat) throw error;
+    if (isRepeat) return;
+    // A key that may not ask must not learn from the refusal what exists.
+    const signer = await findCaller(services.reader, account, key);
+    if (signer && action !== 'account.register') permit(signer, ACTIONS[action]);
+    throw error;
   }
 }

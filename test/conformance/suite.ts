@@ -12,6 +12,7 @@ import { mintTests } from './mints';
 import { orderTests } from './orders';
 import { payoutTests } from './payouts';
 import { pipelineTests } from './pipeline';
+import { promiseTests } from './promises';
 import { recoveryTests } from './recovery';
 import { reversalTests } from './reversals';
 import { subscriptionTests } from './subscriptions';
@@ -59,6 +60,7 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('payouts and statements', () => payoutTests(getMarket));
     describe('reversing a mint', () => reversalTests(getMarket));
     describe('suspension, reset and passwords', () => recoveryTests(getMarket));
+    describe('the promises, against those who run the market', () => promiseTests(getMarket));
     // Last: the terms' version cannot be put back, and `orderFor` signs for the first.
     describe('terms', () => termsTests(getMarket));
   });

@@ -1,0 +1,281 @@
+import { randomUUID } from 'node:crypto';
+import { ROUTES } from '../../gateway/app';
+import { type Role, Scope } from '../../protocol/account';
+import { type Action, ACTIONS, type InputOf } from '../../protocol/actions';
+import { type Credential, readToken } from '../../protocol/credentials';
+import { intent } from '../../protocol/intents';
+import { unwrap } from '../../protocol/refusals';
+import { generateKey } from '../../protocol/signing';
+import { orderFor, publication } from '../conformance/market';
+import { useGateway } from '../http/fixture';
+import { type Call, formOf, type Json, success } from '../support/http';
+import { drawPhoto } from '../support/photos';
+
+// Who may do what is written out here, and not taken from the product, so that a change to either
+// is a decision. Each call is well formed, so that nothing but a permission can be why it fails.
+
+const market = useGateway();
+
+/** For each role that may: the scopes of which its key needs one, besides `all`. */
+type Rule = Partial<Record<Role, readonly Scope[]>>;
+
+const anyone = (...scopes: Scope[]): Rule => ({
+  customer: scopes,
+  photographer: scopes,
+  admin: scopes,
+});
+const traders = (scope: Scope): Rule => ({ customer: [scope], photographer: [scope] });
+const ANY_KEY = anyone(...Scope.options);
+const READ = anyone('read');
+const PUBLISH: Rule = { photographer: ['publish'] };
+const ADMIN: Rule = { admin: ['admin'] };
+const OPEN = 'open';
+
+const NONE = 'z'.repeat(20);
+const reason = { reason: 'A test' };
+const password = { password: 'long enough' };
+const newKey = () => generateKey().publicKey;
+
+let asset: Json;
+let file: Buffer;
+let upload: Json;
+
+type Sent = () => Call & { param?: string };
+const json =
+  (body: unknown, param?: string): Sent =>
+  () => ({ json: body, param });
+const about =
+  (param: string): Sent =>
+  () => ({ param });
+const onAsset =
+  (body?: unknown): Sent =>
+  () => ({ json: body, param: asset.id });
+const form =
+  (fields = {}): Sent =>
+  () => ({ body: formOf({ file, ...fields }) });
+
+const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
+  'GET /health': [OPEN],
+  'GET /health/live': [OPEN],
+  'GET /health/ready': [OPEN],
+  'GET /openapi.json': [OPEN],
+  'GET /v1/openapi.json': [OPEN],
+  'POST /v1/accounts': [OPEN, json({ name: 'root', role: 'customer', ...password })],
+  'POST /v1/sessions': [OPEN, json({ name: 'nobody', ...password })],
+  'DELETE /v1/sessions/cookie': [OPEN],
+  'POST /v1/requests': [
+    OPEN,
+    () => ({ json: { request: market.sign(keys[0]!, intent('key.revoke', { key: NONE })) } }),
+  ],
+  'PUT /v1/sessions/cookie': [ANY_KEY],
+  'GET /v1/me': [ANY_KEY],
+  'GET /v1/topics': [ANY_KEY],
+  'GET /v1/settings': [ANY_KEY],
+  'GET /v1/requests/:channel/:id': [ANY_KEY, about('trades')],
+
+  'GET /v1/accounts/:name': [READ, about('admin')],
+  'PUT /v1/me/profile': [anyone('keys'), json({})],
+  'DELETE /v1/me/profile': [anyone('keys')],
+  'POST /v1/profiles': [anyone('keys'), json({})],
+  'PUT /v1/me/password': [anyone(), json(password)],
+  'POST /v1/passwords': [anyone(), json(password)],
+  'GET /v1/keys': [anyone('keys')],
+  'POST /v1/keys': [anyone('keys'), json({ label: 'more', scopes: ['keys'] })],
+  'DELETE /v1/keys/:id': [anyone('keys')],
+
+  'POST /v1/assets': [PUBLISH, form({ topics: 'sport', editorial: 5 })],
+  'POST /v1/uploads': [PUBLISH, form()],
+  'POST /v1/covers': [PUBLISH, form()],
+  'GET /v1/files/:sha256': [anyone('read', 'publish'), about('0'.repeat(64))],
+  'GET /v1/assets': [READ],
+  'GET /v1/assets/:id': [READ],
+  'GET /v1/assets/:id/versions': [READ],
+  'GET /v1/assets/:id/offers': [READ],
+  'GET /v1/assets/:id/preview': [READ],
+  'GET /v1/assets/:id/original': [anyone('download'), onAsset()],
+  'PATCH /v1/assets/:id': [PUBLISH, onAsset({ caption: 'Mine' })],
+  'POST /v1/assets/:id/withdraw': [PUBLISH, onAsset(reason)],
+  'POST /v1/assets/:id/kill': [{ ...PUBLISH, ...ADMIN }, json(reason)],
+  'GET /v1/edits': [READ],
+  'GET /v1/edits/:id': [READ],
+  'POST /v1/edits': [traders('buy'), json({ asset: NONE })],
+  'POST /v1/edits/:id/proposal': [traders('buy'), json({ caption: 'New' })],
+  'POST /v1/edits/:id/answer': [PUBLISH, json({ grant: true })],
+  'POST /v1/edits/:id/decision': [PUBLISH, json({ proposal: 1, approve: true })],
+
+  'GET /v1/feed': [READ],
+  'GET /v1/notices': [READ],
+  'GET /v1/subscriptions': [READ],
+  'GET /v1/subscriptions/:name': [READ],
+  'GET /v1/subscriptions/:name/feed': [READ],
+  'POST /v1/subscriptions': [anyone('subscribe'), json({ name: 'desk' })],
+  'PATCH /v1/subscriptions/:name': [anyone('subscribe'), json({})],
+  'DELETE /v1/subscriptions/:name': [anyone('subscribe')],
+  'POST /v1/subscriptions/:name/ack': [anyone('subscribe'), json({ cursor: 0 })],
+
+  'POST /v1/orders': [traders('buy'), json({ asset: NONE, licence: 'editorial', price: 50 })],
+  'GET /v1/licences': [READ],
+  'GET /v1/licences/:id': [READ],
+  'GET /v1/wallet': [READ],
+  'GET /v1/statement': [READ],
+  // An admin's list is everybody's, which takes `read` and `admin` together.
+  'GET /v1/payouts': [{ ...traders('read'), admin: [] }],
+  'GET /v1/payouts/:id': [READ],
+  'POST /v1/payouts': [traders('payout'), () => ({ json: { amount: 1 }, key: randomUUID() })],
+  'POST /v1/payouts/:id/cancel': [traders('payout')],
+
+  'POST /v1/payouts/:id/settle': [ADMIN, json({ status: 'paid' })],
+  'GET /v1/accounts': [ADMIN],
+  'PATCH /v1/accounts/:name': [ADMIN, json({ status: 'suspended' })],
+  'POST /v1/accounts/:name/reset': [ADMIN],
+  'GET /v1/mints': [ADMIN],
+  'POST /v1/mints': [ADMIN, json({ account: 'nobody', amount: 1, reference: 'r' })],
+  'POST /v1/mints/:id/reverse': [ADMIN, json(reason, 'mint-99')],
+  'POST /v1/topics': [ADMIN, json({ name: 'arts' })],
+  'PATCH /v1/settings': [ADMIN, json({ feeBasisPoints: 0 })],
+  'GET /v1/status': [ADMIN],
+  'GET /metrics': [{ admin: ['monitor'] }],
+  'POST /v1/store/check': [ADMIN, json({ limit: 1 })],
+};
+
+const nothing = { topics: [], q: null, photographer: null, filter: null };
+const NOBODY: Rule = {};
+
+const ACTION_ROWS: { [A in Action]: [Rule, (by: Credential) => InputOf<A> | Promise<InputOf<A>>] } =
+  {
+    // These two are signed by a key that is not yet the account's, and by its login key.
+    'account.register': [
+      NOBODY,
+      () => ({ role: 'customer', publicKey: newKey(), label: 'a', login: false }),
+    ],
+    'session.open': [NOBODY, () => ({ publicKey: newKey(), label: 'a', expiresAt: null })],
+    'key.add': [
+      anyone('keys'),
+      () => ({ publicKey: newKey(), label: 'a', scopes: ['keys'], expiresAt: null }),
+    ],
+    'key.revoke': [anyone('keys'), () => ({ key: NONE })],
+    'profile.set': [anyone('keys'), () => ({ hash: null })],
+    'password.set': [
+      anyone(),
+      ({ account }) => success(market.post(owners[account]!, '/v1/passwords', password)),
+    ],
+    'subscription.create': [anyone('subscribe'), () => ({ ...nothing, name: 'desk', cursor: 0 })],
+    'subscription.change': [anyone('subscribe'), () => ({ name: NONE, changes: {} })],
+    'subscription.delete': [anyone('subscribe'), () => ({ name: NONE })],
+    'subscription.ack': [anyone('subscribe'), () => ({ name: NONE, cursor: 0 })],
+    'account.suspend': [ADMIN, () => ({ account: NONE, suspended: true })],
+    'account.reset': [ADMIN, () => ({ account: NONE, publicKey: newKey() })],
+    'coins.mint': [ADMIN, () => ({ account: NONE, amount: 1, reference: 'r' })],
+    'mint.reverse': [ADMIN, () => ({ mint: 'mint-99', ...reason })],
+    'terms.set': [ADMIN, () => ({})],
+    'topic.add': [ADMIN, () => ({ name: 'arts' })],
+    'fee.set': [ADMIN, () => ({ feeBasisPoints: 0 })],
+    'asset.takedown': [ADMIN, () => ({ asset: NONE, ...reason })],
+    'payout.settle': [ADMIN, () => ({ payout: NONE, status: 'paid', reference: null })],
+    'asset.publish': [PUBLISH, () => publication(upload.file)],
+    'asset.correct': [PUBLISH, () => ({ asset: asset.id, changes: {}, file: null, reason: null })],
+    'asset.withdraw': [PUBLISH, () => ({ asset: asset.id, reason: null })],
+    'asset.kill': [PUBLISH, () => ({ asset: asset.id, ...reason })],
+    'edit.answer': [PUBLISH, () => ({ edit: NONE, grant: true })],
+    'edit.decide': [PUBLISH, () => ({ edit: NONE, proposal: 1, approve: true })],
+    'edit.ask': [traders('buy'), () => ({ asset: NONE, note: null })],
+    'edit.propose': [traders('buy'), () => ({ edit: NONE, caption: 'New', note: null })],
+    'order.place': [traders('buy'), () => orderFor(asset, 'editorial')],
+    'payout.request': [traders('payout'), () => ({ amount: 1 })],
+    'payout.cancel': [traders('payout'), () => ({ payout: NONE })],
+  };
+
+type Key = Credential & { token: string; role: Role; scope: Scope; isDead?: boolean };
+const keys: Key[] = [];
+const owners: Record<string, { token: string }> = {};
+
+beforeAll(async () => {
+  const seller = await market.register('photographer');
+  asset = await market.publish(seller);
+  await market.mint(seller, 1);
+  file = await drawPhoto('permissions', { width: 64, height: 48 });
+  Object.assign(owners, {
+    customer: await market.register('customer', 'customer'),
+    photographer: await market.register('photographer', 'photographer'),
+    admin: market.admin,
+  });
+  const { token } = owners.photographer!;
+  upload = await success(market.call('POST', '/v1/uploads', { token, body: formOf({ file }) }));
+
+  const addKey = async (role: Role, scope: Scope): Promise<Key> => {
+    const { token } = await success(
+      market.post(owners[role]!, '/v1/keys', { label: scope, scopes: [scope] }),
+    );
+    return { ...unwrap(readToken(token)), token, role, scope };
+  };
+  for (const role of ['customer', 'photographer', 'admin'] as const) {
+    for (const scope of Scope.options) keys.push(await addKey(role, scope));
+    const revoked = await addKey(role, 'all');
+    await success(
+      market.call('DELETE', `/v1/keys/${revoked.key.id}`, { token: owners[role]!.token }),
+    );
+    keys.push({ ...revoked, isDead: true });
+  }
+});
+
+const DENIALS = [
+  'unauthenticated',
+  'bad_signature',
+  'key_revoked',
+  'scope_missing',
+  'role_forbidden',
+  'signature_required',
+];
+
+/** Gives the keys that were let through. No call may fail for being malformed, or break anything. */
+async function admitted(send: (key: Key) => Promise<{ body: Json }>) {
+  const through: string[] = [];
+  for (const key of keys) {
+    const { code, detail } = (await send(key)).body ?? {};
+    if (DENIALS.includes(code)) continue;
+    if (['invalid_input', 'internal', 'upload_required'].includes(code)) throw new Error(detail);
+    through.push(nameOf(key));
+  }
+  return through;
+}
+
+const nameOf = ({ role, scope, isDead }: Key) => `${role} ${isDead ? 'revoked' : scope}`;
+
+const allowedBy = (rule: Rule | typeof OPEN) =>
+  keys
+    .filter(({ role, scope, isDead }) => {
+      if (rule === OPEN) return true;
+      return !isDead && rule[role] !== undefined && (scope === 'all' || rule[role].includes(scope));
+    })
+    .map(nameOf);
+
+test('every route and every action has a row', () => {
+  const routes = ROUTES.map(({ method, path }) => `${method.toUpperCase()} ${path}`);
+  expect(Object.keys(ROUTE_ROWS).sort()).toEqual(routes.sort());
+  expect(Object.keys(ACTION_ROWS).sort()).toEqual(Object.keys(ACTIONS).sort());
+});
+
+test.each(Object.keys(ROUTE_ROWS))('%s', async (name) => {
+  const [rule, sent = (() => ({})) as Sent] = ROUTE_ROWS[name]!;
+  const [method, pattern] = name.split(' ') as [string, string];
+  const send = ({ token }: { token?: string }) => {
+    const { param = NONE, ...call } = sent();
+    return market.call(method, pattern.replace(/:\w+/g, param), { ...call, token });
+  };
+  expect(await admitted(send)).toEqual(allowedBy(rule));
+  expect((await send({})).body?.code === 'unauthenticated').toBe(rule !== OPEN);
+});
+
+test.each(Object.keys(ACTION_ROWS) as Action[])('signing %s', async (action) => {
+  const [rule, input] = ACTION_ROWS[action];
+  const send = async (key: Key) =>
+    market.submit(market.sign(key, intent(action, await input(key))));
+  expect(await admitted(send)).toEqual(allowedBy(rule));
+});
+
+test("no role or scope opens another account's books, except an admin's", async () => {
+  for (const path of ['wallet', 'statement', 'payouts']) {
+    const send = (key: Key) => market.get(key, `/v1/${path}?account=${asset.photographer}`);
+    expect(await admitted(send)).toEqual(['admin all']);
+  }
+});
