@@ -11,8 +11,9 @@ import {
   requireProfile,
   type SavedProfile,
 } from './home/profiles';
-import { Client, type WriteOptions } from './library';
+import { Client, type ClientOptions, type WriteOptions } from './library';
 import { gatewayUrl } from './library/gateways';
+import { tlsOptions } from './tls-flags';
 
 const DEFAULT_GATEWAY = 'http://127.0.0.1:8080';
 const TimeoutSeconds = typed(wholeNumber(1, 3600, ' of seconds'));
@@ -47,6 +48,11 @@ export function timeoutMs(options: GlobalOptions): number | undefined {
   return seconds === undefined ? undefined : seconds * 1000;
 }
 
+/** How every client of this command reaches its gateways. */
+export function transport(options: GlobalOptions): Pick<ClientOptions, 'timeoutMs' | 'tls'> {
+  return { timeoutMs: timeoutMs(options), tls: tlsOptions(options) };
+}
+
 export async function openSession(options: GlobalOptions): Promise<Session> {
   const name = namedProfile(options) ?? (await currentProfileName());
   const given = await givenToken(options);
@@ -56,7 +62,7 @@ export async function openSession(options: GlobalOptions): Promise<Session> {
       throw new CommandError('unauthenticated', `${given.source}: ${credential.refusal.detail}`);
     }
     const gateways = chooseGateways(options, name ? await readProfile(name) : undefined);
-    const client = new Client({ gateways, token: given.token, timeoutMs: timeoutMs(options) });
+    const client = new Client({ gateways, token: given.token, ...transport(options) });
     return { client, gateways, profile: undefined, owner: [credential.value.key.id, client.name] };
   }
   if (name === undefined) {
@@ -67,7 +73,7 @@ export async function openSession(options: GlobalOptions): Promise<Session> {
   }
   const profile = await requireProfile(name);
   const gateways = chooseGateways(options, profile);
-  const client = new Client({ ...profile, gateways, timeoutMs: timeoutMs(options) });
+  const client = new Client({ ...profile, gateways, ...transport(options) });
   return { client, gateways, profile: name, owner: [profile.network, client.name] };
 }
 

@@ -16,10 +16,13 @@ import { editRoutes } from './changes/edit-routes';
 import { changeRoutes } from './changes/routes';
 import { feedRoutes } from './feed/routes';
 import { subscriptionRoutes } from './feed/subscription-routes';
+import { PROBE_PATHS } from './health-routes';
 import { logRequests } from './http/logging';
 import { mountRoutes } from './http/mount';
 import { sendProblem } from './http/problem';
 import type { Route } from './http/route';
+import { keepToTls } from './http/tls';
+import { metricsRoutes } from './metrics/routes';
 import { orderRoutes } from './orders/routes';
 import { requestRoutes } from './requests/routes';
 import { serviceRoutes } from './service-routes';
@@ -42,6 +45,7 @@ const MARKET_ROUTES: readonly Route[] = [
   ...accountingRoutes,
   ...adminRoutes,
   ...statusRoutes,
+  ...metricsRoutes,
   ...storeRoutes,
   ...requestRoutes,
 ];
@@ -51,11 +55,13 @@ export const ROUTES: readonly Route[] = [...serviceRoutes(MARKET_ROUTES), ...MAR
 export function createApp(services: Services, log: Logger): Express {
   return express()
     .use(logRequests(log))
-    .use(helmet({ contentSecurityPolicy: DATA_POLICY }))
+    .use(services.metrics.countRequests())
+    .use(helmet({ contentSecurityPolicy: DATA_POLICY, strictTransportSecurity: false }))
+    .use(keepToTls())
     .use(async (req, res, next) => {
       // Replies are for one caller, and a cache must ask again before it reuses one.
       res.set('Cache-Control', 'private, no-cache');
-      await services.rateLimits.count('address', req.ip ?? '');
+      if (!PROBE_PATHS.includes(req.path)) await services.rateLimits.count('address', req.ip ?? '');
       next();
     })
     .use(servePage())

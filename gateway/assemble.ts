@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { skippedTo } from '../chaincode/photos/tables';
 import type { Ledger } from '../network/ledger';
 import { MarketReader, networkIdOf } from '../network/market';
+import { PasswordGuesses } from './accounts/password-guesses';
 import { MintRelay } from './admin/mint-relay';
 import { Spool } from './assets/spool';
 import { Background } from './background';
@@ -13,7 +14,10 @@ import { LiveFeed } from './feed/live-feed';
 import { LiveReaders } from './feed/live-readers';
 import { UnreadCounts } from './feed/unread';
 import { followFacts } from './follow-facts';
+import { type Capacity, capacityFor } from './http/capacity';
 import { RateLimits, type Rates } from './http/rate-limits';
+import { accountSlots } from './http/slots';
+import { Metrics } from './metrics/metrics';
 import { InboxFolder } from './orders/inbox-folder';
 import { Catalogue } from './search/catalogue';
 import { SearchIndex } from './search/search-index';
@@ -31,6 +35,8 @@ export interface Parts {
   dataDir: string;
   registration: Services['registration'];
   rates: Rates | null;
+  capacity?: Capacity;
+  metrics?: Metrics;
   log: Logger;
   timing?: CommitTiming;
 }
@@ -45,8 +51,9 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const history = `${network} ${(await reader.get(skippedTo.at())) ?? 0}`;
   const index = SearchIndex.open(join(dataDir, 'hyperpubsub-index.db'), history);
 
+  const { capacity = capacityFor(parts.rates !== null), metrics = new Metrics() } = parts;
   const background = new Background(log);
-  const committer = new Committer(ledger, log, parts.timing);
+  const committer = new Committer(metrics.countCommits(ledger), log, parts.timing);
   const catalogue = new Catalogue(reader, index, background.signal);
   const liveFeed = new LiveFeed(reader);
   const liveReaders = new LiveReaders(reader, background);
@@ -98,6 +105,14 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     refundRelay,
     inboxFolder,
     rateLimits,
+    passwordGuesses: new PasswordGuesses(parts.rates !== null),
+    readerSlots: accountSlots(
+      'streams and long polls',
+      capacity.readers,
+      capacity.readersPerAccount,
+    ),
+    uploadSlots: accountSlots('uploads', capacity.uploads, capacity.uploadsPerAccount),
+    metrics,
     background,
     async close() {
       const stopped = background.stop();

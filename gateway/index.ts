@@ -3,23 +3,21 @@ import { requireRightStore } from './admin/right-store';
 import { createApp } from './app';
 import { assemble } from './assemble';
 import type { LiveReaders } from './feed/live-readers';
-import { listen } from './http/listener';
+import { type DoorOptions, openDoor } from './http/door';
 import { createLogger } from './http/logging';
 import { RATES } from './http/rate-limits';
 import { type LedgerChoice, openLedger } from './open-ledger';
 import { openStores } from './store';
 
-export interface GatewayOptions extends LedgerChoice {
-  host: string;
-  /** 0 takes any free port. */
-  port: number;
-  rateLimit: boolean;
+export interface GatewayOptions extends DoorOptions, LedgerChoice {
   registration: 'open' | 'closed';
   logLevel?: string | undefined;
   /** The object store: a folder or an S3 URL. By default it is inside the data folder. */
   store?: string | undefined;
   /** A second store, which is kept like the first. */
   backupStore?: string | undefined;
+  /** The file with the key under which both stores are encrypted. */
+  storeKeyFile?: string | undefined;
   /** Takes a store that has none of the market's first originals for the market's own. */
   acceptLostOriginals?: boolean;
 }
@@ -37,7 +35,7 @@ export interface Gateway {
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const dataDir = resolve(options.dataDir);
   const log = createLogger(options.logLevel ?? 'info');
-  const listener = await listen(options.host, options.port);
+  const { listener, capacity, metrics } = await openDoor(options, log);
 
   // The listener closes first, so that requests finish while all else is still open.
   const opened: { close(): Promise<void> }[] = [];
@@ -53,7 +51,12 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     const { ledger, ledgerKind, adminTokenFile } = await openLedger({ ...options, dataDir });
     opened.push(ledger);
     const primary = options.store ?? join(dataDir, 'store');
-    const store = await openStores({ primary, backup: options.backupStore, log });
+    const store = await openStores({
+      primary,
+      backup: options.backupStore,
+      keyFile: options.storeKeyFile,
+      log,
+    });
     opened.push(store);
     const { registration } = options;
     const rates = options.rateLimit ? RATES : null;
@@ -64,11 +67,14 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       dataDir,
       registration,
       rates,
+      capacity,
+      metrics,
       log,
     });
     opened.push(services);
     ({ liveReaders } = services);
     await requireRightStore(services, options.acceptLostOriginals ?? false, log);
+    await store.claim();
 
     listener.serve(createApp(services, log));
     let closing: Promise<void> | undefined;

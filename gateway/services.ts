@@ -1,5 +1,6 @@
 import type { MarketReader } from '../network/market';
 import type { LedgerKind } from '../protocol/http/status';
+import type { PasswordGuesses } from './accounts/password-guesses';
 import type { MintRelay } from './admin/mint-relay';
 import type { Spool } from './assets/spool';
 import type { Background } from './background';
@@ -10,6 +11,8 @@ import type { LiveFeed } from './feed/live-feed';
 import type { LiveReaders } from './feed/live-readers';
 import type { UnreadCounts } from './feed/unread';
 import type { RateLimits } from './http/rate-limits';
+import type { Slots } from './http/slots';
+import type { Metrics } from './metrics/metrics';
 import type { InboxFolder } from './orders/inbox-folder';
 import type { Catalogue } from './search/catalogue';
 import type { Stores } from './store';
@@ -32,5 +35,9 @@ export interface Services {
   refundRelay: RefundRelay;
   inboxFolder: InboxFolder;
   rateLimits: RateLimits;
+  passwordGuesses: PasswordGuesses;
+  readerSlots: Slots;
+  uploadSlots: Slots;
+  metrics: Metrics;
   background: Background;
 }

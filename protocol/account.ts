@@ -36,6 +36,7 @@ export const Scope = z.enum([
   'payout',
   'keys',
   'admin',
+  'monitor',
 ]);
 export type Scope = z.infer<typeof Scope>;
 

@@ -35,6 +35,7 @@ export const REFUSAL_STATUS = {
   unknown_payout: 404,
   unknown_subscription: 404,
   method_not_allowed: 405,
+  too_slow: 408,
 
   idempotency_conflict: 409,
   cursor_ahead: 409,

@@ -14,7 +14,7 @@ import {
   saveProfile,
 } from '../home/profiles';
 import { type Account, Client, createToken, type WriteOptions } from '../library';
-import { chooseGateways, namedProfile, timeoutMs } from '../session';
+import { chooseGateways, namedProfile, transport } from '../session';
 import { note, printResult } from '../terminal/output';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
 import { readGivenToken } from './given-token';
@@ -88,7 +88,7 @@ async function findPlace(options: GlobalOptions, name: string): Promise<Place> {
   const visitor = new Client({
     gateways,
     token: createToken(account),
-    timeoutMs: timeoutMs(options),
+    ...transport(options),
   });
   const place = { account, network: (await visitor.health()).network, gateways };
   if (named !== undefined) await checkProfileIsFree(named, place);
@@ -112,7 +112,7 @@ async function enrol(
   const pending = new PendingRequest<string>([[place.network, place.account], command]);
   const enrolled = await pending.send(createToken(place.account), async (request, token) => {
     const profile = { ...place, token };
-    const account = await send(new Client({ ...profile, timeoutMs: timeoutMs(options) }), request);
+    const account = await send(new Client({ ...profile, ...transport(options) }), request);
     return { account, ...(await saveProfile(named ?? place.account, profile)) };
   });
   await switchTo(options, place, done, enrolled);

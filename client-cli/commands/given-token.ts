@@ -4,7 +4,7 @@ import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { profileNames, readProfile, type SavedProfile } from '../home/profiles';
 import { type Account, Client, type Me, RefusalError } from '../library';
-import { namedProfile, timeoutMs } from '../session';
+import { namedProfile, transport } from '../session';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
 
 type Place = Omit<SavedProfile, 'token'>;
@@ -25,7 +25,7 @@ export async function readGivenToken(
 }
 
 function identify(options: GlobalOptions, profile: SavedProfile): Promise<Me> {
-  return new Client({ ...profile, timeoutMs: timeoutMs(options) }).me();
+  return new Client({ ...profile, ...transport(options) }).me();
 }
 
 /** A given token may have few scopes, and the key that it would replace may be the only full one. */

@@ -70,7 +70,7 @@ export function defineAccounts(program: Command): void {
     .argument('<label>', 'who or what will use it')
     .requiredOption(
       '--scope <scopes>',
-      'read, download, subscribe, buy, publish, payout, keys, admin or all; repeated or comma-separated',
+      'read, download, subscribe, buy, publish, payout, keys, admin, monitor or all; repeated or comma-separated',
       repeated,
     )
     .option('--expires <time>', 'with its zone, such as 2027-01-31T18:00+01:00')

@@ -32,6 +32,7 @@ export function defineOperation(program: Command): void {
       setting('--store <place>', 'a folder or S3 URL for files (default: in --network or --data)'),
     )
     .addOption(setting('--backup-store <place>', 'a folder or S3 URL that gets a second copy'))
+    .addOption(setting('--store-key <file>', 'encrypt what is stored; `store key` makes the file'))
     .addOption(
       setting(
         '--lost-originals <choice>',
@@ -41,6 +42,14 @@ export function defineOperation(program: Command): void {
     )
     .addOption(setting('--log-level <level>', 'logs go to stderr', 'info').choices(LOG_LEVELS))
     .action(lazily(async () => (await import('../commands/serve.js')).serve));
+  serve
+    .optionsGroup('TLS and proxies:')
+    .addOption(setting('--tls-cert <file>', 'serve HTTPS with this certificate chain, in PEM'))
+    .addOption(setting('--tls-key <file>', 'its private key'))
+    .addOption(setting('--tls-client-ca <file>', 'admit only clients that this CA has certified'))
+    .addOption(
+      setting('--trust-proxy <hops|addresses>', 'believe the X-Forwarded-* of these proxies'),
+    );
   serve
     .optionsGroup('On Fabric:')
     .addOption(setting('--network <folder>', 'a network that `network up` runs'));

@@ -14,6 +14,7 @@ Environment:
   HYPERPUBSUB_HOME   where profiles are kept (default: ~/.hyperpubsub)
   HYPERPUBSUB_TOKEN  a token to sign with, in place of a profile
   HYPERPUBSUB_GATEWAY, HYPERPUBSUB_PROFILE, HYPERPUBSUB_TIMEOUT, NO_COLOR
+  HYPERPUBSUB_GATEWAY_CA, HYPERPUBSUB_CLIENT_CERT, HYPERPUBSUB_CLIENT_KEY
 
 Exit status:
   0 done   1 refused   2 wrong usage   3 no gateway served and nothing done
@@ -27,6 +28,9 @@ export function createProgram(): Command {
     .option('--profile <name>', 'act as this saved profile')
     .option('--token-file <path>', 'sign with the token in this file, such as admin.token')
     .option('--timeout <seconds>', 'leave a gateway that is silent for this long (default: 30)')
+    .option('--gateway-ca <file>', "trust this CA for the gateways' certificates")
+    .option('--client-cert <file>', 'present this certificate to gateways that ask for one')
+    .option('--client-key <file>', 'its private key')
     .option('--json', 'print JSON, a line for each item')
     .option('-V', 'print the version (also: hyperpubsub --version)')
     .configureHelp({ showGlobalOptions: true })

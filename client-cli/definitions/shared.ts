@@ -5,6 +5,9 @@ export interface GlobalOptions {
   profile?: string;
   tokenFile?: string;
   timeout?: string;
+  gatewayCa?: string;
+  clientCert?: string;
+  clientKey?: string;
   json?: boolean;
 }
 

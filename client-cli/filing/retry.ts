@@ -33,5 +33,5 @@ export async function retrying<T>(policy: RetryPolicy, step: () => Promise<T>): 
 
 function mayPass(error: unknown): boolean {
   if (!(error instanceof RefusalError)) return isLinkFailure(error);
-  return error.code === 'upload_incomplete' || error.code === 'rate_limited';
+  return ['upload_incomplete', 'rate_limited', 'too_slow'].includes(error.code);
 }

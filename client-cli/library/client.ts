@@ -31,6 +31,7 @@ import { entriesOf, pagedSteps, type Source, startingAt } from './reading';
 import { statementCsv } from './statement';
 import { type SearchResult, searchResults } from './search-results';
 import { Subscriptions } from './subscriptions';
+import { checkedTls } from './tls';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -46,10 +47,12 @@ export class Client {
   readonly admin: Admin;
   private readonly connection: Connection;
 
-  constructor({ gateways, token, network, timeoutMs = DEFAULT_TIMEOUT_MS }: given.ClientOptions) {
+  constructor(options: given.ClientOptions) {
+    const { gateways, token, network, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    const tls = checkedTls(options.tls);
     const credential = unwrap(readToken(token));
     this.name = credential.account;
-    this.connection = new Connection(new Gateways(gateways, timeoutMs, network), credential);
+    this.connection = new Connection(new Gateways(gateways, timeoutMs, network, tls), credential);
     this.subscriptions = new Subscriptions(this.connection);
     this.edits = new Edits(this.connection);
     this.payouts = new Payouts(this.connection);

@@ -1,6 +1,8 @@
 import { type ClientRequest, type IncomingMessage, request as httpRequest } from 'node:http';
 import { Readable } from 'node:stream';
 import { MIB } from '../../protocol/limits';
+import type { TlsOptions } from './options';
+import { handshakeFailure } from './tls';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const MAX_REPLY_BYTES = 64 * MIB;
@@ -55,6 +57,7 @@ export async function exchange(
   { method, path, headers = {}, body }: HttpRequest,
   silenceMs: number,
   signal?: AbortSignal,
+  tls: TlsOptions = {},
 ): Promise<IncomingMessage> {
   signal?.throwIfAborted();
   const secure = gateway.startsWith('https:');
@@ -62,7 +65,7 @@ export async function exchange(
   const connectMs = Math.min(CONNECT_TIMEOUT_MS, silenceMs);
 
   return new Promise((resolve, reject) => {
-    const request = send(gateway + path, { method, headers, timeout: connectMs, signal });
+    const request = send(gateway + path, { ...tls, method, headers, timeout: connectMs, signal });
     let connected = false;
     let reply: IncomingMessage | undefined;
 
@@ -80,7 +83,17 @@ export async function exchange(
         : new Fault('absent', `no connection within ${connectMs / 1000} s`);
       (reply ?? request).destroy(fault);
     });
-    request.on('error', (error) => reject(asFault(error, connected ? 'lost' : 'absent')));
+    request.on('error', (error: NodeJS.ErrnoException) => {
+      // In TLS 1.3 a client's certificate is judged after the client takes itself to be connected.
+      const refused = secure ? handshakeFailure(error) : undefined;
+      if (refused !== undefined) return reject(new Fault('absent', refused));
+      const fault = asFault(error, connected ? 'lost' : 'absent');
+      // A gateway gives no reason when it hangs up on a certificate from the wrong authority.
+      if (secure && tls.cert && !request.reusedSocket && error.code === 'ECONNRESET') {
+        fault.message += '; it may not accept this client certificate';
+      }
+      reject(fault);
+    });
     request.on('response', (response) => {
       reply = response;
       // An early refusal makes the rest of an upload pointless.

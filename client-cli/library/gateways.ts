@@ -4,6 +4,7 @@ import type { Health } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
 import { exchange, Fault, type HttpRequest, readJson, readReply } from './exchange';
+import type { TlsOptions } from './options';
 import { failureOf, isNoAnswer, RateLimited } from './problems';
 
 /** One pause before each further round of the gateways. */
@@ -43,6 +44,7 @@ export class Gateways {
     urls: readonly string[],
     readonly silenceMs: number,
     private network?: string,
+    private readonly tls?: TlsOptions,
   ) {
     if (urls.length === 0) throw new RefusalError('invalid_input', 'Give at least one gateway.');
     this.urls = [...new Set(urls.map(gatewayUrl))];
@@ -93,7 +95,7 @@ export class Gateways {
 
   private async attempt<T>(url: string, market: Market, call: Call<T>): Promise<T> {
     const silenceMs = call.silenceMs ?? this.silenceMs;
-    const reply = await exchange(url, call.request(market), silenceMs, call.signal);
+    const reply = await exchange(url, call.request(market), silenceMs, call.signal, this.tls);
     let isKept = false;
     try {
       if (!succeeded(reply)) throw await failureOf(reply);
@@ -110,7 +112,7 @@ export class Gateways {
     if (known && Math.abs(Date.now() - known.seenAt) < HEALTH_LIFETIME_MS) return known;
 
     const silenceMs = Math.min(HEALTH_TIMEOUT_MS, this.silenceMs);
-    const reply = await exchange(url, HEALTH, silenceMs, signal);
+    const reply = await exchange(url, HEALTH, silenceMs, signal, this.tls);
     if (!succeeded(reply)) {
       const failure = await failureOf(reply);
       throw isSetback(failure) ? failure : notAGateway();

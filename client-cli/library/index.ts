@@ -1,4 +1,5 @@
 export { RefusalError } from '../../protocol/refusals';
+export { SetupError } from '../../protocol/setup-error';
 export { Client } from './client';
 export { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
 export { createToken } from './token';

@@ -12,6 +12,16 @@ export interface ClientOptions {
   network?: string;
   /** How long a gateway may stay silent before it is left. 30 s by default. */
   timeoutMs?: number;
+  tls?: TlsOptions;
+}
+
+/** For `https:` gateways. Each is the content of a file in PEM, not its path. */
+export interface TlsOptions {
+  /** The authorities to trust, in place of the usual ones. */
+  ca?: string | Buffer;
+  /** A client certificate and its key, for gateways that ask for one. */
+  cert?: string | Buffer;
+  key?: string | Buffer;
 }
 
 export interface WriteOptions {

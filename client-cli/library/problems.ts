@@ -25,7 +25,7 @@ export function failureIn(
   httpStatus: number,
   retryAfterSeconds = NaN,
 ): RefusalError | Fault {
-  const { type, title, status, code, detail, ...data } = problem;
+  const { type, title, status, code, detail, traceId, ...data } = problem;
 
   if (httpStatus === 429) {
     const seconds = retryAfterSeconds >= 0 ? retryAfterSeconds : 1;
@@ -37,6 +37,8 @@ export function failureIn(
     return new Fault(kind, `it answered HTTP ${httpStatus}, and not as a HyperPubSub gateway`);
   }
   if (code === 'unavailable') return new Fault('busy', detail, true);
+  if (code === 'internal' && traceId)
+    return new Fault('lost', `${detail} (traceId ${traceId})`, true);
   if (httpStatus >= 500) return new Fault('lost', detail, true);
   const figures = Object.keys(data).length > 0 ? (data as Refusal['data']) : undefined;
   return new RefusalError(code, detail, figures);
@@ -46,6 +48,7 @@ export function failureIn(
 const NO_ANSWER: readonly RefusalCode[] = [
   'rate_limited',
   'registration_closed',
+  'too_slow',
   'unauthenticated',
   'wrong_network',
   'wrong_password',

@@ -4,8 +4,9 @@ import { typed, wholeNumber } from '../../protocol/scalars';
 import { argument } from '../arguments';
 import { UsageError } from '../exit';
 import { type ConnectionFlags, marketAddress, refuseEmpty } from './flags';
+import { type ListenerFlags, listenerOptions } from './listener-flags';
 
-export interface ServeFlags extends ConnectionFlags {
+export interface ServeFlags extends ListenerFlags, ConnectionFlags {
   data: string;
   port: string;
   host: string;
@@ -13,6 +14,7 @@ export interface ServeFlags extends ConnectionFlags {
   rateLimit: 'on' | 'off';
   store?: string;
   backupStore?: string;
+  storeKey?: string;
   lostOriginals?: 'refuse' | 'accept';
   logLevel: string;
   network?: string;
@@ -24,8 +26,10 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
   const address = marketAddress(flags, flags.network, '--network');
   return {
     ...address,
+    ...listenerOptions(flags),
     store: flags.store ?? sharedStore(flags),
     backupStore,
+    storeKeyFile: flags.storeKey,
     acceptLostOriginals: flags.lostOriginals === 'accept',
     dataDir: data,
     host,

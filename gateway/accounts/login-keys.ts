@@ -2,6 +2,7 @@ import { createCipheriv, createDecipheriv, randomBytes, scrypt } from 'node:cryp
 import pLimit from 'p-limit';
 import { shortId } from '../../protocol/hashing';
 import { MIB } from '../../protocol/limits';
+import { RefusalError } from '../../protocol/refusals';
 import { keyFromSeed, seedOf, type SigningKey } from '../../protocol/signing';
 import { getJson, putJson } from '../store/json-records';
 import type { Records } from '../store/object-store';
@@ -26,6 +27,9 @@ const COST: ScryptCost = { N: 2 ** 15, r: 8, p: 3 };
 
 /** scrypt shares a small thread pool with file I/O, which a rush of logins must not fill. */
 const inTurn = pLimit(2);
+/** More than one address may send in a minute, and about ten seconds of work. */
+export const MAX_HASHES = 64;
+let hashes = 0;
 
 const text = (bytes: Buffer): string => bytes.toString('base64url');
 const bytes = (encoded: string): Buffer => Buffer.from(encoded, 'base64url');
@@ -34,7 +38,15 @@ const bytes = (encoded: string): Buffer => Buffer.from(encoded, 'base64url');
 const recordName = (account: string, keyId: string): string =>
   `logins/${shortId('account', account)}/${keyId}`;
 
-function deriveKey(password: string, salt: Buffer, cost: ScryptCost): Promise<Buffer> {
+async function deriveKey(password: string, salt: Buffer, cost: ScryptCost): Promise<Buffer> {
+  if (hashes >= MAX_HASHES) {
+    throw new RefusalError(
+      'unavailable',
+      `This gateway is at its limit of ${MAX_HASHES} passwords waiting to be checked. Nothing was done; try again shortly.`,
+      { retryAfter: 5 },
+    );
+  }
+  hashes += 1;
   return inTurn(
     () =>
       new Promise<Buffer>((resolve, reject) => {
@@ -47,7 +59,13 @@ function deriveKey(password: string, salt: Buffer, cost: ScryptCost): Promise<Bu
           (error, key) => (error ? reject(error) : resolve(key)),
         );
       }),
-  );
+  ).finally(() => (hashes -= 1));
+}
+
+/** Takes as long as a wrong password, where there is none to check against. */
+export async function unlockNothing(password: string): Promise<undefined> {
+  await deriveKey(password, randomBytes(16), COST);
+  return undefined;
 }
 
 export async function saveLoginKey(
@@ -80,7 +98,7 @@ export async function unlockLoginKey(
   const wrapped = await getJson<WrappedKey>(store, recordName(account, keyId), {
     isExpected: true,
   });
-  if (!wrapped) return undefined;
+  if (!wrapped) return unlockNothing(password);
   const secret = await deriveKey(password, bytes(wrapped.salt), wrapped.cost);
   const decipher = createDecipheriv('aes-256-gcm', secret, bytes(wrapped.nonce), {
     authTagLength: 16,

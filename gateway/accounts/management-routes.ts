@@ -16,8 +16,9 @@ import { type Caller, permit } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import type { Services } from '../services';
-import { saveLoginKey, unlockLoginKey } from './login-keys';
+import { saveLoginKey } from './login-keys';
 import { requireAccount } from './profiles';
+import { checkPassword } from './sessions';
 
 const params = z.object({ name: TypedAccountName });
 
@@ -48,8 +49,7 @@ export const managementRoutes = [
       // A password cannot be in a fingerprint, so a repeat is checked against the one in force.
       const { name, loginKey } = await requireAccount(services, caller.account.name);
       if (loginKey === keyId(staged.publicKey)) return reply;
-      if (loginKey && (await unlockLoginKey(services.store, name, loginKey, body.password)))
-        return reply;
+      if (await checkPassword(services, { name, ...body }, call.req.ip)) return reply;
       throw new RefusalError(
         'idempotency_conflict',
         'This Idempotency-Key has been used, and this is not the password in force. Use a new key.',

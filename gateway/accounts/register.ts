@@ -25,6 +25,7 @@ export async function register(
   services: Services,
   body: RegistrationBody,
   requestId: string,
+  address: string | undefined,
 ): Promise<Session> {
   const { name, role, password, expiresAt } = body;
   // The session's rule would refuse this too, but only after the account had been made.
@@ -41,23 +42,26 @@ export async function register(
     await saveLoginKey(services.store, name, loginKey, password);
     const signer = { account: name, key: loginKey };
     const outcome = await signAndCommit(services, signer, registration, requestId);
-    if (outcome.ok) return openSession(services, outcome.value, loginKey, body);
+    if (outcome.ok) {
+      const session = await openSession(services, outcome.value, loginKey, body);
+      services.passwordGuesses.welcome(name, address);
+      return session;
+    }
     await deleteLoginKey(services.store, name, loginKey.id);
     refused = outcome;
   }
-  return (await repeatOf(services, body, registration, requestId)) ?? unwrap<Session>(refused);
+  // A repeat of the registration that took the name gets a session, if it knows the password.
+  const isRepeat = await tookTheName(services, name, registration, requestId);
+  const session = isRepeat ? await tryPassword(services, body, address) : undefined;
+  return session ?? unwrap<Session>(refused);
 }
 
-/** A repeat of the registration that took the name gets a session, if it knows the password. */
-async function repeatOf(
-  services: Services,
-  body: RegistrationBody,
+async function tookTheName(
+  { reader }: Services,
+  account: string,
   registration: Intent<'account.register'>,
   requestId: string,
-): Promise<Session | undefined> {
-  const { reader } = services;
-  const first = await reader.outcome('clients', { account: body.name, id: requestId });
-  if (!first?.outcome.ok || first.fingerprint !== registration.fingerprint) return undefined;
-  const account = await reader.find(accounts.at(body.name));
-  return account && tryPassword(services, account, body);
+): Promise<boolean> {
+  const first = await reader.outcome('clients', { account, id: requestId });
+  return first?.outcome.ok === true && first.fingerprint === registration.fingerprint;
 }

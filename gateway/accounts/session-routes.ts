@@ -33,7 +33,8 @@ export const sessionRoutes = [
     body: RegistrationBody,
     statuses: { 201: 'The account, and a token for it' },
     reply: Session,
-    handle: (call) => withPassword(call, () => register(call.services, call.body, call.requestId)),
+    handle: (call) =>
+      withPassword(call, () => register(call.services, call.body, call.requestId, call.req.ip)),
   }),
 
   route({
@@ -44,7 +45,7 @@ export const sessionRoutes = [
     body: LoginBody,
     statuses: { 201: 'The account, and a token for it' },
     reply: Session,
-    handle: (call) => withPassword(call, () => logIn(call.services, call.body)),
+    handle: (call) => withPassword(call, () => logIn(call.services, call.body, call.req.ip)),
   }),
 
   route({

@@ -9,28 +9,39 @@ import { RefusalError, unwrap } from '../../protocol/refusals';
 import { generateKey, keyId, type SigningKey } from '../../protocol/signing';
 import { signAndCommit } from '../commit/sign-and-commit';
 import type { Services } from '../services';
-import { unlockLoginKey } from './login-keys';
+import { unlockLoginKey, unlockNothing } from './login-keys';
 
-export async function logIn(services: Services, login: LoginBody): Promise<Session> {
-  const account = await services.reader.find(accounts.at(login.name));
-  const session = account && (await tryPassword(services, account, login));
+export async function logIn(
+  services: Services,
+  login: LoginBody,
+  address: string | undefined,
+): Promise<Session> {
+  const session = await tryPassword(services, login, address);
   if (session) return session;
   throw new RefusalError('wrong_password', 'The name or the password is wrong.');
 }
 
 export async function tryPassword(
   services: Services,
-  account: AccountRecord,
   login: LoginBody,
+  address: string | undefined,
 ): Promise<Session | undefined> {
-  if (account.loginKey === null) return undefined;
-  const loginKey = await unlockLoginKey(
-    services.store,
-    account.name,
-    account.loginKey,
-    login.password,
-  );
-  return loginKey && openSession(services, toAccount(account), loginKey, login);
+  const unlocked = await checkPassword(services, login, address);
+  return unlocked && openSession(services, toAccount(unlocked.account), unlocked.key, login);
+}
+
+/** The one way to learn whether a password is right, so that every guess is counted. */
+export function checkPassword(
+  { reader, store, passwordGuesses }: Services,
+  { name, password }: Pick<LoginBody, 'name' | 'password'>,
+  address: string | undefined,
+): Promise<{ account: AccountRecord; key: SigningKey } | undefined> {
+  return passwordGuesses.check(name, address, async () => {
+    const account = await reader.find(accounts.at(name));
+    if (!account?.loginKey) return unlockNothing(password);
+    const key = await unlockLoginKey(store, account.name, account.loginKey, password);
+    return key && { account, key };
+  });
 }
 
 /**

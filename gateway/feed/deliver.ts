@@ -87,6 +87,8 @@ async function whileListening<T>(
   { source, subscription }: Feed,
   work: (listening: Listening, waiter: Waiter) => Promise<T>,
 ): Promise<T> {
+  const freeSlot = unwrap(services.readerSlots.take(caller.account.name));
+  res.locals.isLive = true;
   const waiter = new Waiter();
   res.on('close', () => waiter.end());
   if (res.destroyed) waiter.end();
@@ -97,5 +99,6 @@ async function whileListening<T>(
   } finally {
     listening.stop();
     remove();
+    freeSlot();
   }
 }

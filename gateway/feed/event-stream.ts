@@ -1,6 +1,7 @@
 import type { Response } from 'express';
 import type { Refusal } from '../../protocol/refusals';
 import { toProblem } from '../http/problem';
+import { traceIdOf } from '../http/trace-id';
 import type { Presentation } from './presentation';
 import type { Listening } from './source';
 import type { Waiter } from './waiter';
@@ -75,7 +76,8 @@ export async function streamEvents(stream: Stream): Promise<void> {
 }
 
 export function endStream(res: Response, refusal: Refusal | undefined): void {
+  const problem = refusal && toProblem(refusal, traceIdOf(res));
   // A reader that is not reading would keep its connection for as long as it liked.
   if (res.writableNeedDrain) res.destroy();
-  else res.end(refusal && `event: problem\ndata: ${JSON.stringify(toProblem(refusal))}\n\n`);
+  else res.end(problem && `event: problem\ndata: ${JSON.stringify(problem)}\n\n`);
 }

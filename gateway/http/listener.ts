@@ -1,76 +1,167 @@
-import { once } from 'node:events';
-import {
-  createServer,
-  IncomingMessage,
-  type RequestListener,
-  type Server,
-  ServerResponse,
-} from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { EventEmitter, once } from 'node:events';
+import { createServer, IncomingMessage, type Server, ServerResponse } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import type { AddressInfo, Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { TlsOptions } from 'node:tls';
 import type { Express } from 'express';
+import type { Problem } from '../../protocol/http/replies';
+import type { Refusal } from '../../protocol/refusals';
 import { SetupError } from '../../protocol/setup-error';
+import { NO_PROXY, type ProxyTrust } from './addresses';
+import { sendAlive, sendRefusal, whyUnreadable, writeRefusal } from './bare-replies';
+import { type Capacity, capacityFor } from './capacity';
+import { Connections } from './connections';
+import { checkIntervalMs, SlowClients } from './slow-clients';
+import { assignTraceId } from './trace-id';
 
-/** A large upload on a poor link may take hours, so it is silence that ends a request, not age. */
+/** Ends a connection on which nothing at all moves, whoever is to blame. */
 const SILENCE_MS = 120_000;
-const HEADERS_MS = 30_000;
 /** Longer than the usual proxy's, so that it is the client that closes an idle connection. */
 const KEEP_ALIVE_MS = 65_000;
 const DRAIN_MS = 10_000;
+/** Requests that may wait on one connection behind the one being answered. */
+const MAX_PIPELINED = 32;
+
+const notServing = (why: string): Refusal => ({
+  code: 'unavailable',
+  detail: `This gateway is ${why}. Nothing was done; try again shortly, or try another gateway.`,
+  data: { retryAfter: 1 },
+});
+
+export interface ListenOptions {
+  tls?: TlsOptions | undefined;
+  trust?: ProxyTrust;
+  capacity?: Capacity;
+  /** Told of each refusal that the app never sees. */
+  onRefusal?: (problem: Problem) => void;
+}
 
 export interface Listener {
   url: string;
-  /** Starts answering. Requests that came sooner have waited for this. */
+  /** What the host was resolved to. */
+  address: string;
+  readonly connections: number;
+  /** Starts answering. Requests that came sooner, other than health probes, have waited for this. */
   serve(app: Express): void;
-  /** Takes no more requests, and gives those under way a while to finish. */
+  /** Refuses new requests, gives those under way a while to finish, and frees the port. */
   close(): Promise<void>;
 }
 
 /** Takes the port before anything else is opened, so that a port in use leaves nothing behind. */
-export async function listen(host: string, port: number): Promise<Listener> {
-  const early: Parameters<RequestListener>[] = [];
-  const underWay = new Set<ServerResponse>();
-  let handle: RequestListener = (...call) => void early.push(call);
+export async function listen(
+  host: string,
+  port: number,
+  { tls, trust = NO_PROXY, capacity = capacityFor(false), onRefusal }: ListenOptions = {},
+): Promise<Listener> {
+  const connections = new Connections(capacity, trust);
+  const early = new Map<ServerResponse, IncomingMessage>();
+  const underWay = new Map<Duplex, ServerResponse>();
+  const pipelined = new WeakMap<Socket, number>();
+  const progress = new EventEmitter();
+  let app: Express | undefined;
+  let isDraining = false;
+
+  function refuse(res: ServerResponse, refusal: Refusal): void {
+    const problem = sendRefusal(res, refusal);
+    onRefusal?.(problem);
+  }
+
+  function answer(req: IncomingMessage, res: ServerResponse): void {
+    const { socket } = req;
+    if (socket.destroyed) return;
+    assignTraceId(req, res);
+    underWay.set(socket, res);
+    res.on('close', () => {
+      early.delete(res);
+      if (underWay.get(socket) === res) underWay.delete(socket);
+      if (underWay.size === 0) progress.emit('idle');
+    });
+    slowClients.watch(req, res);
+
+    const overLimit = connections.refusalFor(socket);
+    const path = req.url?.split('?', 1)[0];
+    if (overLimit) refuse(res, overLimit);
+    else if (app && !isDraining) app(req, res);
+    else if (path === '/health/live') sendAlive(res);
+    else if (isDraining) refuse(res, notServing('shutting down'));
+    else if (path === '/health/ready') refuse(res, notServing('starting'));
+    else early.set(res, req);
+  }
+
+  /** A reply that waits for its turn is not told of a hang-up, so it must hold nothing till then. */
+  function answerInTurn(req: IncomingMessage, res: ServerResponse): void {
+    const { socket } = req;
+    if (res.socket) return answer(req, res);
+    const waiting = (pipelined.get(socket) ?? 0) + 1;
+    pipelined.set(socket, waiting);
+    if (waiting > MAX_PIPELINED) socket.destroy();
+    res.once('socket', () => {
+      pipelined.set(socket, (pipelined.get(socket) ?? 1) - 1);
+      process.nextTick(answer, req, res);
+    });
+  }
 
   class Request extends IncomingMessage {}
   class Response<R extends IncomingMessage = Request> extends ServerResponse<R> {}
-  const server = createServer(
-    {
-      IncomingMessage: Request,
-      ServerResponse: Response,
-      requestTimeout: 0,
-      headersTimeout: HEADERS_MS,
-      keepAliveTimeout: KEEP_ALIVE_MS,
-    },
-    (req, res) => {
-      underWay.add(res);
-      res.on('close', () => {
-        underWay.delete(res);
-        if (!server.listening) server.closeIdleConnections();
-      });
-      handle(req, res);
-    },
-  ).setTimeout(SILENCE_MS);
+  const options = {
+    IncomingMessage: Request,
+    ServerResponse: Response,
+    requestTimeout: 0,
+    headersTimeout: capacity.headersMs,
+    connectionsCheckingInterval: checkIntervalMs(capacity),
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  };
+  const server: Server = tls
+    ? createTlsServer({ ...options, ...tls, handshakeTimeout: capacity.headersMs }, answerInTurn)
+    : createServer(options, answerInTurn);
+  server.setTimeout(SILENCE_MS);
+  server.on('connection', (socket: Socket) => connections.accept(socket));
+  server.on('clientError', (error, socket) => {
+    const refusal = whyUnreadable(error, capacity.headersMs);
+    // A request that is under way may still take effect, so it is not told that it was refused.
+    if (refusal && socket.writable && !underWay.has(socket)) {
+      const problem = writeRefusal(socket, refusal);
+      onRefusal?.(problem);
+    }
+    socket.destroy();
+  });
   await bind(server, host, port);
+  const slowClients = new SlowClients(capacity);
 
+  const bound = server.address() as AddressInfo;
   const shownHost = host.includes(':') ? `[${host}]` : host;
   return {
-    url: `http://${shownHost}:${(server.address() as AddressInfo).port}`,
-    serve(app) {
+    url: `${tls ? 'https' : 'http'}://${shownHost}:${bound.port}`,
+    address: bound.address,
+    get connections() {
+      return connections.count;
+    },
+    serve(ready) {
       // Express gives each request and reply its prototype. Unless they are born with it, that
       // gives each object a shape of its own in V8, which costs kilobytes and slows all access.
-      app.request = Object.setPrototypeOf(Request.prototype, app.request) as typeof app.request;
-      app.response = Object.setPrototypeOf(Response.prototype, app.response) as typeof app.response;
-      handle = app;
-      for (const call of early.splice(0)) app(...call);
+      const { request, response } = ready;
+      ready.request = Object.setPrototypeOf(Request.prototype, request) as typeof request;
+      ready.response = Object.setPrototypeOf(Response.prototype, response) as typeof response;
+      app = ready.set('trust proxy', trust);
+      for (const [res, req] of early) app(req, res);
+      early.clear();
     },
     async close() {
-      const closed = once(server.close(), 'close');
-      for (const [, res] of early) res.destroy();
-      for (const res of underWay) if (!res.headersSent) res.setHeader('Connection', 'close');
-      if (underWay.size === 0) server.closeAllConnections();
-      const timer = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
-      await closed;
+      // The port stays open meanwhile, so that a probe can tell draining from dead.
+      isDraining = true;
+      for (const res of early.keys()) res.destroy();
+      for (const res of underWay.values()) {
+        if (!res.headersSent) res.setHeader('Connection', 'close');
+      }
+      const timer = setTimeout(() => progress.emit('idle'), DRAIN_MS);
+      if (underWay.size > 0) await once(progress, 'idle');
       clearTimeout(timer);
+      slowClients.close();
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      connections.destroyAll();
+      await closed;
     },
   };
 }

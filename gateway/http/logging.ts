@@ -1,6 +1,7 @@
 import type { Request, RequestHandler, Response } from 'express';
 import { destination, type Logger, pino } from 'pino';
 import { pinoHttp } from 'pino-http';
+import { traceIdOf } from './trace-id';
 
 /** Errors can carry what they were working on, such as a body with a password in it. */
 function describeError(error: unknown): unknown {
@@ -27,6 +28,8 @@ export function logRequests(logger: Logger): RequestHandler {
   });
   return pinoHttp<Request, Response>({
     logger,
+    genReqId: (_, res) => traceIdOf(res),
+    customAttributeKeys: { reqId: 'traceId' },
     quietReqLogger: true,
     quietResLogger: true,
     wrapSerializers: false,

@@ -7,7 +7,7 @@ import { parse } from '../../protocol/parse';
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { RequestId } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
-import { admit } from '../auth/caller';
+import { admit, rateBucket } from '../auth/caller';
 import { withTruthfulFailures } from '../commit/truthful-failures';
 import type { Services } from '../services';
 import { type Route, takesIdempotencyKey } from './route';
@@ -50,13 +50,21 @@ async function serve(route: Route, services: Services, req: Request, res: Respon
   const requestId = requestIdOf(route, req);
   const isForm = route.form !== undefined && Boolean(req.is('multipart'));
   if (route.body && !isForm) await readJson(req, res);
+  // The end of a body can arrive just after it has been refused for its slowness.
+  if (res.headersSent) return;
   const body = route.body && unwrap(parse(route.body, req.body, 'The body'));
 
   const call = { caller, params, query, body, requestId, req, res };
-  const reply = await withTruthfulFailures(services.committer, (committer) =>
-    route.handle({ ...call, services: { ...services, committer } }),
-  );
-  if (reply) res.status(reply.status).json(reply.body);
+  // Held until the file has been inspected and stored too, since it is in the spool till then.
+  const freeSlot = isForm && caller && unwrap(services.uploadSlots.take(rateBucket(caller)));
+  try {
+    const reply = await withTruthfulFailures(services.committer, (committer) =>
+      route.handle({ ...call, services: { ...services, committer } }),
+    );
+    if (reply) res.status(reply.status).json(reply.body);
+  } finally {
+    if (freeSlot) freeSlot();
+  }
 }
 
 function requestIdOf(route: Route, req: Request): string {

@@ -5,14 +5,19 @@ import type { Problem } from '../../protocol/http/replies';
 import { KIB, LIMITS } from '../../protocol/limits';
 import { type Refusal, REFUSAL_STATUS, RefusalError } from '../../protocol/refusals';
 import { unavailable } from '../commit/lane';
+import { traceIdOf } from './trace-id';
 
-export function toProblem({ code, detail, data }: Refusal): Problem {
+/** A refusal that is quoted from the ledger belongs to no exchange, and has no `traceId`. */
+export function toProblem({ code, detail, data }: Refusal, traceId?: string): Problem {
   const status = REFUSAL_STATUS[code];
-  return { type: 'about:blank', title: STATUS_CODES[status] ?? '', status, code, detail, ...data };
+  const title = STATUS_CODES[status] ?? '';
+  return { type: 'about:blank', title, status, code, detail, ...data, traceId };
 }
 
 /** The one place where a failure becomes a reply. Nothing internal reaches the caller. */
 export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next) => {
+  // The client was too slow and has been dealt with. This is only its handler noticing.
+  if (res.locals.code === 'too_slow') return;
   if (res.headersSent) {
     // Cutting the connection is the only way left to say that the body is not whole.
     req.log.warn({ err: error }, 'a reply was cut short');
@@ -20,7 +25,7 @@ export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next)
     return;
   }
   const refusal = refusalFor(error);
-  const problem = toProblem(refusal);
+  const problem = toProblem(refusal, traceIdOf(res));
   const cause = error instanceof RefusalError ? error.cause : error;
   if (problem.status >= 500 && cause) req.log.error({ err: cause }, 'a request failed');
   res.locals.code = refusal.code;

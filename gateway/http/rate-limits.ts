@@ -1,7 +1,8 @@
-import { ipKeyGenerator, MemoryStore, type Options } from 'express-rate-limit';
+import { MemoryStore, type Options } from 'express-rate-limit';
 import { LRUCache } from 'lru-cache';
 import { RefusalError } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
+import { addressKey } from './addresses';
 
 const WINDOW_MS = 60_000;
 
@@ -27,8 +28,7 @@ export class RateLimits {
 
   async count(kind: keyof Rates, who: string): Promise<void> {
     if (!this.rates) return;
-    // One IPv6 subscriber has a whole subnet of addresses to itself.
-    const key = kind === 'account' ? who : ipKeyGenerator(who);
+    const key = kind === 'account' ? who : addressKey(who);
     const { totalHits, resetTime } = await this.store.increment(`${kind} ${key}`);
     if (totalHits <= this.rates[kind]) return;
     const retryAfter = Math.max(1, Math.ceil(((resetTime?.getTime() ?? 0) - Date.now()) / 1000));

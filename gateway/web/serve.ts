@@ -9,7 +9,7 @@ import { contentSecurityPolicy } from 'helmet';
 const PACKAGE = dirname(createRequire(__filename).resolve('hyperpubsub/package.json'));
 const BUILT = join(PACKAGE, 'dist/gateway/web/public');
 
-const API = /^\/(v1|health|openapi\.json)(\/|$)/i;
+const API = /^\/(v1|health|metrics|openapi\.json)(\/|$)/i;
 const STATIC = '/static/';
 
 const OWN = ["'self'"];

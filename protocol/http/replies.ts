@@ -8,7 +8,6 @@ import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
 import { AccountName, Count, Instant, Price, RequestId, Sha256, ShortId } from '../scalars';
 import { type Acknowledgement, CountedSubscription, type Subscription } from '../subscription';
 import { Mint, Receipt, type Settings, Terms } from '../trade';
-import { StoreHealth } from './store';
 
 const Code = z.enum(Object.keys(REFUSAL_STATUS) as [RefusalCode, ...RefusalCode[]]);
 
@@ -20,6 +19,10 @@ export const Problem = z
     status: z.int(),
     code: Code,
     detail: z.string(),
+    traceId: z
+      .string()
+      .optional()
+      .describe("The reply's `X-Request-Id`, which the gateway's log also has"),
   })
   .meta({ id: 'Problem' });
 export type Problem = z.infer<typeof Problem>;
@@ -40,14 +43,14 @@ export function pageOf<Item, Cursor>(
 
 export const Health = z
   .object({
-    status: z.enum(['ok', 'degraded']),
+    status: z.enum(['ok', 'degraded']).describe('`degraded` unless every store is up'),
     network: ShortId.describe('The id that signed requests and proofs must name'),
     time: Instant.describe("The gateway's clock, against which they expire"),
-    version: z.string(),
-    stores: z.array(StoreHealth).describe('`status` is `degraded` unless all are up'),
   })
   .meta({ id: 'Health' });
 export type Health = z.infer<typeof Health>;
+
+export const Probe = z.object({ status: z.literal('ok') });
 
 export const PublicAccount = Account.extend({ profile: Profile.nullable() }).meta({
   id: 'PublicAccount',

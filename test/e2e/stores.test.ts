@@ -151,7 +151,7 @@ describeMinio('A gateway on S3, with a folder as its backup', () => {
   test('is degraded with one store down, unavailable with both, and then catches up', async () => {
     await minio.stop();
     await untilHealth('degraded');
-    expect((await success(health())).stores).toEqual([
+    expect((await market.read(market.admin, '/v1/status')).stores).toEqual([
       { role: 'primary', status: 'down' },
       { role: 'backup', status: 'up' },
     ]);

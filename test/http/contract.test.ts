@@ -59,6 +59,9 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('GET /v1/mints', admin);
   await check('GET /v1/accounts', admin);
   await check('GET /v1/status', admin);
+  await check('GET /metrics', admin);
+  await check('GET /health/live');
+  await check('GET /health/ready');
 
   const file = await drawPhoto('contract');
   await check('POST /v1/uploads', { token, body: formOf({ file }) });
@@ -119,6 +122,8 @@ test('only health, OpenAPI, registering, logging in and out, and signed requests
   }
   expect(open.sort()).toEqual([
     '/health',
+    '/health/live',
+    '/health/ready',
     '/openapi.json',
     '/v1/accounts',
     '/v1/openapi.json',
@@ -138,6 +143,7 @@ test('a refusal is an RFC 9457 problem', async () => {
     status: 401,
     code: 'unauthenticated',
     detail: expect.stringContaining('Bearer'),
+    traceId: headers.get('X-Request-Id'),
   });
 });
 

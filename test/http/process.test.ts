@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { MIB } from '../../protocol/limits';
 import { marketAt, success } from '../support/http';
 import { type Serve, startServe } from '../support/serve';
-import { beginUpload, filesIn, until } from './fixture';
+import { beginUpload, expectRefusal, filesIn, until } from './fixture';
 
 let dataDir: string;
 let serve: Serve;
@@ -52,6 +52,10 @@ test('logs name each request and hold no token or password, wherever it was put'
       expect.objectContaining({ msg: 'a request failed' }),
     ]),
   );
+  const { traceId } = failure.body;
+  expect(lines).toContainEqual(expect.objectContaining({ msg: 'a request failed', traceId }));
+  expect(lines).toContainEqual(expect.objectContaining({ status: 500, traceId }));
+  expect(lines.filter((line) => line.status && !line.traceId)).toEqual([]);
   const output = serve.stdout() + serve.stderr();
   expect(output).not.toMatch(/marker/i);
   for (const bearer of [token, made.token, proof.token, serve.adminToken]) {
@@ -67,12 +71,10 @@ test('SIGTERM turns new callers away, lets an upload in flight finish, and exits
   await until('the file is being spooled', () => filesIn(join(dataDir, 'spool')).length > 0);
 
   const exit = serve.stop();
-  await until('the port is closed', () =>
-    market.call('GET', '/health').then(
-      () => false,
-      () => true,
-    ),
-  );
+  const statusOf = async (path: string) => (await market.call('GET', path)).status;
+  await until('it drains', async () => (await statusOf('/health/ready')) === 503);
+  expect([await statusOf('/health/live'), await statusOf('/health')]).toEqual([200, 503]);
+  expectRefusal(await market.upload(pia), 'unavailable', /shutting down/);
   upload.finish();
   const { status, body: asset } = await upload.answer;
 

@@ -13,17 +13,21 @@ async function statusesOf(count: number, send: () => Promise<Answer>): Promise<n
   return [...new Set(answers.map(({ status }) => status))];
 }
 
+let guesses = 0;
 const guess = () =>
-  market.call('POST', '/v1/sessions', { json: { name: 'nobody', password: 'a guess' } });
+  market.call('POST', '/v1/sessions', {
+    json: { name: `nobody${guesses++}`, password: 'a guess' },
+  });
 
 test('logins from one address are limited, whatever it says that it forwards', async () => {
+  RATES.password = 6;
   await market.restart({ rateLimit: true });
   expect(await statusesOf(RATES.password, guess)).toEqual([401]);
 
   const headers = { 'X-Forwarded-For': '192.0.2.1' };
   const json = { name: 'nobody', password: 'a guess' };
   const limited = await market.call('POST', '/v1/sessions', { json, headers });
-  expectRefusal(limited, 'rate_limited', /60 registrations and logins a minute/);
+  expectRefusal(limited, 'rate_limited', /6 registrations and logins a minute/);
   expect(limited.headers.get('Retry-After')).toBe(String(limited.body.retryAfter));
   await expect(market.register('customer')).rejects.toThrow(/rate_limited/);
   expect((await market.get(market.admin, '/v1/feed')).status).toBe(200);

@@ -20,6 +20,7 @@ const SCOPES: [scope: Scope, allows: string, roles?: Role[]][] = [
   ['publish', 'Publish, correct and kill', ['photographer']],
   ['payout', 'Ask for and cancel payouts', TRADERS],
   ['admin', 'Run the market', ['admin']],
+  ['monitor', 'Metrics, and nothing else', ['admin']],
   ['keys', 'Tokens and the profile'],
   ['all', 'Whatever you may do'],
 ];

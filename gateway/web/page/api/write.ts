@@ -53,7 +53,7 @@ async function send(name: string, path: string, init: RequestInit): Promise<unkn
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       // These say nothing of an earlier attempt, which may have been made.
-      const isNoAnswer = ['unavailable', 'rate_limited'].includes(error.code);
+      const isNoAnswer = ['unavailable', 'rate_limited', 'too_slow'].includes(error.code);
       const isFirst = attempt === 0 && earlier === undefined;
       if (!error.isUnsettled && (isFirst || !isNoAnswer)) {
         noteAnswered(name);

@@ -1,0 +1,67 @@
+import { pipelineTables } from '../chaincode/runtime/tables';
+import type { MarketReader } from '../network/market';
+import { Health, Probe } from '../protocol/http/replies';
+import { ledgerStatus } from './admin/ledger-status';
+import { unavailable } from './commit/lane';
+import { ok, route } from './http/route';
+import type { Stores } from './store';
+import { storeUnavailable } from './store/replica';
+
+/** They are not rate-limited, or a flood through the same proxy would get the gateway restarted. */
+export const PROBE_PATHS: readonly string[] = ['/health/live', '/health/ready'];
+
+const asking = new WeakMap<MarketReader, Promise<boolean>>();
+
+/** Anyone may ask, so all who ask at once share one round of the channels. */
+function channelsAreUp(reader: MarketReader): Promise<boolean> {
+  const answer =
+    asking.get(reader) ??
+    ledgerStatus(reader)
+      .then(({ channels }) => channels.every(({ status }) => status === 'up'))
+      .finally(() => asking.delete(reader));
+  asking.set(reader, answer);
+  return answer;
+}
+
+function requireStore(store: Stores): Health['status'] {
+  const stores = store.health();
+  if (stores.every(({ status }) => status === 'down')) throw storeUnavailable();
+  return stores.every(({ status }) => status === 'up') ? 'ok' : 'degraded';
+}
+
+/** While the gateway starts or drains, the listener answers the two probes in their place. */
+export const healthRoutes = [
+  route({
+    method: 'get',
+    path: '/health',
+    summary: "Whether this gateway can serve, with the market's id and the time",
+    access: 'public',
+    reply: Health,
+    async handle({ services: { reader, network, store } }) {
+      await reader.get(pipelineTables.trades.market.at());
+      return ok({ status: requireStore(store), network, time: new Date().toISOString() });
+    },
+  }),
+
+  route({
+    method: 'get',
+    path: '/health/live',
+    summary: 'Whether the process answers, whatever the state of the ledger and the stores',
+    access: 'public',
+    reply: Probe,
+    handle: () => Promise.resolve(ok({ status: 'ok' as const })),
+  }),
+
+  route({
+    method: 'get',
+    path: '/health/ready',
+    summary: 'Whether to send requests here: every channel and at least one store are up',
+    access: 'public',
+    reply: Probe,
+    async handle({ services: { reader, store } }) {
+      requireStore(store);
+      if (!(await channelsAreUp(reader))) throw unavailable();
+      return ok({ status: 'ok' as const });
+    },
+  }),
+];
