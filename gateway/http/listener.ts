@@ -29,6 +29,8 @@ const notServing = (why: string): Refusal => ({
   data: { retryAfter: 1 },
 });
 
+const NO_HOST: Refusal = { code: 'invalid_input', detail: 'A request must have a Host header.' };
+
 export interface ListenOptions {
   tls?: TlsOptions | undefined;
   trust?: ProxyTrust;
@@ -71,6 +73,8 @@ export async function listen(
     const { socket } = req;
     if (socket.destroyed) return;
     assignTraceId(req, res);
+    // A download's pipeline alone takes most of the ten listeners past which Node.js warns.
+    res.setMaxListeners(20);
     underWay.set(socket, res);
     res.on('close', () => {
       early.delete(res);
@@ -82,6 +86,7 @@ export async function listen(
     const overLimit = connections.refusalFor(socket);
     const path = req.url?.split('?', 1)[0];
     if (overLimit) refuse(res, overLimit);
+    else if (req.httpVersion === '1.1' && req.headers.host === undefined) refuse(res, NO_HOST);
     else if (app && !isDraining) app(req, res);
     else if (path === '/health/live') sendAlive(res);
     else if (isDraining) refuse(res, notServing('shutting down'));
@@ -107,6 +112,8 @@ export async function listen(
   const options = {
     IncomingMessage: Request,
     ServerResponse: Response,
+    // Checked in `answer`, whose refusal has an id and says why.
+    requireHostHeader: false,
     requestTimeout: 0,
     headersTimeout: capacity.headersMs,
     connectionsCheckingInterval: checkIntervalMs(capacity),
@@ -117,6 +124,7 @@ export async function listen(
     : createServer(options, answerInTurn);
   server.setTimeout(SILENCE_MS);
   server.on('connection', (socket: Socket) => connections.accept(socket));
+  server.on('checkExpectation', answerInTurn);
   server.on('clientError', (error, socket) => {
     const refusal = whyUnreadable(error, capacity.headersMs);
     // A request that is under way may still take effect, so it is not told that it was refused.
