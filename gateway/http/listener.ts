@@ -69,6 +69,12 @@ export async function listen(
     onRefusal?.(problem);
   }
 
+  function turnAway(req: IncomingMessage, res: ServerResponse): void {
+    // A browser's EventSource tries again after a lost connection, but never after a 503.
+    if (req.headers.accept === 'text/event-stream') res.destroy();
+    else refuse(res, notServing('shutting down'));
+  }
+
   function answer(req: IncomingMessage, res: ServerResponse): void {
     const { socket } = req;
     if (socket.destroyed) return;
@@ -89,7 +95,7 @@ export async function listen(
     else if (req.httpVersion === '1.1' && req.headers.host === undefined) refuse(res, NO_HOST);
     else if (app && !isDraining) app(req, res);
     else if (path === '/health/live') sendAlive(res);
-    else if (isDraining) refuse(res, notServing('shutting down'));
+    else if (isDraining) turnAway(req, res);
     else if (path === '/health/ready') refuse(res, notServing('starting'));
     else early.set(res, req);
   }

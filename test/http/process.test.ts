@@ -75,6 +75,8 @@ test('SIGTERM turns new callers away, lets an upload in flight finish, and exits
   await until('it drains', async () => (await statusOf('/health/ready')) === 503);
   expect([await statusOf('/health/live'), await statusOf('/health')]).toEqual([200, 503]);
   expectRefusal(await market.upload(pia), 'unavailable', /shutting down/);
+  const headers = { Accept: 'text/event-stream' };
+  await expect(market.call('GET', '/v1/feed', { ...pia, headers })).rejects.toThrow('fetch failed');
   upload.finish();
   const { status, body: asset } = await upload.answer;
 
