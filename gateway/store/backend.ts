@@ -10,7 +10,8 @@ export interface Content {
 /** Bytes to store. `open` may be called again, and its stream fails if they are not `sha256`. */
 export interface Source {
   bytes: number;
-  sha256: string;
+  /** A function where finding it costs a reading, which few backends need. */
+  sha256: string | (() => Promise<string>);
   open(): Readable;
 }
 
@@ -41,7 +42,9 @@ export class StoreDownError extends Error {
 }
 
 export const FORMAT_KEY = 'store-format';
-const FORMAT_VERSION = 1;
+const PLAIN_FORMAT = 1;
+/** The same layout, in which objects may be encrypted. It is the newest format. */
+export const ENCRYPTED_FORMAT = 2;
 
 /** A note here says that its store began empty, and may lack anything that the other has. */
 export const UNFILLED = 'unfilled/';
@@ -55,7 +58,7 @@ export async function checkFormat(backend: Backend): Promise<boolean> {
   if (stored === undefined) {
     // The note comes first: once the marker is there, nothing else shows that the store was empty.
     await backend.write(`${UNFILLED}${randomUUID()}`, Buffer.alloc(0));
-    await backend.write(FORMAT_KEY, Buffer.from(`${FORMAT_VERSION}\n`));
+    await backend.write(FORMAT_KEY, Buffer.from(`${PLAIN_FORMAT}\n`));
     return true;
   }
   if (!/^[1-9]\d*$/.test(stored)) {
@@ -65,10 +68,10 @@ export async function checkFormat(backend: Backend): Promise<boolean> {
         'an object store, and if so delete that file, which is then written again.',
     );
   }
-  if (Number(stored) > FORMAT_VERSION) {
+  if (Number(stored) > ENCRYPTED_FORMAT) {
     throw new SetupError(
       `The object store in ${backend.label} has format ${stored}, and this version of ` +
-        `HyperPubSub reads only up to ${FORMAT_VERSION}. Upgrade HyperPubSub.`,
+        `HyperPubSub reads only up to ${ENCRYPTED_FORMAT}. Upgrade HyperPubSub.`,
     );
   }
   return false;

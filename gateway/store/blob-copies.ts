@@ -128,7 +128,7 @@ async function inspect(replica: Replica, sha256: string): Promise<Copy> {
 }
 
 /** Reads from the first store, and goes on from the same byte in the next if that one fails. */
-function readInTurn(replicas: Replica[], key: string, opened?: Content): Readable {
+export function readInTurn(replicas: Replica[], key: string, opened?: Content): Readable {
   let current = opened?.stream.on('error', () => undefined);
 
   async function* chunks(): AsyncGenerator<Buffer> {
@@ -144,6 +144,8 @@ function readInTurn(replicas: Replica[], key: string, opened?: Content): Readabl
         return;
       } catch (error) {
         if (stream.destroyed) return;
+        // An encrypted copy shows its damage as it is read, and that is no outage.
+        if (error instanceof HashMismatchError && replica === replicas.at(-1)) throw error;
         replica.noteFailure(error);
       } finally {
         current?.destroy();

@@ -65,7 +65,7 @@ describe('A folder store on disk', () => {
   });
 
   test.each([
-    ['2\n', 'Upgrade HyperPubSub'],
+    ['3\n', 'Upgrade HyperPubSub'],
     ['', 'should hold a version number'],
   ])('refuses the format %j and leaves it as it is', async (format, advice) => {
     await openAndClose();

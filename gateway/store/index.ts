@@ -3,10 +3,12 @@ import { type Logger, pino } from 'pino';
 import { SetupError } from '../../protocol/setup-error';
 import type { Backend } from './backend';
 import { FolderBackend } from './folder-backend';
+import { KeyedBackend } from './keyed-backend';
 import { parseLocation } from './location';
 import { skipEmptyRefill } from './refill';
 import { Replica } from './replica';
 import { ReplicaSet } from './replica-set';
+import { readKeyFile } from './store-key';
 import { Stores } from './stores';
 
 export type { Stores };
@@ -18,7 +20,7 @@ export interface StoreTiming {
   watchMs: number;
 }
 
-const TIMING: StoreTiming = { silenceMs: 5000, watchMs: 2000 };
+export const TIMING: StoreTiming = { silenceMs: 5000, watchMs: 2000 };
 
 export interface StoreOptions {
   /** A folder or an S3 URL. */
@@ -38,10 +40,11 @@ export function openStore(location: string): Promise<Stores> {
 /** @throws SetupError if a store is wrongly set up, or if none can be reached. */
 export async function openStores(options: StoreOptions): Promise<Stores> {
   const { log, timing = TIMING } = options;
-  const primary = await createBackend(options.primary, timing);
+  const key = options.keyFile === undefined ? undefined : await readKeyFile(options.keyFile);
+  const primary = new KeyedBackend(await createBackend(options.primary, timing), key);
   const replicas = [new Replica('primary', primary, log, options.backup !== undefined)];
   if (options.backup !== undefined) {
-    const backup = await createBackend(options.backup, timing);
+    const backup = new KeyedBackend(await createBackend(options.backup, timing), key);
     if (backup.label === primary.label) throw samePlace();
     replicas.push(new Replica('backup', backup, log, true));
   }
@@ -58,7 +61,10 @@ export async function openStores(options: StoreOptions): Promise<Stores> {
   return new Stores(set, log, timing.watchMs);
 }
 
-async function createBackend(location: string, { silenceMs }: StoreTiming): Promise<Backend> {
+export async function createBackend(
+  location: string,
+  { silenceMs }: StoreTiming,
+): Promise<Backend> {
   const place = parseLocation(location);
   if (place.kind === 'folder') return new FolderBackend(place.label);
   // The S3 client is slow to load, and most gateways never need it.

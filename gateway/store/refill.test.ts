@@ -88,7 +88,7 @@ test('a store that a later version lays out meanwhile is left alone', async () =
   const places = pair();
   const store = await open(places);
 
-  await places[1].write(FORMAT_KEY, Buffer.from('2\n'));
+  await places[1].write(FORMAT_KEY, Buffer.from('3\n'));
 
   await until(() => statuses(store) === 'up,down');
   await expect(open(places)).rejects.toThrow('Upgrade HyperPubSub');

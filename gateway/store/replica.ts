@@ -1,8 +1,10 @@
 import type { Logger } from 'pino';
 import type { StoreHealth, StoreRole } from '../../protocol/http/store';
 import { RefusalError } from '../../protocol/refusals';
-import { type Backend, checkFormat, type Source, StoreDownError, UNFILLED } from './backend';
+import { type Backend, type Source, StoreDownError, UNFILLED } from './backend';
 import { streamOf } from './chunk-stream';
+import type { Coverage } from './key-check';
+import type { KeyedBackend } from './keyed-backend';
 
 /** Each gateway that finds a store empty leaves one note, so there are few. */
 const MAX_UNFILLED_NOTES = 100;
@@ -34,13 +36,17 @@ export class Replica {
 
   constructor(
     readonly role: StoreRole,
-    private readonly backend: Backend,
+    private readonly backend: KeyedBackend,
     private readonly log: Logger,
     private readonly hasTwin: boolean,
   ) {}
 
   get label(): string {
     return this.backend.label;
+  }
+
+  get coverage(): Coverage | undefined {
+    return this.backend.coverage;
   }
 
   get isUp(): boolean {
@@ -67,10 +73,10 @@ export class Replica {
     return this.preparing;
   }
 
-  /** Notices that the store has gone, come back, been emptied or lost its format, unasked. */
+  /** Notices that the store has gone, come back, been emptied or lost its format or changed key. */
   async probe(): Promise<void> {
     try {
-      if (this.isUp) await this.noteEmptiness(await checkFormat(this.backend));
+      if (this.isUp) await this.noteEmptiness(await this.backend.recheck());
       else await this.prepare();
     } catch (error) {
       this.markDown(error);
@@ -88,7 +94,7 @@ export class Replica {
   }
 
   /** A store that is down is prepared first, so nothing is used with its format unchecked. */
-  async use<T>(work: (backend: Backend) => Promise<T>): Promise<T> {
+  async use<T>(work: (backend: KeyedBackend) => Promise<T>): Promise<T> {
     try {
       if (!this.isUp) await this.prepare();
       return await work(this.backend);

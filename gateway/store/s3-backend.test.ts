@@ -42,7 +42,7 @@ describeMinio('An S3 store', () => {
       await (await open([place])).close();
       expect(await place.keys('')).toEqual(['store-format', expect.stringMatching(/^unfilled\//)]);
 
-      await place.write('store-format', Buffer.from('2\n'));
+      await place.write('store-format', Buffer.from('3\n'));
 
       await expect(open([place])).rejects.toThrow('Upgrade HyperPubSub');
     });

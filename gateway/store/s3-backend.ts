@@ -79,7 +79,8 @@ export class S3Backend implements Backend {
       objectName: this.prefix + key,
       headers: { 'content-length': source.bytes },
     };
-    const signedHash = client.enableSHA256 ? source.sha256 : '';
+    const sha256 = client.enableSHA256 ? source.sha256 : '';
+    const signedHash = typeof sha256 === 'string' ? sha256 : await sha256();
     await this.change(async () => {
       const body = source.open();
       try {

@@ -4,6 +4,7 @@ import type { CopyFault, StoreHealth, StoreRole } from '../../protocol/http/stor
 import { Background } from '../background';
 import { BlobCopies } from './blob-copies';
 import { catchUp } from './catch-up';
+import { type EncryptionReport, encryptStores } from './encrypt-store';
 import { type Item, itemAt } from './names';
 import type { LocalFile, ObjectStore, ReadOptions, StoredBlob } from './object-store';
 import { RecordCopies } from './record-copies';
@@ -110,6 +111,23 @@ export class Stores implements ObjectStore {
       else this.log.error({ [kind]: name, ...fault }, 'a copy could not be restored');
     }
     return faults;
+  }
+
+  /**
+   * Puts the stores under the key, if there is one, so that gateways without it are refused from now
+   * and not from the first write. A store that cannot take that now gets it with its first write.
+   */
+  async claim(): Promise<void> {
+    const { up } = this.replicas;
+    await Promise.allSettled(up.map((replica) => replica.use((backend) => backend.claim())));
+    for (const { role } of up.filter(({ coverage }) => coverage === 'partly')) {
+      this.log.warn(`the ${role} store may hold files from before its key; run "store encrypt"`);
+    }
+  }
+
+  /** Encrypts what was stored before there was a key. Only for stores that were opened with one. */
+  encryptAll(): Promise<EncryptionReport> {
+    return encryptStores(this.replicas.all);
   }
 
   /** Gives a function that lists the stores which have been down at any time since this call. */

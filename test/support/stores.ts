@@ -44,10 +44,10 @@ export function useStores() {
     rmSync(dir, { recursive: true });
   });
 
-  async function open(places: Pick<Place, 'location'>[], timing = QUICK) {
+  async function open(places: Pick<Place, 'location'>[], timing = QUICK, keyFile?: string) {
     const log = pino({}, { write: (line) => (logged += line) });
     const [primary, backup] = places.map((place) => place.location);
-    const store = await openStores({ primary: primary!, backup, log, timing });
+    const store = await openStores({ primary: primary!, backup, keyFile, log, timing });
     opened.push(store);
     return store;
   }
