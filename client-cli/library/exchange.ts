@@ -86,7 +86,10 @@ export async function exchange(
     request.on('error', (error: NodeJS.ErrnoException) => {
       // In TLS 1.3 a client's certificate is judged after the client takes itself to be connected.
       const refused = secure ? handshakeFailure(error) : undefined;
-      if (refused !== undefined) return reject(new Fault('absent', refused));
+      if (refused !== undefined) {
+        reject(new Fault('absent', refused));
+        return;
+      }
       const fault = asFault(error, connected ? 'lost' : 'absent');
       // A gateway gives no reason when it hangs up on a certificate from the wrong authority.
       if (secure && tls.cert && !request.reusedSocket && error.code === 'ECONNRESET') {

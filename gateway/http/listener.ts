@@ -103,7 +103,10 @@ export async function listen(
   /** A reply that waits for its turn is not told of a hang-up, so it must hold nothing till then. */
   function answerInTurn(req: IncomingMessage, res: ServerResponse): void {
     const { socket } = req;
-    if (res.socket) return answer(req, res);
+    if (res.socket) {
+      answer(req, res);
+      return;
+    }
     const waiting = (pipelined.get(socket) ?? 0) + 1;
     pipelined.set(socket, waiting);
     if (waiting > MAX_PIPELINED) socket.destroy();

@@ -6,7 +6,7 @@ import { Client } from '../../client-cli/library';
 import { blobKey } from '../../gateway/store/names';
 import { Profile } from '../../protocol/account';
 import { until } from '../support/fabric';
-import { type Market, marketAt, success } from '../support/http';
+import { type Market, marketAt } from '../support/http';
 import { describeMinio, type Minio, startMinio } from '../support/minio';
 import { drawPhoto } from '../support/photos';
 import { runCli, type Serve, startServe } from '../support/serve';

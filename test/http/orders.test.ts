@@ -97,7 +97,10 @@ describe('an idempotency key', () => {
     const first = await market.order(cal, assets[0], {}, 'order-1');
     expectRefusal(first, 'insufficient_coins', /1 missing/);
     await market.mint(cal, 1);
-    expect((await market.order(cal, assets[0], {}, 'order-1')).body).toEqual(first.body);
+    expect((await market.order(cal, assets[0], {}, 'order-1')).body).toEqual({
+      ...first.body,
+      traceId: expect.any(String),
+    });
     expect(await market.balance(cal)).toBe(50);
     expect((await market.order(cal, assets[0], {}, 'order-2')).status).toBe(201);
   });

@@ -191,7 +191,9 @@ describe('a client that signs for itself', () => {
     const { body: result } = await order('fair', 50);
 
     expect(await order('fair', 50)).toMatchObject({ status: 201, body: result });
-    expect((await status('cheap')).body).toMatchObject({ status: 'refused', problem });
+    const { traceId, ...recorded } = problem;
+    expect(traceId).toBeDefined();
+    expect((await status('cheap')).body).toMatchObject({ status: 'refused', problem: recorded });
     expect((await status('fair')).body).toMatchObject({ status: 'done', result });
     expectRefusal(await status('unsent'), 'not_found', /sending it again is safe/);
     expectRefusal(await status('fair', pia), 'not_found', /no outcome/);
