@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { unwrap } from '../protocol/refusals';
 import { generateKey } from '../protocol/signing';
 import { TestMarket } from './conformance/market';
+import { expectSound } from './support/audited';
 import { freshEmbedded } from './support/fresh-embedded';
 import { History } from './support/money-history';
 import { anyHistory, MONEY_CHANNELS, type Move, ROLES } from './support/money-moves';
@@ -23,6 +24,7 @@ async function play(moves: Move[], bulk: boolean): Promise<string[]> {
     for (const move of moves) await history.play(move);
     for (const channel of MONEY_CHANNELS) await history.send(channel);
     await history.checkStatements();
+    await expectSound(market);
     return [...history.seen, ...history.model.books.met];
   } finally {
     await market.fresh.close();

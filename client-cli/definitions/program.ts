@@ -3,6 +3,7 @@ import { withoutCredentials } from '../terminal/safe-text';
 import { defineAccounts } from './accounts';
 import { defineAssets } from './assets';
 import { defineChanges } from './changes';
+import { defineChecking } from './checking';
 import { defineFeeds } from './feeds';
 import { defineMoving } from './moving';
 import { defineOperation } from './operation';
@@ -54,5 +55,6 @@ export function createProgram(): Command {
   defineOperation(program.commandsGroup('Running a market:'));
   defineMoving(program);
   defineStore(program);
+  defineChecking(program.commandsGroup('Checking:'));
   return program.commandsGroup('Help:').helpCommand(true);
 }

@@ -112,7 +112,7 @@ async function connect(
   }
 }
 
-function connectionTo(
+export function connectionTo(
   { network: dir, connection, names }: MarketAddress,
   role: NetworkRole,
 ): FabricConnection & { names: ChannelNames } {

@@ -1,3 +1,4 @@
+import { openFabricSource } from '../../network/audit/fabric-source';
 import { connectNetwork, type FabricSdk, MARKET_MSP_ID } from '../../network/fabric';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { UpOptions } from '../support/fabric';
@@ -30,6 +31,7 @@ describeFabric('conformance on Fabric', () => {
         operator,
         mspId: MARKET_MSP_ID,
         names: network.status().names,
+        auditSource: () => openFabricSource({ network: network.dir }),
         async close() {
           await Promise.all([ledger.close(), operator.close()]);
           await network.remove();

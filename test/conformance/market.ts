@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Genesis } from '../../chaincode/runtime/init';
+import type { Source } from '../../network/audit';
 import type { Commit, Ledger } from '../../network/ledger';
 import { MarketReader } from '../../network/market/reader';
 import { FIRST_ADMIN, type OpenRole, type Scope } from '../../protocol/account';
@@ -20,6 +21,8 @@ export interface FreshLedger {
   operator: Ledger;
   mspId: string;
   names: ChannelNames;
+  /** The ledger as an audit reads it. */
+  auditSource?(): Source | Promise<Source>;
   close(): Promise<void>;
 }
 

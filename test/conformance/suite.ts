@@ -1,3 +1,4 @@
+import { expectSound } from '../support/audited';
 import { accountTests } from './accounts';
 import { batchTests } from './batches';
 import { concurrencyTests } from './concurrency';
@@ -21,6 +22,7 @@ import { versionTests } from './versions';
 
 export type { FreshLedger } from './market';
 
+const AUDIT_TIMEOUT_MS = 300_000;
 const START_AND_STOP_TIMEOUT_MS = 300_000;
 
 /**
@@ -63,5 +65,10 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('the promises, against those who run the market', () => promiseTests(getMarket));
     // Last: the terms' version cannot be put back, and `orderFor` signs for the first.
     describe('terms', () => termsTests(getMarket));
+    test(
+      'an audit finds nothing wrong with all of this',
+      () => expectSound(market),
+      AUDIT_TIMEOUT_MS,
+    );
   });
 }

@@ -1,7 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { EmbeddedSource } from '../../network/audit';
 import { EMBEDDED_MSP_ID, openEmbeddedLedger } from '../../network/embedded';
+import { ledgerFileIn } from '../../network/embedded/ledger-file';
 import { DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import type { FreshLedger } from '../conformance/market';
 
@@ -14,6 +16,7 @@ export async function freshEmbedded(bulk: boolean): Promise<FreshLedger> {
     operator: ledger.asOperator(),
     mspId: EMBEDDED_MSP_ID,
     names: DEFAULT_CHANNEL_NAMES,
+    auditSource: () => new EmbeddedSource(ledgerFileIn(dir)),
     async close() {
       await ledger.close();
       rmSync(dir, { recursive: true });

@@ -20,7 +20,7 @@ export function openLinks(settings: LinkSettings): PeerLink[] {
   return settings.peers.map((address) => new GatewayLink(address, settings));
 }
 
-class GatewayLink implements PeerLink {
+export class GatewayLink implements PeerLink {
   readonly name: string;
   private readonly client: peer.EndorserClient;
   private readonly gateway: Gateway;
@@ -47,11 +47,21 @@ class GatewayLink implements PeerLink {
     });
   }
 
-  /** Asks the peer's endorser directly: its gateway service might pass the question on. */
   async height(channel: string): Promise<number> {
-    const query = this.contract({ channel, chaincode: 'qscc' }).newProposal('GetChainInfo', {
-      arguments: [channel],
-    });
+    const target = { channel, chaincode: 'qscc' };
+    const { heightMs } = this.settings.deadlines;
+    const info = await this.askItself(target, 'GetChainInfo', [channel], heightMs);
+    return common.BlockchainInfo.deserializeBinary(info).getHeight();
+  }
+
+  /** Asks the peer's endorser directly: its gateway service might pass the question on. */
+  async askItself(
+    target: Target,
+    name: string,
+    args: readonly string[],
+    timeoutMs: number,
+  ): Promise<Uint8Array> {
+    const query = this.contract(target).newProposal(name, { arguments: [...args] });
     const signed = new peer.SignedProposal();
     // With `hash.none`, the digest is the proposal itself.
     signed.setProposalBytes(query.getDigest());
@@ -59,14 +69,14 @@ class GatewayLink implements PeerLink {
 
     try {
       const reply = await new Promise<peer.ProposalResponse | undefined>((resolve, reject) => {
-        const options = within(this.settings.deadlines.heightMs);
+        const options = within(timeoutMs);
         this.client.processProposal(signed, new Metadata(), options, (error, response) =>
           error ? reject(error) : resolve(response),
         );
       });
       const response = reply?.getResponse();
       if (response?.getStatus() !== common.Status.SUCCESS) throw new Error(response?.getMessage());
-      return common.BlockchainInfo.deserializeBinary(response.getPayload_asU8()).getHeight();
+      return response.getPayload_asU8();
     } catch (error) {
       throw this.failure('unavailable', error);
     }

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { embeddedLedgerDir } from '../../gateway/data-folder';
+import type { OriginalsReader } from '../../gateway/store/originals-reader';
+import * as auditing from '../../network/audit';
+import { ledgerFileIn } from '../../network/embedded/ledger-file';
+import type { MarketAddress } from '../../network/fabric/market-address';
+import { parseJson } from '../../protocol/parse';
+import { SetupError } from '../../protocol/setup-error';
+import type { GlobalOptions } from '../definitions/shared';
+import { EXIT, UsageError } from '../exit';
+import { type ConnectionFlags, marketAddress, refuseEmpty } from '../operator/flags';
+import { note, printResult } from '../terminal/output';
+import { readTextFile } from '../text-file';
+import { auditLines } from '../views/audit';
+import { number } from '../views/units';
+
+interface AuditFlags extends GlobalOptions, ConnectionFlags {
+  data?: string;
+  network?: string;
+  against?: string;
+  originals?: boolean;
+  store?: string;
+  backupStore?: string;
+  storeKey?: string;
+}
+
+const DEFAULT_DATA_DIR = './data';
+const PROGRESS_MS = 5000;
+
+export async function audit(flags: AuditFlags): Promise<void> {
+  refuseEmpty(flags);
+  // As for `serve`, a network wins over --data, which is then only a gateway's own folder.
+  const address = marketAddress(flags, flags.network, '--network');
+  const dataDir = flags.data ?? DEFAULT_DATA_DIR;
+  const against = flags.against === undefined ? undefined : await readReport(flags.against);
+  const source = await (address ? fabricSource(address) : embeddedSource(dataDir));
+  let originals: OriginalsReader | undefined;
+  try {
+    if (flags.originals)
+      originals = await openOriginals(flags, address ? address.network : dataDir);
+  } catch (error) {
+    source.close();
+    throw error;
+  }
+  const report = await auditing
+    .audit(source, {
+      against,
+      inspectOriginal: originals?.inspect,
+      onProgress: flags.json ? undefined : progressNotes(),
+    })
+    .finally(() => originals?.close());
+  printResult(flags, report, ...auditLines(report, against !== undefined));
+  if (!report.ok) process.exitCode = EXIT.refused;
+}
+
+function embeddedSource(dataDir: string): auditing.Source {
+  const path = ledgerFileIn(embeddedLedgerDir(dataDir));
+  if (existsSync(path)) return new auditing.EmbeddedSource(path);
+  throw new SetupError(
+    `There is no embedded market in ${dataDir}. Check --data, or give --network or --connection-profile.`,
+  );
+}
+
+async function fabricSource(address: MarketAddress): Promise<auditing.Source> {
+  const { openFabricSource } = await import('../../network/audit/fabric-source.js');
+  return openFabricSource(address);
+}
+
+async function openOriginals(
+  flags: AuditFlags,
+  home: string | undefined,
+): Promise<OriginalsReader> {
+  const primary = flags.store ?? (home === undefined ? undefined : join(home, 'store'));
+  if (primary === undefined) throw new UsageError('--originals needs --store.');
+  const { readOriginals } = await import('../../gateway/store/originals-reader.js');
+  return readOriginals({ primary, backup: flags.backupStore, keyFile: flags.storeKey });
+}
+
+async function readReport(path: string): Promise<auditing.EarlierReport> {
+  const report = parseJson(auditing.EarlierReport, await readTextFile(path), 'It');
+  if (report.ok) return report.value;
+  throw new UsageError(
+    `--against takes what a sound \`audit --json\` printed. ${path} is not that.`,
+  );
+}
+
+function progressNotes(): auditing.AuditOptions['onProgress'] {
+  let notedAt = Date.now();
+  return (channel, block, last) => {
+    if (Date.now() - notedAt < PROGRESS_MS) return;
+    notedAt = Date.now();
+    note(`Replaying ${channel}: block ${number(block)} of ${number(last)}…`);
+  };
+}

@@ -1,0 +1,108 @@
+import { pastTerms, settings } from '../../chaincode/admin/tables';
+import { keys } from '../../chaincode/clients/tables';
+import { offers, versions } from '../../chaincode/photos/tables';
+import { pipelineTables } from '../../chaincode/runtime/tables';
+import { holdings, receipts, sales, termsTexts } from '../../chaincode/trades/tables';
+import { FEE_ACCOUNT } from '../../protocol/account';
+import { fieldFault, orderFault, orderIn, signatureFault } from '../../protocol/signed-order';
+import type { ReceiptFault } from '../../protocol/signed-order';
+import { BASIS_POINTS, INITIAL_SETTINGS, offerOf, Receipt } from '../../protocol/trade';
+import type { Books } from './books';
+import { fail, failIfDifferent, locate } from './finding';
+import type { Replayed } from './replayed';
+import type { Check } from './report';
+import { checkForm, checkKey, named } from './stored';
+import { Tally } from './tally';
+
+type Sale = Omit<Receipt, 'status'> & { refunded?: true };
+
+const SaleForm = Receipt.omit({ status: true });
+
+/** Gives the number of receipts. */
+export async function checkReceipts(
+  replayed: Replayed,
+  books: Books,
+  network: string,
+): Promise<number> {
+  const feeRates = await feeRatesEver(replayed);
+  const exclusives = new Tally(replayed.scratch, 'exclusives');
+
+  return replayed.each('receipt', receipts, (record, key) => {
+    const sale = { ...record, terms: named('receipt', replayed, termsTexts.at(record.termsHash)) };
+    checkForm('receipt', SaleForm, sale);
+    const { id, asset, licence, customer, photographer, price, fee, refunded } = sale;
+    try {
+      checkKey('receipt', receipts.at(id), key);
+      checkOrder(replayed, sale, network);
+      checkOffer(replayed, sale);
+      if (!feeRates.some((rate) => Math.floor((price * rate) / BASIS_POINTS) === fee)) {
+        fail('receipt', 'The fee is at no rate that was ever set.', { field: 'fee', found: fee });
+      }
+      named('receipt', replayed, holdings.at(asset, customer, licence));
+      if (licence === 'exclusive') {
+        named('receipt', replayed, sales.at(asset));
+        if (!exclusives.isFirst(asset)) fail('receipt', `${asset} was sold exclusively twice.`);
+      }
+      if (refunded && replayed.get(offers.at(asset))?.status !== 'killed') {
+        fail('receipt', 'A licence was refunded, though its asset was not killed.');
+      }
+    } catch (error) {
+      throw locate(error, { account: customer });
+    }
+    // A refund undoes all three. What the seller could not pay back is posted with her debts.
+    books.post(customer, id, refunded ? 0 : -price);
+    books.post(photographer, id, refunded ? 0 : price - fee);
+    books.post(FEE_ACCOUNT, id, refunded ? 0 : fee);
+  });
+}
+
+/** The settings hold only the present rate, but each change has left its outcome. */
+async function feeRatesEver(replayed: Replayed): Promise<number[]> {
+  const rates = new Set([INITIAL_SETTINGS.feeBasisPoints]);
+  await replayed.each('receipt', pipelineTables.admin.outcomes, ({ action, outcome }) => {
+    if (action !== 'fee.set' || !outcome.ok) return;
+    const { feeBasisPoints } = outcome.value as { feeBasisPoints: number };
+    if (feeBasisPoints >= 0 && feeBasisPoints <= BASIS_POINTS) rates.add(feeBasisPoints);
+  });
+  return [...rates];
+}
+
+function failOn(check: Check, fault: ReceiptFault | undefined): void {
+  if (!fault) return;
+  const { problem, ...details } = fault;
+  fail(check, problem, details);
+}
+
+function checkOrder(replayed: Replayed, sale: Sale, network: string): void {
+  const order = orderIn(sale, network);
+  if ('problem' in order) return failOn('receipt', order);
+  const key = replayed.get(keys.at(order.account, order.keyId));
+  if (!key) fail('signature', "The key that signed the order was never the account's.");
+  failOn('signature', signatureFault(order, key.publicKey));
+  failOn('receipt', orderFault(sale, order));
+
+  // A request has one outcome, so one signed order cannot stand behind two receipts.
+  const recorded = replayed.get(pipelineTables.trades.outcomes.at(order.account, order.id));
+  const due = { ok: true, value: { created: true, receipt: sale.id } };
+  failIfDifferent('receipt', "The receipt is not its order's outcome.", due, recorded?.outcome);
+}
+
+function checkOffer(replayed: Replayed, sale: Sale): void {
+  const asset = named('receipt', replayed, versions.at(sale.asset, sale.version));
+  const { photographer, sha256, prices, status, conditions } = offerOf(asset);
+  const price = prices[sale.licence];
+  if (price === null || status !== 'available' || photographer === sale.customer) {
+    fail('receipt', 'That version did not offer this licence to this customer.');
+  }
+  const problem = 'The receipt does not match the version that was sold.';
+  failOn('receipt', fieldFault(problem, { photographer, sha256, price }, sale));
+
+  const { version } = sale.terms;
+  const present = named('receipt', replayed, settings.at());
+  const grants =
+    version === present.termsVersion
+      ? present.terms
+      : named('receipt', replayed, pastTerms.at(version));
+  const terms = { version, ...grants[sale.licence], ...conditions };
+  failIfDifferent('receipt', 'The terms are not those that were on offer.', terms, sale.terms);
+}

@@ -1,0 +1,89 @@
+import { pipelineTables } from '../../chaincode/runtime/tables';
+import type { Channel } from '../../protocol/channels';
+import { extendChain } from './chain';
+import { difference, fail, failIfDifferent, locate, valueOf, Wrong } from './finding';
+import type { Bookkeeping } from './replay-batch';
+import { replayTransaction } from './replay-transaction';
+import type { Replayed } from './replayed';
+import type { ChannelReport, Head } from './report';
+import type { RecordedBlock, Source } from './source';
+
+export interface Replay extends Bookkeeping {
+  source: Source;
+  replayed: Replayed;
+  /** The organisation that first wrote. No block says whom the chaincode servers were told to obey. */
+  operatorMspId?: string;
+  onBlock(channel: Channel, head: Head): void;
+}
+
+/** The channels that this one reads from must have been replayed. */
+export async function replayChannel(replay: Replay, channel: Channel): Promise<ChannelReport> {
+  const { source, replayed, counts } = replay;
+  let head = { block: source.start.block - 1, hash: source.start.hash };
+  let origin: ChannelReport['origin'] = null;
+
+  for await (const block of source.blocks(channel)) {
+    head = extendChain(head, block);
+    replay.onBlock(channel, head);
+    const { valid, invalid } = opened(block);
+    counts.blocks += 1;
+    counts.transactions += valid.length;
+    counts.invalidTransactions += invalid;
+
+    for (const transaction of valid) {
+      const channelName = source.names[channel].channel;
+      const scene = { channel, channelName, block: block.number, transaction, replayed };
+      const { mspId } = transaction.creator;
+      if (transaction.writes.size > 0) replay.operatorMspId ??= mspId;
+      try {
+        await replayTransaction(scene, replay.operatorMspId ?? mspId, replay);
+      } catch (error) {
+        throw locate(error, { block: block.number, transaction: transaction.id });
+      }
+      if (transaction.writes.has(pipelineTables[channel].market.at().key)) {
+        origin = await originOf(replayed, channel);
+      }
+    }
+    await replayed.scratch.breathe();
+  }
+  const problem = 'The blocks do not end where the ledger says that it ends.';
+  failIfDifferent('chain', problem, source.heads[channel], head, { block: head.block });
+
+  await comparePresentState(replay, channel);
+  const { stateHash, rows } = await replayed.digest(channel);
+  counts.stateKeys += rows;
+  return { ...head, stateHash, origin };
+}
+
+function opened(block: RecordedBlock): ReturnType<RecordedBlock['open']> {
+  const place = { block: block.number };
+  try {
+    return block.open();
+  } catch (error) {
+    if (error instanceof Wrong) throw locate(error, place);
+    return fail('chain', `The block cannot be decoded: ${(error as Error).message}`, place);
+  }
+}
+
+/** For the moment at which the market opens, when the state is what was imported and no more. */
+async function originOf(replayed: Replayed, channel: Channel): Promise<ChannelReport['origin']> {
+  const origin = replayed.get(pipelineTables[channel].origin.at());
+  if (!origin) return null;
+  const { block, hash } = origin.source;
+  return { block, hash, ...(await replayed.digest(channel)) };
+}
+
+async function comparePresentState({ source, replayed }: Replay, channel: Channel): Promise<void> {
+  const differing = await source.compareState(channel, replayed);
+  if (!differing) return;
+  const { key, found } = differing;
+  const expected = replayed.json(channel, key);
+  const problem =
+    expected === undefined
+      ? 'The state has a key that the blocks do not give.'
+      : found === undefined
+        ? 'The state lacks a key that the blocks give.'
+        : 'The state has another value than the blocks give.';
+  const differs = difference(valueOf(expected), valueOf(found)) ?? { expected, found };
+  fail('state', problem, { ...replayed.placeOf({ table: { channel }, key }), ...differs });
+}

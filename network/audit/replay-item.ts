@@ -1,0 +1,93 @@
+import { applyBatch } from '../../chaincode/runtime/apply';
+import type { AnyDefinition } from '../../chaincode/runtime/definition';
+import { PeerCalls } from '../../chaincode/runtime/peer-calls';
+import { State } from '../../chaincode/runtime/state';
+import type { Ref } from '../../chaincode/runtime/table';
+import { type Fact, Step } from '../../protocol/batch';
+import { type Channel, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
+import { valueOf } from './finding';
+import { isRuleError, replayContext, type Scene } from './replay-context';
+import type { Writes } from './source';
+import type { View } from './views';
+
+/** What a batch's items so far have done. */
+export interface Progress {
+  writes: Writes;
+  facts: readonly Fact[];
+  serial: number;
+  writtenBytes: number;
+}
+
+/** `writes` and `facts` are this item's alone. */
+export interface Trial extends Progress {
+  answer: unknown;
+}
+
+/** A state of its own lets an item be tried again, and still see what its batch has written. */
+class ItemState extends State {
+  private readonly touched = new Set<string>();
+
+  constructor(
+    channel: Channel,
+    peer: PeerCalls,
+    private readonly earlier: Writes,
+  ) {
+    super(channel, peer);
+  }
+
+  override written<T>(ref: Ref<T>): T | undefined {
+    if (this.touched.has(ref.key)) return super.written(ref);
+    return valueOf(this.earlier.get(ref.key)) as T | undefined;
+  }
+
+  override put<T>(ref: Ref<T>, value: T): void {
+    this.touched.add(ref.key);
+    super.put(ref, value);
+  }
+
+  override delete(ref: Ref<unknown>): void {
+    this.touched.add(ref.key);
+    super.delete(ref);
+  }
+}
+
+export interface Batch extends Scene {
+  definition: AnyDefinition;
+  network: string;
+}
+
+/** Runs one request or step through the chaincode's own pipeline, and changes nothing. */
+export async function tryItem(
+  batch: Batch,
+  item: unknown,
+  before: Progress,
+  view: View,
+): Promise<Trial> {
+  const { channel, definition, network, transaction } = batch;
+  const writes = new Map<string, string | undefined>();
+  const { stub } = replayContext(batch, writes, view);
+  const state = new ItemState(channel, new PeerCalls(stub, undefined), before.writes);
+  state.names = DEFAULT_CHANNEL_NAMES;
+  state.writtenBytes = before.writtenBytes;
+
+  const facts: Fact[] = [];
+  let { serial } = before;
+  let answer: unknown;
+  try {
+    // Anything else is refused alike, and may be nested too deeply to be written out again.
+    const sent = typeof item === 'string' || Step.safeParse(item).success ? item : null;
+    [answer] = await applyBatch(definition, JSON.stringify([sent]), {
+      state,
+      network,
+      id: transaction.id,
+      now: new Date(transaction.timeMs).toISOString(),
+      emit: (fact) => void facts.push(fact),
+      nextSerial: () => ++serial,
+    });
+    await state.flush();
+  } catch (error) {
+    if (!isRuleError(error)) throw error;
+    answer = `an error: ${(error as Error).message}`;
+  }
+  return { answer, writes, facts, serial, writtenBytes: state.writtenBytes };
+}
