@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { SetupError } from '../../protocol/setup-error';
 import { openStores, type StoreOptions, type Stores } from '../store';
+import { StoreKeyError } from '../store/key-check';
 
 export type StorePlaces = Pick<StoreOptions, 'primary' | 'backup' | 'keyFile'>;
 
@@ -34,11 +35,7 @@ export async function withSource<T>(
   work: (stores: Stores) => Promise<T>,
 ): Promise<T> {
   const stores = await open({ ...places, keyFile: undefined }).catch((error: unknown) => {
-    if (
-      places.keyFile === undefined ||
-      !(error instanceof SetupError && error.message.includes('--store-key'))
-    )
-      throw error;
+    if (places.keyFile === undefined || !(error instanceof StoreKeyError)) throw error;
     return open(places);
   });
   return using(stores, work);
