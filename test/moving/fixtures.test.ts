@@ -41,9 +41,8 @@ if (NEW_FIXTURE) {
   });
 }
 
-describe.each(existsSync(FIXTURES) ? readdirSync(FIXTURES) : [])(
-  'what version %s stored',
-  (version) => {
+for (const version of readdirSync(FIXTURES)) {
+  describe(`what version ${version} stored`, () => {
     const { members, view } = JSON.parse(
       readFileSync(join(FIXTURES, version, 'expected.json'), 'utf8'),
     );
@@ -66,8 +65,8 @@ describe.each(existsSync(FIXTURES) ? readdirSync(FIXTURES) : [])(
       const market = await serve('new', ['--store-key', path('store.key')]);
       expect(await viewOf(market, members)).toMatchObject(view);
     });
-  },
-);
+  });
+}
 
 describe('what a newer version stored is refused, and left as it is', () => {
   const newer = /newer|[Uu]pgrade/;
