@@ -5,7 +5,9 @@ import type { Ledger } from '../network/ledger';
 import { MarketReader, networkIdOf } from '../network/market';
 import { PasswordGuesses } from './accounts/password-guesses';
 import { MintRelay } from './admin/mint-relay';
+import { DEFAULT_QUOTA_BYTES, Quota } from './assets/quota';
 import { Spool } from './assets/spool';
+import { UsageTallies } from './assets/usage';
 import { Background } from './background';
 import { Notices } from './changes/notices';
 import { RefundRelay } from './changes/refund-relay';
@@ -35,6 +37,7 @@ export interface Parts {
   dataDir: string;
   registration: Services['registration'];
   rates: Rates | null;
+  quotaBytes?: number | undefined;
   capacity?: Capacity;
   metrics?: Metrics;
   log: Logger;
@@ -46,6 +49,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const { ledger, ledgerKind, store, dataDir, registration, log } = parts;
   const network = await networkIdOf(ledger);
   const spool = await Spool.open(join(dataDir, 'spool'));
+  const tallies = await UsageTallies.open(store, dataDir);
   const reader = new MarketReader(ledger);
   // An index from before a restore lists assets that the ledger has lost.
   const history = `${network} ${(await reader.get(skippedTo.at())) ?? 0}`;
@@ -96,6 +100,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     committer,
     store,
     spool,
+    quota: new Quota(tallies, parts.quotaBytes ?? DEFAULT_QUOTA_BYTES),
     catalogue,
     liveFeed,
     liveReaders,

@@ -18,6 +18,8 @@ export interface GatewayOptions extends DoorOptions, LedgerChoice {
   backupStore?: string | undefined;
   /** The file with the key under which both stores are encrypted. */
   storeKeyFile?: string | undefined;
+  /** What each account may store, or `Infinity`. */
+  quotaBytes?: number | undefined;
   /** Takes a store that has none of the market's first originals for the market's own. */
   acceptLostOriginals?: boolean;
 }
@@ -67,6 +69,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       dataDir,
       registration,
       rates,
+      quotaBytes: options.quotaBytes,
       capacity,
       metrics,
       log,

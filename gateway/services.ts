@@ -2,6 +2,7 @@ import type { MarketReader } from '../network/market';
 import type { LedgerKind } from '../protocol/http/status';
 import type { PasswordGuesses } from './accounts/password-guesses';
 import type { MintRelay } from './admin/mint-relay';
+import type { Quota } from './assets/quota';
 import type { Spool } from './assets/spool';
 import type { Background } from './background';
 import type { Notices } from './changes/notices';
@@ -26,6 +27,7 @@ export interface Services {
   committer: RequestCommitter;
   store: Stores;
   spool: Spool;
+  quota: Quota;
   catalogue: Catalogue;
   liveFeed: LiveFeed;
   liveReaders: LiveReaders;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { GatewayOptions } from '../../gateway';
+import { parseByteSize } from '../../protocol/byte-size';
 import { typed, wholeNumber } from '../../protocol/scalars';
 import { argument } from '../arguments';
 import { UsageError } from '../exit';
@@ -15,6 +16,7 @@ export interface ServeFlags extends ListenerFlags, ConnectionFlags {
   store?: string;
   backupStore?: string;
   storeKey?: string;
+  quota?: string;
   lostOriginals?: 'refuse' | 'accept';
   logLevel: string;
   network?: string;
@@ -30,6 +32,7 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
     store: flags.store ?? sharedStore(flags),
     backupStore,
     storeKeyFile: flags.storeKey,
+    quotaBytes: quotaBytes(flags.quota),
     acceptLostOriginals: flags.lostOriginals === 'accept',
     dataDir: data,
     host,
@@ -38,6 +41,14 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
     registration,
     logLevel,
   };
+}
+
+function quotaBytes(given: string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  const bytes = given === 'off' ? Infinity : parseByteSize(given);
+  // Elsewhere 0 often means no limit, and here it would refuse every upload.
+  if (!bytes) throw new UsageError('--quota takes a size above 0, such as 500GiB or 2TB, or off.');
+  return bytes;
 }
 
 /** A gateway that kept files in its own folder would sell photos that no other can deliver. */

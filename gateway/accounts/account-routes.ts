@@ -9,6 +9,7 @@ import { permit } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import { publicAccount, requireAccount, stageProfile } from './profiles';
+import { stagingArea } from './staging';
 
 export const accountRoutes = [
   route({
@@ -56,7 +57,9 @@ export const accountRoutes = [
     body: Profile,
     statuses: { 201: 'The hash to sign' },
     reply: StagedProfile,
-    handle: async ({ services, caller, body }) =>
-      created({ hash: await stageProfile(services.store, caller.account.name, body) }),
+    async handle({ services, caller, body }) {
+      const { name } = caller.account;
+      return created({ hash: await stageProfile(stagingArea(services.store, name), name, body) });
+    },
   }),
 ];

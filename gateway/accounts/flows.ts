@@ -7,6 +7,7 @@ import type { Services } from '../services';
 import { deleteLoginKey, hasLoginKey } from './login-keys';
 import { dropOldProfiles, readProfile, requireAccount } from './profiles';
 import { vetRegistration } from './register';
+import { adoptStaged } from './staging';
 
 /** Erases a wrapped login key, unless it is the account's present one. */
 async function dropLoginKey(services: Services, name: string, id: string | null): Promise<void> {
@@ -25,7 +26,9 @@ export const accountFlows = {
   'key.revoke': { reply: (_, key) => ok(key) },
   'profile.set': {
     async vet({ store }, { account, input: { hash } }) {
-      if (hash === null || (await readProfile(store, account, hash))) return;
+      if (hash === null) return;
+      await adoptStaged(store, account, hash);
+      if (await readProfile(store, account, hash)) return;
       throw new RefusalError('upload_required', 'Send the profile to /v1/profiles first.');
     },
     // A refusal or a repeat leaves the copy that this attempt stored unused.
@@ -35,6 +38,7 @@ export const accountFlows = {
   },
   'password.set': {
     async vet({ store }, { account, input }) {
+      await adoptStaged(store, account, keyId(input.publicKey));
       if (await hasLoginKey(store, account, keyId(input.publicKey))) return;
       throw new RefusalError('upload_required', 'Send the password to /v1/passwords first.');
     },

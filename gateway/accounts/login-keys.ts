@@ -69,7 +69,7 @@ export async function unlockNothing(password: string): Promise<undefined> {
 }
 
 export async function saveLoginKey(
-  store: Records,
+  store: Pick<Records, 'putRecord'>,
   account: string,
   key: SigningKey,
   password: string,

@@ -16,9 +16,11 @@ import { type Caller, permit } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import type { Services } from '../services';
+import type { Records } from '../store/object-store';
 import { saveLoginKey } from './login-keys';
 import { requireAccount } from './profiles';
 import { checkPassword } from './sessions';
+import { stagingArea } from './staging';
 
 const params = z.object({ name: TypedAccountName });
 
@@ -26,11 +28,12 @@ const params = z.object({ name: TypedAccountName });
 async function stagePassword(
   { services, caller, req }: { services: Services; caller: Caller; req: { ip?: string } },
   password: string,
+  store: Pick<Records, 'putRecord'> = services.store,
 ): Promise<{ publicKey: string }> {
   permit(caller, { needs: 'all' });
   await services.rateLimits.count('password', req.ip ?? '');
   const key = generateKey();
-  await saveLoginKey(services.store, caller.account.name, key, password);
+  await saveLoginKey(store, caller.account.name, key, password);
   return { publicKey: key.publicKey };
 }
 
@@ -65,7 +68,10 @@ export const managementRoutes = [
     body: PasswordBody,
     statuses: { 201: 'The public key to sign' },
     reply: StagedPassword,
-    handle: async (call) => created(await stagePassword(call, call.body.password)),
+    async handle(call) {
+      const staging = stagingArea(call.services.store, call.caller.account.name);
+      return created(await stagePassword(call, call.body.password, staging));
+    },
   }),
 
   route({

@@ -19,7 +19,7 @@ const recordName = (account: string, hash: string): string =>
 
 /** Stores a profile and gives its hash, which a `profile.set` request then puts on the ledger. */
 export async function stageProfile(
-  store: Records,
+  store: Pick<Records, 'putRecord'>,
   account: string,
   profile: Profile,
 ): Promise<string> {

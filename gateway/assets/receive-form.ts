@@ -8,6 +8,8 @@ import { KIB, LIMITS, MIB } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { quoted } from '../../protocol/text';
+import type { Caller } from '../auth/caller';
+import type { Services } from '../services';
 import type { LocalFile } from '../store/object-store';
 
 export interface ReceivedForm<Fields> {
@@ -15,6 +17,13 @@ export interface ReceivedForm<Fields> {
   fileName: string;
   fields: Fields;
   cover: LocalFile | undefined;
+}
+
+interface FormCall {
+  req: Request;
+  res: Response;
+  services: Pick<Services, 'quota'>;
+  caller: Caller;
 }
 
 const FORM_LIMITS = {
@@ -31,13 +40,15 @@ const HOW_TO_SEND = 'Send multipart/form-data with one file in the field "file" 
 
 /** Spools a multipart body's file into `folder`, hashes it and checks the fields beside it. */
 export async function receiveForm<Fields>(
-  { req, res }: { req: Request; res: Response },
+  { req, res, services, caller }: FormCall,
   folder: string,
   schema: z.ZodType<Fields>,
   { takesCover = false }: { takesCover?: boolean } = {},
 ): Promise<ReceivedForm<Fields>> {
   const names = takesCover ? ['file', 'cover'] : ['file'];
-  if (Number(req.get('Content-Length')) > LIMITS.uploadBytes + MIB) throw fileTooLarge();
+  const formBytes = Number(req.get('Content-Length'));
+  if (formBytes > LIMITS.uploadBytes + MIB) throw fileTooLarge();
+  await services.quota.vetForm(caller.account.name, formBytes, names.length);
   const storage = multer.diskStorage({ destination: folder });
   const read = multer({ storage, limits: FORM_LIMITS, defParamCharset: 'utf8' }).fields(
     names.map((name) => ({ name, maxCount: 1 })),

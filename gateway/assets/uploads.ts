@@ -6,11 +6,12 @@ import { shortId } from '../../protocol/hashing';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
 import { type Refused, refuse, RefusalError, throwIfRefused } from '../../protocol/refusals';
-import { inspectPhoto } from '../media';
+import { inspectPhoto, type Previews } from '../media';
 import type { Services } from '../services';
 import { getJson, putJson } from '../store/json-records';
-import type { LocalFile, Records } from '../store/object-store';
+import { type LocalFile, type Records, unlessDamaged } from '../store/object-store';
 import { render, savePreviews } from './previews';
+import { MIN_CHARGE_BYTES } from './quota';
 import { assertCoverUsable } from './read-assets';
 
 export type AcceptedFile = Omit<Upload, 'fileName'>;
@@ -29,7 +30,7 @@ function claimName(account: string, { sha256, kind }: Pick<FileFacts, 'sha256' |
 
 /** Inspects a spooled file and stores it durably. A file that is refused leaves nothing behind. */
 export async function acceptFile(
-  { store, reader }: Pick<Services, 'store' | 'reader'>,
+  { store, reader, quota }: Pick<Services, 'store' | 'reader' | 'quota'>,
   photographer: string,
   local: LocalFile,
   given: UploadFields,
@@ -37,7 +38,10 @@ export async function acceptFile(
   throwIfRefused(checkFile(await reader.get(files.at(local.sha256)), photographer));
 
   const accepted = await inspectFile(local, given);
-  await keep(store, photographer, local, accepted.file, { ...accepted.text, ...defined(given) });
+  await keep({ store, quota }, photographer, local, accepted.file, {
+    ...accepted.text,
+    ...defined(given),
+  });
   return accepted;
 }
 
@@ -46,7 +50,7 @@ export async function acceptFile(
  * published already, and only its pixels are used: the text is that of the asset it covers.
  */
 export async function acceptCover(
-  { store, reader }: Pick<Services, 'store' | 'reader'>,
+  { store, reader, quota }: Pick<Services, 'store' | 'reader' | 'quota'>,
   photographer: string,
   local: LocalFile,
   given: UploadFields,
@@ -54,7 +58,7 @@ export async function acceptCover(
   await assertCoverUsable(reader, local.sha256);
   try {
     const { file } = await describePhoto(local);
-    await keep(store, photographer, local, file, { ...NO_TEXT, ...defined(given) });
+    await keep({ store, quota }, photographer, local, file, { ...NO_TEXT, ...defined(given) });
     return file;
   } catch (error) {
     if (!(error instanceof RefusalError) || !PICTURE_REFUSALS.includes(error.code)) throw error;
@@ -66,20 +70,35 @@ export async function acceptCover(
   }
 }
 
-async function keep(
-  store: Services['store'],
+function keep(
+  { store, quota }: Pick<Services, 'store' | 'quota'>,
   photographer: string,
   local: LocalFile,
   file: FileFacts,
   { credit, creator, copyright }: AssetText,
 ): Promise<void> {
-  if (file.kind === 'photo') {
-    const photo = { sha256: local.sha256, photographer, credit, creator, copyright };
-    // Rendering comes before any storing, since it is what finds damaged pixels.
-    await savePreviews(store, photo, await render(photo, local.path));
-  }
-  await store.putBlob(local);
-  await putJson(store, claimName(photographer, file), file);
+  const { sha256 } = local;
+  const isClaimedAs = async (kind: FileFacts['kind']): Promise<boolean> =>
+    Boolean(await unlessDamaged(store.getRecord(claimName(photographer, { sha256, kind }))));
+
+  return quota.inTurn(photographer, sha256, async () => {
+    const [asPhoto, asFile] = await Promise.all([isClaimedAs('photo'), isClaimedAs('file')]);
+    let bytes = asPhoto || asFile ? 0 : Math.max(local.bytes, MIN_CHARGE_BYTES);
+    const photo = { sha256, photographer, credit, creator, copyright };
+    let previews: Previews | undefined;
+    // A repeat is free, so it must not store previews for each new credit. Readers make those.
+    if (file.kind === 'photo' && !asPhoto) {
+      await quota.vet(photographer, bytes);
+      // Rendering comes before any storing, since it is what finds damaged pixels.
+      previews = await render(photo, local.path);
+      bytes += previews.preview.length + previews.thumbnail.length;
+    }
+    await quota.spend(photographer, { bytes, fileBytes: local.bytes }, async () => {
+      if (previews) await savePreviews(store, photo, previews);
+      await store.putBlob(local);
+      await putJson(store, claimName(photographer, file), file);
+    });
+  });
 }
 
 /** What `acceptFile` would say of a file, without storing anything. */

@@ -3,7 +3,11 @@ import type { ReadOptions, Records } from './object-store';
 /** The version of every JSON record that a gateway keeps in the object store. */
 const RECORD_FORMAT = 1;
 
-export function putJson(store: Records, name: string, value: object): Promise<void> {
+export function putJson(
+  store: Pick<Records, 'putRecord'>,
+  name: string,
+  value: object,
+): Promise<void> {
   return store.putRecord(name, Buffer.from(JSON.stringify({ v: RECORD_FORMAT, ...value })));
 }
 

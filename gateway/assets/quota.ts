@@ -1,0 +1,77 @@
+import { formatByteSize } from '../../protocol/byte-size';
+import { KIB, MIB } from '../../protocol/limits';
+import { RefusalError } from '../../protocol/refusals';
+import { Turns } from '../turns';
+import type { UsageTallies } from './usage';
+
+/** 100 TiB: over a year of a desk that files 40,000 photos of 5 MB a day. */
+export const DEFAULT_QUOTA_BYTES = 100 * MIB * MIB;
+
+/** About what a tiny file and its claim take on a disk. */
+export const MIN_CHARGE_BYTES = 8 * KIB;
+
+/** More than the fields and boundaries of any form that would be accepted. */
+const FORM_OVERHEAD_BYTES = 256 * KIB;
+
+/** Bounds what one account can put in the store. With no limit it still counts, for a later one. */
+export class Quota {
+  private readonly accounts = new Turns();
+  private readonly files = new Turns();
+
+  constructor(
+    private readonly tallies: UsageTallies,
+    private readonly limitBytes: number,
+  ) {}
+
+  /** Refuses a form unread, if its length shows that it neither fits nor repeats earlier files. */
+  async vetForm(account: string, formBytes: number, fileCount: number): Promise<void> {
+    const bytes = formBytes - FORM_OVERHEAD_BYTES;
+    if (!(bytes > 0) || this.limitBytes === Infinity) return;
+    const { bytes: usedBytes, largestBytes } = await this.tallies.total(account);
+    if (bytes <= fileCount * largestBytes) return;
+    this.requireRoom(account, usedBytes, bytes - (fileCount - 1) * largestBytes);
+  }
+
+  async vet(account: string, bytes: number): Promise<void> {
+    if (bytes === 0 || this.limitBytes === Infinity) return;
+    this.requireRoom(account, (await this.tallies.total(account)).bytes, bytes);
+  }
+
+  /** Of the same bytes sent twice at once, the second must find that the first has paid. */
+  inTurn<T>(account: string, sha256: string, work: () => Promise<T>): Promise<T> {
+    return this.files.take(`${sha256} ${account}`, work);
+  }
+
+  /** Counts first, so that uploads under way see each other and a crash hides no bytes. */
+  async spend(
+    account: string,
+    { bytes, fileBytes }: { bytes: number; fileBytes: number },
+    store: () => Promise<void>,
+  ): Promise<void> {
+    if (bytes === 0) return store();
+    await this.accounts.take(account, async () => {
+      await this.vet(account, bytes);
+      await this.tallies.add(account, bytes, fileBytes);
+    });
+    try {
+      await store();
+    } catch (error) {
+      // A store that has just failed may refuse this too, and the first failure says more.
+      await this.accounts
+        .take(account, () => this.tallies.add(account, -bytes, 0))
+        .catch(() => undefined);
+      throw error;
+    }
+  }
+
+  private requireRoom(account: string, usedBytes: number, bytes: number): void {
+    const { limitBytes } = this;
+    if (usedBytes + bytes <= limitBytes) return;
+    throw new RefusalError(
+      'limit_reached',
+      `This upload would take ${account} past the storage quota of ${formatByteSize(limitBytes)}, ` +
+        `of which ${formatByteSize(usedBytes)} is used. Ask the operator to raise it.`,
+      { limitBytes, usedBytes },
+    );
+  }
+}
