@@ -20,6 +20,10 @@ export function addConnectionSettings(command: Command, who: string): Command {
     .addOption(setting('--connection-profile <file>', 'of a network that someone else runs'))
     .addOption(setting('--identity <folder>', `the MSP folder of ${who} of that network`))
     .addOption(setting('--msp-id <id>', 'the organisation of that identity'))
+    .addOption(
+      setting('--fabric-tls-cert <file>', 'a TLS client certificate, if peers require one'),
+    )
+    .addOption(setting('--fabric-tls-key <file>', 'its private key'))
     .addOption(channelsSetting())
     .addOption(
       setting('--sdk <name>', 'the connector (default: fabric-gateway)').choices([

@@ -10,6 +10,8 @@ export interface ConnectionFlags {
   connectionProfile?: string;
   identity?: string;
   mspId?: string;
+  fabricTlsCert?: string;
+  fabricTlsKey?: string;
   channels?: string;
   sdk?: FabricSdk;
   peer?: string;
@@ -89,13 +91,17 @@ export function marketAddress(
   if (network !== undefined) {
     refuseAny(
       flags,
-      ['connectionProfile', 'identity', 'mspId'],
+      ['connectionProfile', 'identity', 'mspId', 'fabricTlsCert', 'fabricTlsKey'],
       `cannot be used with ${folderFlag}: that folder has its own profile and identities.`,
     );
     return { network, names, sdk, peer };
   }
   if (profile === undefined) {
-    refuseAny(flags, ['identity', 'mspId'], 'needs --connection-profile.');
+    refuseAny(
+      flags,
+      ['identity', 'mspId', 'fabricTlsCert', 'fabricTlsKey'],
+      'needs --connection-profile.',
+    );
     refuseAny(flags, ['channels', 'sdk', 'peer'], `needs ${folderFlag} or --connection-profile.`);
     return undefined;
   }
@@ -103,5 +109,10 @@ export function marketAddress(
     throw new UsageError('--connection-profile needs --identity and --msp-id.');
   }
   const identity = { mspDir, mspId: mspIdArgument(mspId, '--msp-id') };
-  return { connection: { profile, identity }, names, sdk, peer };
+  const { fabricTlsCert: certFile, fabricTlsKey: keyFile } = flags;
+  if ((certFile === undefined) !== (keyFile === undefined)) {
+    throw new UsageError('--fabric-tls-cert and --fabric-tls-key go together.');
+  }
+  const clientTls = certFile && keyFile ? { certFile, keyFile } : undefined;
+  return { connection: { profile, identity, clientTls }, names, sdk, peer };
 }

@@ -15,7 +15,7 @@ export interface MarketAddress {
   /** The folder of a network that `network up` made. */
   network?: string | undefined;
   /** A network that someone else runs. */
-  connection?: Pick<FabricConnection, 'profile' | 'identity'> | undefined;
+  connection?: Pick<FabricConnection, 'profile' | 'identity' | 'clientTls'> | undefined;
   /** A network's folder has its own, and these must then agree with them. */
   names?: ChannelNames | undefined;
   sdk?: FabricSdk | undefined;
@@ -47,7 +47,7 @@ export interface Connected {
 const INIT_DEADLINES = { commitMs: 30_000, orderMs: 10_000 };
 
 const OWN_NETWORK_ADVICE =
-  'Check that the peers and chaincode servers are running, and check --channels, --identity and --msp-id.';
+  'Check that the peers and chaincode servers are running, and check --channels, --identity and --msp-id. Peers that require mutual TLS need --fabric-tls-cert and --fabric-tls-key.';
 
 /** Connects a gateway. @throws SetupError unless the market is there and open to it. */
 export async function connectToMarket(address: MarketAddress): Promise<Ledger> {

@@ -44,6 +44,12 @@ export type Plan = z.infer<typeof Plan>;
 /** A gateway holds a client certificate; the operator's is the organisation's admin. */
 export type NetworkRole = 'gateway' | 'operator';
 
+/** A TLS client certificate and its key, in PEM. */
+export interface ClientTlsFiles {
+  certFile: string;
+  keyFile: string;
+}
+
 export function loopback(port: number): string {
   return `${LOOPBACK}:${port}`;
 }
@@ -74,6 +80,15 @@ export class NetworkFolder {
 
   identityDir(role: NetworkRole): string {
     return this.path('identities', role);
+  }
+
+  clientTlsDir(role: NetworkRole): string {
+    return this.path('identities', `${role}-tls`);
+  }
+
+  clientTls(role: NetworkRole): ClientTlsFiles {
+    const dir = this.clientTlsDir(role);
+    return { certFile: join(dir, 'client.crt'), keyFile: join(dir, 'client.key') };
   }
 
   nodePath(name: string, ...parts: string[]): string {

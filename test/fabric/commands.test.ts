@@ -153,6 +153,8 @@ describeFabric('the network commands', () => {
     const names = CHANNELS.map((role) => `${role}=${channelOf(role)}:own-${role}`).join();
     const as = (role: 'gateway' | 'operator', channels = names) => [
       ...['--connection-profile', folder.profileFile, '--identity', folder.identityDir(role)],
+      ...['--fabric-tls-cert', folder.clientTls(role).certFile],
+      ...['--fabric-tls-key', folder.clientTls(role).keyFile],
       ...['--msp-id', MARKET_MSP_ID, '--channels', channels],
     ];
     const client = nodeMaterial(folder, 'market', 'peer0');

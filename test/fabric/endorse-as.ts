@@ -11,9 +11,10 @@ import { type Credentials, readCredentials } from '../../network/fabric/connecto
  */
 export async function submitEndorsedBy(dir: string, mspDir: string, args: string[]) {
   const connection = networkConnection(dir, 'gateway');
-  const { peers, credentials } = readLinkSettings(connection);
+  const { peers, credentials, clientTls } = readLinkSettings(connection);
   const { address, tlsCa, grpcOptions } = peers[0]!;
-  const client = new Client(address, transport.createSsl(Buffer.from(tlsCa!)), grpcOptions);
+  const pems = [tlsCa!, clientTls!.key, clientTls!.certificate].map((pem) => Buffer.from(pem));
+  const client = new Client(address, transport.createSsl(...pems), grpcOptions);
   const gateway = connect({
     client,
     identity: { mspId: credentials.mspId, credentials: Buffer.from(credentials.certificate) },

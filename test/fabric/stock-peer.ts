@@ -41,11 +41,13 @@ export class StockPeer {
   }
 
   async deploy(file: string, packageId: string, channel: string, name: string): Promise<void> {
+    const { certFile, keyFile } = this.folder.clientTls('operator');
     const definition = [
       ...['-C', channel, '-n', name, '--version', '1', '--sequence', '1'],
       ...['--signature-policy', `OR('${MARKET_MSP_ID}.peer')`],
       ...['--orderer', loopback(this.folder.readPlan().orderers[0]!.port)],
       ...['--tls', '--cafile', adminMaterial(this.folder, 'orderers').tlsCa],
+      ...['--clientauth', '--certfile', certFile, '--keyfile', keyFile],
     ];
     const lifecycle = (...args: string[]) => this.run('lifecycle', 'chaincode', ...args);
     await lifecycle('install', file);

@@ -2,7 +2,9 @@ import { randomInt } from 'node:crypto';
 import { DEFAULT_CHANNEL_NAMES, type ChannelNames } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import type { Ledger } from '../../ledger';
-import { MARKET_MSP_ID, NetworkFolder, type NetworkRole } from '../network-folder';
+import { MARKET_MSP_ID, NetworkFolder } from '../network-folder';
+import type { ClientTlsFiles, NetworkRole } from '../network-folder';
+import { readClientTls } from './client-tls';
 import { FabricLedger } from './fabric-ledger';
 import { readCredentials, type FabricIdentity } from './identity';
 import { DEFAULT_DEADLINES, type Deadlines, type LinkSettings, type PeerLink } from './peer-link';
@@ -31,6 +33,8 @@ export interface FabricConnection extends ConnectionChoices {
   /** The path of a connection profile, in JSON or YAML. */
   profile: string;
   identity: FabricIdentity;
+  /** For peers and orderers that require mutual TLS. */
+  clientTls?: ClientTlsFiles | undefined;
   names?: ChannelNames;
 }
 
@@ -55,19 +59,22 @@ export async function connectNetwork(
 export function networkConnection(
   dir: string,
   role: NetworkRole,
-): Required<Pick<FabricConnection, 'profile' | 'identity' | 'names'>> {
+): Required<Pick<FabricConnection, 'profile' | 'identity' | 'clientTls' | 'names'>> {
   const folder = new NetworkFolder(dir);
   return {
     names: folder.readPlan().names,
     profile: folder.profileFile,
     identity: { mspId: MARKET_MSP_ID, mspDir: folder.identityDir(role) },
+    clientTls: folder.clientTls(role),
   };
 }
 
-export function readLinkSettings({ profile, identity, deadlines }: FabricConnection): LinkSettings {
+export function readLinkSettings(connection: FabricConnection): LinkSettings {
+  const { profile, identity, clientTls, deadlines } = connection;
   return {
     ...readProfile(profile, identity.mspId),
     credentials: readCredentials(identity),
+    clientTls: clientTls && readClientTls(clientTls),
     deadlines: { ...DEFAULT_DEADLINES, ...deadlines },
   };
 }

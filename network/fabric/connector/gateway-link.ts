@@ -29,17 +29,22 @@ export class GatewayLink implements PeerLink {
     { name, address, tlsCa, grpcOptions }: NodeAddress,
     private readonly settings: LinkSettings,
   ) {
-    const { credentials, deadlines } = settings;
+    const { credentials, clientTls, deadlines } = settings;
     const transport =
       tlsCa === undefined
         ? grpcCredentials.createInsecure()
-        : grpcCredentials.createSsl(Buffer.from(tlsCa));
+        : grpcCredentials.createSsl(
+            Buffer.from(tlsCa),
+            clientTls && Buffer.from(clientTls.key),
+            clientTls && Buffer.from(clientTls.certificate),
+          );
     this.name = name;
     this.client = new peer.EndorserClient(address, transport, grpcOptions);
     this.gateway = connect({
       client: this.client,
       identity: { mspId: credentials.mspId, credentials: Buffer.from(credentials.certificate) },
       hash: hash.none,
+      tlsClientCertificateHash: clientTls?.certificateHash,
       signer: (message) => Promise.resolve(credentials.sign(message)),
       evaluateOptions: () => within(deadlines.proposalMs),
       endorseOptions: () => within(deadlines.proposalMs),

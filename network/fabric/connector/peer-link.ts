@@ -1,4 +1,5 @@
 import { LedgerError, type LedgerEvent } from '../../ledger';
+import type { ClientTls } from './client-tls';
 import type { Credentials } from './identity';
 import type { NetworkProfile } from './profile';
 
@@ -63,6 +64,7 @@ export const DEFAULT_DEADLINES: Deadlines = {
 
 export interface LinkSettings extends NetworkProfile {
   credentials: Credentials;
+  clientTls?: ClientTls | undefined;
   deadlines: Deadlines;
 }
 

@@ -1,5 +1,5 @@
 import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import {
   LOOPBACK,
   makePrivateDir,
@@ -59,8 +59,10 @@ export async function ensureCertificates(
     ['gateway', 'User1'],
   ] as const;
   for (const [role, user] of users) {
-    await buildOnce(folder.identityDir(role), (draft) =>
-      cpSync(userMaterial(folder, 'market', user).msp, draft, { recursive: true }),
+    const { msp, tlsCert } = userMaterial(folder, 'market', user);
+    await buildOnce(folder.identityDir(role), (draft) => cpSync(msp, draft, { recursive: true }));
+    await buildOnce(folder.clientTlsDir(role), (draft) =>
+      cpSync(dirname(tlsCert), draft, { recursive: true }),
     );
   }
 }

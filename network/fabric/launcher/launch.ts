@@ -25,7 +25,10 @@ export class Launch {
     readonly programs: Programs,
   ) {
     setMaxListeners(0, this.ending.signal);
-    const client = { peer: { BCCSP: SOFTWARE_KEYS, tls: { enabled: true } } };
+    const { certFile, keyFile } = folder.clientTls('gateway');
+    const certified = { clientCert: { file: certFile }, clientKey: { file: keyFile } };
+    const tls = { enabled: true, clientAuthRequired: true, ...certified };
+    const client = { peer: { BCCSP: SOFTWARE_KEYS, tls } };
     writePrivate(folder.path('client', 'core.yaml'), toYaml(client));
   }
 
@@ -89,7 +92,12 @@ export class Launch {
 
   ordererFlags(orderer: Orderer): string[] {
     const { tlsCa } = adminMaterial(this.folder, 'orderers');
-    return ['--orderer', loopback(orderer.port), '--tls', '--cafile', tlsCa];
+    // The program takes its certificate for peers from `core.yaml`, but not that for orderers.
+    const { certFile, keyFile } = this.folder.clientTls('gateway');
+    return [
+      ...['--orderer', loopback(orderer.port), '--tls', '--cafile', tlsCa],
+      ...['--clientauth', '--certfile', certFile, '--keyfile', keyFile],
+    ];
   }
 }
 

@@ -1,6 +1,6 @@
 import { LOOPBACK, loopback, ORDERER_MSP_ID } from '../network-folder';
 import type { NetworkFolder, Orderer } from '../network-folder';
-import { nodeMaterial } from './certificates';
+import { adminMaterial, nodeMaterial } from './certificates';
 import { ANY_LOOPBACK_PORT, QUIET_LOGS, SOFTWARE_KEYS, toYaml } from './config-files';
 import type { ProcessSpec } from './processes';
 import type { Programs } from './programs';
@@ -24,12 +24,13 @@ function ordererConfig(folder: NetworkFolder, { name, port, adminPort }: Orderer
   const { msp, tlsCert, tlsKey, tlsCa } = nodeMaterial(folder, 'orderers', name);
   const tls = { Enabled: true, Certificate: tlsCert, PrivateKey: tlsKey };
   const mutualTls = { ...tls, ClientAuthRequired: true, ClientRootCAs: [tlsCa] };
+  const marketCa = adminMaterial(folder, 'market').tlsCa;
   const data = (part: string): string => folder.nodePath(name, 'data', part);
   return {
     General: {
       ListenAddress: LOOPBACK,
       ListenPort: port,
-      TLS: { ...tls, RootCAs: [tlsCa] },
+      TLS: { ...mutualTls, RootCAs: [tlsCa], ClientRootCAs: [tlsCa, marketCa] },
       // With no listener of its own, Raft shares the one above.
       Cluster: { ClientCertificate: tlsCert, ClientPrivateKey: tlsKey, SendBufferSize: 100 },
       // An orderer hangs up on a peer that pings more often than this.

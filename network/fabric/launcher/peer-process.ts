@@ -42,7 +42,13 @@ export function peerSpec(
 
 function peerConfig(folder: NetworkFolder, plan: Plan, peer: Peer): object {
   const { msp, tlsCa, tlsCert, tlsKey } = nodeMaterial(folder, 'market', peer.name);
-  const tls = { enabled: true, cert: { file: tlsCert }, key: { file: tlsKey } };
+  const tls = {
+    enabled: true,
+    cert: { file: tlsCert },
+    key: { file: tlsKey },
+    clientAuthRequired: true,
+    clientRootCAs: { files: [tlsCa] },
+  };
   const address = loopback(peer.port);
   return {
     peer: {
@@ -105,7 +111,7 @@ function peerConfig(folder: NetworkFolder, plan: Plan, peer: Peer): object {
     },
     operations: {
       listenAddress: ANY_LOOPBACK_PORT,
-      tls: { ...tls, clientAuthRequired: true, clientRootCAs: { files: [tlsCa] } },
+      tls,
     },
     metrics: { provider: 'disabled' },
   };

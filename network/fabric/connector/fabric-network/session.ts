@@ -36,6 +36,8 @@ export class Session {
     await gateway.connect({}, { identity, discovery: { enabled: false } });
     // The context exists once connected, and carries the client, though its type omits that.
     const context = gateway.identityContext as IdentityContext & { client: Client };
+    const { clientTls } = settings;
+    if (clientTls) context.client.setTlsClientCertAndKey(clientTls.certificate, clientTls.key);
     return new Session(settings, context.client, context);
   }
 
