@@ -6,11 +6,13 @@ import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './e
 import { exchange, Fault, type HttpRequest, readJson, readReply } from './exchange';
 import type { TlsOptions } from './options';
 import { failureOf, isNoAnswer, RateLimited } from './problems';
+import { stalled, StallWatch } from './stall-watch';
 
 /** One pause before each further round of the gateways. */
 const PAUSES_MS = [200, 1000];
 const MAX_RATE_LIMIT_WAIT_MS = 15_000;
 const HEALTH: HttpRequest = { method: 'GET', path: '/health' };
+const PULSE: HttpRequest = { method: 'GET', path: '/health/live' };
 const HEALTH_TIMEOUT_MS = 5000;
 const HEALTH_LIFETIME_MS = 60_000;
 
@@ -58,14 +60,19 @@ export class Gateways {
     for (let round = 0; ; round++) {
       for (const url of this.urls) {
         let sent = false;
+        // Later rounds have all their patience, so gateways that are merely slow fail no call.
+        const watch = round === 0 || call.keepsReply ? this.watch(url, call.signal) : undefined;
         try {
-          const market = await this.marketAt(url, call.signal);
+          const market = await this.marketAt(url, watch?.signal ?? call.signal);
           sent = true;
-          const value = await this.attempt(url, market, call);
+          const value = await this.attempt(url, market, call, watch);
+          if (!call.keepsReply) watch?.stop();
           this.prefer(url);
           return value;
-        } catch (error) {
+        } catch (caught) {
+          watch?.stop();
           call.signal?.throwIfAborted();
+          const error = watch?.hasFired && caught instanceof Fault ? stalled(caught) : caught;
           if (!isSetback(error) && !(mayHaveArrived && isNoAnswer(error))) throw error;
           if (sent && isWrite && (isFault(error, 'lost') || isFault(error, 'silent'))) {
             mayHaveArrived = true;
@@ -93,9 +100,26 @@ export class Gateways {
     return { network, baseUrl: this.urls[0] ?? '' };
   }
 
-  private async attempt<T>(url: string, market: Market, call: Call<T>): Promise<T> {
+  /** With one gateway there is nowhere else to go. */
+  private watch(url: string, callers?: AbortSignal): StallWatch | undefined {
+    const others = this.urls.filter((other) => other !== url);
+    if (others.length === 0) return undefined;
+    const probe = async (asked: string, signal: AbortSignal): Promise<void> => {
+      await readJson(await exchange(asked, PULSE, this.silenceMs, signal, this.tls));
+    };
+    return new StallWatch(url, others, probe, callers);
+  }
+
+  private async attempt<T>(
+    url: string,
+    market: Market,
+    call: Call<T>,
+    watch?: StallWatch,
+  ): Promise<T> {
     const silenceMs = call.silenceMs ?? this.silenceMs;
-    const reply = await exchange(url, call.request(market), silenceMs, call.signal, this.tls);
+    const request = watch?.sending(call.request(market)) ?? call.request(market);
+    const reply = await exchange(url, request, silenceMs, watch?.signal ?? call.signal, this.tls);
+    watch?.receiving(reply);
     let isKept = false;
     try {
       if (!succeeded(reply)) throw await failureOf(reply);

@@ -65,12 +65,13 @@ export async function deadUrl(): Promise<string> {
   return server.url;
 }
 
-/** Answers `/health` itself, and other requests with `answers` in turn, repeating the last. */
+/** Answers health checks itself, and other requests with `answers` in turn, repeating the last. */
 export async function mockGateway(answers: Answer[], { network = NETWORK, skewMs = 0 } = {}) {
   const received: Received[] = [];
   const server = await listen((response, request) => {
     const time = new Date(Date.now() + skewMs).toISOString();
     if (request.url === '/health') return json({ status: 'ok', network, time })(response, request);
+    if (request.url === '/health/live') return json({})(response, request);
     received.push(request);
     return answers[Math.min(received.length, answers.length) - 1]!(response, request);
   });
