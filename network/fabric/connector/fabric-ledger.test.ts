@@ -114,6 +114,34 @@ test('when a peer dies while ordering, the next sends the same transaction', asy
   expect(b.order).not.toHaveBeenCalled();
 });
 
+describe('with time to wait for a commit', () => {
+  beforeEach(async () => {
+    await ledger.close();
+    const names = DEFAULT_CHANNEL_NAMES;
+    ledger = new FabricLedger({ links: [a, b, c], preferred: 0, names, commitMs: 600_000 });
+  });
+
+  test('a peer that freezes before its verdict is left for one that has it', async () => {
+    a.verdict = () => {
+      a.height = () => Promise.reject(down());
+      return new Promise(() => undefined);
+    };
+    expect(await write()).toEqual({ result: 'a', transaction: 'tx', block: 4 });
+  });
+
+  test('a transaction that no orderer took is offered again until one does', async () => {
+    const noLeader = new LedgerError('unknown', 'no Raft leader');
+    const ordered = new Promise<void>((take) => {
+      a.order.mockRejectedValueOnce(noLeader).mockRejectedValueOnce(noLeader);
+      a.order.mockImplementation(async () => void take());
+    });
+    a.verdict = () => ordered.then(() => ({ block: 4, code: 0 }));
+
+    expect(await write()).toMatchObject({ transaction: 'tx' });
+    expect(a.order).toHaveBeenCalledTimes(3);
+  });
+});
+
 test('once it is ordered, losing every peer is an unknown outcome', async () => {
   a.order.mockImplementation(async () => {
     for (const peer of [a, b, c]) peer.isDown = true;

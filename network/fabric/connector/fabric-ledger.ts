@@ -14,6 +14,7 @@ const MVCC_READ_CONFLICT = 11;
 const PHANTOM_READ_CONFLICT = 12;
 
 const VERDICT_RETRY_MS = 50;
+const REORDER_MS = 500;
 
 export interface FabricLedgerSettings {
   links: readonly PeerLink[];
@@ -59,14 +60,16 @@ export class FabricLedger implements Ledger {
     }
 
     const unsent = orderingError === undefined ? undefined : endorsed;
-    const { block, code } = await this.verdict(channel, transaction, unsent).catch(
-      (error: unknown) => {
+    const settled = new AbortController();
+    if (unsent) void this.orderAgain(unsent, settled.signal);
+    const { block, code } = await this.verdict(channel, transaction, unsent)
+      .catch((error: unknown) => {
         this.pool.doubt(channel);
         const cause = orderingError ?? error;
         const message = `No word on transaction ${transaction}: ${messageOf(cause)}`;
         throw new LedgerError('unknown', message, { cause });
-      },
-    );
+      })
+      .finally(() => settled.abort());
     if (code === VALID) return { result, transaction, block };
     if (code === MVCC_READ_CONFLICT || code === PHANTOM_READ_CONFLICT) {
       throw new LedgerError('conflict', `What transaction ${transaction} read has changed`);
@@ -108,6 +111,19 @@ export class FabricLedger implements Ledger {
     return nextPosition(this.pool, channel, survey, stop);
   }
 
+  /** Orderers take nothing during an election, which is over well before the wait for a verdict. */
+  private async orderAgain(unsent: Endorsed, settled: AbortSignal): Promise<void> {
+    while (!settled.aborted) {
+      try {
+        await sleep(REORDER_MS, undefined, { signal: settled });
+        await unsent.order(this.pool.current.link);
+        return;
+      } catch {
+        // Only a verdict settles it.
+      }
+    }
+  }
+
   /**
    * Any peer can tell, so losing one does not lose the answer. A lost peer may not have passed
    * `unsent` on to the orderers, so the next one is given it again.
@@ -122,7 +138,8 @@ export class FabricLedger implements Ledger {
       const turn = this.pool.current;
       try {
         const leftMs = deadline - Date.now();
-        const verdict = await turn.link.verdict(this.names[channel].channel, transaction, leftMs);
+        const asking = turn.link.verdict(this.names[channel].channel, transaction, leftMs);
+        const verdict = await this.pool.watched(turn, channel, asking);
         this.pool.heights[channel].saw(turn.link, verdict.block + 1);
         return verdict;
       } catch (error) {

@@ -20,7 +20,7 @@ export class Heights {
   private readonly known = new Map<PeerLink, number>();
   private readonly asking = new Map<PeerLink, Promise<void>>();
 
-  /** `silent` holds the peers that have let a survey wait in vain, on any channel. */
+  /** `silent` holds the peers that have let a question wait in vain, on any channel. */
   constructor(
     private readonly channel: string,
     private readonly links: readonly PeerLink[],
@@ -90,8 +90,15 @@ export class Heights {
   }
 
   private async askAfresh(link: PeerLink): Promise<void> {
-    this.saw(link, await link.height(this.channel));
-    this.silent.delete(link);
+    const started = Date.now();
+    try {
+      this.saw(link, await link.height(this.channel));
+      this.silent.delete(link);
+    } catch (error) {
+      // Otherwise the survey that follows a change of peer would wait for it all over again.
+      if (Date.now() - started >= SURVEY_PATIENCE_MS) this.silent.add(link);
+      throw error;
+    }
   }
 
   private heightOf(link: PeerLink): number {

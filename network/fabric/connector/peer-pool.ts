@@ -8,7 +8,7 @@ import { Disagreement, isUnavailable, type PeerLink } from './peer-link';
 /** No further peer is tried for a call that has already taken this long. */
 const FAILOVER_MS = 10_000;
 /** A call that takes this long makes the pool check that the peer is still there. */
-const SUSPICION_MS = 1000;
+const SUSPICION_MS = 500;
 const DISAGREEMENT_TRIES = 10;
 const DISAGREEMENT_PAUSE_MS = 20;
 
@@ -57,7 +57,7 @@ export class PeerPool {
       const { turn } = this;
       try {
         await this.bringUpToDate(turn, channel);
-        return await this.watched(turn.link, channel, untilAgreed(turn.link, call));
+        return await this.watched(turn, channel, untilAgreed(turn.link, call));
       } catch (error) {
         if (!isUnavailable(error) || error instanceof Disagreement) throw error;
         this.leave(turn);
@@ -72,6 +72,30 @@ export class PeerPool {
     await survey;
     this.turn.surveys[channel] ??= survey;
     await this.use(channel, () => Promise.resolve());
+  }
+
+  /**
+   * A paused peer keeps its connections open, so a slow call is checked with a quick one. Fails as
+   * `unavailable` once the peer has gone, which says nothing of what the call has done.
+   */
+  async watched<T>({ link, over }: Turn, channel: Channel, call: Promise<T>): Promise<T> {
+    if (this.links.length === 1) return call;
+    let timer: NodeJS.Timeout | undefined;
+    const gone = new Promise<never>((_, reject) => {
+      timer = setInterval(() => {
+        // Another caller has already waited for it, and moved the pool on.
+        if (over.aborted && this.silent.has(link)) {
+          reject(new LedgerError('unavailable', `${link.name} has stopped answering`));
+        } else {
+          this.heights[channel].ask(link).catch(reject);
+        }
+      }, SUSPICION_MS);
+    });
+    try {
+      return await Promise.race([call, gone]);
+    } finally {
+      clearInterval(timer);
+    }
   }
 
   /** Moves to the next peer, unless another caller has already ended this turn. */
@@ -106,20 +130,6 @@ export class PeerPool {
       await this.heights[read].reach(turn.link);
     };
     await Promise.all([channel, ...READS_FROM[channel]].map(reachOn));
-  }
-
-  /** A paused peer keeps its connections open, so a slow call is checked with a quick one. */
-  private async watched<T>(link: PeerLink, channel: Channel, call: Promise<T>): Promise<T> {
-    if (this.links.length === 1) return call;
-    let timer: NodeJS.Timeout | undefined;
-    const gone = new Promise<never>((_, reject) => {
-      timer = setInterval(() => void this.heights[channel].ask(link).catch(reject), SUSPICION_MS);
-    });
-    try {
-      return await Promise.race([call, gone]);
-    } finally {
-      clearInterval(timer);
-    }
   }
 
   private openTurn(index: number): OpenTurn {

@@ -145,6 +145,8 @@ function deliveryConfig(folder: NetworkFolder, { orderers }: Plan): object {
     blockGossipEnabled: false,
     // By default a peer that has lost the orderers comes to wait an hour between tries.
     reConnectBackoffThreshold: '1s',
+    // It picks an orderer at random, so it may well dial the paused one that it has just left.
+    connTimeout: '1s',
     addressOverrides: orderers
       .filter(({ port, firstPort }) => port !== firstPort)
       .map(({ port, firstPort }) => ({
