@@ -4,6 +4,7 @@ const { loadavg, tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { stoppingAfter } = require('../bench/harness/running');
+const { audit } = require('./audit');
 const { check } = require('./check/check');
 const { tally } = require('./check/coverage');
 const { gatherEvidence } = require('./evidence');
@@ -62,7 +63,7 @@ async function runOn(market, workload, { ledger, names, folder }, options) {
       ...longestPauses(history, fault.struckAt, fault.recoveredAt ?? Infinity),
     })),
     skipped: skipped.map((name) => ({ name, why: NO_DISK })),
-    violations: check(history, evidence),
+    violations: [...check(history, evidence), ...(await audit(market.auditing))],
   };
 }
 

@@ -8,18 +8,23 @@ function tally({ operations, readers }) {
   const count = (test) => operations.filter(test).length;
   const done = (kind) => count((each) => each.kind === kind && each.attempts.some(wasTold('done')));
   const writes = operations.filter(({ kind }) => WRITE_KINDS.includes(kind));
+  const assetsOf = (kind) =>
+    writes
+      .filter((each) => each.kind === kind && each.attempts.some(wasTold('done')))
+      .map(({ input }) => input.asset);
+  const killed = new Set(assetsOf('kill'));
   return {
     ...Object.fromEntries([...WRITE_KINDS, 'download'].map((kind) => [kind, done(kind)])),
+    refund: assetsOf('order').filter((asset) => killed.has(asset)).length,
     refusal: writes.filter(({ attempts }) => attempts.some(wasTold('refused'))).length,
     repeat: writes.filter(({ attempts }) => attempts.filter(wasTold('done')).length > 1).length,
-    'live entry': Math.min(...readers.map(({ entries }) => entries.length), Infinity),
+    'live entry': readers.length && Math.min(...readers.map(({ entries }) => entries.length)),
   };
 }
 
-function* checkCoverage(history, { receipts }) {
-  const refund = receipts.filter(({ status }) => status === 'refunded').length;
-  for (const [what, times] of Object.entries({ ...tally(history), refund })) {
-    if (times === 0 || times === Infinity) yield ['idle', `The workload had no ${what}`];
+function* checkCoverage(history) {
+  for (const [what, times] of Object.entries(tally(history))) {
+    if (times === 0) yield ['idle', `The workload had no ${what}`];
   }
 
   const attempts = history.operations.flatMap((operation) => operation.attempts);

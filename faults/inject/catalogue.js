@@ -3,7 +3,7 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Client } = require('../../dist/client-cli/library');
 const { cpuTicksOf } = require('../market/process-state');
-const { eventually } = require('../waiting');
+const { eventually, until } = require('../waiting');
 const { kill, killNow, pause } = require('./signals');
 
 const WITNESS_MS = 60_000;
@@ -17,13 +17,12 @@ const missedUnless = async (condition, why) =>
 
 /** Gateways and clients keep to whatever last worked, and a fault on an idle target tests nothing. */
 async function busiest(candidates, workOf) {
-  for (;;) {
-    const before = candidates.map(workOf);
-    await sleep(SAMPLE_MS);
-    const done = candidates.map((candidate, index) => workOf(candidate) - before[index]);
-    if (Math.max(...done) > 0) return done.indexOf(Math.max(...done));
-    if (!candidates.every(({ isRunning = true }) => isRunning)) return 0;
-  }
+  const before = candidates.map(workOf);
+  const done = () => candidates.map((candidate, index) => workOf(candidate) - before[index]);
+  await sleep(SAMPLE_MS);
+  await until('some target was at work', () => Math.max(...done()) > 0);
+  const shares = done();
+  return shares.indexOf(Math.max(...shares));
 }
 
 /** Each gives the process to strike, and perhaps what must be seen while it is out. */

@@ -26,6 +26,7 @@ function withFabricMarket(folder, { peers, gateways: count, sdk }, work) {
   return withS3Stores(folder, (stores) =>
     withNetwork(folder, peers, (network) => {
       const [primary, backup] = stores;
+      const env = { HYPERPUBSUB_STORE: primary.url, HYPERPUBSUB_BACKUP_STORE: backup.url };
       const settings = Array.from({ length: count }, (_, index) => ({
         name: `gateway${index}`,
         folder,
@@ -33,7 +34,7 @@ function withFabricMarket(folder, { peers, gateways: count, sdk }, work) {
           ...['--network', network.dir, '--data', join(folder, `gateway${index}`)],
           ...['--peer', `${index % peers}`, '--sdk', sdk],
         ],
-        env: { HYPERPUBSUB_STORE: primary.url, HYPERPUBSUB_BACKUP_STORE: backup.url },
+        env,
       }));
       return withGateways(settings, (gateways) =>
         work({
@@ -41,7 +42,7 @@ function withFabricMarket(folder, { peers, gateways: count, sdk }, work) {
           gateways,
           stores,
           adminToken: tokenIn(network.dir),
-          auditArgs: ['--network', network.dir],
+          auditing: { args: ['--network', network.dir], env },
           openLedger: () => connectNetwork(network.dir, { deadlines: { heightMs: 20_000 } }),
         }),
       );
@@ -66,7 +67,7 @@ function withEmbeddedMarket(folder, options, work) {
         gateways,
         stores: [store],
         adminToken: tokenIn(dataDir),
-        auditArgs: ['--data', dataDir],
+        auditing: { args: ['--data', dataDir] },
         openLedger() {
           const { openEmbeddedLedger } = require('../../dist/network/embedded');
           return openEmbeddedLedger({ dir: embeddedLedgerDir(dataDir) });

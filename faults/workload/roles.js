@@ -8,7 +8,7 @@ const TOPICS = ['sport', 'nature'];
 const TOO_DEAR = 900_000_000;
 const FRESH_ASSETS = 6;
 
-function photographer(actor, { folder, assets, payouts }) {
+function photographer(actor, { folder, assets, sold, payouts }) {
   const { random } = actor;
   const own = [];
   let payoutsAsked = 0;
@@ -28,7 +28,9 @@ function photographer(actor, { folder, assets, payouts }) {
   }
 
   async function kill() {
-    const [asset] = own.splice(-random.between(1, 3), 1);
+    // The newest has orders in flight, and one that is sold has refunds to make.
+    const index = random.chance(0.5) ? -1 : own.findLastIndex((id) => sold.has(id));
+    const [asset] = own.splice(index, 1);
     if (!asset) return;
     await actor.write('kill', { asset }, async (options) => {
       const { id } = await actor.client.kill(asset, options.requestId, options);
@@ -49,7 +51,7 @@ function photographer(actor, { folder, assets, payouts }) {
   return () => random.pick([publish, publish, publish, publish, kill, askForPayout])();
 }
 
-function customer(actor, { folder, assets }) {
+function customer(actor, { folder, assets, sold }) {
   const { random } = actor;
 
   async function download(asset) {
@@ -76,6 +78,7 @@ function customer(actor, { folder, assets }) {
       const { created, receipt } = await actor.client.buy(shown, licence, order);
       return { id: receipt.id, created };
     });
+    if (bought) sold.add(asset);
     if (bought?.created && random.chance(0.5)) await download(shown.asset);
   };
 }

@@ -33,7 +33,13 @@ class Workload {
   }
 
   async start() {
-    const shared = { folder: this.folder, customers: CAST.customer, assets: [], payouts: [] };
+    const shared = {
+      folder: this.folder,
+      customers: CAST.customer,
+      assets: [],
+      sold: new Set(),
+      payouts: [],
+    };
     const turns = [];
     for (const [role, names] of Object.entries(CAST)) {
       for (const name of names) {
