@@ -14,6 +14,7 @@ import { publishRoutes } from './assets/publish-routes';
 import { readRoutes } from './assets/read-routes';
 import { editRoutes } from './changes/edit-routes';
 import { changeRoutes } from './changes/routes';
+import { checkingRoutes } from './checking/routes';
 import { feedRoutes } from './feed/routes';
 import { subscriptionRoutes } from './feed/subscription-routes';
 import { PROBE_PATHS } from './health-routes';
@@ -42,6 +43,7 @@ const MARKET_ROUTES: readonly Route[] = [
   ...feedRoutes,
   ...subscriptionRoutes,
   ...orderRoutes,
+  ...checkingRoutes,
   ...accountingRoutes,
   ...adminRoutes,
   ...statusRoutes,

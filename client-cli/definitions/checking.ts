@@ -3,6 +3,15 @@ import { addConnectionSettings, setting } from './settings';
 import { lazily } from './shared';
 
 export function defineChecking(program: Command): void {
+  program
+    .command('verify')
+    .description("say who published a file's bytes, or whether a receipt is genuine and stands")
+    .argument('<file|receipt>', "any file, a JSON file of receipts, - for stdin, or a receipt's id")
+    .addOption(
+      new Option('--as <kind>', 'what it is, in place of a guess').choices(['file', 'receipt']),
+    )
+    .action(lazily(async () => (await import('../commands/verify.js')).verify));
+
   const audit = program
     .command('audit')
     .description('replay a ledger, running or not, and name the first thing that is wrong')

@@ -31,6 +31,8 @@ import { entriesOf, pagedSteps, type Source, startingAt } from './reading';
 import { statementCsv } from './statement';
 import { type SearchResult, searchResults } from './search-results';
 import { Subscriptions } from './subscriptions';
+import { type FileVerdict, verifyFile } from './verify-file';
+import { type ReceiptVerdict, verifyReceipt } from './verify-receipt';
 import { checkedTls } from './tls';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -250,6 +252,17 @@ export class Client {
 
   async receipt(id: string): Promise<Receipt> {
     return this.connection.get(`/v1/licences/${checked(ShortId, id, 'The receipt')}`);
+  }
+
+  /** Who published the bytes at this path, or with this hash, and what has become of them. */
+  verifyFile(file: string | { sha256: string }): Promise<FileVerdict> {
+    return verifyFile(this.connection, file);
+  }
+
+  /** Takes anybody's receipt as parsed JSON, or the id of one that the caller may read. */
+  async verifyReceipt(receipt: string | object): Promise<ReceiptVerdict> {
+    const given = typeof receipt === 'string' ? await this.receipt(receipt) : receipt;
+    return verifyReceipt(this.connection, given);
   }
 
   /** Every change of the balance, oldest first. */

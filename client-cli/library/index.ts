@@ -31,3 +31,5 @@ export type { Corrected } from './correct';
 export type * from './options';
 export type { Filing, Published, Staged } from './publish';
 export type { SearchResult } from './search-results';
+export type { FileVerdict, LaterCorrection, PublishedFile } from './verify-file';
+export type { FalseReceipt, GenuineReceipt, ReceiptVerdict } from './verify-receipt';

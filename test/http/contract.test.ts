@@ -72,6 +72,9 @@ test("every route's real reply has a documented status and passes its schema", a
   const receipt = await check('POST /v1/orders', { ...cal, json: order });
   await check('GET /v1/licences/:id', cal, receipt.id);
 
+  const handed = { id: receipt.id, request: receipt.request };
+  await check('POST /v1/licences/check', { ...cal, json: handed });
+  await check('GET /v1/files/:sha256/origin', cal, receipt.sha256);
   await check('GET /v1/files/:sha256', { token }, receipt.sha256);
   await check('PATCH /v1/assets/:id', { token, json: { caption: 'New' } }, id);
   const edit = await check('POST /v1/edits', { ...cal, json: { asset: id } });
