@@ -83,8 +83,13 @@ export async function someObjects(backend: Backend): Promise<string[]> {
  */
 export async function tryKey(backend: Backend, key: StoreKey | undefined): Promise<void> {
   if (!key && (await hasEncryptedFormat(backend))) throw keyRefusal(backend, key);
+  // A store with a folder that cannot be listed may still serve the rest.
+  const sample = await someObjects(backend).catch((error: unknown) => {
+    if (error instanceof StoreDownError) throw error;
+    return [];
+  });
   const verdicts = await Promise.all(
-    (await someObjects(backend)).map((name) =>
+    sample.map((name) =>
       opens(backend, key, name).catch((error: unknown) => {
         if (error instanceof StoreDownError) throw error;
         return error instanceof DecryptionError ? false : undefined;
