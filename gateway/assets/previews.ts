@@ -85,7 +85,8 @@ async function plainPreview(
   if (stored) return stored;
   const previews = await spool.withFolder(async (folder) => {
     const path = join(folder, 'original');
-    await pipeline((await openOriginal(store, photo.sha256)).stream, createWriteStream(path));
+    const { stream } = await openOriginal(store, photo.sha256);
+    await pipeline(stream, createWriteStream(path, { mode: 0o600 }));
     return render(photo, path);
   });
   await savePreviews(store, photo, previews);

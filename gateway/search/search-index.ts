@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import Database from 'libsql';
+import { createPrivateFile } from '../../network/folder-lock';
 import type { Asset } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
 import type { AssetsQuery } from '../../protocol/http/inputs';
@@ -8,7 +9,7 @@ import { readClock } from '../../protocol/clock';
 import { matchFor, termsOf } from './terms';
 
 /** Raise it with any change to the tables, `termsOf` or `tokens`. The index is then built anew. */
-const INDEX_FORMAT = 2;
+const INDEX_FORMAT = 3;
 
 // `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
 // split by `tokens`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
@@ -124,6 +125,7 @@ function openEmpty(path: string, source: string): Database.Database {
 }
 
 function openFor(path: string, source: string): Database.Database {
+  createPrivateFile(path);
   const database = new Database(path);
   try {
     database.exec(SCHEMA);
