@@ -21,11 +21,12 @@ export function deriveKey({ secret }: StoreKey, salt: Uint8Array, ...purpose: st
 
 /** Synced, since what is encrypted under a key that a power cut takes is lost with it. */
 export async function createKeyFile(path: string): Promise<void> {
-  const file = await open(path, 'wx', 0o600).catch((error: NodeJS.ErrnoException) => {
+  const file = await open(path, 'wx', 0o600).catch((error: unknown) => {
+    const { code, message } = error as NodeJS.ErrnoException;
     throw new SetupError(
-      error.code === 'EEXIST'
+      code === 'EEXIST'
         ? `${path} exists, and may be the only key to a store. Name a new file.`
-        : `Cannot create ${path} (${error.message}).`,
+        : `Cannot create ${path} (${message}).`,
     );
   });
   try {
@@ -41,8 +42,8 @@ export async function createKeyFile(path: string): Promise<void> {
 }
 
 export async function readKeyFile(file: string): Promise<StoreKey> {
-  const text = await readFile(file, 'utf8').catch((error: Error) => {
-    throw new SetupError(`Cannot read the store key ${file} (${error.message}).`);
+  const text = await readFile(file, 'utf8').catch((error: unknown) => {
+    throw new SetupError(`Cannot read the store key ${file} (${(error as Error).message}).`);
   });
   const hex = KEY_TEXT.exec(text.trim())?.[1];
   if (hex === undefined) {
