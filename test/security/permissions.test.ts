@@ -87,6 +87,7 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'POST /v1/uploads': [PUBLISH, form()],
   'POST /v1/covers': [PUBLISH, form()],
   'GET /v1/files/:sha256': [anyone('read', 'publish'), about('0'.repeat(64))],
+  'GET /v1/files/:sha256/origin': [READ, about('0'.repeat(64))],
   'GET /v1/assets': [READ],
   'GET /v1/assets/:id': [READ],
   'GET /v1/assets/:id/versions': [READ],
@@ -118,6 +119,7 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'GET /v1/licences/:id': [READ],
   'POST /v1/licences/check': [READ, json({ id: NONE, request: 'none' })],
   'GET /v1/files/:sha256/origin': [READ],
+  'POST /v1/licences/check': [READ, json({ id: NONE, request: 'a.b.c' })],
   'GET /v1/wallet': [READ],
   'GET /v1/statement': [READ],
   // An admin's list is everybody's, which takes `read` and `admin` together.
