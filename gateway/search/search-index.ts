@@ -125,7 +125,7 @@ function openEmpty(path: string, source: string): Database.Database {
 }
 
 function openFor(path: string, source: string): Database.Database {
-  createPrivateFile(path);
+  if (path !== ':memory:') createPrivateFile(path);
   const database = new Database(path);
   try {
     database.exec(SCHEMA);
