@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { existingStoresOf, withTarget } from '../../gateway/moving/stores';
+import { existingStoresOf, withStores } from '../../gateway/moving/stores';
 import { createKeyFile } from '../../gateway/store/store-key';
 import { SetupError } from '../../protocol/setup-error';
 import { plural } from '../../protocol/text';
@@ -38,7 +38,7 @@ export async function encrypt(flags: EncryptFlags): Promise<void> {
     if (place === undefined || place.includes('://')) continue;
     if (!existsSync(join(place, 'store-format'))) throw new SetupError(`${place} is not a store.`);
   }
-  const report = await withTarget(places, (stores) => stores.encryptAll());
+  const report = await withStores(places, (stores) => stores.encryptAll());
   const isWhole = report.damaged.length === 0;
   printResult(
     flags,

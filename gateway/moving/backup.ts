@@ -10,7 +10,7 @@ import { hashFile, readManifest, snapshotName, writeManifest } from './manifest'
 import { checkOriginals, type Originals } from './originals';
 import { withLedgerOf } from './source-ledger';
 import { StoreCopy } from './store-copy';
-import { existingStoresOf, type MarketPlace, withSource, withTarget } from './stores';
+import { existingStoresOf, type MarketPlace, withStores } from './stores';
 
 export interface BackupOptions extends MarketPlace {
   to: string;
@@ -36,8 +36,8 @@ export function backUp(options: BackupOptions): Promise<BackupReport> {
     const source = existingStoresOf(options);
     const release = await claim(dir, network);
     const target = { primary: join(dir, 'store'), keyFile: source.keyFile };
-    return withSource(source, (from) =>
-      withTarget(target, (to) =>
+    return withStores(source, (from) =>
+      withStores(target, (to) =>
         withScratch(dir, async (scratch) => {
           const copy = new StoreCopy(from, to, scratch);
           // Before the snapshot as well as after it, since a record that it names may be deleted.

@@ -9,7 +9,7 @@ import { withScratch } from './folders';
 import { checkOriginals, type Originals } from './originals';
 import { withLedgerOf } from './source-ledger';
 import { readBlob, StoreCopy } from './store-copy';
-import { existingStoresOf, type MarketPlace, withSource, withTarget } from './stores';
+import { existingStoresOf, type MarketPlace, withStores } from './stores';
 
 export interface MigrateOptions extends MarketPlace {
   /** Without it, the files stay in the store where they are. */
@@ -82,10 +82,10 @@ function moveFiles(options: MigrateOptions, source: LedgerFile): Promise<Origina
     await copy.compareRecords();
     return checkOriginals(source, isKept, acceptLostOriginals);
   };
-  return withSource(existingStoresOf(options), (from) =>
+  return withStores(existingStoresOf(options), (from) =>
     toStore === undefined
       ? checkOriginals(source, (sha256) => readBlob(from, sha256), acceptLostOriginals)
-      : withTarget({ primary: toStore, keyFile }, (to) =>
+      : withStores({ primary: toStore, keyFile }, (to) =>
           withScratch(options.dataDir, (spool) => copyTo(from, to, spool)),
         ),
   );

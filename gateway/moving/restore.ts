@@ -11,7 +11,7 @@ import { copyAdminToken, putInPlace, withScratch } from './folders';
 import { hashFile, type Manifest, readManifest, snapshotName } from './manifest';
 import { checkOriginals, type Originals } from './originals';
 import { StoreCopy } from './store-copy';
-import { type MarketPlace, storesOf, withSource, withTarget } from './stores';
+import { type MarketPlace, storesOf, withStores } from './stores';
 
 export interface RestoreOptions extends MarketPlace {
   from: string;
@@ -74,8 +74,8 @@ async function copySnapshot(
 
 function copyFiles(options: RestoreOptions, ledgerPath: string, spool: string): Promise<Originals> {
   const backedUp = { primary: join(options.from, 'store'), keyFile: options.storeKeyFile };
-  return withSource(backedUp, (from) =>
-    withTarget(storesOf(options), async (to) => {
+  return withStores(backedUp, (from) =>
+    withStores(storesOf(options), async (to) => {
       const copy = new StoreCopy(from, to, spool);
       await copy.blobs();
       await copy.records();

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { SetupError } from '../../protocol/setup-error';
 import { openStores, type StoreOptions, type Stores } from '../store';
-import { StoreKeyError } from '../store/key-check';
 
 export type StorePlaces = Pick<StoreOptions, 'primary' | 'backup' | 'keyFile'>;
 
@@ -26,30 +25,12 @@ export function existingStoresOf(place: MarketPlace): StorePlaces {
   throw new SetupError(`${place.dataDir} has no store. Give the --store that its gateway uses.`);
 }
 
-const open = (places: StorePlaces): Promise<Stores> =>
-  openStores({ ...places, log: pino({ enabled: false }) });
-
-/** A key is used only if the store needs it. Opening a plain store with one would encrypt it. */
-export async function withSource<T>(
-  places: StorePlaces,
-  work: (stores: Stores) => Promise<T>,
-): Promise<T> {
-  const stores = await open({ ...places, keyFile: undefined }).catch((error: unknown) => {
-    if (places.keyFile === undefined || !(error instanceof StoreKeyError)) throw error;
-    return open(places);
-  });
-  return using(stores, work);
-}
-
-export async function withTarget<T>(
-  places: StorePlaces,
-  work: (stores: Stores) => Promise<T>,
-): Promise<T> {
-  return using(await open(places), work);
-}
-
 /** @throws SetupError if a store is down at any time, since what it alone holds would be missed. */
-async function using<T>(stores: Stores, work: (stores: Stores) => Promise<T>): Promise<T> {
+export async function withStores<T>(
+  places: StorePlaces,
+  work: (stores: Stores) => Promise<T>,
+): Promise<T> {
+  const stores = await openStores({ ...places, log: pino({ enabled: false }) });
   try {
     const missed = stores.watchOutages();
     const result = missed().length === 0 ? await work(stores) : undefined;

@@ -18,11 +18,8 @@ function checkValue(key: StoreKey, coverage: Coverage): Buffer {
   return Buffer.from(deriveKey(key, Buffer.alloc(0), 'store key check', coverage).toString('hex'));
 }
 
-/** The store is encrypted, and not under the key that was given, if any was. */
-export class StoreKeyError extends SetupError {}
-
-function keyRefusal({ label }: Backend, key: StoreKey | undefined): StoreKeyError {
-  return new StoreKeyError(
+function keyRefusal({ label }: Backend, key: StoreKey | undefined): SetupError {
+  return new SetupError(
     key
       ? `The object store in ${label} is encrypted under another key than ${key.file}. Give the --store-key that the other gateways use.`
       : `The object store in ${label} is encrypted. Give its key with --store-key.`,
