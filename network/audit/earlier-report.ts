@@ -34,9 +34,10 @@ export class Comparison {
     const place = { channel, block: then.block };
     if (this.hashes[channel] === then.hash) return;
     if (now.origin && this.earlier.ledger === 'embedded') {
+      const { block, hash, stateHash } = then;
       const { rows, ...origin } = now.origin;
       const problem = 'What was imported is not the old ledger as that report found it.';
-      failIfDifferent('history', problem, then, origin, { channel });
+      failIfDifferent('history', problem, { block, hash, stateHash }, origin, { channel });
       return;
     }
     if (now.block < then.block) {

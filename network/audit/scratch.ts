@@ -46,7 +46,7 @@ export class Scratch {
 
   /** For every row of a long loop: libsql frees its results only between turns of the event loop. */
   async breathe(): Promise<void> {
-    if (++this.rows % ROWS_PER_TURN === 0) await nextTurn();
+    if (this.rows++ % ROWS_PER_TURN === 0) await nextTurn();
   }
 
   close(): void {
