@@ -23,8 +23,11 @@ export async function verify(options: VerifyOptions, given: string): Promise<voi
   const id = given.trim().toLowerCase();
   const isId = options.as !== 'file' && ShortId.safeParse(id).success && !existsSync(given);
   const { client } = await openSession(options);
-  if (isId) return show(options, await verifyById(client, id));
+  if (isId) show(options, await verifyById(client, id));
+  else await verifyPath(options, client, given);
+}
 
+async function verifyPath(options: VerifyOptions, client: Client, given: string): Promise<void> {
   const { sha256, json } = await readOnce(given);
   const receipts = json && options.as !== 'file' ? receiptsIn(json) : [];
   if (receipts?.length) return verifyReceipts(options, client, receipts);

@@ -75,7 +75,7 @@ function failOn(check: Check, fault: ReceiptFault | undefined): void {
 
 function checkOrder(replayed: Replayed, sale: Sale, network: string): void {
   const order = orderIn(sale, network);
-  if ('problem' in order) return failOn('receipt', order);
+  if ('problem' in order) fail('receipt', order.problem, { field: order.field });
   const key = replayed.get(keys.at(order.account, order.keyId));
   if (!key) fail('signature', "The key that signed the order was never the account's.");
   failOn('signature', signatureFault(order, key.publicKey));

@@ -6,6 +6,11 @@ import type { RecordedBlock, RecordedTransaction, Writes } from './source';
 const text = (bytes: Uint8Array): string => Buffer.from(bytes).toString();
 const hex = (bytes: Uint8Array): string => Buffer.from(bytes).toString('hex');
 
+/** The package's own type for it is in another, which is not installed. */
+interface Timestamp {
+  toDate(): Date;
+}
+
 const DER = { integer: 0x02, octets: 0x04, sequence: 0x30 } as const;
 
 /** DER, for contents of less than 128 bytes, as a header's are. */
@@ -88,7 +93,9 @@ function readTransaction(envelope: Uint8Array, chaincode: string): RecordedTrans
     const event = peer.ChaincodeEvent.deserializeBinary(effect.getEvents_asU8());
     return {
       id,
-      timeMs: present(header.getTimestamp()).toDate().getTime(),
+      timeMs: present(header.getTimestamp() as Timestamp | undefined)
+        .toDate()
+        .getTime(),
       creator: { mspId: creator.getMspid(), certificate: creator.getIdBytes_asU8() },
       name,
       args,

@@ -136,14 +136,16 @@ class FabricSource implements Source {
 
   private async reach(role: Channel, last: number): Promise<void> {
     const { channel } = this.names[role];
-    for (let reached = -1, advancedAt = Date.now(); ; await sleep(POLL_MS)) {
+    for (let reached = -1, advancedAt = Date.now(); ;) {
       const { block } = await headOf(this.peer, channel);
       if (block >= last) return;
       if (block > reached) [reached, advancedAt] = [block, Date.now()];
-      if (Date.now() - advancedAt < STALL_MS) continue;
-      throw new SetupError(
-        `${this.peer.name} stays at block ${block} of ${last} on ${channel}. Name another with --peer.`,
-      );
+      if (Date.now() - advancedAt > STALL_MS) {
+        throw new SetupError(
+          `${this.peer.name} stays at block ${block} of ${last} on ${channel}. Name another with --peer.`,
+        );
+      }
+      await sleep(POLL_MS);
     }
   }
 }

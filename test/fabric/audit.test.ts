@@ -57,8 +57,9 @@ describeFabric('an audit on Fabric', () => {
   });
 
   test('two members who ask two peers get the same report', async () => {
-    const { profile, identity } = networkConnection(network.dir, 'operator');
+    const { profile, identity, clientTls } = networkConnection(network.dir, 'operator');
     const member = ['--identity', identity.mspDir, '--msp-id', identity.mspId];
+    member.push('--fabric-tls-cert', clientTls!.certFile, '--fabric-tls-key', clientTls!.keyFile);
     const [first, second] = await Promise.all([
       runCli(['audit', '--json', '--network', network.dir, '--peer', '0']),
       runCli(['audit', '--json', '--connection-profile', profile, ...member, '--peer', '1']),
