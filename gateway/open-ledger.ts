@@ -9,6 +9,7 @@ import {
   ADMIN_TOKEN_FILE,
   claimDataFolder,
   embeddedLedgerDir,
+  markAsEmbedded,
   markAsOnFabric,
 } from './data-folder';
 
@@ -44,9 +45,10 @@ export async function openLedger(choice: LedgerChoice): Promise<OpenLedger> {
 async function openEmbedded(dataDir: string, tokenFile: string): Promise<Ledger> {
   const { EMBEDDED_MSP_ID, openEmbeddedLedger } = await import('../network/embedded/index.js');
   const ledger = await openEmbeddedLedger({ dir: embeddedLedgerDir(dataDir) });
-  return prepared(ledger, () => {
+  return prepared(ledger, async () => {
     const submitters = [EMBEDDED_MSP_ID];
-    return initMarket(ledger.asOperator(), { names: DEFAULT_CHANNEL_NAMES, submitters, tokenFile });
+    await initMarket(ledger.asOperator(), { names: DEFAULT_CHANNEL_NAMES, submitters, tokenFile });
+    markAsEmbedded(dataDir);
   });
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { embeddedLedgerDir } from '../../gateway/data-folder';
+import { readManifest, snapshotName } from '../../gateway/moving/manifest';
 import type { OriginalsReader } from '../../gateway/store/originals-reader';
 import * as auditing from '../../network/audit';
 import { ledgerFileIn } from '../../network/embedded/ledger-file';
@@ -54,8 +55,11 @@ export async function audit(flags: AuditFlags): Promise<void> {
   if (!report.ok) process.exitCode = EXIT.refused;
 }
 
-function embeddedSource(dataDir: string): auditing.Source {
-  const path = ledgerFileIn(embeddedLedgerDir(dataDir));
+async function embeddedSource(dataDir: string): Promise<auditing.Source> {
+  const backup = (await readManifest(dataDir))?.snapshot;
+  const path = backup
+    ? join(dataDir, snapshotName(backup.sha256))
+    : ledgerFileIn(embeddedLedgerDir(dataDir));
   if (existsSync(path)) return new auditing.EmbeddedSource(path);
   throw new SetupError(
     `There is no embedded market in ${dataDir}. Check --data, or give --network or --connection-profile.`,

@@ -2,9 +2,7 @@ import { join, resolve } from 'node:path';
 import { copyAdminToken } from '../../gateway/moving/folders';
 import type { Originals } from '../../gateway/moving/originals';
 import type { MarketPlace } from '../../gateway/moving/stores';
-import { TypedInstant } from '../../protocol/scalars';
 import { plural } from '../../protocol/text';
-import { argument } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { type ConnectionFlags, marketAddress, refuseEmpty } from '../operator/flags';
@@ -33,15 +31,21 @@ function placeOf(flags: PlaceFlags): MarketPlace & { acceptLostOriginals: boolea
   return { dataDir, store, backupStore, storeKeyFile, acceptLostOriginals };
 }
 
+const keyFlag = ({ storeKey }: PlaceFlags): string =>
+  storeKey === undefined ? '' : ` --store-key ${shellWord(storeKey)}`;
+
 function originalsLine({ checked, lost }: Originals): Line {
   return lost === 0
     ? `It has ${plural(checked, 'original')}.`
     : { text: `${lost} of its ${plural(checked, 'original')} are LOST.`, style: 'alarm' };
 }
 
-export async function backup(flags: PlaceFlags, to: string): Promise<void> {
+export async function backup(
+  flags: PlaceFlags & { readBack: 'on' | 'off' },
+  to: string,
+): Promise<void> {
   const { backUp } = await import('../../gateway/moving/backup.js');
-  const report = await backUp({ ...placeOf(flags), to });
+  const report = await backUp({ ...placeOf(flags), to, readsBack: flags.readBack === 'on' });
   printResult(
     flags,
     report,
@@ -51,9 +55,16 @@ export async function backup(flags: PlaceFlags, to: string): Promise<void> {
   );
 }
 
-export async function restore(flags: PlaceFlags, from: string): Promise<void> {
+export async function restore(
+  flags: PlaceFlags & { reuseStore?: boolean },
+  from: string,
+): Promise<void> {
   const moving = await import('../../gateway/moving/restore.js');
-  const report = await moving.restore({ ...placeOf(flags), from });
+  const report = await moving.restore({
+    ...placeOf(flags),
+    from,
+    reusesStore: flags.reuseStore === true,
+  });
   printResult(
     flags,
     report,
@@ -61,6 +72,7 @@ export async function restore(flags: PlaceFlags, from: string): Promise<void> {
     originalsLine(report.originals),
     'All that happened since is undone: purchases, mints, payouts, kills and revoked keys too.',
     `The feed goes on after ${report.cursor}, so that readers miss nothing new.`,
+    `Serve it with: hyperpubsub serve --data ${shellWord(flags.data)}${flags.store ? ' --store …' : ''}${keyFlag(flags)}`,
   );
 }
 
@@ -95,7 +107,6 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
   const where =
     network === undefined ? '--connection-profile …' : `--network ${shellWord(network)}`;
   const stored = (toStore ?? store) === inNetwork ? '' : ' --store …';
-  const keyed = flags.storeKey === undefined ? '' : ` --store-key ${shellWord(flags.storeKey)}`;
   printResult(
     flags,
     report,
@@ -108,22 +119,18 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
           originalsLine(report.originals),
         ]
       : [`The market ${report.network} had already moved, and nothing was changed.`]),
-    `Serve it with: hyperpubsub serve ${where}${stored}${keyed} --data NEW-FOLDER`,
+    `Serve it with: hyperpubsub serve ${where}${stored}${keyFlag(flags)} --data NEW-FOLDER`,
     `Keep ${resolve(flags.data)}, which holds the blocks from before the move.`,
   );
 }
 
-export async function restored(
-  flags: InitFlags & GlobalOptions & { takenAt: string },
-): Promise<void> {
-  const takenAt = argument(TypedInstant, flags.takenAt, '--taken-at');
-  if (Date.parse(takenAt) > Date.now()) throw new UsageError('--taken-at must be in the past.');
+export async function restored(flags: InitFlags & GlobalOptions): Promise<void> {
   const { asOperator } = await import('../../network/fabric/market-address.js');
   const { skipLostCursors } = await import('../../network/market/skip.js');
   const cursor = await asOperator(
     initOptions(flags),
     'Nothing is sure to have been skipped',
-    ({ ledger }) => skipLostCursors(ledger, takenAt),
+    ({ ledger }) => skipLostCursors(ledger),
   );
   printResult(
     flags,

@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { existingStoresOf, withStores } from '../../gateway/moving/stores';
 import { createKeyFile } from '../../gateway/store/store-key';
-import { SetupError } from '../../protocol/setup-error';
 import { plural } from '../../protocol/text';
 import type { GlobalOptions } from '../definitions/shared';
 import { EXIT } from '../exit';
@@ -33,11 +31,6 @@ export async function encrypt(flags: EncryptFlags): Promise<void> {
   refuseEmpty(flags);
   const { data, network, store, backupStore, storeKey: storeKeyFile } = flags;
   const places = existingStoresOf({ dataDir: network ?? data, store, backupStore, storeKeyFile });
-  // Opening would create a mistyped folder, and report it as encrypted.
-  for (const place of [places.primary, places.backup]) {
-    if (place === undefined || place.includes('://')) continue;
-    if (!existsSync(join(place, 'store-format'))) throw new SetupError(`${place} is not a store.`);
-  }
   const report = await withStores(places, (stores) => stores.encryptAll());
   const isWhole = report.damaged.length === 0;
   printResult(

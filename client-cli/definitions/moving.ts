@@ -25,11 +25,18 @@ export function defineMoving(program: Command): void {
   addPlaceSettings(program.command('backup'), 'the folder of the market')
     .description('back up an embedded market, running or not; again, it copies only what is new')
     .argument('<folder>', 'a new folder, or an earlier backup of this market')
+    .addOption(
+      setting('--read-back <state>', 'check and mend every original in the backup', 'on').choices([
+        'on',
+        'off',
+      ]),
+    )
     .action(lazily(async () => (await commands()).backup));
 
   addPlaceSettings(program.command('restore'), 'a new folder for the market')
     .description('make an embedded market from a backup')
     .argument('<folder>', 'the backup')
+    .option('--reuse-store', 'write to a --store that holds files, which no market uses any more')
     .action(lazily(async () => (await commands()).restore));
 
   const migrate = addPlaceSettings(program.command('migrate'), 'the folder of the stopped market')
@@ -52,9 +59,6 @@ export function defineMoving(program: Command): void {
         '--dir <folder>',
         `a network that \`network up\` runs (default: ${DEFAULT_NETWORK_DIR})`,
       ),
-    )
-    .addOption(
-      setting('--taken-at <time>', 'when the backup was taken, or earlier').makeOptionMandatory(),
     )
     .action(lazily(async () => (await commands()).restored));
   if (restored) addConnectionSettings(restored, 'an admin');

@@ -1,15 +1,16 @@
-import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdir, open, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { ADMIN_TOKEN_FILE } from '../data-folder';
-import { syncFolder } from '../store/durable-folder';
+import { syncFolder, unlessMissing } from '../store/durable-folder';
 
 /** A private folder for work in progress. What a killed run left there is thrown away. */
 export async function withScratch<T>(
   parent: string,
+  purpose: string,
   work: (dir: string) => Promise<T>,
 ): Promise<T> {
-  const dir = join(parent, 'scratch');
+  const dir = join(parent, `.hyperpubsub-${purpose}`);
   await rm(dir, { recursive: true, force: true });
   await mkdir(dir, { recursive: true, mode: 0o700 });
   try {
@@ -27,9 +28,14 @@ export async function putInPlace(from: string, to: string): Promise<void> {
   await syncFolder(dirname(to));
 }
 
-/** Gives the copy's path, unless the operator has moved the token away. One that is there stays. */
+/** Gives the copy's path, unless the operator has moved the token away. Another one is set aside. */
 export async function copyAdminToken(fromDir: string, toDir: string): Promise<string | null> {
   const [from, to] = [join(fromDir, ADMIN_TOKEN_FILE), join(toDir, ADMIN_TOKEN_FILE)];
-  if (existsSync(from) && !existsSync(to)) await copyFile(from, to, constants.COPYFILE_EXCL);
-  return existsSync(to) ? to : null;
+  const token = await unlessMissing(readFile(from));
+  if (!token) return null;
+  const held = await unlessMissing(readFile(to));
+  if (held?.equals(token)) return to;
+  if (held) await rename(to, `${to}.${Date.now()}.earlier`);
+  await writeFileAtomic(to, token, { mode: 0o600 });
+  return to;
 }

@@ -3,7 +3,8 @@ import type { LedgerFile } from '../../network/embedded/ledger-file';
 import type { Connected } from '../../network/fabric/market-address';
 import { ChannelImport } from '../../network/market/channel-import';
 import { type Channel, CHANNELS } from '../../protocol/channels';
-import { lockDataFolder, markAsMoved } from '../data-folder';
+import { SetupError } from '../../protocol/setup-error';
+import { hasMoved, lockDataFolder, markAsMoved, MOVED_MARK } from '../data-folder';
 import type { Stores } from '../store';
 import { withScratch } from './folders';
 import { checkOriginals, type Originals } from './originals';
@@ -40,6 +41,11 @@ export function migrate(options: MigrateOptions, target: Connected): Promise<Mig
       for (const channel of CHANNELS) {
         imports.push(await ChannelImport.resume(channel, source, target.ledger));
       }
+      if (hasMoved(dataDir) && !imports.some(({ hasBegun }) => hasBegun)) {
+        throw new SetupError(
+          `The market in ${dataDir} has moved, or begun to move, to another network. See ${MOVED_MARK} there.`,
+        );
+      }
       const waiting = imports.filter(({ isOpen }) => !isOpen);
       const originals = waiting.length > 0 ? await move(options, source, waiting, target) : null;
       const rows = Object.fromEntries(imports.map((each) => [each.channel, each.rows]));
@@ -60,6 +66,8 @@ async function move(
   options.onProgress('Copying and checking the files');
   const originals = await moveFiles(options, source);
 
+  // Before the mark, so that a later run can tell this network from another.
+  await imports[0]?.begin();
   // From here on, serving the old folder could spend the same coins on two ledgers.
   await markAsMoved(options.dataDir);
   for (const each of imports) {
@@ -75,8 +83,7 @@ function moveFiles(options: MigrateOptions, source: LedgerFile): Promise<Origina
   const { toStore, storeKeyFile: keyFile, acceptLostOriginals } = options;
   const copyTo = async (from: Stores, to: Stores, spool: string): Promise<Originals> => {
     const copy = new StoreCopy(from, to, spool);
-    const isKept = async (sha256: string): Promise<boolean> =>
-      (await readBlob(to, sha256)) || ((await copy.blob(sha256)) && readBlob(to, sha256));
+    const isKept = (sha256: string): Promise<boolean> => copy.mend(sha256);
     await copy.blobs();
     await copy.records();
     await copy.compareRecords();
@@ -86,7 +93,7 @@ function moveFiles(options: MigrateOptions, source: LedgerFile): Promise<Origina
     toStore === undefined
       ? checkOriginals(source, (sha256) => readBlob(from, sha256), acceptLostOriginals)
       : withStores({ primary: toStore, keyFile }, (to) =>
-          withScratch(options.dataDir, (spool) => copyTo(from, to, spool)),
+          withScratch(options.dataDir, 'migrate', (spool) => copyTo(from, to, spool)),
         ),
   );
 }

@@ -6,15 +6,17 @@ import { LedgerFile, ledgerFileIn } from '../../network/embedded/ledger-file';
 import { networkIdOf } from '../../network/market';
 import { skipLostCursors } from '../../network/market/skip';
 import { SetupError } from '../../protocol/setup-error';
-import { claimDataFolder, embeddedLedgerDir } from '../data-folder';
+import { claimDataFolder, embeddedLedgerDir, isRestoring, markAsRestoring } from '../data-folder';
 import { copyAdminToken, putInPlace, withScratch } from './folders';
 import { hashFile, type Manifest, readManifest, snapshotName } from './manifest';
 import { checkOriginals, type Originals } from './originals';
-import { StoreCopy } from './store-copy';
+import { isEmpty, StoreCopy } from './store-copy';
 import { type MarketPlace, storesOf, withStores } from './stores';
 
 export interface RestoreOptions extends MarketPlace {
   from: string;
+  /** Whether `store` may be one that holds files already. */
+  reusesStore: boolean;
   acceptLostOriginals: boolean;
 }
 
@@ -38,8 +40,8 @@ export async function restore(options: RestoreOptions): Promise<RestoreReport> {
     );
   }
 
-  const release = claimDataFolder(dataDir, 'embedded');
-  return withScratch(dataDir, async (scratch) => {
+  const release = claimDataFolder(dataDir, 'restore');
+  return withScratch(dataDir, 'restore', async (scratch) => {
     const ledgerDir = join(scratch, 'ledger');
     await copySnapshot(dir, snapshot, ledgerDir);
     const originals = await copyFiles(options, ledgerFileIn(ledgerDir), scratch);
@@ -48,11 +50,12 @@ export async function restore(options: RestoreOptions): Promise<RestoreReport> {
     const { takenAt } = snapshot;
     const reopen = async (): Promise<{ network: string; cursor: number }> => ({
       network: await networkIdOf(ledger),
-      cursor: await skipLostCursors(ledger.asOperator(), takenAt),
+      cursor: await skipLostCursors(ledger.asOperator()),
     });
     const reopened = await reopen().finally(() => ledger.close());
     const adminTokenFile = await copyAdminToken(dir, dataDir);
     await putInPlace(ledgerDir, embeddedLedgerDir(dataDir));
+    await markAsRestoring(dataDir, false);
     return { ...reopened, takenAt, originals, adminTokenFile };
   }).finally(release);
 }
@@ -76,11 +79,19 @@ function copyFiles(options: RestoreOptions, ledgerPath: string, spool: string): 
   const backedUp = { primary: join(options.from, 'store'), keyFile: options.storeKeyFile };
   return withStores(backedUp, (from) =>
     withStores(storesOf(options), async (to) => {
+      const isOurs =
+        options.store === undefined || options.reusesStore || isRestoring(options.dataDir);
+      if (!isOurs && !(await isEmpty(to))) {
+        throw new SetupError(
+          `The store ${to.labels.join(' and ')} is not empty. If no other market uses it any more, add --reuse-store.`,
+        );
+      }
+      await markAsRestoring(options.dataDir, true);
       const copy = new StoreCopy(from, to, spool);
       await copy.blobs();
       await copy.records();
       const ledger = new LedgerFile(ledgerPath);
-      const isKept = (sha256: string): Promise<boolean> => to.hasBlob(sha256);
+      const isKept = (sha256: string): Promise<boolean> => copy.mend(sha256);
       return checkOriginals(ledger, isKept, options.acceptLostOriginals).finally(() =>
         ledger.close(),
       );

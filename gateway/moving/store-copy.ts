@@ -93,7 +93,7 @@ export class StoreCopy {
   }
 
   /** Replaces the target's copy, and says whether the source had a whole one. */
-  async blob(sha256: string): Promise<boolean> {
+  private async blob(sha256: string): Promise<boolean> {
     const path = join(this.spool, randomUUID());
     try {
       const sink = (): Writable => createWriteStream(path, { mode: 0o600 });
@@ -106,11 +106,20 @@ export class StoreCopy {
     }
   }
 
-  /** Deletes nothing, but gives the names of the records that only the target has. */
+  /** Reads the target's copy back, replaces it if it is not whole, and says whether it now is. */
+  async mend(sha256: string): Promise<boolean> {
+    if (await readBlob(this.to, sha256)) return true;
+    return (await this.blob(sha256)) && readBlob(this.to, sha256);
+  }
+
+  /**
+   * Deletes nothing, but names the target's records that the source says were deleted. One that the
+   * source merely lacks may have been lost there.
+   */
   async records(): Promise<string[]> {
     const surplus: string[] = [];
     await forEach(paired(this.from, this.to, RECORDS), async ({ name, inSource, inTarget }) => {
-      if (inSource && inTarget && name.startsWith(DERIVED)) return;
+      if (!inSource || (inTarget && name.startsWith(DERIVED))) return;
       const reading = this.from.getRecord(name);
       const value = await unlessDamaged(reading);
       const held = inTarget ? await unlessDamaged(this.to.getRecord(name)) : undefined;
@@ -138,4 +147,9 @@ export class StoreCopy {
       }
     });
   }
+}
+
+export async function isEmpty(store: Stores): Promise<boolean> {
+  const found = await Promise.all([BLOBS, RECORDS].map((folder) => store.keys(folder, folder, 1)));
+  return found.flat().length === 0;
 }

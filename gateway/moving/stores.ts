@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { SetupError } from '../../protocol/setup-error';
 import { openStores, type StoreOptions, type Stores } from '../store';
+import { FORMAT_KEY } from '../store/backend';
 
 export type StorePlaces = Pick<StoreOptions, 'primary' | 'backup' | 'keyFile'>;
 
@@ -18,11 +19,15 @@ export function storesOf({ dataDir, store, backupStore, storeKeyFile }: MarketPl
   return { primary: store ?? join(dataDir, 'store'), backup: backupStore, keyFile: storeKeyFile };
 }
 
-/** Opening a store creates it, which would hide that `--store` was forgotten. */
+/** Opening a store creates it, which would hide that `--store` was forgotten or mistyped. */
 export function existingStoresOf(place: MarketPlace): StorePlaces {
   const stores = storesOf(place);
-  if (place.store !== undefined || existsSync(stores.primary)) return stores;
-  throw new SetupError(`${place.dataDir} has no store. Give the --store that its gateway uses.`);
+  for (const location of [stores.primary, stores.backup]) {
+    if (location === undefined || location.includes('://')) continue;
+    if (existsSync(join(location, FORMAT_KEY))) continue;
+    throw new SetupError(`${location} is not a store. Give the --store that the gateway uses.`);
+  }
+  return stores;
 }
 
 /** @throws SetupError if a store is down at any time, since what it alone holds would be missed. */

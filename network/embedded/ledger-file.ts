@@ -36,6 +36,12 @@ export class LedgerFile {
     return { block, hash: hash.toString('hex') };
   }
 
+  blockHash(channel: Channel, block: number): string | undefined {
+    const sql = 'SELECT hash FROM blocks WHERE channel = ? AND number = ?';
+    const found = this.database.prepare(sql).raw().get([channel, block]) as [Buffer] | undefined;
+    return found?.[0].toString('hex');
+  }
+
   get<T>({ table, key }: Ref<T>): T | undefined {
     const sql = 'SELECT value FROM state WHERE channel = ? AND key = ?';
     const found = this.database
@@ -65,7 +71,13 @@ export class LedgerFile {
   /** Writes all four channels as they are at one moment to a new file, and keeps no writer waiting. */
   copyTo(path: string): void {
     createPrivateFile(path);
-    this.database.prepare('VACUUM INTO ?').run([path]);
+    try {
+      this.database.prepare('VACUUM INTO ?').run([path]);
+    } catch (cause) {
+      throw new SetupError(`Cannot copy the ledger to ${path}: ${(cause as Error).message}`, {
+        cause,
+      });
+    }
   }
 
   close(): void {

@@ -23,6 +23,7 @@ export class ChannelImport {
     private readonly from: LedgerFile,
     private readonly operator: Ledger,
     private origin: OriginRecord,
+    public hasBegun: boolean,
     public isOpen: boolean,
   ) {}
 
@@ -53,11 +54,23 @@ export class ChannelImport {
       );
     }
     const reached = origin ?? { source, rows: 0, lastKey: '' };
-    return new ChannelImport(channel, from, operator, reached, opened !== undefined);
+    return new ChannelImport(
+      channel,
+      from,
+      operator,
+      reached,
+      origin !== undefined,
+      opened !== undefined,
+    );
   }
 
   get rows(): number {
     return this.origin.rows;
+  }
+
+  async begin(): Promise<void> {
+    if (!this.hasBegun) await this.send({ rows: [] });
+    this.hasBegun = true;
   }
 
   async copy(onPage: () => void): Promise<void> {

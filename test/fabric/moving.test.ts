@@ -44,7 +44,6 @@ describeFabric('a market that moves to Fabric', () => {
     await moved.stop();
 
     // The procedure of the operations page.
-    const takenAt = new Date().toISOString();
     await network.down();
     cpSync(network.dir, path('copy'), { recursive: true, verbatimSymlinks: true });
     await network.up();
@@ -58,7 +57,7 @@ describeFabric('a market that moves to Fabric', () => {
     rmSync(network.dir, { recursive: true });
     cpSync(path('copy'), network.dir, { recursive: true, verbatimSymlinks: true });
     await network.up();
-    await json('network', 'restored', '--dir', network.dir, '--taken-at', takenAt);
+    await json('network', 'restored', '--dir', network.dir);
     const restored = await gateway();
     expect(await viewOf(restored, members)).toEqual(view);
     await expectUsable(restored, members);

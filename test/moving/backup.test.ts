@@ -13,7 +13,7 @@ import { expectUsable, fillMarket, viewOf } from '../support/small-market';
 import { useWorkshop } from './workshop';
 
 jest.setTimeout(180_000);
-const { path, serve, json, expectRefused } = useWorkshop();
+const { path, run, serve, json, expectRefused } = useWorkshop();
 
 test('a running market comes back whole, and its readers miss nothing new', async () => {
   const old = await serve('data');
@@ -124,4 +124,76 @@ test('what cannot be backed up or restored is refused with its cause, and nothin
   expect(existsSync(path('new', 'ledger'))).toBe(false);
   writeFileSync(path('rotten', 'backup.json'), '{"format": 2}');
   await expectRefused(['restore', 'rotten', '--data', 'new'], /format 2.*Upgrade/);
+});
+
+const blobIn = (folder: string, sha256: string) =>
+  filesIn(path(folder, 'store')).find((file) => file.endsWith(sha256))!;
+
+test('a good backup outlasts the wrong store, an older ledger and its own damage', async () => {
+  const market = await serve('data');
+  const members = await fillMarket(market);
+  await json('backup', 'early');
+  const asset = await market.publish(members.pia);
+  const view = await viewOf(market, members);
+  await json('backup', 'copy');
+
+  await expectRefused(['backup', 'copy', '--store', 'mistyped'], /mistyped is not a store/);
+  await (await serve('stranger')).stop();
+  const wrongStore = ['backup', 'copy', '--store', 'stranger/store'];
+  await expectRefused(wrongStore, /lacks a whole copy of 5 originals/);
+  await json(...wrongStore, '--lost-originals', 'accept');
+  await json('restore', 'early', '--data', 'drill');
+  await expectRefused(['backup', 'copy', '--data', 'drill'], /has block \d+ of photos/);
+  await expectRefused(['backup', 'data/store/copy'], /inside the store/);
+
+  writeFileSync(blobIn('copy', asset.sha256), 'cut');
+  expect((await run('audit', '--data', 'copy', '--originals')).status).toBe(1);
+  expect((await json('backup', 'copy')).copied).toBe(1);
+  await json('audit', '--data', 'copy', '--originals');
+
+  await json('store', 'key', 'store.key');
+  await json('backup', 'copy', '--store-key', 'store.key');
+  expect(filesHolding(path('copy', 'store'), 'A story')).toEqual([]);
+  await json('restore', 'copy', '--data', 'new', '--store-key', 'store.key');
+  const restored = await serve('new', ['--store-key', path('store.key')]);
+  expect(await viewOf(restored, members)).toEqual(view);
+  await expectUsable(restored, members);
+});
+
+test('a restore touches nothing that is not its own, and half of one is not served', async () => {
+  const market = await serve('data');
+  const asset = await market.publish(await market.register('photographer'));
+  await json('backup', 'copy');
+  await expectRefused(
+    ['restore', 'copy', '--data', 'drill', '--store', 'data/store'],
+    /--reuse-store/,
+  );
+
+  mkdirSync(path('mine', 'scratch'), { recursive: true });
+  writeFileSync(path('mine', 'scratch', 'notes.txt'), 'Mine');
+  writeFileSync(path('mine', 'admin.token'), 'Of another market');
+  writeFileSync(blobIn('copy', asset.sha256), 'cut');
+  await expectRefused(['restore', 'copy', '--data', 'mine'], /1 original/);
+  await expectRefused(['serve', '--port', '0', '--data', 'mine'], /did not finish/);
+  await json('backup', 'copy');
+  await json('restore', 'copy', '--data', 'mine');
+  expect(filesHolding(path('mine'), 'Mine')).toContain(path('mine', 'scratch', 'notes.txt'));
+  expect(filesHolding(path('mine'), 'Of another market')).toHaveLength(1);
+  const restored = await serve('mine');
+  expect((await restored.read(restored.admin, '/v1/me')).account.name).toBe('admin');
+
+  await restored.stop();
+  rmSync(path('mine', 'ledger'), { recursive: true });
+  await expectRefused(['serve', '--port', '0', '--data', 'mine'], /has lost its ledger/);
+});
+
+test('going back to an early backup reuses no cursor of a later restore', async () => {
+  await serve('data');
+  await json('backup', 'first');
+  await json('restore', 'first', '--data', 'a');
+  await json('backup', 'second', '--data', 'a');
+  const later = await json('restore', 'second', '--data', 'b');
+  expect((await json('restore', 'first', '--data', 'c')).cursor).toBeGreaterThan(
+    later.cursor + 1000,
+  );
 });

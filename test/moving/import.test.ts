@@ -44,7 +44,7 @@ test('a migration that is cut off after each of its transactions still ends whol
   };
   let cuts = 0;
   while (!(await moveWith({ submit }).catch(({ message }) => expect(message).toBe('Cut off')))) {
-    if (++cuts > 1) continue;
+    if (++cuts !== 2) continue;
     await expectRefused(['serve', '--port', '0'], /has moved to Fabric/);
     const opening = { names: target.names, submitters: ['a'], tokenFile: path('token') };
     await expect(initMarket(target.operator, opening)).rejects.toThrow('migration');
@@ -58,7 +58,7 @@ test('a migration that is cut off after each of its transactions still ends whol
       target.operator.submit('clients', 'Init', [JSON.stringify(genesis)]),
     ).rejects.toThrow('Import has begun');
   }
-  expect(cuts).toBe(4);
+  expect(cuts).toBe(5);
   expect(await moveWith()).toMatchObject({ network, originals: null });
 });
 
@@ -90,6 +90,16 @@ test('a running market, and a ledger that has another, are refused and left as t
   await moveWith();
   await expect(moveWith({}, 'running')).rejects.toThrow('already holds the market');
   await serve('running');
+});
+
+test('a market that has moved cannot be brought to life a second time', async () => {
+  await stoppedMarket();
+  await moveWith();
+  await expectRefused(['backup', 'copy'], /has moved to Fabric/);
+  await target.close();
+  target = await freshEmbedded(true);
+  await expect(moveWith()).rejects.toThrow('to another network');
+  expect(await isOpen()).toBe(false);
 });
 
 test('Import and Skip are for the operator alone, and Import takes only rows that belong', async () => {
