@@ -1,6 +1,6 @@
 // Ties each thing on the ledger to the write that asked for it, by a mark that no other write has.
 
-/** By kind of write: its mark, and the ledger's records of that kind as `{mark, id, facts}`. */
+/** By kind of write: its mark, and the ledger's records of that kind as `{mark, id, facts, by?}`. */
 const WRITES = {
   publish: {
     markOf: ({ input }) => input.sha256,
@@ -25,9 +25,10 @@ const WRITES = {
   },
   order: {
     effects: ({ receipts }) =>
-      receipts.map(({ reference, id, asset, licence, price }) => ({
+      receipts.map(({ reference, id, asset, licence, price, customer }) => ({
         mark: reference,
         id,
+        by: customer,
         facts: { asset, licence, price },
       })),
   },

@@ -2,7 +2,7 @@
 const { isDeepStrictEqual } = require('node:util');
 const { matchEffects } = require('./effects');
 
-function* checkWrite({ id, kind, input, attempts, effects }, receiptIds) {
+function* checkWrite({ id, account, kind, input, attempts, effects }, receiptIds) {
   const what = `${kind} ${id}`;
   const done = attempts.find(({ answer }) => answer === 'done');
   const refused = attempts.find(({ answer }) => answer === 'refused');
@@ -26,6 +26,9 @@ function* checkWrite({ id, kind, input, attempts, effects }, receiptIds) {
   for (const { facts } of effects.filter((each) => !isDeepStrictEqual(each.facts, input))) {
     yield ['altered', `${what} asked for ${JSON.stringify(input)}, not ${JSON.stringify(facts)}`];
   }
+  for (const { by = account } of effects) {
+    if (by !== account) yield ['altered', `${what} was ${account}'s, and was booked to ${by}`];
+  }
 
   const answers = new Set(
     attempts
@@ -35,13 +38,31 @@ function* checkWrite({ id, kind, input, attempts, effects }, receiptIds) {
   if (answers.size > 1) yield ['answer-changed', `${what} got ${[...answers].join(', then ')}`];
 }
 
-/** The clients name only assets whose publication was acknowledged, as keys that are on file. */
-const FORGETFUL = ['unknown_asset', 'unknown_account', 'unknown_payout', 'unauthenticated'];
+/** Two orders with their own ids must not pay for one licence. None expires within a run. */
+function* checkLicences(receipts) {
+  const first = new Map();
+  for (const { id, asset, customer, licence } of receipts) {
+    const held = `the ${licence} licence of ${asset}${licence === 'exclusive' ? '' : ` to ${customer}`}`;
+    if (first.has(held)) yield ['twice', `${first.get(held)} and ${id} both sold ${held}`];
+    else first.set(held, id);
+  }
+}
+
+/** Clients name only what was acknowledged, and download only what they have bought. */
+const FORGETFUL = [
+  'unknown_asset',
+  'unknown_account',
+  'unknown_payout',
+  'unauthenticated',
+  'licence_required',
+  'not_found',
+];
 
 function* checkWrites({ operations }, ledger) {
   const { writes, strays } = matchEffects(operations, ledger);
   const receiptIds = new Set(ledger.receipts.map(({ id }) => id));
   for (const write of writes) yield* checkWrite(write, receiptIds);
+  yield* checkLicences(ledger.receipts);
   for (const { kind, id } of strays) yield ['unasked', `No client asked for the ${kind} ${id}`];
   for (const { kind, id, attempts } of operations) {
     const denial = attempts.find(({ code }) => FORGETFUL.includes(code));

@@ -36,7 +36,8 @@ export class Comparison {
     if (now.origin && this.earlier.ledger === 'embedded') {
       const { block, hash, stateHash } = then;
       const { rows, ...origin } = now.origin;
-      const problem = 'What was imported is not the old ledger as that report found it.';
+      const problem =
+        'What was imported is not the old ledger as that report found it. It must be of the stopped market, just before the move.';
       failIfDifferent('history', problem, { block, hash, stateHash }, origin, { channel });
       return;
     }

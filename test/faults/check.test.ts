@@ -55,6 +55,12 @@ const planted: [fault: string, named: RegExp, plant: Plant][] = [
   ['a lost settlement', /^lost: settle admin-2/, ({ ledger }) => (ledger.payouts[0].status = 'pending')],
   ['an asset that a gateway forgot', /^lost: order cal-4/, answering('cal-4', refused('unknown_asset'))],
 
+  ['a download that was refused to its buyer', /^lost: download cal-5/, answering('cal-5', refused('licence_required'))],
+  ["an order that was booked to another customer", /^altered: order cal-1 was cal's/, ({ ledger }) => (ledger.receipts[0].customer = 'eve')],
+  ['a licence that was paid for under two ids', /^twice: r1 and r3/, ({ ledger, attemptsOf }) => {
+    again(ledger.receipts, 0, { id: 'r3', reference: 'cal-3' });
+    attemptsOf('cal-3').splice(0, 1, done('r3', { created: true }));
+  }],
   ['a second publication', /^twice: publish pia-1/, ({ ledger }) => again(ledger.feed, 0, { cursor: 4, asset: 'x' })],
   ['a second kill', /^twice: kill pia-3/, ({ ledger }) => again(ledger.feed, 2, { cursor: 4 })],
   ['a second mint', /^twice: mint admin-1/, ({ ledger }) => again(ledger.mints, 0, { id: 'mint-3' })],
