@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { LIMITS } from '../../protocol/limits';
 import { useWorkshop } from '../moving/workshop';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
@@ -25,6 +25,7 @@ describeFabric('a market that moves to Fabric', () => {
     const view = await viewOf(old, members);
     await old.stop();
 
+    writeFileSync(path('before.json'), JSON.stringify(await json('audit')));
     const migration = ['migrate', '--data', path('data'), '--network', network.dir];
     const killed = spawnCli(migration);
     await until(
@@ -40,7 +41,7 @@ describeFabric('a market that moves to Fabric', () => {
     const gateway = () => serve('gateway', onFabric, `${network.dir}/admin.token`);
     const moved = await gateway();
     expect(await viewOf(moved, members)).toEqual(view);
-    await json('audit', ...onFabric, '--originals');
+    await json('audit', ...onFabric, '--originals', '--against', 'before.json');
     await moved.stop();
 
     // The procedure of the operations page.
