@@ -9,6 +9,8 @@ import { TRACE_HEADER, traceIdOf } from './trace-id';
 
 // Replies that are made without Express. Each ends its connection.
 
+const LINGER_MS = 1000;
+
 function headersFor(type: string, body: string): Record<string, string | number> {
   return {
     'Content-Type': `${type}; charset=utf-8`,
@@ -24,13 +26,26 @@ export function sendAlive(res: ServerResponse): void {
   res.writeHead(200, headersFor('application/json', body)).end(body);
 }
 
-export function sendRefusal(res: ServerResponse, refusal: Refusal): Problem {
+/** `isUnread` says that no route has taken the request, whose body is then thrown away. */
+export function sendRefusal(res: ServerResponse, refusal: Refusal, isUnread = false): Problem {
   const problem = toProblem(refusal, traceIdOf(res));
   const body = JSON.stringify(problem);
   const retryAfter = refusal.data?.retryAfter;
   if (retryAfter !== undefined) res.setHeader('Retry-After', retryAfter);
-  res.writeHead(problem.status, headersFor('application/problem+json', body)).end(body);
+  res.writeHead(problem.status, headersFor('application/problem+json', body)).write(body);
+  if (isUnread) endWhenRead(res);
+  else res.end();
   return problem;
+}
+
+/** Closing on a body that is still arriving resets the connection, and the client loses the reply. */
+function endWhenRead(res: ServerResponse): void {
+  const end = (): void => {
+    clearTimeout(timer);
+    res.end();
+  };
+  const timer = setTimeout(end, LINGER_MS).unref();
+  res.req.once('end', end).resume();
 }
 
 /** For a connection on which no request could be read. */

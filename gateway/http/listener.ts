@@ -65,7 +65,7 @@ export async function listen(
   let isDraining = false;
 
   function refuse(res: ServerResponse, refusal: Refusal): void {
-    const problem = sendRefusal(res, refusal);
+    const problem = sendRefusal(res, refusal, true);
     onRefusal?.(problem);
   }
 

@@ -74,7 +74,9 @@ test('SIGTERM turns new callers away, lets an upload in flight finish, and exits
   const statusOf = async (path: string) => (await market.call('GET', path)).status;
   await until('it drains', async () => (await statusOf('/health/ready')) === 503);
   expect([await statusOf('/health/live'), await statusOf('/health')]).toEqual([200, 503]);
-  expectRefusal(await market.upload(pia), 'unavailable', /shutting down/);
+  for (const form of [{}, { file: Buffer.alloc(4 * MIB), kind: 'file' }]) {
+    expectRefusal(await market.upload(pia, form), 'unavailable', /shutting down/);
+  }
   const headers = { Accept: 'text/event-stream' };
   await expect(market.call('GET', '/v1/feed', { ...pia, headers })).rejects.toThrow('fetch failed');
   upload.finish();
