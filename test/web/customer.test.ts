@@ -56,6 +56,30 @@ describeBrowser("a customer's page", () => {
     await page.getByRole('heading', { name: 'Wallet' }).waitFor();
   });
 
+  test('does not take its own logging out for a lapsed login', async () => {
+    const page = await site.open(null, '/signup');
+    await page.getByLabel('Name').fill('leaver');
+    await page.getByLabel('Password').fill('a long secret');
+    await page.keyboard.press('Enter');
+    await page.getByRole('link', { name: 'Wallet' }).waitFor();
+
+    // The last step is held back until the page has been told that its key is revoked.
+    const held = new Promise((resolve) => void page.route('**/v1/sessions/cookie', resolve));
+    await button(page, 'Log out').click();
+    const lastStep = await held;
+    const refused = page.waitForResponse(
+      (reply) => reply.status() === 401 && reply.url().includes('/v1/licences'),
+    );
+    await page.getByRole('link', { name: 'Licences' }).click();
+    await (await refused).finished();
+    await page.getByText('This key was revoked').waitFor();
+    expect(await page.getByRole('heading', { name: 'Log in' }).count()).toBe(0);
+
+    await lastStep.continue();
+    await page.getByRole('heading', { name: 'Log in' }).waitFor();
+    expect(await page.getByRole('alert').count()).toBe(0);
+  });
+
   test('finds a picture, buys it, downloads it, and sees it in the books', async () => {
     const file = await drawPhoto('main path');
     const conditions = { instructions: 'No sales in France', embargo: inMinutes(600) };

@@ -18,8 +18,11 @@ otherTabs.onmessage = () => location.reload();
 /** Whether a login ended under an open page, which has then stopped watching for kills. */
 export const hasLapsed = signal(false);
 
+/** Logging out revokes the key, and the page's own streams may hear of that before it has left. */
+const isLoggingOut = signal(false);
+
 effect(() => {
-  if (!lockout.value || !me.peek()) return;
+  if (!lockout.value || isLoggingOut.value || !me.peek()) return;
   hasLapsed.value = true;
   me.value = null;
 });
@@ -83,7 +86,12 @@ export async function signUp(name: string, password: string, role: string): Prom
 
 export async function logOut(): Promise<void> {
   const key = me.value?.key;
-  if (key?.label === LOGIN_LABEL) await write('DELETE', `/v1/keys/${key.id}`);
-  await exchange('/v1/sessions/cookie', { method: 'DELETE' });
-  await switched('/');
+  isLoggingOut.value = true;
+  try {
+    if (key?.label === LOGIN_LABEL) await write('DELETE', `/v1/keys/${key.id}`);
+    await exchange('/v1/sessions/cookie', { method: 'DELETE' });
+    await switched('/');
+  } finally {
+    isLoggingOut.value = false;
+  }
 }
