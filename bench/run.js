@@ -1,19 +1,10 @@
 // Runs benchmarks on throw-away markets. `npm run bench -- --help` lists the cases and options.
 const { constants } = require('node:os');
 const { Command, InvalidArgumentError, Option } = require('commander');
-const { LEDGERS, whyUnavailable, withMarket } = require('./harness/market');
+const CASES = require('./cases');
+const { LEDGERS, whyUnavailable } = require('./harness/market');
 const { describeMachine, formatMachine, formatResult } = require('./harness/report');
 const { stopEverything } = require('./harness/running');
-
-/**
- * A case has a `summary`, and a `measure(market, options)` that resolves to its figures. One that
- * cannot run everywhere has a `whyUnavailable(ledger)`.
- */
-const CASES = {
-  live: require('./cases/live'),
-  page: require('./cases/page'),
-  web: require('./cases/web'),
-};
 
 function atLeast(least) {
   return (text) => {
@@ -24,18 +15,20 @@ function atLeast(least) {
 
 function readArguments() {
   const listed = Object.entries(CASES).map(
-    ([name, { summary }]) => `  ${name.padEnd(4)}  ${summary}`,
+    ([name, { summary }]) => `  ${name.padEnd(9)}  ${summary}`,
   );
   const program = new Command('npm run bench --')
     .argument('[cases...]', 'by default, all')
     .addOption(new Option('--ledger <name>', 'by default, each that can run').choices(LEDGERS))
     .option('--runs <count>', 'how often each figure is taken', atLeast(1), 3)
-    .option('--subscribers <count>', 'live: the most at once', atLeast(20), 5000)
-    .option('--entries <count>', "page: the feed's length", atLeast(2000), 30_000)
-    .option('--pictures <count>', "web: the long grid's length", atLeast(300), 5000)
     .option('--json', 'print one JSON document, with every sample')
-    .addHelpText('after', `\nCases:\n${listed.join('\n')}`)
-    .parse();
+    .addHelpText('after', `\nCases:\n${listed.join('\n')}`);
+  for (const { flag, help, least, usual } of new Set(
+    Object.values(CASES).flatMap(({ sizes = [] }) => sizes),
+  )) {
+    program.option(`${flag} <count>`, help, atLeast(least), usual);
+  }
+  program.parse();
   const unknown = program.args.find((name) => !Object.hasOwn(CASES, name));
   if (unknown !== undefined) {
     program.error(`There is no case "${unknown}". Choose from: ${Object.keys(CASES).join(', ')}.`);
@@ -60,14 +53,14 @@ async function main() {
 
   const results = [];
   for (const name of names) {
-    for (const ledger of ledgers) {
-      const reason = CASES[name].whyUnavailable?.(ledger);
+    for (const ledger of ledgers.filter((one) => CASES[name].ledgers.includes(one))) {
+      const reason = CASES[name].whyUnavailable?.();
       if (reason) {
         console.error(`SKIPPED ${name} on ${ledger}: ${reason}`);
         continue;
       }
       console.error(`Running ${name} on ${ledger}…`);
-      const figures = await withMarket(ledger, (market) => CASES[name].measure(market, options));
+      const figures = await CASES[name].measure({ ledger, ...options });
       results.push({ case: name, ledger, figures });
       if (!json) console.log(`\n${formatResult(results.at(-1))}\n`);
     }

@@ -3,6 +3,7 @@ const assert = require('node:assert/strict');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { withChild } = require('../harness/child');
 const { figure, median, ratio, repeat } = require('../harness/figures');
+const { LEDGERS, withMarket } = require('../harness/market');
 
 const FEED = '/v1/feed?topic=sport&after=latest';
 const DELAY = { most: 1000 };
@@ -112,7 +113,7 @@ function figuresOf(runs, sizes) {
   ];
 }
 
-async function measure(market, { runs, subscribers }) {
+async function measureOn(market, { runs, subscribers }) {
   // An account each, since one shared key would hide whatever is checked or kept for each key.
   const names = Array.from({ length: subscribers }, (_, index) => `desk${index}`);
   const accounts = await market.withGateway(async ({ call }) => ({
@@ -129,4 +130,9 @@ async function measure(market, { runs, subscribers }) {
   return figuresOf(results, setting.sizes);
 }
 
-module.exports = { summary: 'Delay, memory and ledger queries of live subscribers', measure };
+module.exports = {
+  summary: 'Delay, memory and ledger queries of live subscribers',
+  ledgers: LEDGERS,
+  sizes: [{ flag: '--subscribers', help: 'live: the most at once', least: 20, usual: 5000 }],
+  measure: (options) => withMarket(options.ledger, (market) => measureOn(market, options)),
+};

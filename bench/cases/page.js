@@ -1,6 +1,7 @@
 // A page at the start of a long feed, against one at its end.
 const assert = require('node:assert/strict');
 const { figure, median, ratio, repeat } = require('../harness/figures');
+const { LEDGERS, withMarket } = require('../harness/market');
 
 const PAGE_ITEMS = 50;
 const PAGES_PER_RUN = 15;
@@ -74,7 +75,7 @@ async function measureFilter(reading, filter, runs) {
   ];
 }
 
-function measure(market, { runs, entries }) {
+function measureOn(market, { runs, entries }) {
   return market.withGateway(async ({ url, call }) => {
     const [token] = await call('register', 'customer', ['cal']);
     const reading = { url, token, feed: await fillFeed(call, entries) };
@@ -84,4 +85,9 @@ function measure(market, { runs, entries }) {
   });
 }
 
-module.exports = { summary: 'A page at the start and at the end of a long feed', measure };
+module.exports = {
+  summary: 'A page at the start and at the end of a long feed',
+  ledgers: LEDGERS,
+  sizes: [{ flag: '--entries', help: "page: the feed's length", least: 2000, usual: 30_000 }],
+  measure: (options) => withMarket(options.ledger, (market) => measureOn(market, options)),
+};

@@ -3,6 +3,7 @@
 const assert = require('node:assert/strict');
 const { findChromium, loggedInTab, withBrowser } = require('../harness/browser');
 const { figure, median, percentile, ratio, repeat } = require('../harness/figures');
+const { withMarket } = require('../harness/market');
 
 const SHORT = 200;
 /** Any further, and the short grid would ask for more. */
@@ -14,8 +15,7 @@ const STEP_PX = 25;
 const FRAMES = 240;
 const SAME_COST = { most: 1.5 };
 
-function whyUnavailable(ledger) {
-  if (ledger !== 'embedded') return 'It runs on the embedded ledger only.';
+function whyUnavailable() {
   return findChromium() ? undefined : 'Put chromium on PATH or in CHROMIUM_BIN.';
 }
 
@@ -142,7 +142,7 @@ async function compareGrids(newTab, { runs, pictures }) {
   return [figure('Script, gzipped', 'KB', [scriptKb(short)], { most: 100 }), ...comparisons];
 }
 
-function measure(market, options) {
+function measureOn(market, options) {
   const work = async ({ url, call }) => {
     const [seller] = await call('register', 'photographer', ['pia']);
     const [token] = await call('register', 'customer', ['cal']);
@@ -156,6 +156,8 @@ function measure(market, options) {
 
 module.exports = {
   summary: "The web page's script, and scrolling a long grid",
+  ledgers: ['embedded'],
+  sizes: [{ flag: '--pictures', help: "web: the long grid's length", least: 300, usual: 5000 }],
   whyUnavailable,
-  measure,
+  measure: (options) => withMarket(options.ledger, (market) => measureOn(market, options)),
 };

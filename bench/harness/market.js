@@ -19,9 +19,9 @@ function whyUnavailable(ledger) {
   }
 }
 
-function withNetwork(dir, work) {
+function withNetwork(dir, shape, work) {
   const abort = new AbortController();
-  const starting = networkUp({ dir, ...FABRIC_SHAPE, signal: abort.signal });
+  const starting = networkUp({ dir, ...FABRIC_SHAPE, ...shape, signal: abort.signal });
   async function stop() {
     abort.abort();
     // A start that fails has stopped its own processes.
@@ -33,21 +33,34 @@ function withNetwork(dir, work) {
   return stoppingAfter(stop, () => starting.then(work));
 }
 
-/** `market.withGateway(work)` starts a new gateway process on what earlier ones have committed. */
-function withMarket(ledger, work) {
+function withFolder(work) {
   const folder = mkdtempSync(join(tmpdir(), 'hps-bench-'));
-  const network = ledger === 'fabric' ? join(folder, 'network') : undefined;
-  const market = {
-    withGateway: (use, settings) =>
-      withChild('gateway', async (call) => {
-        const url = await call('start', { dataDir: join(folder, 'gateway'), network, ...settings });
-        return use({ url, call });
-      }),
-  };
   return stoppingAfter(
     () => rm(folder, { recursive: true, force: true }),
-    () => (network ? withNetwork(network, () => work(market)) : work(market)),
+    () => work(folder),
   );
 }
 
-module.exports = { LEDGERS, whyUnavailable, withMarket };
+/**
+ * `market.withGateway(work)` starts a new gateway process on what earlier ones have committed.
+ * `shape` holds options of `networkUp`.
+ */
+function withMarket(ledger, work, shape) {
+  return withFolder((folder) => {
+    const network = ledger === 'fabric' ? join(folder, 'network') : undefined;
+    const dataDir = join(folder, 'gateway');
+    const market = {
+      folder,
+      network,
+      dataDir,
+      withGateway: (use, settings) =>
+        withChild('gateway', async (call) => {
+          const url = await call('start', { dataDir, network, ...settings });
+          return use({ url, call });
+        }),
+    };
+    return network ? withNetwork(network, shape, () => work(market)) : work(market);
+  });
+}
+
+module.exports = { LEDGERS, whyUnavailable, withFolder, withMarket };

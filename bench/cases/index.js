@@ -1,0 +1,11 @@
+/**
+ * A case has:
+ * - `summary`, and the `ledgers` that it runs on;
+ * - `measure(options)`, which starts what it needs on `options.ledger` and resolves to its figures;
+ * - optionally `sizes`, which become flags, and `whyUnavailable()`, if it needs a further program.
+ */
+module.exports = {
+  live: require('./live'),
+  page: require('./page'),
+  web: require('./web'),
+};
