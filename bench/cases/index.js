@@ -5,6 +5,11 @@
  * - optionally `sizes`, which become flags, and `whyUnavailable()`, if it needs a further program.
  */
 module.exports = {
+  orders: require('./orders'),
+  http: require('./http'),
+  latency: require('./latency'),
+  gateways: require('./gateways'),
+  embedded: require('./embedded'),
   live: require('./live'),
   page: require('./page'),
   web: require('./web'),

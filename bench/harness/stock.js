@@ -67,4 +67,13 @@ function publish(services, token, photos) {
   });
 }
 
-module.exports = { publish, register };
+/** Resolves once the coins are in each account's wallet. */
+async function mint(services, adminToken, accounts, amount) {
+  const admin = unwrap(readToken(adminToken));
+  await inTurn(accounts, (account) =>
+    commit(services, admin, 'coins.mint', { account, amount, reference: randomUUID() }),
+  );
+  await services.mintRelay.recover();
+}
+
+module.exports = { inTurn, mint, publish, register };

@@ -3,6 +3,7 @@ const { nowMs } = require('./gauges');
 
 function watchLedger(ledger) {
   const seen = { queries: 0, sentAtMs: 0, committedAtMs: undefined };
+  seen.trades = { submitted: 0, conflicts: 0 };
 
   // The answer and the event both tell of a commit, and the fan-out may hold the later one up.
   const noteCommit = (channel) => {
@@ -22,7 +23,11 @@ function watchLedger(ledger) {
     async submit(channel, name, args) {
       if (channel === 'photos')
         Object.assign(seen, { sentAtMs: nowMs(), committedAtMs: undefined });
-      const commit = await ledger.submit(channel, name, args);
+      if (channel === 'trades') seen.trades.submitted++;
+      const commit = await ledger.submit(channel, name, args).catch((error) => {
+        if (channel === 'trades' && error.failure === 'conflict') seen.trades.conflicts++;
+        throw error;
+      });
       noteCommit(channel);
       return commit;
     },

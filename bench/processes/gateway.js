@@ -1,5 +1,6 @@
 // A gateway, put together as `startGateway` does it, around a ledger that is watched.
 const { join } = require('node:path');
+const pino = require('pino');
 const { createApp } = require('../../dist/gateway/app');
 const { assemble } = require('../../dist/gateway/assemble');
 const { listen } = require('../../dist/gateway/http/listener');
@@ -11,30 +12,35 @@ const { answerCalls } = require('../harness/child');
 const { memoryAfterCollection } = require('../harness/gauges');
 const stock = require('../harness/stock');
 const { watchLedger } = require('../harness/watched-ledger');
+const { ledgerPathCalls } = require('../orders/ledger-path');
 
-let services;
-let seen;
+const gateway = {};
 
-async function start({ dataDir, network, rates = RATES }) {
+/** `serve` writes a line for each request, which here would bury the results. */
+const logToFile = (file) => pino({ base: null }, pino.destination(file));
+
+async function start({ dataDir, network, sdk, rates = RATES, logsRequests = false }) {
   const log = createLogger('warn');
   const listener = await listen('127.0.0.1', 0);
-  const watched = watchLedger((await openLedger({ dataDir, network })).ledger);
+  const { ledger, adminTokenFile } = await openLedger({ dataDir, network, sdk });
+  const watched = watchLedger(ledger);
   const store = await openStores({ primary: join(dataDir, 'store'), log });
   const settings = { dataDir, registration: 'open', rates, log };
-  services = await assemble({ ledger: watched.ledger, store, ...settings });
-  seen = watched.seen;
-  listener.serve(createApp(services, log));
+  const services = await assemble({ ledger: watched.ledger, store, ...settings });
+  Object.assign(gateway, { services, seen: watched.seen, adminTokenFile });
+  listener.serve(createApp(services, logsRequests ? logToFile(`${dataDir}.log`) : log));
   return listener.url;
 }
 
 answerCalls({
   start,
-  register: (role, names) => stock.register(services, role, names),
-  publish: (token, photos) => stock.publish(services, token, photos),
+  register: (role, names) => stock.register(gateway.services, role, names),
+  publish: (token, photos) => stock.publish(gateway.services, token, photos),
   // Loaded late, so that it adds nothing to the memory that other cases measure.
   storeThumbnails: (photographer, count) =>
-    require('../harness/thumbnails').storeThumbnails(services.store, photographer, count),
-  finishIndexing: () => services.catalogue.update(),
-  seen: () => seen,
+    require('../harness/thumbnails').storeThumbnails(gateway.services.store, photographer, count),
+  finishIndexing: () => gateway.services.catalogue.update(),
+  seen: () => gateway.seen,
   memory: memoryAfterCollection,
+  ...ledgerPathCalls(gateway),
 });

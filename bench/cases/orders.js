@@ -1,0 +1,57 @@
+// Orders on Fabric through the gateway's ledger path, against the plain design on the same network.
+const { figure, ratio, repeat } = require('../harness/figures');
+const { perSecond } = require('../orders/drive');
+const { ledgerPathRate, SECONDS } = require('../orders/loads');
+const { withPlainDesign } = require('../orders/plain');
+const { orderBook } = require('../orders/shop');
+const { withTrading } = require('../orders/trading');
+
+/** `tried` are the numbers in flight among which the plain design may choose. */
+const SHELVES = [
+  { shelf: 'spread', name: '1,000 sellers', tried: [25, 50, 100, 200, 400], least: 10 },
+  { shelf: 'hot', name: 'One seller', tried: [1, 2, 4, 16], least: 50 },
+];
+const PLAIN_MOST_PER_SECOND = 1000;
+
+async function compare({ trading, gateway, plainRate }, { runs, seconds }, shape) {
+  const { shelf, name, tried, least } = shape;
+  // These warm both sides up, too.
+  await ledgerPathRate(trading, gateway, shelf, seconds / 2);
+  await plainRate(shelf, tried[0], seconds / 2);
+  const trials = await repeat(tried.length, (at) => plainRate(shelf, tried[at], seconds / 2));
+  const best = tried[trials.indexOf(Math.max(...trials))];
+
+  const pairs = await repeat(runs, async () => ({
+    plain: await plainRate(shelf, best, seconds),
+    ours: await ledgerPathRate(trading, gateway, shelf, seconds),
+  }));
+  const [plain, ours] = ['plain', 'ours'].map((side) => pairs.map((pair) => pair[side]));
+  return [
+    figure(`${name}, HyperPubSub`, 'a second', ours),
+    figure(`  the plain design, at its best: ${best} in flight`, 'a second', plain),
+    ratio(`  ${name.toLowerCase()} against the plain design`, ours, plain, { least }),
+  ];
+}
+
+const measure = (options) =>
+  withTrading('fabric', (trading, gateway) =>
+    withPlainDesign(trading.market, trading.shop, async (plain) => {
+      const orders = orderBook(trading.shop);
+      const plainRate = async (shelf, inFlight, seconds) => {
+        const listed = orders(shelf, PLAIN_MOST_PER_SECOND * seconds);
+        return perSecond(await plain.sell(listed, { inFlight, seconds }));
+      };
+      const figures = [];
+      for (const shape of SHELVES) {
+        figures.push(...(await compare({ trading, gateway, plainRate }, options, shape)));
+      }
+      return figures;
+    }),
+  );
+
+module.exports = {
+  summary: 'Orders a second against the plain design, with 1,000 sellers and with one',
+  ledgers: ['fabric'],
+  sizes: [SECONDS],
+  measure,
+};

@@ -1,0 +1,79 @@
+// The accounts and photos that the order cases trade in, and the orders that they place.
+const assert = require('node:assert/strict');
+const { randomUUID } = require('node:crypto');
+const { signFor } = require('../../dist/gateway/commit/sign-and-commit');
+const { readToken } = require('../../dist/protocol/credentials');
+const { orderIntent } = require('../../dist/protocol/intents');
+const { unwrap } = require('../../dist/protocol/refusals');
+const stock = require('../harness/stock');
+
+const PRICE = 50;
+const START_COINS = 1_000_000;
+const LICENCES = ['editorial', 'commercial'];
+const CUSTOMERS = 400;
+const SELLERS = 1000;
+/** Has no factor in common with `SELLERS`, so a customer's steps reach every photo once. */
+const STRIDE = 401;
+
+const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
+
+/** In the gateway's process. `spread` has a photo of each seller, and `hot` as many of one. */
+async function openShop(services, adminToken) {
+  const [sellers, customers] = [named('seller', SELLERS), named('desk', CUSTOMERS)];
+  const sellerTokens = await stock.register(services, 'photographer', sellers);
+  const tokens = await stock.register(services, 'customer', customers);
+  await stock.mint(services, adminToken, customers, START_COINS);
+
+  const photo = { prices: { editorial: PRICE, commercial: PRICE, exclusive: null } };
+  const each = await Promise.all(
+    sellerTokens.map((token) => stock.publish(services, token, [photo])),
+  );
+  const hot = await stock.publish(services, sellerTokens[0], Array(SELLERS).fill(photo));
+  await services.catalogue.update();
+
+  const { network, reader } = services;
+  // All photos have the same text, and so the same terms.
+  const asset = await reader.query('photos', 'Asset', { id: hot[0] });
+  const settings = await reader.query('admin', 'Settings', {});
+  const shelves = { spread: each.flat(), hot };
+  return { network, sellers, customers, tokens, shelves, asset, settings };
+}
+
+/**
+ * Gives a function that lists orders that it has never listed before, as `[customer, asset, licence]`.
+ * Customers take turns, and neighbours in the list want different photos.
+ */
+function orderBook({ shelves }) {
+  const placed = { spread: Array(CUSTOMERS).fill(0), hot: Array(CUSTOMERS).fill(0) };
+  return (shelf, count, { from = 0, customers = CUSTOMERS } = {}) =>
+    Array.from({ length: count }, (_, index) => {
+      const customer = from + (index % customers);
+      const step = placed[shelf][customer]++;
+      const licence = LICENCES[Math.floor(step / SELLERS)];
+      assert(licence, 'A customer has bought everything. Ask for fewer runs or seconds.');
+      return [customer, shelves[shelf][(customer + step * STRIDE) % SELLERS], licence];
+    });
+}
+
+function signOrders({ network, tokens, asset: sample, settings }, orders) {
+  const credentials = tokens.map((token) => unwrap(readToken(token)));
+  return orders.map(([customer, asset, licence]) => {
+    const intent = orderIntent({ asset, licence, price: PRICE }, sample, settings);
+    return signFor(network, credentials[customer], intent, randomUUID());
+  });
+}
+
+/** In the gateway's process: the coins of `sold` orders, and no others, have changed hands. */
+async function assertBooks({ reader }, { sellers, customers }, sold) {
+  await reader.catchUp('trades');
+  async function total(accounts) {
+    const wallets = await stock.inTurn(accounts, (account) =>
+      reader.query('trades', 'Wallet', { account }),
+    );
+    return wallets.reduce((sum, { balance }) => sum + balance, 0);
+  }
+  assert.equal(await total(sellers), sold * PRICE, 'What the sellers earned');
+  assert.equal(await total(customers), CUSTOMERS * START_COINS - sold * PRICE, 'What was left');
+}
+
+module.exports = { assertBooks, CUSTOMERS, openShop, orderBook, PRICE, signOrders, START_COINS };
