@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 export function sha256Hex(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex');
+  return hash('sha256', data);
 }
 
 /** JSON with sorted keys, so that equal values hash alike however they were put together. */
@@ -26,10 +26,9 @@ export const SHORT_ID_LENGTH = 20;
 
 /** A 100-bit id that every peer derives alike. */
 export function shortId(label: string, ...parts: string[]): string {
-  const digest = createHash('sha256')
-    .update(JSON.stringify([label, ...parts]))
-    .digest();
-  let id = '';
-  for (const byte of digest.subarray(0, SHORT_ID_LENGTH)) id += ID_ALPHABET.charAt(byte & 31);
-  return id;
+  const digest = hash('sha256', JSON.stringify([label, ...parts]), 'buffer');
+  for (let at = 0; at < SHORT_ID_LENGTH; at++) {
+    digest[at] = ID_ALPHABET.charCodeAt(digest.readUInt8(at) & 31);
+  }
+  return digest.toString('latin1', 0, SHORT_ID_LENGTH);
 }

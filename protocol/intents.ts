@@ -1,10 +1,10 @@
 import type { Scope } from './account';
-import type { Asset, AssetText, FileFacts, Licence, Publication } from './asset';
+import type { AssetText, FileFacts, Licence, Publication } from './asset';
 import type { Action, InputOf } from './actions';
 import { defined } from './defined';
 import type { SubscriptionBody } from './http/feed-inputs';
 import { fingerprint } from './request';
-import { hashTerms, offerOf, type Settings, termsFor } from './trade';
+import { hashTerms, type Offer, type Settings, termsFor } from './trade';
 
 /**
  * What a caller wants done, ready to be signed. A gateway that signs for a token and a client that
@@ -35,19 +35,19 @@ export interface AskedOrder {
   earlierLicences?: number | undefined;
 }
 
-/** Conditions that the customer left open are taken from the asset and settings as they now are. */
+/** Conditions that the customer left open are taken from the offer and settings as they now are. */
 export function orderIntent(
   asked: AskedOrder,
-  asset: Asset,
+  offer: Offer,
   settings: Settings,
 ): Intent<'order.place'> {
   const order = {
     asset: asked.asset,
-    version: asked.version ?? asset.version,
+    version: asked.version ?? offer.version,
     licence: asked.licence,
     price: asked.price,
     termsVersion: settings.termsVersion,
-    termsHash: asked.termsHash ?? hashTerms(termsFor(settings, offerOf(asset), asked.licence)),
+    termsHash: asked.termsHash ?? hashTerms(termsFor(settings, offer, asked.licence)),
     reference: asked.reference ?? null,
     earlierLicences: asked.earlierLicences ?? null,
   };

@@ -1,4 +1,5 @@
-import { createPublicKey, sign, verify } from 'node:crypto';
+import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { parseJson } from './parse';
 import { accept, type Outcome, refuse } from './refusals';
@@ -39,9 +40,27 @@ export function readJws<T>(type: JwsType, schema: z.ZodType<T>, compact: string)
   return accept({ compact, keyId: header.value.kid, payload: payload.value });
 }
 
-export function signatureHolds(compact: string, publicKey: string): boolean {
+/** Importing a key costs a fifth of checking a signature, and the same accounts keep signing. */
+const importedKeys = new LRUCache<string, KeyObject>({
+  max: 2000,
+  memoMethod: (x) => createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }),
+});
+
+function verifying(compact: string, publicKey: string): [null, Buffer, KeyObject, Buffer] {
   const lastDot = compact.lastIndexOf('.');
-  const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x: publicKey }, format: 'jwk' });
   const signature = Buffer.from(compact.slice(lastDot + 1), 'base64url');
-  return verify(null, Buffer.from(compact.slice(0, lastDot)), key, signature);
+  return [null, Buffer.from(compact.slice(0, lastDot)), importedKeys.memo(publicKey), signature];
+}
+
+export function signatureHolds(compact: string, publicKey: string): boolean {
+  return verify(...verifying(compact, publicKey));
+}
+
+/** As `signatureHolds`, on Node.js's thread pool. */
+export function signatureHoldsInPool(compact: string, publicKey: string): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    verify(...verifying(compact, publicKey), (error, holds) =>
+      error ? reject(error) : resolve(holds),
+    );
+  });
 }

@@ -17,9 +17,22 @@ export function keyId(publicKey: string): string {
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 const SEED_BYTES = 32;
 
+/**
+ * Every call with a token comes through here, and a JWK is read ten times as fast as PKCS #8. It
+ * should hold the public half too, but Node.js derives that; one that insists gets the slow form.
+ */
+function importSeed(seed: Uint8Array): KeyObject {
+  try {
+    const d = Buffer.from(seed).toString('base64url');
+    return createPrivateKey({ key: { kty: 'OKP', crv: 'Ed25519', d, x: '' }, format: 'jwk' });
+  } catch {
+    const key = Buffer.concat([PKCS8_PREFIX, seed]);
+    return createPrivateKey({ key, format: 'der', type: 'pkcs8' });
+  }
+}
+
 export function keyFromSeed(seed: Uint8Array): SigningKey {
-  const key = Buffer.concat([PKCS8_PREFIX, seed]);
-  const privateKey = createPrivateKey({ key, format: 'der', type: 'pkcs8' });
+  const privateKey = importSeed(seed);
   const publicKey = String(createPublicKey(privateKey).export({ format: 'jwk' }).x);
   return { id: keyId(publicKey), publicKey, privateKey };
 }

@@ -14,10 +14,7 @@ const WAYS = [
 
 function withGateways(trading, gateways, work) {
   if (gateways.length === GATEWAYS) return work(gateways);
-  return trading.withGateway(async (next) => {
-    await next.call('finishIndexing');
-    return withGateways(trading, [...gateways, next], work);
-  });
+  return trading.withGateway((next) => withGateways(trading, [...gateways, next], work));
 }
 
 async function totals(gateways) {

@@ -7,6 +7,7 @@ const { drive } = require('./drive');
 const { assertBooks, openShop, signOrders } = require('./shop');
 
 function ledgerPathCalls(gateway) {
+  let shop;
   let signed = [];
 
   async function place(request) {
@@ -16,11 +17,18 @@ function ledgerPathCalls(gateway) {
   }
 
   return {
-    openShop: () => openShop(gateway.services, readFileSync(gateway.adminTokenFile, 'utf8')),
+    async openShop() {
+      shop = await openShop(gateway.services, readFileSync(gateway.adminTokenFile, 'utf8'));
+      return shop;
+    },
+    async joinShop(opened) {
+      shop = opened;
+      await gateway.services.catalogue.update();
+    },
     // Signing is the customers' work, so it is done before the clock starts.
-    signOrders: (shop, orders) => void (signed = signOrders(shop, orders)),
+    signOrders: (orders) => void (signed = signOrders(shop, orders)),
     placeSigned: (pace) => drive(signed.splice(0), pace, place),
-    assertBooks: (shop, sold) => assertBooks(gateway.services, shop, sold),
+    assertBooks: (sold) => assertBooks(gateway.services, shop, sold),
   };
 }
 

@@ -3,8 +3,8 @@ const { perSecond } = require('./drive');
 
 const SECONDS = { flag: '--seconds', help: 'orders: how long a run lasts', least: 1, usual: 4 };
 
-/** Two full batches for each of the gateway's lanes. */
-const LEDGER_PATH = { inFlight: 1600, mostPerSecond: 5000 };
+/** Two full batches for each of the gateway's lanes. A run ends early if its orders run out. */
+const LEDGER_PATH = { inFlight: 1600, mostPerSecond: 3000 };
 const HTTP = { inFlight: 400, customers: 50, mostPerSecond: 2000 };
 
 async function ledgerPathRate(trading, gateway, shelf, seconds) {

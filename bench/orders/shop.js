@@ -1,6 +1,7 @@
 // The accounts and photos that the order cases trade in, and the orders that they place.
 const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
+const tables = require('../../dist/chaincode/photos/tables');
 const { signFor } = require('../../dist/gateway/commit/sign-and-commit');
 const { readToken } = require('../../dist/protocol/credentials');
 const { orderIntent } = require('../../dist/protocol/intents');
@@ -24,19 +25,34 @@ async function openShop(services, adminToken) {
   const tokens = await stock.register(services, 'customer', customers);
   await stock.mint(services, adminToken, customers, START_COINS);
 
-  const photo = { prices: { editorial: PRICE, commercial: PRICE, exclusive: null } };
-  const each = await Promise.all(
-    sellerTokens.map((token) => stock.publish(services, token, [photo])),
-  );
-  const hot = await stock.publish(services, sellerTokens[0], Array(SELLERS).fill(photo));
+  const prices = { editorial: PRICE, commercial: PRICE, exclusive: null };
+  // Each has a credit line of her own, and so her own terms.
+  const publish = (seller, count) =>
+    stock.publish(
+      services,
+      sellerTokens[seller],
+      Array(count).fill({ prices, creator: sellers[seller] }),
+    );
+  const spread = (await Promise.all(sellers.map((_, seller) => publish(seller, 1)))).flat();
+  const hot = await publish(0, SELLERS);
   await services.catalogue.update();
 
   const { network, reader } = services;
-  // All photos have the same text, and so the same terms.
-  const asset = await reader.query('photos', 'Asset', { id: hot[0] });
+  const offers = await stock.inTurn([...spread, ...hot], async (id) => [
+    id,
+    await reader.get(tables.offers.at(id)),
+  ]);
   const settings = await reader.query('admin', 'Settings', {});
-  const shelves = { spread: each.flat(), hot };
-  return { network, sellers, customers, tokens, shelves, asset, settings };
+  const shelves = { spread, hot };
+  return {
+    network,
+    sellers,
+    customers,
+    tokens,
+    shelves,
+    offers: Object.fromEntries(offers),
+    settings,
+  };
 }
 
 /**
@@ -55,10 +71,11 @@ function orderBook({ shelves }) {
     });
 }
 
-function signOrders({ network, tokens, asset: sample, settings }, orders) {
-  const credentials = tokens.map((token) => unwrap(readToken(token)));
+function signOrders({ network, tokens, offers, settings }, orders) {
+  const credentials = [];
   return orders.map(([customer, asset, licence]) => {
-    const intent = orderIntent({ asset, licence, price: PRICE }, sample, settings);
+    const intent = orderIntent({ asset, licence, price: PRICE }, offers[asset], settings);
+    credentials[customer] ??= unwrap(readToken(tokens[customer]));
     return signFor(network, credentials[customer], intent, randomUUID());
   });
 }

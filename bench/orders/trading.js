@@ -42,14 +42,15 @@ function tradingIn(market, shop) {
 
   /** Signs the orders, and gives a function that places them through the gateway's ledger path. */
   async function overLedgerPath({ call }, orders, pace) {
-    await call('signOrders', shop, orders);
+    await call('signOrders', orders);
     return async () => counted(await call('placeSigned', pace));
   }
 
   let gateways = 0;
   const withGateway = (work, settings) => {
     const dataDir = join(market.folder, `gateway${++gateways}`);
-    return market.withGateway(work, { ...SERVING, dataDir, ...settings });
+    const joined = (gateway) => gateway.call('joinShop', shop).then(() => work(gateway));
+    return market.withGateway(joined, { ...SERVING, dataDir, ...settings });
   };
   const orders = orderBook(shop);
   return { market, shop, orders, overHttp, overLedgerPath, withGateway, sold: () => sold };
@@ -62,7 +63,7 @@ function withTrading(ledger, work, shape) {
       const shop = await gateway.call('openShop');
       const trading = tradingIn(market, shop);
       const result = await work(trading, gateway);
-      await gateway.call('assertBooks', shop, trading.sold());
+      await gateway.call('assertBooks', trading.sold());
       return result;
     }, SERVING);
   return withMarket(ledger, onMarket, shape);

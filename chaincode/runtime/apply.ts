@@ -5,8 +5,9 @@ import { LIMITS } from '../../protocol/limits';
 import { parse, parseJson } from '../../protocol/parse';
 import { type Refused, refuse, unwrap } from '../../protocol/refusals';
 import { readRequest, type SignedRequest } from '../../protocol/request';
+import { checkSignaturesAhead, type Proven } from './authenticate';
 import type { AnyDefinition, Tx } from './definition';
-import { commonReads, runRequest } from './run-request';
+import { recordReads, runRequest, signerReads } from './run-request';
 import type { Ref } from './table';
 
 const Batch = z.array(z.unknown()).max(LIMITS.batchItems, `must be at most ${LIMITS.batchItems}`);
@@ -15,28 +16,37 @@ const Batch = z.array(z.unknown()).max(LIMITS.batchItems, `must be at most ${LIM
 const BUDGET_BYTES = LIMITS.messageBytes / 2;
 
 interface Job {
+  request?: SignedRequest;
   reads: Ref<unknown>[];
-  run(): Promise<Answer>;
+  run(proven: Proven): Promise<Answer>;
+}
+
+export function readBatch(batchJson: string): unknown[] {
+  if (Buffer.byteLength(batchJson) > LIMITS.batchBytes) {
+    throw new Error(`A batch may take at most ${LIMITS.batchBytes} bytes`);
+  }
+  return unwrap(parseJson(Batch, batchJson, 'The batch'));
 }
 
 /** Answers each item in turn. Later ones see earlier ones, and a bad one harms none of the rest. */
 export async function applyBatch(
   definition: AnyDefinition,
-  batchJson: string,
+  items: readonly unknown[],
   tx: Tx,
 ): Promise<Answer[]> {
-  if (Buffer.byteLength(batchJson) > LIMITS.batchBytes) {
-    throw new Error(`A batch may take at most ${LIMITS.batchBytes} bytes`);
-  }
-  const items = unwrap(parseJson(Batch, batchJson, 'The batch'));
   const jobs = items.map((item) => jobFor(definition, item, tx));
+  const requests = jobs.flatMap((job) => job.request ?? []);
+  // The signers' keys come first, so that signatures are checked while the rest is fetched.
+  await tx.state.load(requests.flatMap(signerReads));
+  const checking = checkSignaturesAhead(requests, tx.state);
   await tx.state.load(jobs.flatMap((job) => job.reads));
+  const proven = await checking;
 
   const answers: Answer[] = [];
   let answerBytes = 0;
   for (const job of jobs) {
     const isFull = answerBytes + tx.state.writtenBytes > BUDGET_BYTES;
-    const answer = isFull ? 'deferred' : await job.run();
+    const answer = isFull ? 'deferred' : await job.run(proven);
     answerBytes += Buffer.byteLength(JSON.stringify(answer));
     answers.push(answer);
   }
@@ -60,8 +70,9 @@ function requestJob<A extends Action>(
   const handler = definition.actions[request.action];
   if (!handler) return wrongChannel(request.action, ACTIONS[request.action].channel);
   return {
-    reads: [...commonReads(request), ...handler.reads(request, tx.network)],
-    run: () => runRequest(request, handler, tx),
+    request,
+    reads: [...recordReads(request), ...handler.reads(request, tx.network)],
+    run: (proven) => runRequest(request, handler, tx, proven),
   };
 }
 

@@ -1,8 +1,15 @@
-import { signatureHolds } from '../../protocol/jws';
+import { signatureHolds, signatureHoldsInPool } from '../../protocol/jws';
 import { type Refused, refuse } from '../../protocol/refusals';
 import { isAction, type SignedRequest } from '../../protocol/request';
 import { keyId } from '../../protocol/signing';
-import type { KeyRecord } from '../clients/tables';
+import { type KeyRecord, keys } from '../clients/tables';
+import type { State } from './state';
+
+/** Requests that `authenticate` would pass. A key, once added, is never replaced or removed. */
+export type Proven = ReadonlySet<SignedRequest>;
+
+/** Fewer are not worth a wait for the thread pool, which an embedded ledger shares with previews. */
+const FEWEST_AHEAD = 16;
 
 /**
  * Checks a request's signature against `key`, which is or was the account's. A registration brings
@@ -20,4 +27,24 @@ export function authenticate(
     return undefined;
   }
   return refuse('bad_signature', 'The signature does not match this request and its key.');
+}
+
+/**
+ * Checks a batch's signatures on other cores. It only saves time: whatever it has not proven, such
+ * as a request by a key that the same batch adds, is left to `authenticate`.
+ */
+export async function checkSignaturesAhead(
+  requests: readonly SignedRequest[],
+  state: State,
+): Promise<Proven> {
+  const proven = new Set<SignedRequest>();
+  if (requests.length < FEWEST_AHEAD) return proven;
+  const check = async (request: SignedRequest): Promise<void> => {
+    const key = await state.get(keys.at(request.account, request.keyId));
+    if (!key || isAction(request, 'account.register')) return;
+    if (keyId(key.publicKey) !== request.keyId) return;
+    if (await signatureHoldsInPool(request.compact, key.publicKey)) proven.add(request);
+  };
+  await Promise.allSettled(requests.map(check));
+  return proven;
 }

@@ -4,7 +4,7 @@ import { LIMITS } from '../../protocol/limits';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import { accounts, keys } from '../clients/tables';
-import { authenticate } from './authenticate';
+import { authenticate, type Proven } from './authenticate';
 import { authorise } from './authorise';
 import type { ActionHandler, Tx } from './definition';
 import type { State } from './state';
@@ -19,10 +19,13 @@ function recordsOf(request: SignedRequest): Record<'outcome' | 'denial', Ref<Out
   };
 }
 
-/** What every request reads, whatever its action. */
-export function commonReads(request: SignedRequest): Ref<unknown>[] {
-  const { outcome, denial } = recordsOf(request);
-  return [accounts.at(request.account), keys.at(request.account, request.keyId), outcome, denial];
+/** With `recordReads`, what every request reads, whatever its action. */
+export function signerReads(request: SignedRequest): Ref<unknown>[] {
+  return [accounts.at(request.account), keys.at(request.account, request.keyId)];
+}
+
+export function recordReads(request: SignedRequest): Ref<unknown>[] {
+  return Object.values(recordsOf(request));
 }
 
 /**
@@ -34,11 +37,12 @@ export async function runRequest<A extends Action>(
   request: SignedRequest<A>,
   handler: ActionHandler<A>,
   tx: Tx,
+  proven: Proven,
 ): Promise<Answer> {
   const { state, now } = tx;
   const key = await state.get(keys.at(request.account, request.keyId));
   // Not recorded, or anybody could use up another account's ids.
-  const unproven = authenticate(request, key);
+  const unproven = proven.has(request) ? undefined : authenticate(request, key);
   if (unproven) return unproven;
 
   // With no key on the account, this is a registration, and has no claim on its ids until it wins.

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { Action } from '../../protocol/actions';
+import { writeAnswers } from '../../protocol/answers';
 import { type Fact, FACTS_EVENT, type FactsEvent } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { parseJson } from '../../protocol/parse';
 import { unwrap } from '../../protocol/refusals';
 import { AccountName, RequestId, ShortId } from '../../protocol/scalars';
-import { applyBatch } from './apply';
+import { applyBatch, readBatch } from './apply';
 import type { Context } from './contract-api';
 import type { ActionHandler, AnyDefinition, Operation, Query, Tx } from './definition';
 import type { Host } from './host';
@@ -95,10 +96,11 @@ export class Runtime {
     if (!market.submitters.includes(submitter)) throw new Error(`${submitter} may not submit`);
 
     state.names = market.names;
+    const items = readBatch(batchJson);
     const answers = await transact(ctx, state, market, (tx) =>
-      applyBatch(this.definition, batchJson, tx),
+      applyBatch(this.definition, items, tx),
     );
-    return JSON.stringify(answers);
+    return writeAnswers(items, answers);
   }
 
   /** The values of as many of the keys as fit in one message, in order; `null` where absent. */

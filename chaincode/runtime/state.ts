@@ -1,4 +1,4 @@
-import { type Channel, type ChannelNames, READS_FROM } from '../../protocol/channels';
+import { byChannel, type Channel, type ChannelNames, READS_FROM } from '../../protocol/channels';
 import type { Json, PeerCalls } from './peer-calls';
 import type { Range, Ref } from './table';
 
@@ -16,7 +16,7 @@ export class State {
   names: ChannelNames | undefined;
   writtenBytes = 0;
 
-  private readonly fetched = new Map<string, unknown>();
+  private readonly fetched = byChannel(() => new Map<string, unknown>());
   private readonly overlay = new Map<string, unknown>();
   private readonly writes = new Map<string, Json>();
   private readonly wholeRanges = new Map<string, Row<unknown>[]>();
@@ -30,8 +30,8 @@ export class State {
   async load(refs: readonly Ref<unknown>[]): Promise<void> {
     const missing = new Map<Channel, Map<string, Ref<unknown>>>();
     for (const ref of refs) {
-      if (this.fetched.has(slot(ref))) continue;
       const { channel } = ref.table;
+      if (this.fetched[channel].has(ref.key)) continue;
       missing.set(
         channel,
         (missing.get(channel) ?? new Map<string, typeof ref>()).set(ref.key, ref),
@@ -40,14 +40,15 @@ export class State {
     for (const [channel, byKey] of missing) {
       const wanted = [...byKey.values()];
       const values = await this.fetch(channel, wanted);
-      wanted.forEach((ref, index) => this.fetched.set(slot(ref), values[index]));
+      wanted.forEach((ref, index) => this.fetched[channel].set(ref.key, values[index]));
     }
   }
 
   async get<T>(ref: Ref<T>): Promise<T | undefined> {
     if (ref.table.channel === this.channel && this.overlay.has(ref.key)) return this.written(ref);
-    if (!this.fetched.has(slot(ref))) await this.load([ref]);
-    return this.fetched.get(slot(ref)) as T | undefined;
+    const fetched = this.fetched[ref.table.channel];
+    if (!fetched.has(ref.key)) await this.load([ref]);
+    return fetched.get(ref.key) as T | undefined;
   }
 
   /** For a value whose absence could only be a bug. */

@@ -1,5 +1,5 @@
 import { orderIntent } from '../../protocol/intents';
-import { hashTerms, INITIAL_SETTINGS } from '../../protocol/trade';
+import { hashTerms, INITIAL_SETTINGS, offerOf } from '../../protocol/trade';
 import { assetOf, offersOf } from '../../test/support/mock-gateway';
 import { orderAsShown } from './order';
 
@@ -17,7 +17,11 @@ test('an order is the one that a gateway would build from the same conditions', 
   } as const;
 
   expect(orderAsShown(shown, 'exclusive', 'p1')).toEqual(
-    orderIntent({ ...asked, reference: 'p1', earlierLicences: 2 }, asset, INITIAL_SETTINGS),
+    orderIntent(
+      { ...asked, reference: 'p1', earlierLicences: 2 },
+      offerOf(asset),
+      INITIAL_SETTINGS,
+    ),
   );
 });
 

@@ -17,8 +17,11 @@ export async function requireAsset(
     reader.query('photos', 'Asset', { id, version }),
   );
   if (asset) return asset;
-  const which = version === undefined ? id : `${id} at version ${version}`;
-  throw new RefusalError('unknown_asset', `There is no asset ${which}. Check the id.`);
+  throw unknownAsset(version === undefined ? id : `${id} at version ${version}`);
+}
+
+export function unknownAsset(which: string): RefusalError {
+  return new RefusalError('unknown_asset', `There is no asset ${which}. Check the id.`);
 }
 
 /** The latest version that any gateway has acknowledged: a kill must show on all of them at once. */

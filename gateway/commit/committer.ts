@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Ledger } from '../../network/ledger';
 import { type Action, ACTIONS, type Results } from '../../protocol/actions';
+import { readAnswers } from '../../protocol/answers';
 import {
-  type Answer,
   type BatchItem,
   type Fact,
   STEP_CHANNEL,
@@ -35,7 +35,7 @@ export class Committer {
   constructor(ledger: Ledger, log: Logger, timing = DEFAULT_TIMING) {
     const applyOn = (channel: Channel) => async (items: BatchItem[]) => {
       const { result } = await ledger.submit(channel, 'Apply', [JSON.stringify(items)]);
-      return JSON.parse(result) as Answer[];
+      return readAnswers(items, result);
     };
     this.turns = new FeedTurns(applyOn('photos'));
     const laneOn = (channel: Channel): Lane =>
@@ -81,7 +81,7 @@ export class Committer {
   /** An account always takes the same lane, so its wallet never conflicts with itself. */
   private submit(channel: Channel, account: string, item: BatchItem): Promise<Outcome<unknown>> {
     const lanes = this.lanes[channel];
-    const lane = lanes[createHash('sha256').update(account).digest().readUInt8() % lanes.length];
+    const lane = lanes[hash('sha256', account, 'buffer').readUInt8() % lanes.length];
     if (!lane) throw new Error(`${channel} has no lanes`);
     return lane.submit(item);
   }

@@ -1,38 +1,40 @@
+import { offers } from '../../chaincode/photos/tables';
 import type { MarketReader } from '../../network/market';
 import type { Results } from '../../protocol/actions';
-import type { Asset } from '../../protocol/asset';
 import type { AskedOrder } from '../../protocol/intents';
 import { RefusalError } from '../../protocol/refusals';
-import type { Receipt, Settings } from '../../protocol/trade';
-import { freshAsset } from '../assets/read-assets';
+import type { Offer, Receipt, Settings } from '../../protocol/trade';
+import { unknownAsset } from '../assets/read-assets';
 import { created, type Reply } from '../http/route';
 import type { Services } from '../services';
 
 /**
- * The asset and settings that an order is about. The ledger's refusals are final, and whatever the
+ * The offer and settings that an order is about. The ledger's refusals are final, and whatever the
  * customer left open is taken from these, so they must not come from a peer that is behind.
  */
 export async function lookUpOrder(
   reader: MarketReader,
   order: Pick<AskedOrder, 'asset' | 'version'> & { termsVersion?: number },
-): Promise<{ asset: Asset; settings: Settings }> {
+): Promise<{ offer: Offer; settings: Settings }> {
   const { version = 0, termsVersion = 0 } = order;
-  const [asset, settings] = await Promise.all([
-    freshAsset(reader, order.asset),
+  // By key and not by query, so that orders for different assets share one call to the peer.
+  const [offer, settings] = await Promise.all([
+    reader.catchUp('photos').then(() => reader.get(offers.at(order.asset))),
     reader.catchUp('admin').then(() => reader.query('admin', 'Settings', {})),
   ]);
+  if (!offer) throw unknownAsset(order.asset);
   // To the ledger, a version that does not exist yet looks like one that it has yet to hear of.
-  if (asset.version < version) {
+  if (offer.version < version) {
     throw new RefusalError(
       'version_changed',
-      `The asset is at version ${asset.version}; there is no version ${version}.`,
-      { version: asset.version },
+      `The asset is at version ${offer.version}; there is no version ${version}.`,
+      { version: offer.version },
     );
   }
   if (settings.termsVersion < termsVersion) {
     throw new RefusalError('terms_changed', `The terms have no version ${termsVersion}.`);
   }
-  return { asset, settings };
+  return { offer, settings };
 }
 
 export function orderReply(

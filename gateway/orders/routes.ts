@@ -49,14 +49,14 @@ export const orderRoutes = [
     statuses: { 201: 'Bought', 200: 'Already held, so nothing was charged' },
     reply: Receipt,
     async handle({ services, caller, body, requestId }) {
-      const { asset, settings } = await lookUpOrder(services.reader, body).catch(
+      const { offer, settings } = await lookUpOrder(services.reader, body).catch(
         (error: unknown) => {
           // A key that may not buy must not learn which assets exist.
           permit(caller, ACTIONS['order.place']);
           throw error;
         },
       );
-      const ordering = orderIntent(body, asset, settings);
+      const ordering = orderIntent(body, offer, settings);
       const outcome = await signAndCommit(services, caller.credential, ordering, requestId);
       return orderReply(services, unwrap(outcome));
     },

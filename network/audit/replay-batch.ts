@@ -1,4 +1,5 @@
 import { keys } from '../../chaincode/clients/tables';
+import { wholeAnswers } from '../../protocol/answers';
 import type { Fact } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { readRequest } from '../../protocol/request';
@@ -36,7 +37,7 @@ export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Pro
   };
   let answerBytes = 0;
 
-  for (const [index, recorded] of (answers as unknown[]).entries()) {
+  for (const [index, recorded] of wholeAnswers(items, answers).entries()) {
     const item: unknown = items[index];
     const isFull = answerBytes + done.writtenBytes > BUDGET_BYTES;
     answerBytes += Buffer.byteLength(JSON.stringify(recorded));

@@ -3,7 +3,7 @@ import type { AnyDefinition } from '../../chaincode/runtime/definition';
 import { PeerCalls } from '../../chaincode/runtime/peer-calls';
 import { State } from '../../chaincode/runtime/state';
 import type { Ref } from '../../chaincode/runtime/table';
-import { type Fact, Step } from '../../protocol/batch';
+import type { Fact } from '../../protocol/batch';
 import { type Channel, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { valueOf } from './finding';
 import { isRuleError, replayContext, type Scene } from './replay-context';
@@ -74,9 +74,7 @@ export async function tryItem(
   let { serial } = before;
   let answer: unknown;
   try {
-    // Anything else is refused alike, and may be nested too deeply to be written out again.
-    const sent = typeof item === 'string' || Step.safeParse(item).success ? item : null;
-    [answer] = await applyBatch(definition, JSON.stringify([sent]), {
+    [answer] = await applyBatch(definition, [item], {
       state,
       network,
       id: transaction.id,

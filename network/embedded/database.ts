@@ -42,11 +42,12 @@ const SCHEMA = `
 // FULL syncs the log at every commit; on macOS only `fullfsync` makes that reach the disk. A long
 // log lets one checkpoint cover many rewrites of an index page, and still bounds recovery.
 const SETTINGS = `
+  PRAGMA page_size = 8192;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
   PRAGMA cache_size = -16384;
-  PRAGMA wal_autocheckpoint = 8192;
+  PRAGMA wal_autocheckpoint = 4096;
   PRAGMA journal_size_limit = ${64 * MIB};
 `;
 

@@ -1,7 +1,7 @@
 import type { Context } from '../../chaincode/runtime/contract-api';
 import { keyBytes, type KeyRange } from './keys';
 import type { Simulation } from './simulation';
-import type { Entry } from './store';
+import type { Entry } from './state-table';
 
 type RangeQuery = ReturnType<Context['stub']['getStateByRange']>;
 type PageQuery = ReturnType<Context['stub']['getStateByRangeWithPagination']>;

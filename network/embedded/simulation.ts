@@ -1,7 +1,7 @@
 import type { ChaincodeEvent } from './block';
 import { checkKey, justAfter, type KeyRange } from './keys';
 import { PEER_LIMITS } from './peer-limits';
-import type { Entry, StateReader } from './store';
+import type { Entry, StateReader } from './state-table';
 
 /** What a transaction's result depends on, and so what may not change before it commits. */
 export interface Reads {
@@ -11,6 +11,7 @@ export interface Reads {
 
 /** A generous guess at what protobuf adds to each key or value in a message. */
 const FIELD_OVERHEAD_BYTES = 8;
+const ABSENT = Buffer.alloc(0);
 const PAGINATED_WRITE = 'Paginated queries are supported only in a read-only transaction';
 
 /** One run of one chaincode, as its peer sees it. Reads never see the run's own writes. */
@@ -69,11 +70,11 @@ export class Simulation {
   /** One value for each key; empty where the key is absent. */
   get(keys: readonly string[]): Buffer[] {
     this.carry('A request for state', keys);
-    const values = keys.map((key) => {
+    for (const key of keys) {
       checkKey(key);
       this.reads.keys.add(key);
-      return this.state.get(key) ?? Buffer.alloc(0);
-    });
+    }
+    const values = this.state.getAll(keys).map((value) => value ?? ABSENT);
     this.carry('A read', values);
     return values;
   }

@@ -10,25 +10,15 @@ import {
   type TransactionRow,
 } from './block';
 import { atomically, closeDatabase, openDatabase } from './database';
+import { type StateReader, StateTable } from './state-table';
 
-export type Entry = [key: Buffer, value: Buffer];
 export type EventRow = [block: number, position: number, transaction: string, event: Buffer];
-
-/** One channel's committed state. */
-export interface StateReader {
-  get(key: string): Buffer | undefined;
-  /** From `start` up to but not including `end`, in byte order. */
-  range(start: Buffer, end: Buffer, limit: number): Entry[];
-}
 
 type Head = Pick<Block, 'number' | 'hash'>;
 
 const TRANSACTION_COLUMNS = 'id, time_ms, creator, validity, event, call, result, writes';
 
 const QUERIES = {
-  value: 'SELECT value FROM state WHERE channel = ? AND key = ?',
-  range: `SELECT key, value FROM state WHERE channel = ? AND key >= ? AND key < ?
-          ORDER BY key LIMIT ?`,
   head: 'SELECT number, hash FROM blocks WHERE channel = ? ORDER BY number DESC LIMIT 1',
   block: 'SELECT previous_hash, hash FROM blocks WHERE channel = ? AND number = ?',
   transactions: `SELECT ${TRANSACTION_COLUMNS} FROM transactions WHERE channel = ? AND block = ?
@@ -41,9 +31,6 @@ const QUERIES = {
 };
 
 const UPDATES = {
-  put: `INSERT INTO state VALUES (?, ?, ?)
-        ON CONFLICT (channel, key) DO UPDATE SET value = excluded.value`,
-  delete: 'DELETE FROM state WHERE channel = ? AND key = ?',
   block: 'INSERT INTO blocks VALUES (?, ?, ?, ?)',
   transaction: `INSERT INTO transactions (channel, block, position, ${TRANSACTION_COLUMNS})
                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -64,12 +51,14 @@ export class Store {
   private readonly database: Database.Database;
   private readonly queries: Statements<typeof QUERIES>;
   private readonly updates: Statements<typeof UPDATES>;
+  private readonly table: StateTable;
   private readonly heads: Record<Channel, Head>;
 
   constructor(path: string) {
     this.database = openDatabase(path);
     this.queries = prepareAll(QUERIES, (sql) => this.database.prepare(sql).raw());
     this.updates = prepareAll(UPDATES, (sql) => this.database.prepare(sql));
+    this.table = new StateTable(this.database);
     this.heads = byChannel((channel) => {
       const row = this.queries.head.get([channel]) as [number, Buffer] | undefined;
       const [number, hash] = row ?? [0, NO_HASH];
@@ -78,11 +67,7 @@ export class Store {
   }
 
   state(channel: Channel): StateReader {
-    const { value, range } = this.queries;
-    return {
-      get: (key) => (value.get([channel, Buffer.from(key)]) as [Buffer] | undefined)?.[0],
-      range: (start, end, limit) => range.all([channel, start, end, limit]) as Entry[],
-    };
+    return this.table.reader(channel);
   }
 
   /** The number of the channel's last block, or 0. */
@@ -128,11 +113,7 @@ export class Store {
     this.updates.block.run([channel, number, previousHash, hash]);
     rows.forEach((row, index) => this.updates.transaction.run([channel, number, index, ...row]));
     for (const { validity, writes } of transactions) {
-      if (validity !== 'VALID') continue;
-      for (const [key, value] of writes) {
-        if (value.length > 0) this.updates.put.run([channel, Buffer.from(key), value]);
-        else this.updates.delete.run([channel, Buffer.from(key)]);
-      }
+      if (validity === 'VALID') this.table.write(channel, writes);
     }
     return { number, hash };
   }

@@ -1,7 +1,7 @@
 import type { BlockTransaction, Validity } from './block';
 import type { Endorsement } from './endorser';
 import type { Reads } from './simulation';
-import type { StateReader } from './store';
+import type { StateReader } from './state-table';
 
 /**
  * Marks each transaction of a block as a peer would. All of them were simulated on `state`, the

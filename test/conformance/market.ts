@@ -6,7 +6,8 @@ import { MarketReader } from '../../network/market/reader';
 import { FIRST_ADMIN, type OpenRole, type Scope } from '../../protocol/account';
 import { type Action, ACTIONS, type InputOf, type Results } from '../../protocol/actions';
 import { type Asset, type Licence, NO_TEXT, type Publication } from '../../protocol/asset';
-import type { Answer } from '../../protocol/batch';
+import { readAnswers } from '../../protocol/answers';
+import type { Answer, BatchItem } from '../../protocol/batch';
 import { type Channel, type ChannelNames, CHANNELS } from '../../protocol/channels';
 import { sha256Hex, shortId } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
@@ -148,7 +149,7 @@ export class TestMarket {
   async submit(channel: Channel, items: unknown[]): Promise<Commit & { answers: Answer[] }> {
     const commit = await this.ledger.submit(channel, 'Apply', [JSON.stringify(items)]);
     await this.ledger.catchUp(channel);
-    return { ...commit, answers: JSON.parse(commit.result) };
+    return { ...commit, answers: readAnswers(items as BatchItem[], commit.result) };
   }
 
   async apply(channel: Channel, items: unknown[]): Promise<Answer[]> {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { connectNetwork } from '../../network/fabric';
 import { readToken } from '../../protocol/credentials';
 import { intent, orderIntent, publishIntent } from '../../protocol/intents';
+import { offerOf } from '../../protocol/trade';
 import { unwrap } from '../../protocol/refusals';
 import { generateKey } from '../../protocol/signing';
 import { deskSuite } from '../support/desk-suite';
@@ -166,7 +167,7 @@ function wholeNetwork() {
     const admin = unwrap(readToken(at(0).admin.token));
     const minting = intent('coins.mint', { account: cal.account, amount: 5, reference: 'forged' });
     const asked = { asset: asset.id, licence: 'editorial', price: 50 } as const;
-    const ordering = orderIntent(asked, asset, await at(0).read(cal, '/v1/settings'));
+    const ordering = orderIntent(asked, offerOf(asset), await at(0).read(cal, '/v1/settings'));
     const posingAs = ({ account, key }: typeof admin) => ({
       account,
       key: { ...generateKey(), id: key.id },

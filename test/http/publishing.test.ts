@@ -6,7 +6,7 @@ import type { Asset } from '../../protocol/asset';
 import type { Upload } from '../../protocol/http/replies';
 import { intent, orderIntent, publishIntent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
-import { INITIAL_SETTINGS } from '../../protocol/trade';
+import { INITIAL_SETTINGS, offerOf } from '../../protocol/trade';
 import { type Form, formOf, success, type User } from '../support/http';
 import { describeWithPhotos, drawPhoto, sampleManifest, samplePhoto } from '../support/photos';
 import { expectRefusal, filesIn, useGateway } from './fixture';
@@ -180,7 +180,7 @@ describe('a client that signs for itself', () => {
     const order = (id: string, price: number) => {
       const wanted = orderIntent(
         { asset: asset.id, licence: 'editorial', price },
-        asset,
+        offerOf(asset),
         INITIAL_SETTINGS,
       );
       return market.submit(market.sign(cal, wanted, { id }));

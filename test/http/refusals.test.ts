@@ -7,7 +7,7 @@ import { intent, orderIntent } from '../../protocol/intents';
 import { LIMITS, MIB } from '../../protocol/limits';
 import type { RefusalCode } from '../../protocol/refusals';
 import { generateKey } from '../../protocol/signing';
-import { INITIAL_SETTINGS } from '../../protocol/trade';
+import { INITIAL_SETTINGS, offerOf } from '../../protocol/trade';
 import { type Answer, type Form, formOf, inMinutes, success, type User } from '../support/http';
 import { drawPhoto } from '../support/photos';
 import { beginUpload, expectRefusal, filesIn, QUIET, stateOf, until, useGateway } from './fixture';
@@ -38,7 +38,7 @@ const numbered = (count: number) => Array.from({ length: count }, (_, n) => `wor
 
 function signedOrder(changes: object = {}, signer: User = cal): string {
   const asked = { asset: asset.id, licence: 'editorial', price: 50 } as const;
-  return market.sign(signer, orderIntent(asked, asset, INITIAL_SETTINGS), changes);
+  return market.sign(signer, orderIntent(asked, offerOf(asset), INITIAL_SETTINGS), changes);
 }
 
 function withSignatureOf(request: string, other: string): string {

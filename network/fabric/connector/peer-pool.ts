@@ -68,6 +68,8 @@ export class PeerPool {
 
   async catchUp(channel: Channel): Promise<void> {
     this.assertOpen();
+    // An only peer has no other to be behind.
+    if (this.links.length === 1) return;
     const survey = this.heights[channel].survey();
     await survey;
     this.turn.surveys[channel] ??= survey;

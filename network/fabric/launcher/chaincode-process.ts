@@ -18,6 +18,9 @@ export interface Release {
 
 const SERVER_MAIN = join(__dirname, '..', 'chaincode', 'main.js');
 
+/** So that what a few batches allocate dies young, and is not copied by the collector. */
+const ROOMY_NURSERY = '--max-semi-space-size=64';
+
 export function packageFile(folder: NetworkFolder, channel: Channel): string {
   return folder.path('packages', `${channel}.tar.gz`);
 }
@@ -54,7 +57,7 @@ export function chaincodeSpec(
   return {
     name,
     command: process.execPath,
-    args: [SERVER_MAIN, folder.nodePath(name, 'settings.json')],
+    args: [ROOMY_NURSERY, SERVER_MAIN, folder.nodePath(name, 'settings.json')],
     env: {},
     files: { 'settings.json': JSON.stringify(settings, null, 2) },
     ports: Object.values(peer.chaincodePorts),

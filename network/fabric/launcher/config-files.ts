@@ -13,6 +13,12 @@ export const QUIET_LOGS = {
   FABRIC_LOGGING_FORMAT: '%{time:2006-01-02 15:04:05.000 MST} %{level:.4s} [%{module}] %{message}',
 };
 
+/**
+ * A node's heap swings by several blocks. This lets it reuse the pages that it has freed, without a
+ * fault for each, unless the system has needed them meanwhile.
+ */
+export const KEEP_FREED_PAGES = { GODEBUG: 'madvdontneed=0' };
+
 export function toYaml(config: object): string {
   return stringify(config, { aliasDuplicateObjects: false, lineWidth: 0 });
 }

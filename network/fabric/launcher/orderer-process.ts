@@ -1,7 +1,13 @@
 import { LOOPBACK, loopback, ORDERER_MSP_ID } from '../network-folder';
 import type { NetworkFolder, Orderer } from '../network-folder';
 import { adminMaterial, nodeMaterial } from './certificates';
-import { ANY_LOOPBACK_PORT, QUIET_LOGS, SOFTWARE_KEYS, toYaml } from './config-files';
+import {
+  ANY_LOOPBACK_PORT,
+  KEEP_FREED_PAGES,
+  QUIET_LOGS,
+  SOFTWARE_KEYS,
+  toYaml,
+} from './config-files';
 import type { ProcessSpec } from './processes';
 import type { Programs } from './programs';
 
@@ -14,7 +20,7 @@ export function ordererSpec(
     name: orderer.name,
     command: programs.orderer,
     args: [],
-    env: { ...QUIET_LOGS, FABRIC_CFG_PATH: folder.nodePath(orderer.name) },
+    env: { ...QUIET_LOGS, ...KEEP_FREED_PAGES, FABRIC_CFG_PATH: folder.nodePath(orderer.name) },
     files: { 'orderer.yaml': toYaml(ordererConfig(folder, orderer)) },
     ports: [orderer.port, orderer.adminPort],
   };

@@ -5,7 +5,13 @@ import { loopback, MARKET_MSP_ID } from '../network-folder';
 import type { NetworkFolder, Peer, Plan } from '../network-folder';
 import { builderDir, CONNECTIONS_VARIABLE } from './builder';
 import { adminMaterial, nodeMaterial } from './certificates';
-import { ANY_LOOPBACK_PORT, QUIET_LOGS, SOFTWARE_KEYS, toYaml } from './config-files';
+import {
+  ANY_LOOPBACK_PORT,
+  KEEP_FREED_PAGES,
+  QUIET_LOGS,
+  SOFTWARE_KEYS,
+  toYaml,
+} from './config-files';
 import type { ProcessSpec } from './processes';
 import type { Programs } from './programs';
 
@@ -30,6 +36,7 @@ export function peerSpec(
     args: ['node', 'start'],
     env: {
       ...QUIET_LOGS,
+      ...KEEP_FREED_PAGES,
       FABRIC_CFG_PATH: folder.nodePath(peer.name),
       [CONNECTIONS_VARIABLE]: folder.nodePath(peer.name, 'connections'),
     },
