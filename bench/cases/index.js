@@ -7,5 +7,6 @@
 module.exports = {
   live: require('./live'),
   page: require('./page'),
+  scale: require('./scale'),
   web: require('./web'),
 };
