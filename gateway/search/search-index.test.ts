@@ -90,6 +90,20 @@ test('a phrase stays within one field, and the longest query is no error', () =>
   expect(find({ q, from: '0000-01-01', to: '9999-12-31', takenTo: '9999-12-31' })).toEqual([]);
 });
 
+test('a period finds its assets though the clocks that published them disagree', () => {
+  const at = (second: number) => `2026-06-01T12:00:0${second}.000Z`;
+  const seconds = [2, 2, 5, 1, 3, 3, 8, 4, 7, 2, 6];
+  add(...seconds.map((second, id) => asset(String(id), { publishedAt: at(second) })));
+  for (let from = 0; from <= 9; from++) {
+    for (let to = 0; to <= 9; to++) {
+      const due = seconds.flatMap((second, id) =>
+        second >= from && second < to ? String(id) : [],
+      );
+      expect(find({ from: at(from), to: at(to) })).toEqual(due.reverse());
+    }
+  }
+});
+
 test("capture time goes by the camera's clock unless the bound has a zone", () => {
   add(
     asset('sydney', { takenAt: '2024-05-02T01:00:00+10:00' }),

@@ -7,9 +7,10 @@ import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
 import { readClock } from '../../protocol/clock';
 import { matchFor, termsOf } from './terms';
+import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 
 /** Raise it with any change to the tables, `termsOf` or `tokens`. The index is then built anew. */
-const INDEX_FORMAT = 3;
+const INDEX_FORMAT = 4;
 
 // `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
 // split by `tokens`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
@@ -27,6 +28,7 @@ const SCHEMA = `
   );
   CREATE VIRTUAL TABLE IF NOT EXISTS words
     USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
+  ${TIMELINE_SCHEMA}
 `;
 
 /** The latest version of each asset that is not killed. It can be deleted at any time. */
@@ -64,6 +66,7 @@ export class SearchIndex {
     const dropWords = database.prepare('DELETE FROM words WHERE rowid = CAST(? AS INT)');
     const addAsset = database.prepare('INSERT INTO assets VALUES (?, ?, ?, ?, ?, ?)');
     const addWords = database.prepare('INSERT INTO words (rowid, text) VALUES (CAST(? AS INT), ?)');
+    const notePublication = timelineWriter(database);
     database.transaction(() => {
       for (const { cursor: latest, asset } of entries) {
         const first = (findAsset.get([asset.id]) as [number] | undefined)?.[0];
@@ -83,6 +86,7 @@ export class SearchIndex {
           JSON.stringify(asset),
         ]);
         addWords.run([position, termsOf(asset)]);
+        notePublication(position, asset.publishedAt);
       }
       database.prepare('UPDATE progress SET cursor = ?').run([cursor]);
     })();
@@ -90,7 +94,14 @@ export class SearchIndex {
 
   search(query: AssetsQuery): Page<Asset, number> {
     const { limit, after = 0 } = query;
-    const conditions = conditionsFor(query);
+    const { first, last } = this.positionsFor(query);
+    if (first > last) return { items: [], cursor: after, more: false };
+    const conditions: Condition[] = [
+      ...conditionsFor(query),
+      // Numbers are bound as reals, and FTS5 seeks only to an integer.
+      ['words.rowid >= CAST(? AS INT)', first],
+      ['words.rowid <= CAST(? AS INT)', last],
+    ];
     const where = conditions.map(([sql]) => sql).join(' AND ');
     const rows = this.database
       .prepare(
@@ -110,6 +121,15 @@ export class SearchIndex {
 
   close(): void {
     this.database.close();
+  }
+
+  /** No match lies outside these. FTS5 seeks to one bound a side, so the two upper ones are joined. */
+  private positionsFor({ from, to, after }: AssetsQuery): { first: number; last: number } {
+    const positionAt = (sql: string, time: string): number | undefined =>
+      (this.database.prepare(sql).raw().get([time]) as [number] | undefined)?.[0];
+    const first = from ? (positionAt(FIRST_FROM, from) ?? Infinity) : 1;
+    const last = to ? (positionAt(LAST_BEFORE, to) ?? 0) : Number.MAX_SAFE_INTEGER;
+    return { first, last: after ? Math.min(last, after - 1) : last };
   }
 }
 
@@ -144,8 +164,6 @@ type Condition = [sql: string, value: string | number];
 
 function conditionsFor(query: AssetsQuery): Condition[] {
   const conditions: Condition[] = [['words MATCH ?', matchFor(query)]];
-  // Numbers are bound as reals, and FTS5 seeks only to an integer.
-  if (query.after) conditions.push(['words.rowid < CAST(? AS INT)', query.after]);
   if (query.from) conditions.push(['published_at >= ?', query.from]);
   if (query.to) conditions.push(['published_at < ?', query.to]);
   if (query.takenFrom) conditions.push(takenCondition('>=', query.takenFrom));
