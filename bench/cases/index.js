@@ -12,5 +12,6 @@ module.exports = {
   embedded: require('./embedded'),
   live: require('./live'),
   page: require('./page'),
+  scale: require('./scale'),
   web: require('./web'),
 };
