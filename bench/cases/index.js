@@ -8,4 +8,5 @@ module.exports = {
   live: require('./live'),
   page: require('./page'),
   web: require('./web'),
+  filing: require('./filing'),
 };
