@@ -138,7 +138,7 @@ async function measureIn(folder, { runs, photos }) {
 module.exports = {
   summary: 'Publishing camera JPEGs, against sharp alone making their previews',
   ledgers: ['embedded'],
-  sizes: [{ flag: '--photos', help: 'filing: the JPEGs in a run', least: 4, usual: 80 }],
+  sizes: [{ flag: '--photos', help: 'filing: the JPEGs in a run', least: 4, usual: 100 }],
   whyUnavailable: whyNoUsage,
   measure: (options) => withFolder((folder) => measureIn(folder, options)),
 };

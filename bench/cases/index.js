@@ -9,4 +9,8 @@ module.exports = {
   page: require('./page'),
   web: require('./web'),
   filing: require('./filing'),
+  startup: require('./startup'),
+  files: require('./files'),
+  store: require('./store'),
+  network: require('./network'),
 };
