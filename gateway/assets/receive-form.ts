@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Request, Response } from 'express';
 import multer, { MulterError } from 'multer';
@@ -11,6 +9,7 @@ import { quoted } from '../../protocol/text';
 import type { Caller } from '../auth/caller';
 import type { Services } from '../services';
 import type { LocalFile } from '../store/object-store';
+import { hashingStorage, type SpooledPart } from './hashing-storage';
 
 export interface ReceivedForm<Fields> {
   file: LocalFile;
@@ -49,7 +48,7 @@ export async function receiveForm<Fields>(
   const formBytes = Number(req.get('Content-Length'));
   if (formBytes > LIMITS.uploadBytes + MIB) throw fileTooLarge();
   await services.quota.vetForm(caller.account.name, formBytes, names.length);
-  const storage = multer.diskStorage({ destination: folder });
+  const storage = hashingStorage(folder);
   const read = multer({ storage, limits: FORM_LIMITS, defParamCharset: 'utf8' }).fields(
     names.map((name) => ({ name, maxCount: 1 })),
   );
@@ -59,22 +58,16 @@ export async function receiveForm<Fields>(
     throw explain(error);
   }
 
-  const received = (req.files ?? {}) as Partial<Record<string, Express.Multer.File[]>>;
+  const received = (req.files ?? {}) as Partial<Record<string, SpooledPart[]>>;
   const [file, cover] = [received.file?.[0], received.cover?.[0]];
   if (!file) throw new RefusalError('invalid_input', `No file came. ${HOW_TO_SEND}`);
   const fields = unwrap(parse(schema, { ...(req.body as object) }, 'The form'));
   return {
-    file: await hashed(file),
+    file: file.spooled,
     fileName: file.originalname,
     fields,
-    cover: cover && (await hashed(cover)),
+    cover: cover?.spooled,
   };
-}
-
-async function hashed({ path, size: bytes }: Express.Multer.File): Promise<LocalFile> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
-  return { path, bytes, sha256: hash.digest('hex') };
 }
 
 function fileTooLarge(): RefusalError {

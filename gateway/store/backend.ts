@@ -13,6 +13,8 @@ export interface Source {
   /** A function where finding it costs a reading, which few backends need. */
   sha256: string | (() => Promise<string>);
   open(): Readable;
+  /** A sealed file of these very bytes, which a folder on its disk may link to and not copy. */
+  sealedPath?: string;
 }
 
 /** One folder or bucket, as bytes under keys. It knows nothing of checksums or of other copies. */

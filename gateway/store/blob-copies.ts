@@ -21,10 +21,14 @@ export class BlobCopies {
   ) {}
 
   /** Replaces any copy that is there already, which repairs a damaged one without reading it. */
-  async put({ path, sha256, bytes }: LocalFile): Promise<void> {
+  async put({ path, sha256, bytes, isSealed }: LocalFile): Promise<void> {
     const key = blobKey(sha256);
     const open = (): Readable => verifiedStream(createReadStream(path), sha256);
-    await this.replicas.write(key, (replica) => replica.writeFrom(key, { sha256, bytes, open }));
+    await this.replicas.write(key, (replica) => {
+      // A backup that shared the primary's file would share its damage too.
+      const sealedPath = isSealed && replica.role === 'primary' ? path : undefined;
+      return replica.writeFrom(key, { sha256, bytes, open, sealedPath });
+    });
   }
 
   async open(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {

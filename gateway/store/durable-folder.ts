@@ -1,5 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, rename, rm, stat, unlink, writeFile } from 'node:fs/promises';
+import {
+  type FileHandle,
+  link,
+  mkdir,
+  open,
+  readdir,
+  rename,
+  rm,
+  stat,
+  unlink,
+  writeFile,
+} from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
 const FILE_MODE = 0o600;
@@ -23,12 +34,42 @@ export async function writeDurably(
   path: string,
   content: Uint8Array | AsyncIterable<Uint8Array>,
 ): Promise<void> {
-  const temp = join(root, TEMP_FOLDER, `${randomUUID()}.partial`);
-  await mkdir(dirname(temp), { recursive: true, mode: FOLDER_MODE });
+  const temp = await newTempPath(root);
+  await moveIntoPlace(root, path, temp, 'wx', (file) => writeFile(file, content));
+}
+
+/**
+ * As `writeDurably`, by giving the file `existing` a second name. False, with nothing changed, if
+ * that cannot be done, as from another disk or on one that has no links.
+ */
+export async function linkDurably(root: string, path: string, existing: string): Promise<boolean> {
+  const temp = await newTempPath(root);
   try {
-    const file = await open(temp, 'wx', FILE_MODE);
+    await link(existing, temp);
+  } catch {
+    return false;
+  }
+  // A sweep goes by this time, and the file may have waited long for its previews.
+  await moveIntoPlace(root, path, temp, 'r+', (file) => file.utimes(new Date(), new Date()));
+  return true;
+}
+
+async function newTempPath(root: string): Promise<string> {
+  await mkdir(join(root, TEMP_FOLDER), { recursive: true, mode: FOLDER_MODE });
+  return join(root, TEMP_FOLDER, `${randomUUID()}.partial`);
+}
+
+async function moveIntoPlace(
+  root: string,
+  path: string,
+  temp: string,
+  flags: string,
+  finish: (file: FileHandle) => Promise<void>,
+): Promise<void> {
+  try {
+    const file = await open(temp, flags, FILE_MODE);
     try {
-      await writeFile(file, content);
+      await finish(file);
       await file.sync();
     } finally {
       await file.close();

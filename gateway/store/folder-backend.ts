@@ -4,6 +4,7 @@ import { type Backend, checkFormat, type Content, type Source, StoreDownError } 
 import {
   createRoot,
   deleteDurably,
+  linkDurably,
   STALE_AFTER_MS,
   sweepTempFiles,
   writeDurably,
@@ -56,6 +57,8 @@ export class FolderBackend implements Backend {
 
   async writeFrom(key: string, source: Source): Promise<void> {
     await this.requireRoot();
+    const { sealedPath } = source;
+    if (sealedPath && (await linkDurably(this.root, join(this.root, key), sealedPath))) return;
     const content = source.open();
     try {
       await writeDurably(this.root, join(this.root, key), content);

@@ -5,6 +5,8 @@ export interface LocalFile {
   path: string;
   sha256: string;
   bytes: number;
+  /** It was hashed as it was written, is private and never changes, so a store may share it. */
+  isSealed?: boolean;
 }
 
 export interface StoredBlob {
