@@ -4,7 +4,13 @@ import { pipeline } from 'node:stream/promises';
 import { type Asset, creditLine } from '../../protocol/asset';
 import { shortId } from '../../protocol/hashing';
 import { RefusalError } from '../../protocol/refusals';
-import { type Attribution, type Previews, renderPreviews, stampEmbargo } from '../media';
+import {
+  type Attribution,
+  type Photo,
+  type Previews,
+  renderPreviews,
+  stampEmbargo,
+} from '../media';
 import type { Services } from '../services';
 import { type Blobs, type Records, type StoredBlob, unlessDamaged } from '../store/object-store';
 
@@ -19,8 +25,8 @@ function recordName(photo: Pictured, size: PreviewSize): string {
   return `previews/${photo.sha256}/${marks}-${size}`;
 }
 
-export function render(photo: Pictured, path: string): Promise<Previews> {
-  return renderPreviews(path, attributionOf(photo));
+export function render(photo: Pictured, source: string | Photo): Promise<Previews> {
+  return renderPreviews(source, attributionOf(photo));
 }
 
 function attributionOf(photo: Pictured): Attribution {

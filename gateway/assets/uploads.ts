@@ -6,7 +6,7 @@ import { shortId } from '../../protocol/hashing';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
 import { type Refused, refuse, RefusalError, throwIfRefused } from '../../protocol/refusals';
-import { inspectPhoto, type Previews } from '../media';
+import { examinePhoto, type Photo, type Previews } from '../media';
 import type { Services } from '../services';
 import { getJson, putJson } from '../store/json-records';
 import { type LocalFile, type Records, unlessDamaged } from '../store/object-store';
@@ -15,6 +15,12 @@ import { MIN_CHARGE_BYTES } from './quota';
 import { assertCoverUsable } from './read-assets';
 
 export type AcceptedFile = Omit<Upload, 'fileName'>;
+
+interface Examined {
+  accepted: AcceptedFile;
+  /** What previews are made from, unless it is a plain file. */
+  picture?: Photo;
+}
 
 const GPS_WARNING =
   'This file holds a GPS position. Previews leave it out, but buyers get the original untouched.';
@@ -37,8 +43,9 @@ export async function acceptFile(
 ): Promise<AcceptedFile> {
   throwIfRefused(checkFile(await reader.get(files.at(local.sha256)), photographer));
 
-  const accepted = await inspectFile(local, given);
-  await keep({ store, quota }, photographer, local, accepted.file, {
+  const examined = await examine(local, given);
+  const { accepted } = examined;
+  await keep({ store, quota }, photographer, local, examined, {
     ...accepted.text,
     ...defined(given),
   });
@@ -57,9 +64,9 @@ export async function acceptCover(
 ): Promise<FileFacts> {
   await assertCoverUsable(reader, local.sha256);
   try {
-    const { file } = await describePhoto(local);
-    await keep({ store, quota }, photographer, local, file, { ...NO_TEXT, ...defined(given) });
-    return file;
+    const examined = await describePhoto(local);
+    await keep({ store, quota }, photographer, local, examined, { ...NO_TEXT, ...defined(given) });
+    return examined.accepted.file;
   } catch (error) {
     if (!(error instanceof RefusalError) || !PICTURE_REFUSALS.includes(error.code)) throw error;
     const cause =
@@ -74,7 +81,7 @@ function keep(
   { store, quota }: Pick<Services, 'store' | 'quota'>,
   photographer: string,
   local: LocalFile,
-  file: FileFacts,
+  { accepted: { file }, picture }: Examined,
   { credit, creator, copyright }: AssetText,
 ): Promise<void> {
   const { sha256 } = local;
@@ -87,10 +94,10 @@ function keep(
     const photo = { sha256, photographer, credit, creator, copyright };
     let previews: Previews | undefined;
     // A repeat is free, so it must not store previews for each new credit. Readers make those.
-    if (file.kind === 'photo' && !asPhoto) {
+    if (picture && !asPhoto) {
       await quota.vet(photographer, bytes);
       // Rendering comes before any storing, since it is what finds damaged pixels.
-      previews = await render(photo, local.path);
+      previews = await render(photo, picture);
       bytes += previews.preview.length + previews.thumbnail.length;
     }
     await quota.spend(photographer, { bytes, fileBytes: local.bytes }, async () => {
@@ -102,20 +109,23 @@ function keep(
 }
 
 /** What `acceptFile` would say of a file, without storing anything. */
-export async function inspectFile(
-  local: LocalFile,
-  { kind = 'photo' }: UploadFields,
-): Promise<AcceptedFile> {
-  return kind === 'photo' ? describePhoto(local) : describeFile(local);
+export async function inspectFile(local: LocalFile, given: UploadFields): Promise<AcceptedFile> {
+  return (await examine(local, given)).accepted;
 }
 
-async function describePhoto({ path, sha256, bytes }: LocalFile): Promise<AcceptedFile> {
-  const { format, width, height, text, warnings, hasGps } = await inspectPhoto(path);
-  return {
+async function examine(local: LocalFile, { kind = 'photo' }: UploadFields): Promise<Examined> {
+  return kind === 'photo' ? describePhoto(local) : { accepted: describeFile(local) };
+}
+
+async function describePhoto({ path, sha256, bytes }: LocalFile): Promise<Examined> {
+  const { facts, photo } = await examinePhoto(path);
+  const { format, width, height, text, warnings, hasGps } = facts;
+  const accepted: AcceptedFile = {
     file: { kind: 'photo', sha256, bytes, format, width, height },
     text,
     warnings: hasGps ? [...warnings, GPS_WARNING] : warnings,
   };
+  return { accepted, picture: photo };
 }
 
 function describeFile({ sha256, bytes }: LocalFile): AcceptedFile {

@@ -1,6 +1,8 @@
 // The image libraries are slow to load, so the first photo loads them and start-up does not.
+import type { Photo } from './probe';
 import type { Attribution, PhotoFacts, Previews } from './types';
 
+export type { Photo };
 export type { Attribution, PhotoFacts, PhotoFormat, Previews } from './types';
 
 /**
@@ -9,7 +11,12 @@ export type { Attribution, PhotoFacts, PhotoFormat, Previews } from './types';
  * @throws RefusalError `invalid_image`, `unsupported_media` or `too_large`.
  */
 export async function inspectPhoto(path: string): Promise<PhotoFacts> {
-  return (await import('./inspect.js')).inspectPhoto(path);
+  return (await examinePhoto(path)).facts;
+}
+
+/** As `inspectPhoto`. Given `photo` in place of the path, `renderPreviews` skips the same checks. */
+export async function examinePhoto(path: string): Promise<{ facts: PhotoFacts; photo: Photo }> {
+  return (await import('./inspect.js')).examinePhoto(path);
 }
 
 /**
@@ -17,8 +24,11 @@ export async function inspectPhoto(path: string): Promise<PhotoFacts> {
  *
  * @throws RefusalError `invalid_image`, `unsupported_media` or `too_large`.
  */
-export async function renderPreviews(path: string, attribution: Attribution): Promise<Previews> {
-  return (await import('./previews.js')).renderPreviews(path, attribution);
+export async function renderPreviews(
+  source: string | Photo,
+  attribution: Attribution,
+): Promise<Previews> {
+  return (await import('./previews.js')).renderPreviews(source, attribution);
 }
 
 /** A preview or thumbnail again, with a band across its top that gives the embargo's end. */

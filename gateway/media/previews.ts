@@ -25,8 +25,11 @@ export const MAX_RENDERS = Math.max(1, Math.min(availableParallelism(), POOL_THR
 const inTurn = pLimit(MAX_RENDERS);
 const hugeInTurn = pLimit(1);
 
-export async function renderPreviews(path: string, attribution: Attribution): Promise<Previews> {
-  const { photo } = await probePhoto(path);
+export async function renderPreviews(
+  source: string | Photo,
+  attribution: Attribution,
+): Promise<Previews> {
+  const photo = typeof source === 'string' ? (await probePhoto(source)).photo : source;
   const run = (): Promise<Previews> => inTurn(() => render(photo, attribution));
   return photo.width * photo.height > HUGE_PIXELS ? hugeInTurn(run) : run();
 }

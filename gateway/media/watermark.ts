@@ -31,7 +31,7 @@ interface Lettering {
   height: number;
 }
 
-/** Photos come in batches with one credit, and libvips draws only one text at a time. */
+/** Photos come in batches with one credit and few sizes, and libvips draws one text at a time. */
 const letterings = new LRUCache<string, Lettering>({
   maxSize: 8 * MIB,
   sizeCalculation: ({ data }) => data.length,
@@ -43,8 +43,7 @@ export async function watermark(
   picture: { width: number; height: number },
 ): Promise<OverlayOptions> {
   const label = labelOf(credit);
-  const lettering = letterings.get(label) ?? (await drawLettering(label));
-  letterings.set(label, lettering);
+  const lettering = await remembered([label], () => drawLettering(label));
 
   const edge = Math.max(picture.width, picture.height);
   const scale = Math.min(
@@ -54,13 +53,22 @@ export async function watermark(
   );
   const width = Math.ceil(lettering.width * scale);
   const height = Math.ceil(lettering.height * scale);
-  const input = await fromRgba(lettering).resize(width, height, { fit: 'fill' }).raw().toBuffer();
+  const scaled = await remembered([label, width, height], () =>
+    toRgba(fromRgba(lettering).resize(width, height, { fit: 'fill' })),
+  );
   return {
-    input,
+    input: scaled.data,
     raw: { width, height, channels: 4 },
     left: Math.floor((picture.width - width) / 2),
     top: Math.floor((picture.height - height) * SHARE_ABOVE),
   };
+}
+
+async function remembered(identity: unknown[], draw: () => Promise<Lettering>): Promise<Lettering> {
+  const key = JSON.stringify(identity);
+  const lettering = letterings.get(key) ?? (await draw());
+  letterings.set(key, lettering);
+  return lettering;
 }
 
 function labelOf(credit: string): string {

@@ -2,10 +2,12 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { KIB } from '../../../protocol/limits';
 
 export const WINDOW_BYTES = 128 * KIB;
+/** For a reader that is going through the file, to which each read costs more than its bytes. */
+export const WIDE_WINDOW_BYTES = 512 * KIB;
 
 /** Random access to a file of any size through one small buffer. For one reader at a time. */
 export class FileWindow {
-  private readonly window = Buffer.alloc(WINDOW_BYTES);
+  private window = Buffer.alloc(WINDOW_BYTES);
   private start = 0;
   private end = 0;
 
@@ -24,10 +26,11 @@ export class FileWindow {
   }
 
   /** At least `length` bytes from `offset`, unless the file ends first. Valid until the next call. */
-  async peek(offset: number, length: number): Promise<Buffer> {
+  async peek(offset: number, length: number, windowBytes = WINDOW_BYTES): Promise<Buffer> {
     if (offset >= this.size) return Buffer.alloc(0);
     if (offset < this.start || Math.min(offset + length, this.size) > this.end) {
-      const { bytesRead } = await this.file.read(this.window, 0, WINDOW_BYTES, offset);
+      if (this.window.length < windowBytes) this.window = Buffer.allocUnsafe(windowBytes);
+      const { bytesRead } = await this.file.read(this.window, 0, windowBytes, offset);
       this.start = offset;
       this.end = offset + bytesRead;
     }

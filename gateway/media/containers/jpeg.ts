@@ -1,7 +1,7 @@
 import { KIB } from '../../../protocol/limits';
 import { damaged, truncated } from '../refusals';
 import { type Container, MAX_BLOCK_BYTES, MetadataBlocks, startsWith } from './container';
-import type { FileWindow } from './file-window';
+import { type FileWindow, WIDE_WINDOW_BYTES, WINDOW_BYTES } from './file-window';
 
 const PROGRESSIVE_FRAMES = [0xc2, 0xca];
 const END_OF_IMAGE = 0xd9;
@@ -58,7 +58,7 @@ export async function walkJpeg(file: FileWindow): Promise<Container> {
 /** Passes over compressed data, restart markers, fill and stray bytes, as decoders do. */
 async function findMarker(file: FileWindow, from: number): Promise<number | undefined> {
   for (let offset = from; ;) {
-    const bytes = await file.peek(offset, 2);
+    const bytes = await file.peek(offset, 2, offset === from ? WINDOW_BYTES : WIDE_WINDOW_BYTES);
     if (bytes.length < 2) return undefined;
     const last = bytes.length - 1;
     for (let at = bytes.indexOf(0xff); at >= 0 && at < last; at = bytes.indexOf(0xff, at + 1)) {
