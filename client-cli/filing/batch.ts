@@ -129,7 +129,7 @@ export class Batch {
       throw new RefusalError('already_published', detail, { asset: asset.id });
     }
     const { listing, warnings } = await withSidecars(file, this.listing);
-    const staged = await filing.stage(file, listing);
+    const staged = await filing.stage(file, listing, sha256);
     return { ...staged, warnings: [...warnings, ...staged.warnings] };
   }
 

@@ -1,5 +1,4 @@
 import { type ClientRequest, type IncomingMessage, request as httpRequest } from 'node:http';
-import { Readable } from 'node:stream';
 import { MIB } from '../../protocol/limits';
 import type { TlsOptions } from './options';
 import { handshakeFailure } from './tls';
@@ -12,6 +11,7 @@ export interface HttpRequest {
   /** With its query. */
   path: string;
   headers?: Record<string, string>;
+  /** Each chunk has gone before the next is asked for, so they may share one buffer. */
   body?: string | AsyncIterable<Buffer>;
 }
 
@@ -106,24 +106,37 @@ export async function exchange(
       resolve(response);
     });
 
-    if (typeof body === 'object') streamBody(body, request, reject);
+    if (typeof body === 'object') void streamBody(body, request, reject);
     else request.end(body);
   });
 }
 
 /** A file that cannot be read is the caller's problem, not a fault of the gateway. */
-function streamBody(
+async function streamBody(
   body: AsyncIterable<Buffer>,
   request: ClientRequest,
-  fail: (error: Error) => void,
-): void {
-  const source = Readable.from(body, { objectMode: false });
-  source.on('error', (error) => {
+  fail: (error: unknown) => void,
+): Promise<void> {
+  try {
+    for await (const chunk of body) {
+      if (!(await write(request, chunk))) return;
+    }
+    request.end();
+  } catch (error) {
     fail(error);
     request.destroy();
+  }
+}
+
+/** Says whether the chunk went. A request that closes first may never call back. */
+function write(request: ClientRequest, chunk: Buffer): Promise<boolean> {
+  return new Promise((resolve) => {
+    const onClose = (): void => resolve(false);
+    request.once('close', onClose).write(chunk, (error) => {
+      request.off('close', onClose);
+      resolve(!error);
+    });
   });
-  request.on('close', () => source.destroy());
-  source.pipe(request);
 }
 
 export async function* chunksOf(reply: IncomingMessage): AsyncGenerator<Buffer> {

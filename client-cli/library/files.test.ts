@@ -10,6 +10,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NO_TEXT } from '../../protocol/asset';
+import { sha256Hex } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
 import {
   type Answer,
@@ -117,6 +118,35 @@ describe('publishing', () => {
     const gateway = await mockGateway([uploaded]);
     await expect(clientOf(gateway.url).publish(path, listing)).rejects.toThrow('other bytes');
     expect(gateway.signed()).toEqual([]);
+  });
+
+  test('sends a file of many chunks intact, though they share a buffer', async () => {
+    const large = randomBytes(20_000_000);
+    writeFileSync(path, large);
+    const facts = { ...file, sha256: sha256Hex(large), bytes: large.length };
+    const gateway = await mockGateway([json({ file: facts, text, warnings: [] }, 201)]);
+
+    await clientOf(gateway.url).filing.stage(path, listing);
+
+    expect(gateway.received[0].body.includes(large)).toBe(true);
+  });
+
+  test('with a known hash, refuses a gateway that received other bytes', async () => {
+    writeFileSync(path, 'something else');
+    const { filing } = clientOf((await mockGateway([uploaded])).url);
+    const staging = filing.stage(path, listing, await filing.hash(path));
+    await expect(staging).rejects.toThrow('other bytes');
+  });
+
+  test('with a known hash, takes a file that was saved again since', async () => {
+    writeFileSync(path, 'a first export');
+    const { filing } = clientOf((await mockGateway([uploaded])).url);
+    const known = await filing.hash(path);
+    writeFileSync(path, bytes);
+
+    const { intent } = await filing.stage(path, listing, known);
+
+    expect(intent).toMatchObject({ input: { sha256 } });
   });
 
   test('refuses a file over the limit without sending it', async () => {

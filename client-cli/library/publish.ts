@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import type { Asset } from '../../protocol/asset';
@@ -8,8 +7,9 @@ import { type Intent, publishIntent } from '../../protocol/intents';
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { Sha256 } from '../../protocol/scalars';
 import { checked, type Connection } from './connection';
+import { hashFile } from './file-chunks';
 import type { Listing, WriteOptions } from './options';
-import { readChunks, upload, uploadCover, uploadSize } from './upload';
+import { upload, uploadCover, uploadSize } from './upload';
 
 export interface Published {
   /** False if these bytes were the caller's already; that asset is then unchanged. */
@@ -34,9 +34,7 @@ export class Filing {
   /** A local file's SHA-256. Refuses a file that could not be uploaded. */
   async hash(path: string): Promise<string> {
     await uploadSize(path);
-    const hash = createHash('sha256');
-    for await (const chunk of readChunks(path)) hash.update(chunk);
-    return hash.digest('hex');
+    return hashFile(path);
   }
 
   /** The asset that published these bytes, whoever's it is. */
@@ -49,8 +47,8 @@ export class Filing {
     }
   }
 
-  /** Sends the file, and changes nothing on the ledger. */
-  async stage(path: string, { cover, ...listing }: Listing): Promise<Staged> {
+  /** Sends the file, and changes nothing on the ledger. Given what `hash` said, it hashes no more. */
+  async stage(path: string, { cover, ...listing }: Listing, sha256?: string): Promise<Staged> {
     const fields = checked(PublishFields, listing, 'The listing');
     const asked = unwrap(askedPublication(fields, basename(path)));
     const { kind, creator, credit, copyright } = fields;
@@ -60,7 +58,13 @@ export class Filing {
         throw new RefusalError('invalid_input', 'Only kind "file" takes a cover.');
       asked.cover = await this.stageCover(cover, marks);
     }
-    const received = await upload(this.connection, path, asked.fileName, { kind, ...marks });
+    const received = await upload(
+      this.connection,
+      path,
+      asked.fileName,
+      { kind, ...marks },
+      sha256,
+    );
     return { intent: publishIntent(asked, received), warnings: received.warnings };
   }
 

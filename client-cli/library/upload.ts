@@ -1,29 +1,31 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createHash, randomBytes } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
-import { KIB, LIMITS, MIB } from '../../protocol/limits';
+import { LIMITS, MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import type { Connection } from './connection';
 import { Fault, readReply } from './exchange';
+import { hashFile, lendChunks } from './file-chunks';
 
 /** A gateway says nothing while it decodes a large picture, or waits for its turn to. */
 const UPLOAD_PATIENCE = 4;
 
-/** In larger chunks than Node's own, which spares a camera's file a hundred reads. */
-export function readChunks(path: string): AsyncIterable<Buffer> {
-  return createReadStream(path, { highWaterMark: 256 * KIB });
-}
+/** The most that RFC 2046 allows. A gateway's search for it takes steps of this length. */
+const BOUNDARY_LENGTH = 70;
 
-/** Streams a file to the object store. Nothing is published until its publication is signed. */
+/**
+ * Streams a file to the object store. Nothing is published until its publication is signed.
+ * `knownSha256`, from an earlier reading, spares hashing it again.
+ */
 export function upload(
   connection: Connection,
   path: string,
   fileName: string,
   fields: UploadFields,
+  knownSha256?: string,
 ): Promise<Upload> {
-  return sendFile<Upload>(connection, '/v1/uploads', path, fileName, fields);
+  return sendFile<Upload>(connection, '/v1/uploads', path, fileName, fields, knownSha256);
 }
 
 /** Gives the hash by which a publication names the picture as its cover. */
@@ -41,9 +43,10 @@ async function sendFile<Reply extends Pick<Upload, 'file'>>(
   path: string,
   fileName: string,
   fields: UploadFields,
+  knownSha256?: string,
 ): Promise<Reply> {
   const sizeBytes = await uploadSize(path);
-  const boundary = randomUUID();
+  const boundary = randomBytes(BOUNDARY_LENGTH / 2).toString('hex');
   const head = Buffer.from(formHead(boundary, fileName, fields));
   const tail = Buffer.from(`\r\n--${boundary}--\r\n`);
   const headers = {
@@ -53,21 +56,27 @@ async function sendFile<Reply extends Pick<Upload, 'file'>>(
   let sentSha256: string | undefined;
 
   async function* form(): AsyncGenerator<Buffer> {
-    const hash = createHash('sha256');
+    const hash = knownSha256 === undefined ? createHash('sha256') : undefined;
     let readBytes = 0;
     yield head;
-    for await (const chunk of readChunks(path)) {
+    for await (const chunk of lendChunks(path)) {
       readBytes += chunk.length;
       if (readBytes > sizeBytes) break;
-      hash.update(chunk);
+      hash?.update(chunk);
       yield chunk;
     }
     if (readBytes !== sizeBytes) {
       const detail = 'The file changed while it was being sent. Publish it once it is complete.';
       throw new RefusalError('upload_incomplete', detail);
     }
-    sentSha256 = hash.digest('hex');
+    sentSha256 = hash?.digest('hex') ?? knownSha256;
     yield tail;
+  }
+
+  async function wasSent(sha256: string): Promise<boolean> {
+    if (sha256 === sentSha256) return true;
+    // The file may have been saved again since the earlier reading.
+    return knownSha256 !== undefined && sha256 === (await hashFile(path).catch(() => undefined));
   }
 
   return connection.withProof({
@@ -76,7 +85,7 @@ async function sendFile<Reply extends Pick<Upload, 'file'>>(
     read: async (reply) => {
       const received = await readReply<Reply>(reply);
       // The photographer is about to sign this hash.
-      if (received.file.sha256 !== sentSha256) {
+      if (!(await wasSent(received.file.sha256))) {
         throw new Fault('lost', 'it received other bytes than were sent');
       }
       return received;
