@@ -20,7 +20,10 @@ export function hashingStorage(folder: string): StorageEngine {
       const options = { flags: 'wx', mode: 0o600, highWaterMark: WRITE_AHEAD_BYTES };
       const file = createWriteStream(path, options);
       pipeline(stream, file, (error) => {
-        if (error) return done(error);
+        if (error) {
+          done(error);
+          return;
+        }
         const sha256 = hash.digest('hex');
         const part: Partial<SpooledPart> = {
           spooled: { path, sha256, bytes: file.bytesWritten, isSealed: true },
