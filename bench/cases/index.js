@@ -14,4 +14,9 @@ module.exports = {
   page: require('./page'),
   scale: require('./scale'),
   web: require('./web'),
+  filing: require('./filing'),
+  startup: require('./startup'),
+  files: require('./files'),
+  store: require('./store'),
+  network: require('./network'),
 };
