@@ -11,7 +11,7 @@ const { FEE_ACCOUNT } = require('../../dist/protocol/account');
 const { readToken } = require('../../dist/protocol/credentials');
 const { intent, orderIntent } = require('../../dist/protocol/intents');
 const { unwrap } = require('../../dist/protocol/refusals');
-const { BASIS_POINTS } = require('../../dist/protocol/trade');
+const { BASIS_POINTS, offerOf } = require('../../dist/protocol/trade');
 const archive = require('./archive');
 const { withChild } = require('./child');
 
@@ -167,7 +167,10 @@ class Filling {
     const requests = await this.#signAll(sales.values(), ({ customer, photo, licence }) => {
       const price = photo.prices[licence];
       noteSale(this.balances, { customer, photographer: photo.photographer, price });
-      return [customer, orderIntent({ asset: photo.id, licence, price }, photo, this.#settings)];
+      return [
+        customer,
+        orderIntent({ asset: photo.id, licence, price }, offerOf(photo), this.#settings),
+      ];
     });
     await this.#committing;
     this.#startCommit('order', requests);

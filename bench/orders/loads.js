@@ -3,7 +3,7 @@ const { perSecond } = require('./drive');
 
 const SECONDS = { flag: '--seconds', help: 'orders: how long a run lasts', least: 1, usual: 4 };
 
-/** Two full batches for each of the gateway's lanes. A run ends early if its orders run out. */
+/** Twice what the gateway's four transactions hold. A run ends early if its orders run out. */
 const LEDGER_PATH = { inFlight: 1600, mostPerSecond: 3000 };
 const HTTP = { inFlight: 400, customers: 50, mostPerSecond: 2000 };
 

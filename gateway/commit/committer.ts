@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Ledger } from '../../network/ledger';
 import { type Action, ACTIONS, type Results } from '../../protocol/actions';
@@ -18,7 +17,7 @@ import { FeedTurns } from './feed-turns';
 import { Lane } from './lane';
 
 /** Orders of different payers touch different keys. The other channels each have a counter. */
-const LANES: Record<Channel, number> = { clients: 1, admin: 1, photos: 1, trades: 4 };
+const IN_FLIGHT: Record<Channel, number> = { clients: 1, admin: 1, photos: 1, trades: 4 };
 
 export interface CommitTiming {
   deadlineMs: number;
@@ -29,7 +28,7 @@ const DEFAULT_TIMING: CommitTiming = { deadlineMs: 30_000, retryPauseMs: 100 };
 
 /** The gateway's one way of writing to the ledger. */
 export class Committer {
-  private readonly lanes: Record<Channel, Lane[]>;
+  private readonly lanes: Record<Channel, Lane>;
   private readonly turns: FeedTurns;
 
   constructor(ledger: Ledger, log: Logger, timing = DEFAULT_TIMING) {
@@ -41,6 +40,7 @@ export class Committer {
     const laneOn = (channel: Channel): Lane =>
       new Lane({
         ...timing,
+        mostInFlight: IN_FLIGHT[channel],
         ...(channel === 'photos'
           ? { apply: (items) => this.turns.apply(items), ready: () => this.turns.ready() }
           : { apply: applyOn(channel) }),
@@ -49,9 +49,7 @@ export class Committer {
         },
         onFailure: (err, items) => log.warn({ err, channel, items }, 'a batch failed'),
       });
-    this.lanes = byChannel((channel) =>
-      Array.from({ length: LANES[channel] }, () => laneOn(channel)),
-    );
+    this.lanes = byChannel(laneOn);
   }
 
   /** Takes the facts of each transaction on `photos`, whichever gateway made it. */
@@ -74,15 +72,12 @@ export class Committer {
   }
 
   close(): void {
-    for (const lane of Object.values(this.lanes).flat()) lane.close();
+    for (const lane of Object.values(this.lanes)) lane.close();
     this.turns.close();
   }
 
-  /** An account always takes the same lane, so its wallet never conflicts with itself. */
+  /** An account is in one transaction at a time, so its wallet never conflicts with itself. */
   private submit(channel: Channel, account: string, item: BatchItem): Promise<Outcome<unknown>> {
-    const lanes = this.lanes[channel];
-    const lane = lanes[hash('sha256', account, 'buffer').readUInt8() % lanes.length];
-    if (!lane) throw new Error(`${channel} has no lanes`);
-    return lane.submit(item);
+    return this.lanes[channel].submit(item, IN_FLIGHT[channel] > 1 ? account : undefined);
   }
 }

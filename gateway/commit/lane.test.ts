@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { LedgerError, type LedgerFailure } from '../../network/ledger';
 import { LIMITS } from '../../protocol/limits';
 import { Lane } from './lane';
@@ -38,6 +39,92 @@ test('what arrives while a batch is in flight forms the next one', async () => {
     ['a', 'b'],
     ['c', 'd'],
   ]);
+});
+
+describe('with several transactions in flight', () => {
+  /** Items are named `account:number`. No transaction lands until the test says so. */
+  function heldLane() {
+    const flying: { items: string[]; land(): void }[] = [];
+    const lane = new Lane({
+      apply: (items) =>
+        new Promise((resolve) => {
+          const land = () => resolve(done(items as string[]) as never);
+          flying.push({ items: items as string[], land });
+        }),
+      catchUp: async () => {},
+      onFailure() {},
+      deadlineMs: 20_000,
+      retryPauseMs: 1,
+      mostInFlight: 4,
+    });
+    const nextTurn = () => new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+    async function submit(...items: string[]) {
+      for (const item of items) lane.submit(item, item.split(':')[0]).catch(() => undefined);
+      await nextTurn();
+    }
+    async function land(index: number) {
+      flying.splice(index, 1)[0]!.land();
+      await nextTurn();
+    }
+    return { lane, flying, submit, land, inFlight: () => flying.map(({ items }) => items) };
+  }
+
+  test('an account waits for its own transaction, and another does not', async () => {
+    const { lane, submit, land, inFlight } = heldLane();
+    await submit('ann:1');
+    await submit('ann:2', 'bob:1', 'ann:3');
+    expect(inFlight()).toEqual([['ann:1'], ['bob:1']]);
+    await land(0);
+    expect(inFlight()).toEqual([['bob:1'], ['ann:2', 'ann:3']]);
+    lane.close();
+  });
+
+  test('a third and a fourth leave only when they are full, and a fifth never', async () => {
+    const { lane, submit, inFlight } = heldLane();
+    const crowd = (name: string, count: number) =>
+      Array.from({ length: count }, (_, index) => `${name}${index}:1`);
+    await submit('ann:1');
+    await submit('bob:1');
+    await submit(...crowd('c', 198));
+    expect(inFlight()).toHaveLength(2);
+    await submit(...crowd('d', 1000));
+    expect(inFlight().map((items) => items.length)).toEqual([1, 1, 199, 199]);
+    lane.close();
+  });
+
+  test("every item is sent once, in its account's order, never beside its account", async () => {
+    const move = fc.oneof(
+      fc.record({ account: fc.nat(30), count: fc.integer({ min: 1, max: 250 }) }),
+      fc.nat(3),
+    );
+    const property = fc.asyncProperty(fc.array(move, { maxLength: 25 }), async (moves) => {
+      const { flying, submit, land, inFlight } = heldLane();
+      const [given, landed] = [[] as string[], [] as string[]];
+      const accountOf = (item: string) => item.split(':')[0]!;
+      const landOne = (index: number) => {
+        const accounts = inFlight().flatMap((items) => [...new Set(items.map(accountOf))]);
+        expect(new Set(accounts).size).toBe(accounts.length);
+        landed.push(...flying[index]!.items);
+        return land(index);
+      };
+      for (const next of moves) {
+        if (typeof next === 'number') {
+          if (flying.length > 0) await landOne(next % flying.length);
+          continue;
+        }
+        const items = Array.from(
+          Array(next.count),
+          (_, at) => `${next.account}:${given.length + at}`,
+        );
+        given.push(...items);
+        await submit(...items);
+      }
+      while (flying.length > 0) await landOne(0);
+      const byAccount = (a: string, b: string) => Number(accountOf(a)) - Number(accountOf(b));
+      expect(landed.sort(byAccount)).toEqual(given.sort(byAccount));
+    });
+    await fc.assert(property, { seed: 8, numRuns: 40 });
+  });
 });
 
 test('batches keep within their limits of items and bytes, and in order', async () => {

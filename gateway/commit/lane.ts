@@ -3,12 +3,15 @@ import { LedgerError } from '../../network/ledger';
 import type { Answer, BatchItem } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { type Outcome, RefusalError } from '../../protocol/refusals';
+import { Backlog, type Waiting } from './backlog';
 
 export interface LaneOptions {
   /** Submits one `Apply` transaction. */
   apply(items: BatchItem[]): Promise<Answer[]>;
   /** Waits until the peer has what other peers have, on the channels that this one reads. */
   catchUp(): Promise<void>;
+  /** How many transactions may be under way at once. One by default. */
+  mostInFlight?: number;
   /** Each batch waits for this, and grows meanwhile. */
   ready?(): Promise<void>;
   onFailure(error: unknown, items: number): void;
@@ -17,9 +20,8 @@ export interface LaneOptions {
   retryPauseMs: number;
 }
 
-interface Pending {
+interface Pending extends Waiting {
   item: BatchItem;
-  bytes: number;
   /** Once an item has reached the orderers, nobody can say that it will never take effect. */
   mayTakeEffect: boolean;
   isInFlight: boolean;
@@ -33,27 +35,32 @@ const MAX_WAITING = 20_000;
 const MAX_REJECTIONS = 5;
 /** Left free in a batch for what `apply` adds to it. */
 const SPARE = { items: 1, bytes: 256 };
+const FULL_BATCH = LIMITS.batchItems - SPARE.items;
+/** A transaction costs Fabric as much as dozens of its items do, so any more must be full ones. */
+const MOST_SMALL_BATCHES = 2;
 
 /**
- * Group commit, one transaction in flight at a time: what arrives meanwhile forms the next batch.
+ * Group commit on one channel: what arrives while transactions are in flight forms the next batch.
  * Items are idempotent on the ledger, so after any failure they are simply sent again.
  */
 export class Lane {
-  private queue: Pending[] = [];
+  private readonly backlog = new Backlog<Pending>();
   private readonly unanswered = new Set<Pending>();
-  private batchItems = LIMITS.batchItems - SPARE.items;
-  private isRunning = false;
+  private batchItems = FULL_BATCH;
+  private inFlight = 0;
+  private isWaking = false;
   private isClosed = false;
 
   constructor(private readonly options: LaneOptions) {}
 
   /** @throws RefusalError `outcome_unknown`, or `unavailable` or `internal` if nothing was done. */
-  submit(item: BatchItem): Promise<Outcome<unknown>> {
+  submit(item: BatchItem, group = ''): Promise<Outcome<unknown>> {
     if (this.isClosed || this.unanswered.size >= MAX_WAITING) return Promise.reject(unavailable());
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => giveUp(pending, unavailable()), this.options.deadlineMs);
       const pending: Pending = {
         item,
+        group,
         bytes: Buffer.byteLength(JSON.stringify(item)) + 1,
         mayTakeEffect: false,
         isInFlight: false,
@@ -68,7 +75,7 @@ export class Lane {
         },
       };
       this.unanswered.add(pending);
-      this.queue.push(pending);
+      this.backlog.add(pending);
       this.wake();
     });
   }
@@ -79,31 +86,28 @@ export class Lane {
   }
 
   private wake(): void {
-    if (this.isRunning) return;
-    this.isRunning = true;
+    if (this.isWaking) return;
+    this.isWaking = true;
     // Requests that are read from their sockets in the same turn of the event loop go together.
-    setImmediate(() => void this.run());
+    setImmediate(() => {
+      this.isWaking = false;
+      while (this.isBatchDue()) void this.sendNext();
+    });
   }
 
-  private async run(): Promise<void> {
-    while (this.queue.length > 0) {
-      await this.options.ready?.();
-      const batch = this.takeBatch();
-      if (batch.length > 0) await this.send(batch);
-    }
-    this.isRunning = false;
+  private isBatchDue(): boolean {
+    if (this.inFlight >= (this.options.mostInFlight ?? 1)) return false;
+    return this.backlog.offers(this.inFlight < MOST_SMALL_BATCHES ? 1 : FULL_BATCH);
   }
 
-  private takeBatch(): Pending[] {
-    this.queue = this.queue.filter((pending) => !pending.isAnswered);
-    let count = 0;
-    let bytes = SPARE.bytes;
-    for (const pending of this.queue) {
-      bytes += pending.bytes;
-      if (count === this.batchItems || (count > 0 && bytes > LIMITS.batchBytes)) break;
-      count += 1;
-    }
-    return this.queue.splice(0, count);
+  private async sendNext(): Promise<void> {
+    this.inFlight += 1;
+    if (this.options.ready) await this.options.ready();
+    const batch = this.backlog.take(this.batchItems, LIMITS.batchBytes - SPARE.bytes);
+    if (batch.length > 0) await this.send(batch);
+    this.backlog.release(batch);
+    this.inFlight -= 1;
+    this.wake();
   }
 
   private async send(batch: Pending[]): Promise<void> {
@@ -116,7 +120,7 @@ export class Lane {
       return;
     }
     landed(batch, true);
-    this.batchItems = Math.min(this.batchItems * 2, LIMITS.batchItems - SPARE.items);
+    this.batchItems = Math.min(this.batchItems * 2, FULL_BATCH);
     this.distribute(batch, answers);
   }
 
@@ -127,21 +131,21 @@ export class Lane {
       if (typeof answer === 'string') again[answer].push(pending);
       else pending.answer(answer);
     });
-    this.queue.unshift(...again.deferred);
+    this.backlog.putBack(again.deferred);
     if (again.behind.length > 0) void this.retryWhenCaughtUp(again.behind);
   }
 
   /** Off the lane, so that waiting for one item's facts holds up nobody else. */
   private async retryWhenCaughtUp(items: Pending[]): Promise<void> {
     await Promise.allSettled([this.options.catchUp(), sleep(this.options.retryPauseMs)]);
-    this.queue.unshift(...items);
+    this.backlog.putBack(items);
     this.wake();
   }
 
   private async recover(batch: Pending[], error: unknown): Promise<void> {
     const failure = error instanceof LedgerError ? error.failure : 'unknown';
     landed(batch, failure === 'conflict' || failure === 'unknown');
-    this.queue.unshift(...batch);
+    this.backlog.putBack(batch);
     // Backing off after a conflict would starve whichever gateway is slowest.
     if (failure === 'conflict') return;
 

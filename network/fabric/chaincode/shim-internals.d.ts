@@ -27,3 +27,8 @@ declare module 'fabric-shim/lib/handler' {
     _askPeerAndListen(message: peer.ChaincodeMessage, method: string): Promise<Buffer>;
   }
 }
+
+declare module 'fabric-shim/lib/logger' {
+  const logs: { getLogger: (name?: string) => { isDebugEnabled(): boolean; debug: () => void } };
+  export = logs;
+}
