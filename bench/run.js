@@ -1,7 +1,9 @@
 // Runs benchmarks on throw-away markets. `npm run bench -- --help` lists the cases and options.
+const { writeFileSync } = require('node:fs');
 const { constants } = require('node:os');
 const { Command, InvalidArgumentError, Option } = require('commander');
 const CASES = require('./cases');
+const { drawChart } = require('./harness/chart');
 const { LEDGERS, whyUnavailable } = require('./harness/market');
 const { describeMachine, formatMachine, formatResult } = require('./harness/report');
 const { stopEverything } = require('./harness/running');
@@ -22,6 +24,7 @@ function readArguments() {
     .addOption(new Option('--ledger <name>', 'by default, each that can run').choices(LEDGERS))
     .option('--runs <count>', 'how often each figure is taken', atLeast(1), 3)
     .option('--json', 'print one JSON document, with every sample')
+    .option('--chart <file>', 'also draw the rates of orders, as SVG')
     .addHelpText('after', `\nCases:\n${listed.join('\n')}`);
   for (const { flag, help, least, usual } of new Set(
     Object.values(CASES).flatMap(({ sizes = [] }) => sizes),
@@ -46,7 +49,7 @@ function chooseLedgers(asked) {
 }
 
 async function main() {
-  const { names, ledger: asked, json, ...options } = readArguments();
+  const { names, ledger: asked, json, chart, ...options } = readArguments();
   const ledgers = chooseLedgers(asked);
   const machine = describeMachine();
   if (!json) console.log(formatMachine(machine));
@@ -67,6 +70,7 @@ async function main() {
   }
   if (results.length === 0) throw new Error('Nothing could be measured.');
   if (json) console.log(JSON.stringify({ machine, options, results }, null, 2));
+  if (chart) writeFileSync(chart, drawChart(machine, results));
   if (results.some(({ figures }) => figures.some(({ isMet }) => isMet === false))) {
     process.exitCode = 1;
   }

@@ -1,7 +1,10 @@
 // Orders on the embedded ledger, against one core that only checks their signatures.
 const assert = require('node:assert/strict');
 const { createPublicKey, verify } = require('node:crypto');
+const { join } = require('node:path');
 const { readToken } = require('../../dist/protocol/credentials');
+const { charted } = require('../harness/chart');
+const { bytesIn } = require('../harness/disk');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { ledgerPathRate, SECONDS } = require('../orders/loads');
 const { orderBook, signOrders } = require('../orders/shop');
@@ -25,15 +28,23 @@ function signatureRate(shop) {
 
 const measure = ({ runs, seconds }) =>
   withTrading('embedded', async (trading, gateway) => {
+    const ledgerBytes = () => bytesIn(join(trading.market.dataDir, 'ledger'));
+    const bytesAtFirst = ledgerBytes();
     const [, ...pairs] = await repeat(1 + runs, async () => ({
       checks: signatureRate(trading.shop),
       orders: await ledgerPathRate(trading, gateway, 'spread', seconds),
     }));
     const [checks, orders] = ['checks', 'orders'].map((side) => pairs.map((pair) => pair[side]));
     return [
-      figure('Orders, 1,000 sellers', 'a second', orders),
+      charted(
+        figure('Orders, 1,000 sellers', 'a second', orders),
+        'Embedded ledger, 1,000 sellers',
+      ),
       figure('  signatures that one core checks', 'a second', checks),
       ratio('  embedded orders against signatures alone', orders, checks, { least: 0.3 }),
+      figure('An order in blocks and state', 'bytes', [
+        (ledgerBytes() - bytesAtFirst) / trading.sold(),
+      ]),
     ];
   });
 

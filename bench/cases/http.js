@@ -1,20 +1,33 @@
 // Orders over HTTP for one seller's photos: many in flight against one at a time.
+const { setTimeout: sleep } = require('node:timers/promises');
+const { charted } = require('../harness/chart');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { LEDGERS } = require('../harness/market');
 const { HTTP, httpRate, SECONDS } = require('../orders/loads');
 const { withTrading } = require('../orders/trading');
 
+/** The gateway's request path is still being compiled after the first thousands of orders. */
+const WARM_UPS = 2;
+/** A peer goes on compacting after a heavy load, which would slow the baseline and flatter us. */
+const SETTLE_MS = 2000;
+
 const measure = ({ ledger, runs, seconds }) =>
   withTrading(ledger, async (trading, gateway) => {
-    const [, ...pairs] = await repeat(1 + runs, async () => ({
-      many: await httpRate(trading, gateway, HTTP.inFlight, seconds),
-      one: await httpRate(trading, gateway, 1, seconds),
+    const rate = (inFlight) => httpRate(trading, gateway, inFlight, seconds);
+    await repeat(WARM_UPS, () => rate(HTTP.inFlight));
+    const pairs = await repeat(runs, async () => ({
+      many: await rate(HTTP.inFlight),
+      one: await sleep(SETTLE_MS).then(() => rate(1)),
     }));
     const [many, one] = ['many', 'one'].map((side) => pairs.map((pair) => pair[side]));
     const target = ledger === 'fabric' ? { least: 25 } : undefined;
+    const label = `${ledger === 'fabric' ? 'Fabric' : 'Embedded ledger'}, one seller, over HTTP`;
     return [
-      figure(`${HTTP.customers} customers, ${HTTP.inFlight} in flight`, 'a second', many),
-      figure('  one at a time', 'a second', one),
+      charted(
+        figure(`${HTTP.customers} customers, ${HTTP.inFlight} in flight`, 'a second', many),
+        label,
+      ),
+      charted(figure('  one at a time', 'a second', one), 'the same, one order at a time', true),
       ratio('  over HTTP against one at a time', many, one, target),
     ];
   });

@@ -9,6 +9,7 @@ module.exports = {
   http: require('./http'),
   latency: require('./latency'),
   gateways: require('./gateways'),
+  setups: require('./setups'),
   embedded: require('./embedded'),
   live: require('./live'),
   page: require('./page'),

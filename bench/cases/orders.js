@@ -1,4 +1,5 @@
 // Orders on Fabric through the gateway's ledger path, against the plain design on the same network.
+const { charted } = require('../harness/chart');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { perSecond } = require('../orders/drive');
 const { ledgerPathRate, SECONDS } = require('../orders/loads');
@@ -27,8 +28,12 @@ async function compare({ trading, gateway, plainRate }, { runs, seconds }, shape
   }));
   const [plain, ours] = ['plain', 'ours'].map((side) => pairs.map((pair) => pair[side]));
   return [
-    figure(`${name}, HyperPubSub`, 'a second', ours),
-    figure(`  the plain design, at its best: ${best} in flight`, 'a second', plain),
+    charted(figure(`${name}, HyperPubSub`, 'a second', ours), `Fabric, ${name.toLowerCase()}`),
+    charted(
+      figure(`  the plain design, at its best: ${best} in flight`, 'a second', plain),
+      'the same with the plain design',
+      true,
+    ),
     ratio(`  ${name.toLowerCase()} against the plain design`, ours, plain, { least }),
   ];
 }

@@ -23,7 +23,7 @@ function formatTarget({ target, isMet }) {
 
 function formatResult({ case: name, ledger, figures }) {
   const table = new Table({
-    head: [`${name}, ${ledger}`, 'Median', 'Spread', 'Target'],
+    head: [`Case: ${name}. Ledger: ${ledger}`, 'Median', 'Spread', 'Target'],
     style: { head: [], border: [], compact: true },
   });
   for (const figure of figures) {

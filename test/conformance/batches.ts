@@ -41,6 +41,21 @@ export function batchTests(getMarket: () => TestMarket): void {
     expect(await market.balances(customer, seller)).toEqual([10, 40]);
   });
 
+  test('finds the forged signatures in a batch large enough to be checked on other cores', async () => {
+    const [pia, thief] = await market.register('photographer', 'customer');
+    const ask = (by = pia) => market.sign(by, 'profile.set', { hash: null });
+    const [, , strangeSignature] = ask(thief).split('.');
+    const forged = new Map([
+      [0, ask().replace(/[^.]+$/, strangeSignature)],
+      [17, ask({ name: pia.name, key: { ...thief.key, id: pia.key.id } })],
+      [39, ask().replace(/[^.]+$/, ask().split('.')[2])],
+    ]);
+    const items = Array.from({ length: 40 }, (_, index) => forged.get(index) ?? ask());
+    expect((await market.apply('clients', items)).map(codeOf)).toEqual(
+      items.map((_, index) => (forged.has(index) ? 'bad_signature' : 'ok')),
+    );
+  });
+
   test('lets later requests see earlier ones, their repeats included', async () => {
     const pia = { name: unique('pia'), key: generateKey() };
     const desk = { name: pia.name, key: generateKey() };
