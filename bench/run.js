@@ -1,12 +1,15 @@
 // Runs benchmarks on throw-away markets. `npm run bench -- --help` lists the cases and options.
-const { writeFileSync } = require('node:fs');
+const { existsSync, writeFileSync } = require('node:fs');
 const { constants } = require('node:os');
+const { dirname } = require('node:path');
 const { Command, InvalidArgumentError, Option } = require('commander');
 const CASES = require('./cases');
 const { drawChart } = require('./harness/chart');
 const { LEDGERS, whyUnavailable } = require('./harness/market');
 const { describeMachine, formatMachine, formatResult } = require('./harness/report');
 const { stopEverything } = require('./harness/running');
+
+const CHARTED = ['orders', 'http', 'embedded'];
 
 function atLeast(least) {
   return (text) => {
@@ -36,13 +39,35 @@ function readArguments() {
   if (unknown !== undefined) {
     program.error(`There is no case "${unknown}". Choose from: ${Object.keys(CASES).join(', ')}.`);
   }
-  return { names: program.args.length > 0 ? program.args : Object.keys(CASES), ...program.opts() };
+  const asked = {
+    names: program.args.length > 0 ? program.args : Object.keys(CASES),
+    ...program.opts(),
+  };
+  const refusal = whyRefused(asked);
+  return refusal ? program.error(refusal) : asked;
+}
+
+/** What would otherwise fail only after minutes of measuring. */
+function whyRefused(asked) {
+  const { names, ledger, chart } = asked;
+  const missing = ledger && whyUnavailable(ledger);
+  if (missing) return missing;
+  const chosen = names.filter((name) => !ledger || CASES[name].ledgers.includes(ledger));
+  if (chosen.length === 0) return `No case among ${names.join(', ')} runs on the ledger ${ledger}.`;
+  if (chart && !existsSync(dirname(chart))) return `--chart: there is no folder ${dirname(chart)}.`;
+  if (chart && !chosen.some((name) => CHARTED.includes(name))) {
+    return `--chart needs one of these cases: ${CHARTED.join(', ')}.`;
+  }
+  for (const name of chosen) {
+    const reason = CASES[name].sizes?.map((size) => size.whyRefused?.(asked)).find(Boolean);
+    if (reason) return `${name}: ${reason}`;
+  }
+  return undefined;
 }
 
 function chooseLedgers(asked) {
   return (asked ? [asked] : LEDGERS).filter((ledger) => {
     const reason = whyUnavailable(ledger);
-    if (reason && asked) throw new Error(reason);
     if (reason) console.error(`SKIPPED ${ledger}: ${reason}`);
     return !reason;
   });
@@ -63,7 +88,13 @@ async function main() {
         continue;
       }
       console.error(`Running ${name} on ${ledger}…`);
-      const figures = await CASES[name].measure({ ledger, ...options });
+      const figures = await CASES[name].measure({ ledger, ...options }).catch((error) => {
+        if (isInterrupted) throw error;
+        // The other cases' figures are still worth having.
+        console.error(`FAILED ${name} on ${ledger}:`, error);
+        process.exitCode = 1;
+      });
+      if (!figures) continue;
       results.push({ case: name, ledger, figures });
       if (!json) console.log(`\n${formatResult(results.at(-1))}\n`);
     }

@@ -32,9 +32,14 @@ test('a case runs, reports and draws', () => {
   }
 }, 180_000);
 
-test('an unknown case is refused with the names of the known ones', () => {
-  expect(bench('speed')).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('orders, http'),
-  });
+test.each([
+  [['speed'], 'orders, http'],
+  [['orders', '--ledger', 'embedded'], 'No case among orders runs on'],
+  [['embedded', '--chart', '/no/such/chart.svg'], 'there is no folder /no/such'],
+  [['startup', '--chart', 'chart.svg'], '--chart needs one of'],
+  [['embedded', '--runs', '50'], 'would run out of photos'],
+])('%j is refused before anything is measured', (args, reason) => {
+  const { status, stdout, stderr } = bench(...args);
+  expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
+  expect(stderr).toContain(reason);
 });

@@ -6,7 +6,7 @@ const { readToken } = require('../../dist/protocol/credentials');
 const { charted } = require('../harness/chart');
 const { bytesIn } = require('../harness/disk');
 const { figure, ratio, repeat } = require('../harness/figures');
-const { ledgerPathRate, SECONDS } = require('../orders/loads');
+const { ageInboxes, ledgerPathRate, SECONDS } = require('../orders/loads');
 const { orderBook, signOrders } = require('../orders/shop');
 const { withTrading } = require('../orders/trading');
 
@@ -28,8 +28,10 @@ function signatureRate(shop) {
 
 const measure = ({ runs, seconds }) =>
   withTrading('embedded', async (trading, gateway) => {
-    const ledgerBytes = () => bytesIn(join(trading.market.dataDir, 'ledger'));
+    // The write-ahead log is reused, and does not grow with the market.
+    const ledgerBytes = () => bytesIn(join(trading.market.dataDir, 'ledger'), /\.db$/);
     const bytesAtFirst = ledgerBytes();
+    await ageInboxes(trading, gateway);
     const [, ...pairs] = await repeat(1 + runs, async () => ({
       checks: signatureRate(trading.shop),
       orders: await ledgerPathRate(trading, gateway, 'spread', seconds),

@@ -1,15 +1,12 @@
 // Orders over HTTP for one seller's photos: many in flight against one at a time.
-const { setTimeout: sleep } = require('node:timers/promises');
 const { charted } = require('../harness/chart');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { LEDGERS } = require('../harness/market');
-const { HTTP, httpRate, SECONDS } = require('../orders/loads');
+const { HTTP, httpRate, SECONDS, settle } = require('../orders/loads');
 const { withTrading } = require('../orders/trading');
 
 /** The gateway's request path is still being compiled after the first thousands of orders. */
 const WARM_UPS = 2;
-/** A peer goes on compacting after a heavy load, which would slow the baseline and flatter us. */
-const SETTLE_MS = 2000;
 
 const measure = ({ ledger, runs, seconds }) =>
   withTrading(ledger, async (trading, gateway) => {
@@ -17,7 +14,7 @@ const measure = ({ ledger, runs, seconds }) =>
     await repeat(WARM_UPS, () => rate(HTTP.inFlight));
     const pairs = await repeat(runs, async () => ({
       many: await rate(HTTP.inFlight),
-      one: await sleep(SETTLE_MS).then(() => rate(1)),
+      one: await settle().then(() => rate(1)),
     }));
     const [many, one] = ['many', 'one'].map((side) => pairs.map((pair) => pair[side]));
     const target = ledger === 'fabric' ? { least: 25 } : undefined;

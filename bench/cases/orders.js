@@ -2,7 +2,7 @@
 const { charted } = require('../harness/chart');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { perSecond } = require('../orders/drive');
-const { ledgerPathRate, SECONDS } = require('../orders/loads');
+const { ageInboxes, ledgerPathRate, SECONDS, settle } = require('../orders/loads');
 const { withPlainDesign } = require('../orders/plain');
 const { orderBook } = require('../orders/shop');
 const { withTrading } = require('../orders/trading');
@@ -19,7 +19,7 @@ async function compare({ trading, gateway, plainRate }, { runs, seconds }, shape
   // These warm both sides up, too.
   await ledgerPathRate(trading, gateway, shelf, seconds / 2);
   await plainRate(shelf, tried[0], seconds / 2);
-  const trials = await repeat(tried.length, (at) => plainRate(shelf, tried[at], seconds / 2));
+  const trials = await repeat(tried.length, (at) => plainRate(shelf, tried[at], seconds));
   const best = tried[trials.indexOf(Math.max(...trials))];
 
   const pairs = await repeat(runs, async () => ({
@@ -44,8 +44,10 @@ const measure = (options) =>
       const orders = orderBook(trading.shop);
       const plainRate = async (shelf, inFlight, seconds) => {
         const listed = orders(shelf, PLAIN_MOST_PER_SECOND * seconds);
+        await settle();
         return perSecond(await plain.sell(listed, { inFlight, seconds }));
       };
+      await ageInboxes(trading, gateway);
       const figures = [];
       for (const shape of SHELVES) {
         figures.push(...(await compare({ trading, gateway, plainRate }, options, shape)));

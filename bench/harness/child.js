@@ -7,10 +7,10 @@ const { stoppingAfter } = require('./running');
 const CALL_MS = 10 * 60_000;
 
 /** Runs `bench/processes/NAME.js` while `work` lasts, and gives `work` a `call(method, ...args)`. */
-function withChild(name, work) {
+function withChild(name, work, nodeFlags = []) {
   // Its stdout goes to stderr, since ours may be JSON.
   const child = fork(join(__dirname, '../processes', `${name}.js`), {
-    execArgv: ['--expose-gc'],
+    execArgv: ['--expose-gc', ...nodeFlags],
     stdio: ['ignore', 2, 2, 'ipc'],
   });
   const exited = once(child, 'exit');

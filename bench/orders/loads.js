@@ -1,11 +1,32 @@
 // The loads that several cases put on a gateway. Each resolves to committed orders a second.
+const { setTimeout: sleep } = require('node:timers/promises');
 const { perSecond } = require('./drive');
+const { agingRounds, whyTooLong } = require('./shop');
 
-const SECONDS = { flag: '--seconds', help: 'orders: how long a run lasts', least: 1, usual: 4 };
+const SECONDS = {
+  flag: '--seconds',
+  help: 'orders: how long a run lasts',
+  least: 1,
+  usual: 4,
+  whyRefused: whyTooLong,
+};
 
 /** Twice what the gateway's four transactions hold. A run ends early if its orders run out. */
 const LEDGER_PATH = { inFlight: 1600, mostPerSecond: 3000 };
 const HTTP = { inFlight: 400, customers: 50, mostPerSecond: 2000 };
+
+/** A peer goes on compacting after a heavy load, which would slow a baseline and flatter us. */
+const settle = () => sleep(2000);
+
+/** From empty inboxes, a short run would never pay for folding one. */
+async function ageInboxes(trading, gateway) {
+  for (const orders of agingRounds(trading.shop)) {
+    const pace = { ...LEDGER_PATH, seconds: 600 };
+    await (
+      await trading.overLedgerPath(gateway, orders, pace)
+    )();
+  }
+}
 
 async function ledgerPathRate(trading, gateway, shelf, seconds) {
   const orders = trading.orders(shelf, LEDGER_PATH.mostPerSecond * seconds);
@@ -19,4 +40,4 @@ async function httpRate(trading, gateway, inFlight, seconds) {
   return perSecond(await trading.overHttp(gateway, orders, { inFlight, seconds })());
 }
 
-module.exports = { HTTP, httpRate, LEDGER_PATH, ledgerPathRate, SECONDS };
+module.exports = { ageInboxes, HTTP, httpRate, LEDGER_PATH, ledgerPathRate, SECONDS, settle };

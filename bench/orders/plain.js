@@ -9,6 +9,7 @@ const {
 } = require('../../dist/network/fabric');
 const { connectionJson } = require('../../dist/network/fabric/chaincode/package');
 const { nodeMaterial } = require('../../dist/network/fabric/launcher/certificates');
+const { ROOMY_NURSERY } = require('../../dist/network/fabric/launcher/chaincode-process');
 const { Launch } = require('../../dist/network/fabric/launcher/launch');
 const { defineChaincode } = require('../../dist/network/fabric/launcher/lifecycle');
 const { chaincodeProcess } = require('../../dist/network/fabric/launcher/plan');
@@ -24,6 +25,8 @@ const { drive } = require('./drive');
 const { PRICE, START_COINS, signOrders } = require('./shop');
 
 const NAME = 'plain';
+/** Of one order, beside conflicts. A slow commit counts as one. */
+const MOST_FAILURES = 10;
 
 /** Resolves to the channels' names, with the plain design in the place of `trades`. */
 async function deploy(dir, marketId, startChaincode) {
@@ -59,13 +62,14 @@ function plainMarket(ledger, shop) {
   let sold = 0;
 
   async function order({ compact }, isOver) {
-    while (!isOver()) {
+    // An order whose fate is unknown must be settled, or the books could not be checked.
+    for (let failures = 0; failures > 0 || !isOver();) {
       try {
         await ledger.submit('trades', 'Order', [compact]);
         sold += 1;
         return true;
       } catch (error) {
-        if (error.failure !== 'conflict') throw error;
+        if (error.failure !== 'conflict' && ++failures > MOST_FAILURES) throw error;
       }
     }
     return false;
@@ -85,7 +89,7 @@ function plainMarket(ledger, shop) {
 
 /** It is reached through the market's own connector, which signs faster than the SDK alone. */
 function withPlainDesign({ network: dir }, shop, work) {
-  return withChild('plain-chaincode', async (call) => {
+  const withChaincode = async (call) => {
     const names = await deploy(dir, shop.network, (settings) => call('start', settings));
     const ledger = await connectFabric({ ...networkConnection(dir, 'gateway'), names });
     return stoppingAfter(
@@ -98,7 +102,8 @@ function withPlainDesign({ network: dir }, shop, work) {
         return result;
       },
     );
-  });
+  };
+  return withChild('plain-chaincode', withChaincode, [ROOMY_NURSERY]);
 }
 
 module.exports = { withPlainDesign };

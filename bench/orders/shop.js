@@ -3,6 +3,7 @@ const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
 const tables = require('../../dist/chaincode/photos/tables');
 const { signFor } = require('../../dist/gateway/commit/sign-and-commit');
+const { LONG_INBOX } = require('../../dist/gateway/orders/inbox-folder');
 const { readToken } = require('../../dist/protocol/credentials');
 const { orderIntent } = require('../../dist/protocol/intents');
 const { unwrap } = require('../../dist/protocol/refusals');
@@ -13,12 +14,15 @@ const START_COINS = 1_000_000;
 const LICENCES = ['editorial', 'commercial'];
 const CUSTOMERS = 400;
 const SELLERS = 1000;
-/** Has no factor in common with `SELLERS`, so a customer's steps reach every photo once. */
+/** With `MOST_SECONDS`, enough that no customer runs out of things to buy. */
+const HOT_PHOTOS = 3000;
+const MOST_SECONDS = 56;
+/** Has no factor in common with a shelf's length, so a customer's steps reach every photo once. */
 const STRIDE = 401;
 
 const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
-/** In the gateway's process. `spread` has a photo of each seller, and `hot` as many of one. */
+/** In the gateway's process. `spread` has a photo of each seller, and `hot` many of one. */
 async function openShop(services, adminToken) {
   const [sellers, customers] = [named('seller', SELLERS), named('desk', CUSTOMERS)];
   const sellerTokens = await stock.register(services, 'photographer', sellers);
@@ -34,7 +38,7 @@ async function openShop(services, adminToken) {
       Array(count).fill({ prices, creator: sellers[seller] }),
     );
   const spread = (await Promise.all(sellers.map((_, seller) => publish(seller, 1)))).flat();
-  const hot = await publish(0, SELLERS);
+  const hot = await publish(0, HOT_PHOTOS);
   await services.catalogue.update();
 
   const { network, reader } = services;
@@ -65,10 +69,29 @@ function orderBook({ shelves }) {
     Array.from({ length: count }, (_, index) => {
       const customer = from + (index % customers);
       const step = placed[shelf][customer]++;
-      const licence = LICENCES[Math.floor(step / SELLERS)];
-      assert(licence, 'A customer has bought everything. Ask for fewer runs or seconds.');
-      return [customer, shelves[shelf][(customer + step * STRIDE) % SELLERS], licence];
+      const { length } = shelves[shelf];
+      const licence = LICENCES[Math.floor(step / length)];
+      assert(licence, 'A customer has bought everything.');
+      return [customer, shelves[shelf][(customer + step * STRIDE) % length], licence];
     });
+}
+
+/**
+ * Rounds of orders that leave the sellers' inboxes at every length up to the one that is folded,
+ * as in a market that has run for a while. They take the licence that `orderBook` comes to last.
+ */
+function agingRounds({ shelves }) {
+  return Array.from({ length: LONG_INBOX - 1 }, (_, round) =>
+    shelves.spread.flatMap((asset, seller) =>
+      seller % LONG_INBOX > round ? [[(seller + round) % CUSTOMERS, asset, LICENCES.at(-1)]] : [],
+    ),
+  );
+}
+
+/** Two more than the runs, for warming up. */
+function whyTooLong({ runs, seconds }) {
+  if ((runs + 2) * seconds <= MOST_SECONDS) return undefined;
+  return `Its customers would run out of photos. Keep (runs + 2) × seconds within ${MOST_SECONDS}.`;
 }
 
 function signOrders({ network, tokens, offers, settings }, orders) {
@@ -93,4 +116,14 @@ async function assertBooks({ reader }, { sellers, customers }, sold) {
   assert.equal(await total(customers), CUSTOMERS * START_COINS - sold * PRICE, 'What was left');
 }
 
-module.exports = { assertBooks, CUSTOMERS, openShop, orderBook, PRICE, signOrders, START_COINS };
+module.exports = {
+  agingRounds,
+  whyTooLong,
+  assertBooks,
+  CUSTOMERS,
+  openShop,
+  orderBook,
+  PRICE,
+  signOrders,
+  START_COINS,
+};

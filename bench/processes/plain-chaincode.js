@@ -1,5 +1,5 @@
-// The plain design's chaincode as a service, on the shim's own server.
-process.env.CORE_CHAINCODE_LOGGING_LEVEL = 'WARNING';
+// The plain design's chaincode as a service, on the shim's own server, tuned as the market's is.
+require('../../dist/network/fabric/chaincode/quiet-shim').quietShim();
 const { readFileSync } = require('node:fs');
 const { Shim } = require('fabric-shim');
 const { plainDesign } = require('../../test/plain-design/chaincode');

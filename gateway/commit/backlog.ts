@@ -3,6 +3,8 @@ export interface Waiting {
   readonly group: string;
   readonly bytes: number;
   readonly isAnswered: boolean;
+  /** The most items that a batch with this one in it may have. */
+  readonly mostInBatch: number;
 }
 
 /** What waits for a transaction. Groups take turns, and a group's items go together if they fit. */
@@ -35,11 +37,13 @@ export class Backlog<T extends Waiting> {
   }
 
   /** Takes a batch, whose groups then give nothing more until it is released. */
-  take(mostItems: number, mostBytes: number): T[] {
+  take(mostBytes: number): T[] {
     const batch: T[] = [];
     let bytes = 0;
+    let mostItems = Infinity;
     const fits = (item: T): boolean =>
-      batch.length === 0 || (batch.length < mostItems && bytes + item.bytes <= mostBytes);
+      batch.length === 0 ||
+      (batch.length < Math.min(mostItems, item.mostInBatch) && bytes + item.bytes <= mostBytes);
 
     for (const [group, waiting] of this.groups) {
       if (this.busy.has(group)) continue;
@@ -49,6 +53,7 @@ export class Backlog<T extends Waiting> {
         if (!fits(item)) break;
         batch.push(item);
         bytes += item.bytes;
+        mostItems = Math.min(mostItems, item.mostInBatch);
       }
       const left = items.slice(batch.length - before);
       if (batch.length === before && left.length > 0) break;

@@ -7,7 +7,7 @@ type Script = (items: string[], call: number) => unknown[] | LedgerFailure | Pro
 
 const done = (items: string[]) => items.map((value) => ({ ok: true, value }));
 
-function laneWith(script: Script, deadlineMs = 20_000) {
+function laneWith(script: Script, deadlineMs = 20_000, mostInFlight = 1) {
   const batches: string[][] = [];
   const catchUp = jest.fn(async () => {});
   const lane = new Lane({
@@ -20,6 +20,7 @@ function laneWith(script: Script, deadlineMs = 20_000) {
     catchUp,
     onFailure() {},
     deadlineMs,
+    mostInFlight,
     retryPauseMs: 1,
   });
   const submit = (...items: string[]) =>
@@ -163,10 +164,28 @@ test('an item that cannot be endorsed fails alone', async () => {
   ]);
 });
 
-test('deferred items go again at once, and those that are behind after catching up', async () => {
-  const { batches, catchUp, submit } = laneWith((items, call) =>
-    call === 1 ? ['behind', 'deferred'] : done(items),
+test('transactions that succeed beside a rejected one do not undo its halving', async () => {
+  const { lane, batches } = laneWith(
+    (items) => (items.includes('bad') ? 'rejected' : done(items)),
+    20_000,
+    4,
   );
+  const items = ['bad', ...Array.from({ length: 5000 }, (_, index) => `${index}`)];
+  const answers = await Promise.all(
+    items.map((item) => lane.submit(item, item).catch((error) => error.code)),
+  );
+  expect(answers).toEqual(['internal', ...done(items.slice(1))]);
+  const sizes = batches.filter((batch) => batch.includes('bad')).map((batch) => batch.length);
+  expect(sizes).toEqual([199, 100, 50, 25, 13, 7, 4, 2, 1, 1, 1, 1, 1]);
+});
+
+test('deferred items go again at once, and those that are behind after catching up', async () => {
+  let caughtUp = () => {};
+  const { batches, catchUp, submit } = laneWith((items, call) => {
+    if (call === 2) caughtUp();
+    return call === 1 ? ['behind', 'deferred'] : done(items);
+  });
+  catchUp.mockReturnValue(new Promise((resolve) => (caughtUp = resolve)));
   expect(await submit('a', 'b')).toEqual(done(['a', 'b']));
   expect(batches).toEqual([['a', 'b'], ['b'], ['a']]);
   expect(catchUp).toHaveBeenCalledTimes(1);

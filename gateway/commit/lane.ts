@@ -26,6 +26,7 @@ interface Pending extends Waiting {
   mayTakeEffect: boolean;
   isInFlight: boolean;
   isAnswered: boolean;
+  mostInBatch: number;
   rejections: number;
   answer(result: Outcome<unknown> | RefusalError): void;
 }
@@ -46,7 +47,6 @@ const MOST_SMALL_BATCHES = 2;
 export class Lane {
   private readonly backlog = new Backlog<Pending>();
   private readonly unanswered = new Set<Pending>();
-  private batchItems = FULL_BATCH;
   private inFlight = 0;
   private isWaking = false;
   private isClosed = false;
@@ -65,6 +65,7 @@ export class Lane {
         mayTakeEffect: false,
         isInFlight: false,
         isAnswered: false,
+        mostInBatch: FULL_BATCH,
         rejections: 0,
         answer: (result) => {
           pending.isAnswered = true;
@@ -103,7 +104,7 @@ export class Lane {
   private async sendNext(): Promise<void> {
     this.inFlight += 1;
     if (this.options.ready) await this.options.ready();
-    const batch = this.backlog.take(this.batchItems, LIMITS.batchBytes - SPARE.bytes);
+    const batch = this.backlog.take(LIMITS.batchBytes - SPARE.bytes);
     if (batch.length > 0) await this.send(batch);
     this.backlog.release(batch);
     this.inFlight -= 1;
@@ -120,7 +121,6 @@ export class Lane {
       return;
     }
     landed(batch, true);
-    this.batchItems = Math.min(this.batchItems * 2, FULL_BATCH);
     this.distribute(batch, answers);
   }
 
@@ -152,7 +152,7 @@ export class Lane {
     this.options.onFailure(error, batch.length);
     if (failure === 'rejected') {
       // Halving finds the one item that cannot be endorsed, if there is one, and frees the rest.
-      this.batchItems = Math.ceil(batch.length / 2);
+      for (const pending of batch) pending.mostInBatch = Math.ceil(batch.length / 2);
       const [only] = batch;
       if (!only || batch.length > 1) return;
       if (++only.rejections === MAX_REJECTIONS) giveUp(only, rejected());

@@ -19,7 +19,7 @@ export interface Release {
 const SERVER_MAIN = join(__dirname, '..', 'chaincode', 'main.js');
 
 /** So that what a few batches allocate dies young, and is not copied by the collector. */
-const ROOMY_NURSERY = '--max-semi-space-size=64';
+export const ROOMY_NURSERY = '--max-semi-space-size=64';
 
 export function packageFile(folder: NetworkFolder, channel: Channel): string {
   return folder.path('packages', `${channel}.tar.gz`);
