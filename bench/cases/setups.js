@@ -7,21 +7,13 @@ const { withTrading } = require('../orders/trading');
 
 const BLOCK_FILES = /blockfile_\d+$/;
 
-/** The setups take turns, so that each run of one has a run of the usual one beside it. */
-async function compare(usual, other, { runs, seconds }) {
-  const rate = ({ trading, gateway }) => ledgerPathRate(trading, gateway, 'spread', seconds);
-  const [, ...pairs] = await repeat(1 + runs, async () => ({
-    usual: await rate(usual),
-    other: await rate(other),
-  }));
-  const [usuals, others] = ['usual', 'other'].map((side) => pairs.map((pair) => pair[side]));
-  return [
-    figure(other.name, 'a second', others),
-    ratio('  against one peer, bulk calls and fabric-gateway', others, usuals),
-  ];
+/** The first run warms up, and is left out. */
+async function rates(trading, gateway, { runs, seconds }) {
+  const all = await repeat(1 + runs, () => ledgerPathRate(trading, gateway, 'spread', seconds));
+  return all.slice(1);
 }
 
-async function blockBytes({ trading, gateway }, { runs, seconds }) {
+async function blockBytes(trading, gateway, { runs, seconds }) {
   const peer = join(trading.market.network, 'nodes', 'peer0');
   const samples = await repeat(runs, async () => {
     const [bytes, sold] = [bytesIn(peer, BLOCK_FILES), trading.sold()];
@@ -31,25 +23,34 @@ async function blockBytes({ trading, gateway }, { runs, seconds }) {
   return figure("An order in a peer's blocks", 'bytes', samples);
 }
 
-const measure = (options) =>
-  withTrading('fabric', async (trading, gateway) => {
-    const usual = { trading, gateway };
-    const onNetwork = (name, shape) =>
-      withTrading(
-        'fabric',
-        (its, itsGateway) => compare(usual, { name, trading: its, gateway: itsGateway }, options),
-        shape,
-      );
-    return [
-      await blockBytes(usual, options),
-      ...(await trading.withGateway(
-        (second) => compare(usual, { name: 'fabric-network', trading, gateway: second }, options),
-        { sdk: 'fabric-network' },
-      )),
-      ...(await onNetwork('Bulk calls off', { bulk: false })),
-      ...(await onNetwork('Six peers', { peers: 6 })),
-    ];
-  });
+/** One network at a time: peers that lag go on committing, and would slow another's run. */
+async function measure(options) {
+  const { bytes, usual, otherConnector } = await withTrading(
+    'fabric',
+    async (trading, gateway) => ({
+      bytes: await blockBytes(trading, gateway, options),
+      usual: await rates(trading, gateway, options),
+      otherConnector: await trading.withGateway((second) => rates(trading, second, options), {
+        sdk: 'fabric-network',
+      }),
+    }),
+  );
+  const onNetwork = (shape) =>
+    withTrading('fabric', (trading, gateway) => rates(trading, gateway, options), shape);
+  const others = {
+    'fabric-network': otherConnector,
+    'Bulk calls off': await onNetwork({ bulk: false }),
+    'Six peers': await onNetwork({ peers: 6 }),
+  };
+  return [
+    bytes,
+    figure('One peer, bulk calls and fabric-gateway', 'a second', usual),
+    ...Object.entries(others).flatMap(([name, samples]) => [
+      figure(name, 'a second', samples),
+      ratio('  against the usual', samples, usual),
+    ]),
+  ];
+}
 
 module.exports = {
   summary: 'Orders a second with the other connector, without bulk calls, and on six peers',
