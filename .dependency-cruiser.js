@@ -2,7 +2,15 @@ const TESTS = '\\.test\\.ts$';
 const PAGE = '^gateway/web/page/';
 
 /** A folder may import only the folders that follow it here. */
-const LAYERS = ['client-cli', 'gateway', 'network', 'chaincode', 'protocol'];
+const LAYERS = [
+  'client-cli',
+  'gateway',
+  'network',
+  'chaincode',
+  'confidential',
+  'media',
+  'protocol',
+];
 
 const oneWay = LAYERS.map((layer, index) => ({
   name: `${layer}-imports-one-way`,
@@ -16,9 +24,9 @@ module.exports = {
     ...oneWay,
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     {
-      name: 'protocol-does-no-io',
+      name: 'rules-do-no-io',
       severity: 'error',
-      from: { path: '^protocol/', pathNot: TESTS },
+      from: { path: '^(protocol|confidential)/', pathNot: TESTS },
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?crypto$' },
     },
     {

@@ -1,6 +1,15 @@
 module.exports = {
   testEnvironment: 'node',
-  roots: ['protocol', 'chaincode', 'network', 'gateway', 'client-cli', 'test'],
+  roots: [
+    'protocol',
+    'media',
+    'confidential',
+    'chaincode',
+    'network',
+    'gateway',
+    'client-cli',
+    'test',
+  ],
   testMatch: ['**/*.test.ts'],
   transform: {
     // CommonJS output turns `import()` into `require()`, which Jest runs without a flag.

@@ -4,7 +4,7 @@ const pLimit = require('p-limit');
 const { render, SHAPES } = require('../../dist/client-cli/demo/drawing/render');
 const { PICTURES } = require('../../dist/client-cli/demo/pictures');
 const { savePreviews } = require('../../dist/gateway/assets/previews');
-const { sharp } = require('../../dist/gateway/media/sharp');
+const { sharp } = require('../../dist/media/sharp');
 
 const THUMBNAIL_EDGE = 400;
 const SAVED_AT_ONCE = 16;

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { readSidecar } from '../../gateway/media';
+import { readSidecar } from '../../media';
 import { MIB } from '../../protocol/limits';
 import type { Listing } from '../library';
 

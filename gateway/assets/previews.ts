@@ -10,7 +10,7 @@ import {
   type Previews,
   renderPreviews,
   stampEmbargo,
-} from '../media';
+} from '../../media';
 import type { Services } from '../services';
 import { type Blobs, type Records, type StoredBlob, unlessDamaged } from '../store/object-store';
 

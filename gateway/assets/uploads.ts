@@ -6,7 +6,7 @@ import { shortId } from '../../protocol/hashing';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
 import { type Refused, refuse, RefusalError, throwIfRefused } from '../../protocol/refusals';
-import { examinePhoto, type Photo, type Previews } from '../media';
+import { examinePhoto, type Photo, type Previews } from '../../media';
 import type { Services } from '../services';
 import { getJson, putJson } from '../store/json-records';
 import { type LocalFile, type Records, unlessDamaged } from '../store/object-store';

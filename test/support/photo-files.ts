@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { type Field, TYPE, writeTiff } from '../../gateway/media/containers/tiff-fields';
+import { type Field, TYPE, writeTiff } from '../../media/containers/tiff-fields';
 
 type Bytes = Buffer | string;
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { load } from 'exifreader';
-import { KIB } from '../../../protocol/limits';
+import { KIB } from '../../protocol/limits';
 import { TAG, TYPE, writeTiff } from '../containers/tiff-fields';
 import { decodeUtf8OrLatin1 } from './characters';
 import type { Reading } from './reading';

@@ -1,6 +1,6 @@
 import { deflateSync } from 'node:zlib';
 import sharp from 'sharp';
-import { AssetText } from '../../../protocol/asset';
+import { AssetText } from '../../protocol/asset';
 import {
   asciiField,
   bigEndian,
@@ -18,8 +18,8 @@ import {
   xmpList,
   xmpPacket,
   xmpSegment,
-} from '../../../test/support/photo-files';
-import { drawPhoto } from '../../../test/support/photos';
+} from '../../test/support/photo-files';
+import { drawPhoto } from '../../test/support/photos';
 import { inspectPhoto } from '..';
 import { TAG, TYPE, writeRgbTiff, writeTiff } from './tiff-fields';
 

@@ -1,4 +1,4 @@
-import { KIB, LIMITS } from '../../../protocol/limits';
+import { KIB, LIMITS } from '../../protocol/limits';
 import { truncated, unsupported } from '../refusals';
 import { type BlockKind, type Container, MAX_BLOCK_BYTES, MetadataBlocks } from './container';
 import type { FileWindow } from './file-window';

@@ -1,7 +1,7 @@
 import { load } from 'exifreader';
 import sharp, { type Sharp } from 'sharp';
-import { useScratchFiles } from '../../test/support/photo-files';
-import { drawPhoto } from '../../test/support/photos';
+import { useScratchFiles } from '../test/support/photo-files';
+import { drawPhoto } from '../test/support/photos';
 import { type Attribution, inspectPhoto, renderPreviews } from '.';
 import * as decode from './decode';
 import { MAX_RENDERS } from './previews';

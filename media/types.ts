@@ -1,4 +1,4 @@
-import type { AssetText, PHOTO_FORMATS } from '../../protocol/asset';
+import type { AssetText, PHOTO_FORMATS } from '../protocol/asset';
 
 export type PhotoFormat = (typeof PHOTO_FORMATS)[number];
 

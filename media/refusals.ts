@@ -1,5 +1,5 @@
-import { LIMITS } from '../../protocol/limits';
-import { RefusalError } from '../../protocol/refusals';
+import { LIMITS } from '../protocol/limits';
+import { RefusalError } from '../protocol/refusals';
 import type { PhotoFormat } from './types';
 
 const OR_AS_FILE = 'or publish it as it is with kind=file.';

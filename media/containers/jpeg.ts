@@ -1,4 +1,4 @@
-import { KIB } from '../../../protocol/limits';
+import { KIB } from '../../protocol/limits';
 import { damaged, truncated } from '../refusals';
 import { type Container, MAX_BLOCK_BYTES, MetadataBlocks, startsWith } from './container';
 import { type FileWindow, WIDE_WINDOW_BYTES, WINDOW_BYTES } from './file-window';

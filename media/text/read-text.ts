@@ -1,5 +1,5 @@
-import type { AssetText } from '../../../protocol/asset';
-import { LIMITS } from '../../../protocol/limits';
+import type { AssetText } from '../../protocol/asset';
+import { LIMITS } from '../../protocol/limits';
 import type { BlockKind, MetadataBlocks } from '../containers/container';
 import type { PhotoFacts } from '../types';
 import { cut, printable } from './characters';

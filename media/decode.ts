@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Sharp, SharpOptions } from 'sharp';
-import { LIMITS, MIB } from '../../protocol/limits';
-import { RefusalError } from '../../protocol/refusals';
+import { LIMITS, MIB } from '../protocol/limits';
+import { RefusalError } from '../protocol/refusals';
 import { numberField, type RawPixels, TAG, TYPE, writeRgbTiff } from './containers/tiff-fields';
 import { decodeHeic } from './heic';
 import type { Photo } from './probe';

@@ -1,5 +1,5 @@
 import { type FileHandle, open } from 'node:fs/promises';
-import { KIB } from '../../../protocol/limits';
+import { KIB } from '../../protocol/limits';
 
 export const WINDOW_BYTES = 128 * KIB;
 /** For a reader that is going through the file, to which each read costs more than its bytes. */

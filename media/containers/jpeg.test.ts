@@ -1,4 +1,4 @@
-import { useScratchFiles } from '../../../test/support/photo-files';
+import { useScratchFiles } from '../../test/support/photo-files';
 import { FileWindow, WIDE_WINDOW_BYTES, WINDOW_BYTES } from './file-window';
 import { walkJpeg } from './jpeg';
 

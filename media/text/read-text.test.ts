@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { AssetText } from '../../../protocol/asset';
-import { LIMITS } from '../../../protocol/limits';
+import { AssetText } from '../../protocol/asset';
+import { LIMITS } from '../../protocol/limits';
 import {
   asciiField,
   exifSegment,
@@ -14,8 +14,8 @@ import {
   xmpList,
   xmpPacket,
   xmpSegment,
-} from '../../../test/support/photo-files';
-import { drawPhoto } from '../../../test/support/photos';
+} from '../../test/support/photo-files';
+import { drawPhoto } from '../../test/support/photos';
 import { inspectPhoto } from '..';
 import { TAG } from '../containers/tiff-fields';
 

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import sharp from 'sharp';
-import { AssetText } from '../../protocol/asset';
-import { bytes, useScratchFiles } from '../../test/support/photo-files';
-import { describeWithPhotos, sampleManifest, samplePhoto } from '../../test/support/photos';
+import { AssetText } from '../protocol/asset';
+import { bytes, useScratchFiles } from '../test/support/photo-files';
+import { describeWithPhotos, sampleManifest, samplePhoto } from '../test/support/photos';
 import { inspectPhoto, renderPreviews } from '.';
 import { decodeScaled } from './decode';
 import { probePhoto } from './probe';

@@ -1,5 +1,5 @@
 import { DOMParser, type Element } from '@xmldom/xmldom';
-import { MIB } from '../../../protocol/limits';
+import { MIB } from '../../protocol/limits';
 import { decodeUtf8OrLatin1, printable } from './characters';
 import type { Reading } from './reading';
 

@@ -1,5 +1,5 @@
 import type { Metadata } from 'sharp';
-import { LIMITS } from '../../protocol/limits';
+import { LIMITS } from '../protocol/limits';
 import { type Container, MetadataBlocks } from './containers/container';
 import { FileWindow } from './containers/file-window';
 import { walkHeif } from './containers/heif';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { OverlayOptions, Sharp } from 'sharp';
-import { MIB } from '../../protocol/limits';
+import { MIB } from '../protocol/limits';
 import { escapeMarkup } from './markup';
 import { sharp } from './sharp';
 import { cut, printable } from './text/characters';

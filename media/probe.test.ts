@@ -1,5 +1,5 @@
 import sharp from 'sharp';
-import { RefusalError } from '../../protocol/refusals';
+import { RefusalError } from '../protocol/refusals';
 import {
   bigEndian,
   bytes,
@@ -8,8 +8,8 @@ import {
   useScratchFiles,
   withChunks,
   withSegments,
-} from '../../test/support/photo-files';
-import { drawPhoto } from '../../test/support/photos';
+} from '../test/support/photo-files';
+import { drawPhoto } from '../test/support/photos';
 import { inspectPhoto, renderPreviews } from '.';
 import { type Field, numberField, TAG, TYPE, writeRgbTiff } from './containers/tiff-fields';
 

@@ -1,4 +1,4 @@
-import { MIB } from '../../../protocol/limits';
+import { MIB } from '../../protocol/limits';
 
 /** The most that is read of one block of metadata. Edit histories can run to many times this. */
 export const MAX_BLOCK_BYTES = 16 * MIB;
