@@ -14,6 +14,7 @@ import { Publication } from './asset';
 import { Caption, Correction, Reason } from './change';
 import type { Channel } from './channels';
 import { AccountName, Count, Instant, Reference, Sha256, ShortId, Version } from './scalars';
+import { type AnnouncedKeys, Appended, CharterTerms, SealedText, SealingKeys } from './sealed';
 import {
   Acknowledgement,
   SavedCriteria,
@@ -111,6 +112,13 @@ export const ACTIONS = {
   },
   'subscription.delete': { ...BY_SUBSCRIBER, input: z.strictObject({ name: SubscriptionName }) },
   'subscription.ack': { ...BY_SUBSCRIBER, input: Acknowledgement },
+  /** `replaces` is the fingerprint of the account's present keys for sealed feeds, if it has any. */
+  'sealing.announce': {
+    channel: 'clients',
+    needs: 'keys',
+    roles: ANYONE,
+    input: z.strictObject({ keys: SealingKeys, replaces: ShortId.nullable() }),
+  },
   'coins.mint': { channel: 'admin', ...BY_ADMIN, input: MintOrder },
   'terms.set': { channel: 'admin', ...BY_ADMIN, input: TermsChanges },
   'topic.add': {
@@ -153,6 +161,15 @@ export const ACTIONS = {
   'edit.decide': {
     ...BY_PHOTOGRAPHER,
     input: z.strictObject({ edit: ShortId, proposal: Version, approve: z.boolean() }),
+  },
+  'sealed.open': { ...BY_PHOTOGRAPHER, input: CharterTerms },
+  'sealed.append': { ...BY_PHOTOGRAPHER, input: Appended },
+  /** A sealed letter to a feed's publisher. */
+  'sealed.write': {
+    channel: 'photos',
+    needs: 'subscribe',
+    roles: TRADERS,
+    input: z.strictObject({ feed: ShortId, sealed: SealedText }),
   },
   'order.place': { channel: 'trades', needs: 'buy', roles: TRADERS, input: Order },
   'mint.reverse': {
@@ -234,6 +251,10 @@ export interface Results {
   'edit.answer': EditResult;
   'edit.propose': EditResult;
   'edit.decide': EditResult;
+  'sealing.announce': { created: boolean; announced: AnnouncedKeys };
+  'sealed.open': { created: boolean; feed: string };
+  'sealed.append': { created: boolean; feed: string; sequence: number };
+  'sealed.write': { feed: string; number: number };
   'mint.reverse': { created: boolean; reversal: Reversal };
   'payout.request': Payout;
   'payout.cancel': Payout;

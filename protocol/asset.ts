@@ -130,7 +130,7 @@ export function creditLine(asset: Pick<Asset, 'credit' | 'creator' | 'photograph
 }
 
 /** The fields in which words are looked for. */
-export function searchedText(asset: Asset): string[] {
+export function searchedText(asset: AssetText & Pick<Asset, 'fileName'>): string[] {
   const { title, caption, keywords, creator, credit, fileName } = asset;
   return [title, caption, ...keywords, creator, credit, fileName].filter((field) => field !== null);
 }

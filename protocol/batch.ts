@@ -86,6 +86,7 @@ export type Fact =
   | { type: 'topic.added'; topic: string }
   | { type: 'terms.set'; termsVersion: number }
   | { type: 'edit.changed'; edit: string }
+  | { type: 'sealed.appended'; feed: string; sequence: number }
   | { type: 'payout.changed'; payout: string; account: string }
   | { type: 'fee.set'; feeBasisPoints: number }
   | { type: `asset.${FeedEntry['type']}`; asset: string; version: number; cursor: number }

@@ -52,22 +52,26 @@ export async function* decryptChunks(key: Uint8Array, encrypted: Bytes): AsyncGe
   }
 }
 
-/** A full chunk is held until a further byte shows that it is not the last. */
+/**
+ * A full chunk is held until a further byte shows that it is not the last. What is held is a copy,
+ * so the source may reuse its buffer.
+ */
 async function* inChunks(
   source: Bytes,
   chunkBytes: number,
-): AsyncGenerator<{ nonce: Buffer; chunk: Buffer }> {
+): AsyncGenerator<{ nonce: Buffer; chunk: Uint8Array }> {
   let counter = 0;
   let held: Uint8Array[] = [];
   let heldBytes = 0;
   for await (let piece of source) {
     while (heldBytes + piece.length > chunkBytes) {
       const taken = chunkBytes - heldBytes;
-      const chunk = Buffer.concat([...held, piece.subarray(0, taken)]);
+      const rest = piece.subarray(0, taken);
+      const chunk = heldBytes === 0 ? rest : Buffer.concat([...held, rest]);
       yield { nonce: nonceOf(counter++, false), chunk };
       [piece, held, heldBytes] = [piece.subarray(taken), [], 0];
     }
-    held.push(piece);
+    held.push(Buffer.from(piece));
     heldBytes += piece.length;
   }
   yield { nonce: nonceOf(counter, true), chunk: Buffer.concat(held) };

@@ -56,6 +56,7 @@ export const REFUSAL_STATUS = {
   payout_settled: 409,
   nothing_to_decide: 409,
   coins_spent: 409,
+  feed_forked: 409,
 
   asset_killed: 410,
   too_large: 413,

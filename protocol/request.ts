@@ -19,6 +19,9 @@ const CARRY_TEXT: readonly Action[] = [
   'terms.set',
   'subscription.create',
   'subscription.change',
+  'sealed.open',
+  'sealed.append',
+  'sealed.write',
 ];
 /** Receipts keep their order, so spaces in its JSON must not be able to pad it out. */
 const MAX_OTHER_BYTES = 4 * KIB;

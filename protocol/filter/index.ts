@@ -1,4 +1,4 @@
-export { Candidate } from './match';
+export { Candidate, type Filtered } from './match';
 export { parseFilter } from './parser';
-export { allOf, anyOf, type Filter, valuesNamed } from './syntax';
+export { allOf, anyOf, type Condition, conditionsOf, type Filter, valuesNamed } from './syntax';
 export { asksOnlyForTopics, topicsCovering } from './topics';

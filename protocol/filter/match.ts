@@ -1,13 +1,18 @@
-import { type Asset, searchedText } from '../asset';
+import { type Asset, type AssetText, searchedText } from '../asset';
 import { readClock } from '../clock';
 import { tokens } from '../text';
 import { withAncestors } from '../topic';
 import type { Filter, RangeField, TextField } from './syntax';
 
+/** All that a filter can ask about. */
+export type Filtered = AssetText &
+  Pick<Asset, 'photographer' | 'fileName' | 'topics' | 'prices' | 'embargo' | 'publishedAt'> &
+  Pick<Asset, 'kind' | 'format' | 'width' | 'height' | 'bytes'>;
+
 const spelled = (texts: (string | null)[]): string[] =>
   texts.flatMap((text) => (text === null ? [] : [tokens(text).join(' ')]));
 
-const TEXTS: Record<TextField, (asset: Asset) => string[]> = {
+const TEXTS: Record<TextField, (asset: Filtered) => string[]> = {
   topic: ({ topics }) => withAncestors(topics),
   photographer: ({ photographer }) => [photographer],
   keyword: ({ keywords }) => spelled(keywords),
@@ -17,7 +22,7 @@ const TEXTS: Record<TextField, (asset: Asset) => string[]> = {
   format: ({ format }) => spelled([format]),
 };
 
-const NUMBERS: Record<RangeField, (asset: Asset) => number | null> = {
+const NUMBERS: Record<RangeField, (asset: Filtered) => number | null> = {
   editorial: ({ prices }) => prices.editorial,
   commercial: ({ prices }) => prices.commercial,
   exclusive: ({ prices }) => prices.exclusive,
@@ -36,7 +41,7 @@ export class Candidate {
   private words: string | undefined;
   private readonly texts: Partial<Record<TextField, string[]>> = {};
 
-  constructor(private readonly asset: Asset) {}
+  constructor(private readonly asset: Filtered) {}
 
   matches(filter: Filter): boolean {
     switch (filter.op) {

@@ -122,7 +122,7 @@ export type PublishFields = z.infer<typeof PublishFields>;
 const limit = typed(PageLimit).default(LIMITS.defaultPageItems);
 
 /** A day alone means its start in UTC. */
-const DayOrInstant = z.preprocess(
+export const DayOrInstant = z.preprocess(
   (value) =>
     typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value) ? `${value}T00:00:00Z` : value,
   TypedInstant,

@@ -6,6 +6,7 @@ import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
 import { EditRight } from '../change';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
 import { AccountName, Count, Instant, Price, RequestId, Sha256, ShortId } from '../scalars';
+import type { AnnouncedKeys, SealedEntry, SealedFeed } from '../sealed';
 import { type Acknowledgement, CountedSubscription, type Subscription } from '../subscription';
 import { Mint, Receipt, type Settings, Terms } from '../trade';
 
@@ -146,6 +147,10 @@ export interface Replies {
   'edit.answer': EditRight;
   'edit.propose': EditRight;
   'edit.decide': EditRight;
+  'sealing.announce': AnnouncedKeys;
+  'sealed.open': SealedFeed;
+  'sealed.append': SealedEntry;
+  'sealed.write': { feed: string; number: number };
   'mint.reverse': Reversal;
   'payout.request': Payout;
   'payout.cancel': Payout;

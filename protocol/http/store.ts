@@ -29,7 +29,7 @@ export const StoreFinding = z
     name: z.string().describe("A record's name, or a SHA-256"),
     ...CopyFault.shape,
     store: StoreRole.nullable().describe('`null` for an original that no store has'),
-    asset: ShortId.optional().describe('The asset that published the original'),
+    asset: ShortId.optional().describe('The asset or sealed feed that published the original'),
   })
   .meta({ id: 'StoreFinding' });
 export type StoreFinding = z.infer<typeof StoreFinding>;
@@ -38,7 +38,10 @@ export const StoreCheckBody = z.strictObject({
   after: z
     .string()
     .max(1100)
-    .regex(/^(blobs\/.*|records\/.*|feed\/\d{1,15})$/s, 'must be the cursor of an earlier page')
+    .regex(
+      /^(blobs\/.*|records\/.*|feed\/\d{1,15}|sealed\/([0-9a-z]{20}\/\d{1,15})?)$/s,
+      'must be the cursor of an earlier page',
+    )
     .optional(),
   limit: wholeNumber(1, MAX_CHECKED_PER_PAGE).default(MAX_CHECKED_PER_PAGE),
 });

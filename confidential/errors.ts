@@ -1,0 +1,36 @@
+export type ConfidentialCode =
+  /** Altered, cut short, or not made by whom it should have been. */
+  | 'damaged'
+  /** Genuine, but replayed or in the wrong place. */
+  | 'out_of_order'
+  /** Something that was meant for this reader has been passed over. */
+  | 'gap'
+  /** The source lacks a part of what it lists. */
+  | 'missing'
+  /** Two entries claim one place in a feed. */
+  | 'forked'
+  /** It is saved on this device, and the market does not have it yet. */
+  | 'unsent'
+  | 'key_changed'
+  | 'keys_elsewhere'
+  | 'wrong_passphrase'
+  | 'not_member'
+  | 'newer_format';
+
+/** What a client finds wrong for itself, where no gateway could. */
+export class ConfidentialError extends Error {
+  override readonly name = 'ConfidentialError';
+
+  constructor(
+    readonly code: ConfidentialCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** `what` begins the sentence. */
+export function damaged(what: string, cause = 'it was altered or cut short'): ConfidentialError {
+  return new ConfidentialError('damaged', `${what} is refused: ${cause}.`);
+}

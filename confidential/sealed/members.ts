@@ -1,0 +1,191 @@
+import { Candidate, type Filtered, parseFilter } from '../../protocol/filter';
+import { unwrap } from '../../protocol/refusals';
+import { fingerprintOf, type RoutingMode } from '../../protocol/sealed';
+import type { Keyed, Standing } from './changes';
+import { filterKey } from './covering';
+import { Poset } from './poset';
+import { OpenStretches, type Stretch } from './stretches';
+import { newStretchKeys } from './wraps';
+
+export interface Member extends Standing {
+  /** How many letters of keys it has been sent. */
+  keyings: number;
+  /** The stretch whose keys it was last sent. That may have been closed since. */
+  holds: Stretch | null;
+}
+
+/** The members whose filters are equal. */
+interface Group {
+  filterKey: string;
+  members: Set<Member>;
+}
+
+export interface SavedMembers {
+  members: (Omit<Member, 'holds'> & { holds: string | null })[];
+  stretches: (Stretch & { isOpen: boolean })[];
+}
+
+/** Who may read a feed, and which keys each holds. */
+export class Members {
+  readonly stretches: OpenStretches;
+  private readonly byName = new Map<string, Member>();
+  private readonly groups = new Map<string, Group>();
+  private readonly groupOf = new Map<Member, Group>();
+  private readonly poset = new Poset<Group>();
+  /** Only these can hold the wrong keys, until the clock leaves `calm`. */
+  private readonly doubted = new Set<Member>();
+  private calm: { from: string; until: string | undefined } | undefined;
+
+  constructor(mode: RoutingMode, saved: SavedMembers = { members: [], stretches: [] }) {
+    this.stretches = new OpenStretches(mode);
+    const byId = new Map<string | null, Stretch>();
+    for (const { isOpen, ...stretch } of saved.stretches) {
+      byId.set(stretch.id, stretch);
+      if (isOpen) this.stretches.open(stretch);
+    }
+    for (const member of saved.members) {
+      this.enter({ ...member, holds: byId.get(member.holds) ?? null });
+    }
+  }
+
+  /** How many have a credential. */
+  get count(): number {
+    return this.groupOf.size;
+  }
+
+  get(name: string): Member | undefined {
+    return this.byName.get(name);
+  }
+
+  all(): Iterable<Member> {
+    return this.byName.values();
+  }
+
+  save(): SavedMembers {
+    const all = [...this.all()];
+    const held = new Set(all.flatMap(({ holds }) => holds ?? []));
+    return {
+      members: all.map((member) => ({ ...member, holds: member.holds?.id ?? null })),
+      stretches: [...held].map((stretch) => ({ ...stretch, isOpen: this.stretches.has(stretch) })),
+    };
+  }
+
+  setStanding({ member: name, keys, status, credential }: Standing): void {
+    const earlier = this.get(name);
+    const hasSameKeys = earlier && fingerprintOf(earlier.keys) === fingerprintOf(keys);
+    if (earlier) this.leave(earlier);
+    if (earlier?.holds && !hasSameKeys) this.close(earlier.holds);
+    const { keyings, holds } = hasSameKeys ? earlier : { keyings: 0, holds: null };
+    this.enter({ member: name, keys, status, credential, keyings, holds });
+  }
+
+  setKeys({ member: name, stretch: given }: Keyed): void {
+    const member = this.get(name);
+    if (!member) throw new Error(`Keys were sent to ${name}, who is no member`);
+    if (member.holds) this.close(member.holds);
+    if (given && this.stretches.of(given.filterKey)?.id !== given.id) {
+      const replaced = this.stretches.of(given.filterKey);
+      if (replaced) this.close(replaced);
+      this.stretches.open({ ...given, count: 0 });
+    }
+    member.holds = (given && this.stretches.of(given.filterKey)) ?? null;
+    member.keyings += 1;
+  }
+
+  /**
+   * The keys that must be sent before anything is published at `now`. A stretch ends when somebody
+   * who holds its keys is no longer entitled, or when somebody joins after it has been used.
+   */
+  *rekeying(now: string): Generator<Keyed> {
+    this.doubtByClock(now);
+    const joined = new Set<Group>();
+    const left = new Set<Stretch>();
+    const leavers: Member[] = [];
+    for (const member of this.doubted) {
+      const due = this.dueGroup(member, now);
+      const { holds } = member;
+      if (due ? holds === this.stretches.of(due.filterKey) : holds === null) {
+        this.doubted.delete(member);
+        continue;
+      }
+      if (holds && holds.filterKey !== due?.filterKey) left.add(holds);
+      if (due) joined.add(due);
+      else leavers.push(member);
+    }
+
+    for (const { member } of leavers) yield { type: 'keyed', member, stretch: null };
+    const shrunk = [...left]
+      .filter((stretch) => this.stretches.has(stretch))
+      .flatMap((stretch) => this.groups.get(stretch.filterKey) ?? []);
+    for (const group of new Set([...joined, ...shrunk])) {
+      const open = this.stretches.of(group.filterKey);
+      const kept = open?.count === 0 && !left.has(open) ? open : undefined;
+      const { id, matchKey, wrapKey } = kept ?? newStretchKeys();
+      const stretch = { id, matchKey, wrapKey, filterKey: group.filterKey };
+      for (const member of group.members) {
+        if (member.holds === kept || !this.dueGroup(member, now)) continue;
+        yield { type: 'keyed', member: member.member, stretch };
+      }
+    }
+  }
+
+  /** The open stretches whose filters match any of an asset's versions. */
+  audience(versions: readonly Filtered[]): Stretch[] {
+    const candidates = versions.map((version) => new Candidate(version));
+    return this.poset
+      .matching((filter) => candidates.some((candidate) => candidate.matches(filter)))
+      .flatMap((group) => this.stretches.of(group.filterKey) ?? []);
+  }
+
+  private dueGroup(member: Member, now: string): Group | undefined {
+    const { from, to } = member.credential ?? {};
+    return (from && now < from) || (to && to <= now) ? undefined : this.groupOf.get(member);
+  }
+
+  private doubtByClock(now: string): void {
+    const { calm } = this;
+    if (calm && calm.from <= now && (calm.until === undefined || now < calm.until)) {
+      calm.from = now;
+    } else {
+      this.calm = { from: now, until: undefined };
+      for (const member of this.all()) this.doubt(member);
+    }
+  }
+
+  private doubt(member: Member): void {
+    this.doubted.add(member);
+    const { calm } = this;
+    for (const date of [member.credential?.from, member.credential?.to]) {
+      if (calm && date && date > calm.from && !(calm.until && calm.until < date)) calm.until = date;
+    }
+  }
+
+  private close(stretch: Stretch): void {
+    if (!this.stretches.has(stretch)) return;
+    this.stretches.close(stretch);
+    for (const member of this.groups.get(stretch.filterKey)?.members ?? [])
+      this.doubted.add(member);
+  }
+
+  private enter(member: Member): void {
+    this.byName.set(member.member, member);
+    this.doubt(member);
+    if (!member.credential) return;
+    const filter = unwrap(parseFilter(member.credential.filter));
+    const key = filterKey(filter);
+    const group = this.groups.get(key) ?? { filterKey: key, members: new Set() };
+    if (group.members.size === 0) this.poset.add(filter, group);
+    this.groups.set(key, group);
+    this.groupOf.set(member, group);
+    group.members.add(member);
+  }
+
+  private leave(member: Member): void {
+    const group = this.groupOf.get(member);
+    this.groupOf.delete(member);
+    this.doubted.delete(member);
+    if (!group?.members.delete(member) || group.members.size > 0) return;
+    this.groups.delete(group.filterKey);
+    this.poset.remove(group);
+  }
+}
