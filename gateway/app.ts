@@ -26,6 +26,7 @@ import { keepToTls } from './http/tls';
 import { metricsRoutes } from './metrics/routes';
 import { orderRoutes } from './orders/routes';
 import { requestRoutes } from './requests/routes';
+import { sealedRoutes } from './sealed/routes';
 import { serviceRoutes } from './service-routes';
 import type { Services } from './services';
 import { DATA_POLICY, servePage } from './web/serve';
@@ -42,6 +43,7 @@ const MARKET_ROUTES: readonly Route[] = [
   ...editRoutes,
   ...feedRoutes,
   ...subscriptionRoutes,
+  ...sealedRoutes,
   ...orderRoutes,
   ...checkingRoutes,
   ...accountingRoutes,

@@ -21,6 +21,7 @@ import { RateLimits, type Rates } from './http/rate-limits';
 import { accountSlots } from './http/slots';
 import { Metrics } from './metrics/metrics';
 import { InboxFolder } from './orders/inbox-folder';
+import { SealedBroker } from './sealed/broker';
 import { Catalogue } from './search/catalogue';
 import { SearchIndex } from './search/search-index';
 import type { Services } from './services';
@@ -62,6 +63,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const liveFeed = new LiveFeed(reader);
   const liveReaders = new LiveReaders(reader, background);
   const notices = new Notices(reader, committer);
+  const sealedBroker = new SealedBroker(reader, store, background);
   const mintRelay = new MintRelay(reader, committer);
   const inboxFolder = new InboxFolder(reader, committer, background);
   const refundRelay = new RefundRelay(reader, committer, inboxFolder);
@@ -69,6 +71,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
 
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
   background.repeat('relaying refunds', RECOVERY_MS, () => refundRelay.recover());
+  background.repeat('routing sealed feeds', RECOVERY_MS, () => sealedBroker.refreshAll());
   background.repeat('ending expired streams', EXPIRY_MS, () => liveReaders.endExpired());
   background.repeat('probing the ledger', RECOVERY_MS, () => liveReaders.probe(liveFeed.update));
 
@@ -83,6 +86,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     },
     observe(facts) {
       committer.observe(facts);
+      sealedBroker.observe(facts);
       readOn();
       background.once('telling holders', () => notices.observe(facts));
     },
@@ -106,6 +110,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     liveReaders,
     unread: new UnreadCounts(reader),
     notices,
+    sealedBroker,
     mintRelay,
     refundRelay,
     inboxFolder,

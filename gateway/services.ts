@@ -15,6 +15,7 @@ import type { RateLimits } from './http/rate-limits';
 import type { Slots } from './http/slots';
 import type { Metrics } from './metrics/metrics';
 import type { InboxFolder } from './orders/inbox-folder';
+import type { SealedBroker } from './sealed/broker';
 import type { Catalogue } from './search/catalogue';
 import type { Stores } from './store';
 
@@ -33,6 +34,7 @@ export interface Services {
   liveReaders: LiveReaders;
   unread: UnreadCounts;
   notices: Notices;
+  sealedBroker: SealedBroker;
   mintRelay: MintRelay;
   refundRelay: RefundRelay;
   inboxFolder: InboxFolder;

@@ -66,4 +66,10 @@ export class ClientsContract extends Contract {
   Subscriptions(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, clientsQueries.Subscriptions, query);
   }
+
+  @Transaction(false)
+  @Returns('string')
+  ReplacedKeys(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, clientsQueries.ReplacedKeys, query);
+  }
 }

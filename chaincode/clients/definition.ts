@@ -11,17 +11,25 @@ import {
 } from './actions';
 import { reset, suspend } from './admin-actions';
 import { newKey } from './rules';
+import { announceKeys } from './sealing-keys';
 import {
   acknowledge,
   changeSubscription,
   createSubscription,
   deleteSubscription,
 } from './subscriptions';
-import { accounts, keys, subscriptionCounts, subscriptions } from './tables';
+import {
+  accounts,
+  keys,
+  replacedSealingKeys,
+  sealingKeys,
+  subscriptionCounts,
+  subscriptions,
+} from './tables';
 
 export const clients: Definition<'clients'> = {
   channel: 'clients',
-  tables: { accounts, keys, subscriptions, subscriptionCounts },
+  tables: { accounts, keys, subscriptions, subscriptionCounts, sealingKeys, replacedSealingKeys },
   actions: {
     'account.register': register,
     'session.open': openSession,
@@ -35,6 +43,7 @@ export const clients: Definition<'clients'> = {
     'subscription.change': changeSubscription,
     'subscription.delete': deleteSubscription,
     'subscription.ack': acknowledge,
+    'sealing.announce': announceKeys,
   },
   steps: {},
   found(tx, publicKey) {

@@ -3,7 +3,15 @@ import { LIMITS } from '../../protocol/limits';
 import { AccountName, NamePart, PageLimit, TypedAccountName } from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
-import { accounts, keys, revokedAt, subscriptions, toAccount, toKey } from './tables';
+import {
+  accounts,
+  keys,
+  replacedSealingKeys,
+  revokedAt,
+  subscriptions,
+  toAccount,
+  toKey,
+} from './tables';
 
 const PageOfAccount = z.strictObject({
   account: AccountName,
@@ -42,6 +50,13 @@ export const clientsQueries = {
       key.login || !account ? undefined : toKey({ ...key, revokedAt: revokedAt(key, account) }),
     ]);
   }),
+
+  ReplacedKeys: defineQuery(PageOfAccount.omit({ account: true }), (query, { state }) =>
+    fillPage(state.scan(replacedSealingKeys.range([], query)), query, ([, announced]) => [
+      announced.account,
+      announced,
+    ]),
+  ),
 
   Subscriptions: defineQuery(PageOfAccount, (query, { state }) =>
     fillPage(state.scan(subscriptions.range([query.account], query)), query, ([, saved]) => [

@@ -1,5 +1,6 @@
 import type { Account, Key } from '../../protocol/account';
 import { KIB } from '../../protocol/limits';
+import type { AnnouncedKeys } from '../../protocol/sealed';
 import type { Subscription } from '../../protocol/subscription';
 import { defineTable } from '../runtime/table';
 
@@ -28,6 +29,12 @@ export const subscriptions = defineTable<Subscription>('clients', 'subscription'
 
 /** By account. */
 export const subscriptionCounts = defineTable<number>('clients', 'subscribed', 32);
+
+/** By account: the key server of sealed feeds. */
+export const sealingKeys = defineTable<AnnouncedKeys>('clients', 'sealing', KIB);
+
+/** By account: the same again for those who replaced theirs, so a publisher need not ask for all. */
+export const replacedSealingKeys = defineTable<AnnouncedKeys>('clients', 'resealed', KIB);
 
 export function toAccount({ name, role, status, createdAt, resetAt }: AccountRecord): Account {
   return { name, role, status, createdAt, resetAt };

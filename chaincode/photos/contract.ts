@@ -79,4 +79,22 @@ export class PhotosContract extends Contract {
   Edits(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, photosQueries.Edits, query);
   }
+
+  @Transaction(false)
+  @Returns('string')
+  SealedFeeds(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.SealedFeeds, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  SealedEntries(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.SealedEntries, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  SealedInbox(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.SealedInbox, query);
+  }
 }

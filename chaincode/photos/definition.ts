@@ -2,6 +2,7 @@ import type { Definition } from '../runtime/definition';
 import { correct, kill, takeDown, withdraw } from './changes';
 import { answer, ask, decide, propose } from './edits';
 import { publish } from './publish';
+import { appendEntry, openFeed, writeLetter } from './sealed';
 import * as tables from './tables';
 import { announceTurn } from './turn';
 
@@ -18,6 +19,9 @@ export const photos: Definition<'photos'> = {
     'edit.answer': answer,
     'edit.propose': propose,
     'edit.decide': decide,
+    'sealed.open': openFeed,
+    'sealed.append': appendEntry,
+    'sealed.write': writeLetter,
   },
   steps: { 'feed.turn': announceTurn },
 };

@@ -5,9 +5,12 @@ import { AccountName, Count, PageLimit, ShortId, Version } from '../../protocol/
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { readFeed } from './feed';
+import { sealedQueries } from './sealed-queries';
 import { edits, editsOf, notices, offers, versions } from './tables';
 
 export const photosQueries = {
+  ...sealedQueries,
+
   Feed: defineQuery(FeedQuery, (query, { state }) => readFeed(query, state)),
 
   /** As `Feed`, but only corrections and kills. */

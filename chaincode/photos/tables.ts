@@ -2,6 +2,7 @@ import type { Asset } from '../../protocol/asset';
 import type { EditRight } from '../../protocol/change';
 import type { FeedEntry } from '../../protocol/feed';
 import { KIB } from '../../protocol/limits';
+import type { InboxLetter, SealedEntry, SealedFeed } from '../../protocol/sealed';
 import type { Offer } from '../../protocol/trade';
 import { defineTable } from '../runtime/table';
 
@@ -70,3 +71,18 @@ export const edits = defineTable<EditRight>('photos', 'edit', 32 * KIB);
 
 /** By account, on either side, then id. */
 export const editsOf = defineTable<string>('photos', 'edit-of', 32);
+
+/** By id. */
+export const sealedFeeds = defineTable<SealedFeed>('photos', 'sealed', 8 * KIB);
+
+/** By publisher: the ids of her sealed feeds. */
+export const sealedFeedsOf = defineTable<string[]>('photos', 'sealed-of', 4 * KIB);
+
+/** By feed and sequence number, from 1 with no gap. */
+export const sealedEntries = defineTable<SealedEntry>('photos', 'sealed-entry', 4 * KIB);
+
+/** By feed. */
+export const letterCounts = defineTable<number>('photos', 'letters', 32);
+
+/** By feed and number, from 1 with no gap. */
+export const letters = defineTable<InboxLetter>('photos', 'letter', 50 * KIB);

@@ -7,7 +7,7 @@ import { bucketPlace, damage } from '../../test/support/store-places';
 import { holds, useStores } from '../../test/support/stores';
 import type { Stores } from '../store';
 import { blobKey, recordKey } from '../store/names';
-import { checkStore, type ReadFeed } from './check-store';
+import { checkStore, type Listings } from './check-store';
 
 /** Scans in pages of two, with a feed that has published each of `originals`. */
 async function scan(store: Stores, originals: string[] = [], cover: string | null = null) {
@@ -19,13 +19,17 @@ async function scan(store: Stores, originals: string[] = [], cover: string | nul
         asset: { id: `a${index}`, sha256, cover },
       }) as FeedEntry,
   );
-  const readFeed: ReadFeed = async (after, limit) => {
-    const cursor = Math.min(after + limit, entries.length);
-    return { items: entries.slice(after, cursor), cursor, more: cursor < entries.length };
+  const listings: Listings = {
+    async feed(after, limit) {
+      const cursor = Math.min(after + limit, entries.length);
+      return { items: entries.slice(after, cursor), cursor, more: cursor < entries.length };
+    },
+    sealedEntries: () => Promise.reject(new Error('There is no sealed feed')),
+    sealedFeedAfter: async () => undefined,
   };
   const pages: StoreCheckPage[] = [];
   while (pages.at(-1)?.more !== false) {
-    pages.push(await checkStore(store, readFeed, { after: pages.at(-1)?.cursor, limit: 2 }));
+    pages.push(await checkStore(store, listings, { after: pages.at(-1)?.cursor, limit: 2 }));
   }
   const total = (kind: keyof StoreCheckPage['checked']) =>
     pages.reduce((sum, page) => sum + page.checked[kind], 0);

@@ -1,21 +1,29 @@
 import type { FeedPage } from '../../protocol/feed';
+import type { Page } from '../../protocol/http/replies';
 import type { StoreCheckBody, StoreCheckPage } from '../../protocol/http/store';
+import { blobsOf, type SealedEntry } from '../../protocol/sealed';
 import type { Stores } from '../store';
 import { BLOBS, itemAt, RECORDS } from '../store/names';
 
 const FEED = 'feed/';
+const SEALED = 'sealed/';
 
 /** A page ends early after this long, so that it is answered well within a client's patience. */
 const PAGE_MS = 3000;
 
-export type ReadFeed = (after: number, limit: number) => Promise<FeedPage>;
+/** Where the ledger names what the store should have. */
+export interface Listings {
+  feed(after: number, limit: number): Promise<FeedPage>;
+  sealedEntries(feed: string, after: number, limit: number): Promise<Page<SealedEntry, number>>;
+  sealedFeedAfter(feed: string): Promise<string | undefined>;
+}
 
 type Progress = Omit<StoreCheckPage, 'unchecked'>;
 
-/** One page of a scan that goes through the blobs, then the records, then the ledger's feed. */
+/** One page of a scan that goes through the blobs, then the records, then the ledger's feeds. */
 export async function checkStore(
   store: Stores,
-  readFeed: ReadFeed,
+  listings: Listings,
   { after = BLOBS, limit }: StoreCheckBody,
 ): Promise<StoreCheckPage> {
   const missed = store.watchOutages();
@@ -23,13 +31,15 @@ export async function checkStore(
   const page: Progress = { items: [], checked, cursor: after, more: true };
   const endsAt = Date.now() + PAGE_MS;
   if (after.startsWith(FEED)) {
-    const feed = await readFeed(Number(after.slice(FEED.length)), limit);
+    const feed = await listings.feed(Number(after.slice(FEED.length)), limit);
     await checkOriginals(store, feed, page, endsAt);
-    // A store that is down may have what the other lacks.
-    if (missed().length > 0) page.items = [];
+  } else if (after.startsWith(SEALED)) {
+    await checkSealed(store, listings, limit, page, endsAt);
   } else {
     await checkCopies(store, limit, page, endsAt);
   }
+  // A store that is down may have what the other lacks.
+  if (missed().length > 0) page.items = page.items.filter(({ kind }) => kind !== 'original');
   return { ...page, unchecked: missed() };
 }
 
@@ -62,15 +72,44 @@ async function checkOriginals(
 ): Promise<void> {
   for (const { cursor, type, asset } of feed.items) {
     if (type !== 'published' && type !== 'corrected') continue;
-    for (const name of [asset.sha256, asset.cover]) {
-      if (name === null || (await store.hasBlob(name))) continue;
-      const original = { kind: 'original', name, asset: asset.id } as const;
-      page.items.push({ ...original, store: null, fault: 'missing', repaired: false });
-    }
-    page.checked.originals++;
+    await checkPublished(store, asset.id, [asset.sha256, asset.cover], page);
     page.cursor = `${FEED}${cursor}`;
     if (Date.now() > endsAt) return;
   }
-  page.cursor = `${FEED}${feed.cursor}`;
-  page.more = feed.more;
+  page.cursor = feed.more ? `${FEED}${feed.cursor}` : SEALED;
+}
+
+async function checkSealed(
+  store: Stores,
+  listings: Listings,
+  limit: number,
+  page: Progress,
+  endsAt: number,
+): Promise<void> {
+  const [feed = '', after] = page.cursor.slice(SEALED.length).split('/');
+  const entries = feed ? await listings.sealedEntries(feed, Number(after), limit) : undefined;
+  for (const entry of entries?.items ?? []) {
+    const names = blobsOf(entry).map(({ sha256 }) => sha256);
+    await checkPublished(store, feed, names, page);
+    page.cursor = `${SEALED}${feed}/${entry.sequence}`;
+    if (Date.now() > endsAt) return;
+  }
+  if (entries?.more) return;
+  const next = await listings.sealedFeedAfter(feed);
+  if (next === undefined) page.more = false;
+  else page.cursor = `${SEALED}${next}/0`;
+}
+
+async function checkPublished(
+  store: Stores,
+  asset: string,
+  names: (string | null)[],
+  page: Progress,
+): Promise<void> {
+  for (const name of names) {
+    if (name === null || (await store.hasBlob(name))) continue;
+    const original = { kind: 'original', name, asset } as const;
+    page.items.push({ ...original, store: null, fault: 'missing', repaired: false });
+  }
+  page.checked.originals++;
 }

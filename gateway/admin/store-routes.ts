@@ -1,7 +1,7 @@
 import { StoreCheckBody, StoreCheckPage } from '../../protocol/http/store';
 import { permit } from '../auth/caller';
 import { ok, route } from '../http/route';
-import { checkStore, type ReadFeed } from './check-store';
+import { checkStore, type Listings } from './check-store';
 
 export const storeRoutes = [
   route({
@@ -13,11 +13,17 @@ export const storeRoutes = [
     reply: StoreCheckPage,
     async handle({ services: { reader, store }, caller, body }) {
       permit(caller, { roles: ['admin'] });
-      const readFeed: ReadFeed = async (after, limit) => {
-        await reader.catchUp('photos');
-        return reader.query('photos', 'Feed', { topics: [], after, limit });
+      const listings: Listings = {
+        async feed(after, limit) {
+          await reader.catchUp('photos');
+          return reader.query('photos', 'Feed', { topics: [], after, limit });
+        },
+        sealedEntries: (feed, after, limit) =>
+          reader.query('photos', 'SealedEntries', { feed, after, limit }),
+        sealedFeedAfter: async (after) =>
+          (await reader.query('photos', 'SealedFeeds', { after, limit: 1 })).items[0]?.id,
       };
-      return ok(await checkStore(store, readFeed, body));
+      return ok(await checkStore(store, listings, body));
     },
   }),
 ];

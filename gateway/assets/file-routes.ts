@@ -1,4 +1,3 @@
-import { pipeline } from 'node:stream/promises';
 import type { MarketReader } from '../../network/market';
 import type { Asset } from '../../protocol/asset';
 import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
@@ -7,6 +6,7 @@ import { route } from '../http/route';
 import { openOriginal, previewOf } from './previews';
 import { assertCoverUsable, usableAsset } from './read-assets';
 import { AssetParams } from './read-routes';
+import { sendBlob } from './send-blob';
 
 async function requireLicence(reader: MarketReader, asset: Asset, customer: string): Promise<void> {
   if (customer === asset.photographer) return;
@@ -65,17 +65,9 @@ export const fileRoutes = [
       res.set({
         // The type comes from inspecting the bytes, never from the name that the uploader chose.
         'Content-Type': asset.format ? `image/${asset.format}` : 'application/octet-stream',
-        'Content-Length': asset.bytes,
         'Content-Disposition': attachment(asset.fileName),
-        'Repr-Digest': `sha-256=:${Buffer.from(asset.sha256, 'hex').toString('base64')}:`,
       });
-      if (req.method === 'HEAD') {
-        stream.destroy();
-        res.end();
-      } else {
-        res.flushHeaders();
-        await pipeline(stream, res);
-      }
+      await sendBlob(req, res, asset, stream);
       return undefined;
     },
   }),

@@ -12,7 +12,8 @@ import { endStream, streamEvents } from './event-stream';
 import { feedHead, vetCursor } from './head';
 import { type Presentation, presentation } from './presentation';
 import type { Listening, Source } from './source';
-import { Waiter } from './waiter';
+import type { Waiter } from './waiter';
+import { whileWaiting } from './while-waiting';
 
 type FeedCall = Call<{ scope: 'read' }, unknown, ReadingQuery, unknown>;
 
@@ -81,24 +82,17 @@ function longPoll(call: FeedCall, feed: Feed, empty: FeedPage): Promise<FeedPage
   });
 }
 
-/** The waiter is ended when the caller hangs up, loses its right to read, or the gateway closes. */
-async function whileListening<T>(
-  { services, caller, res }: FeedCall,
+function whileListening<T>(
+  call: FeedCall,
   { source, subscription }: Feed,
   work: (listening: Listening, waiter: Waiter) => Promise<T>,
 ): Promise<T> {
-  const freeSlot = unwrap(services.readerSlots.take(caller.account.name));
-  res.locals.isLive = true;
-  const waiter = new Waiter();
-  res.on('close', () => waiter.end());
-  if (res.destroyed) waiter.end();
-  const remove = services.liveReaders.add({ caller, subscription, end: waiter.end });
-  const listening = source.listen(waiter.wake);
-  try {
-    return await work(listening, waiter);
-  } finally {
-    listening.stop();
-    remove();
-    freeSlot();
-  }
+  return whileWaiting(call, subscription, async (waiter) => {
+    const listening = source.listen(waiter.wake);
+    try {
+      return await work(listening, waiter);
+    } finally {
+      listening.stop();
+    }
+  });
 }

@@ -1,7 +1,8 @@
-import { versions } from '../../chaincode/photos/tables';
+import { sealedEntries, versions } from '../../chaincode/photos/tables';
 import { keysOf } from '../../chaincode/runtime/table';
 import type { LedgerFile } from '../../network/embedded/ledger-file';
 import type { Asset } from '../../protocol/asset';
+import { blobsOf, type SealedEntry } from '../../protocol/sealed';
 import { SetupError } from '../../protocol/setup-error';
 import { plural } from '../../protocol/text';
 
@@ -23,6 +24,19 @@ export async function checkOriginals(
 ): Promise<Originals> {
   const found = { checked: 0, lost: 0 };
   const examples = new Set<string>();
+  for (const [sha256, owner] of namedFiles(ledger)) {
+    found.checked += 1;
+    if (await isKept(sha256)) continue;
+    found.lost += 1;
+    if (examples.size < LISTED) examples.add(owner);
+  }
+  if (found.lost === 0 || acceptsLost) return found;
+  throw new SetupError(
+    `The store lacks a whole copy of ${plural(found.lost, 'original')}, such as that of ${[...examples].join(', ')}. Check --store. If they are lost for good, add --lost-originals accept.`,
+  );
+}
+
+function* namedFiles(ledger: LedgerFile): Generator<[sha256: string, owner: string]> {
   let done = new Set<string>();
   for (const [, json] of ledger.rows('photos', keysOf(versions))) {
     const asset = JSON.parse(json) as Asset;
@@ -31,14 +45,11 @@ export async function checkOriginals(
     for (const sha256 of [asset.sha256, asset.cover]) {
       if (sha256 === null || done.has(sha256)) continue;
       done.add(sha256);
-      found.checked += 1;
-      if (await isKept(sha256)) continue;
-      found.lost += 1;
-      if (examples.size < LISTED) examples.add(asset.id);
+      yield [sha256, asset.id];
     }
   }
-  if (found.lost === 0 || acceptsLost) return found;
-  throw new SetupError(
-    `The store lacks a whole copy of ${plural(found.lost, 'original')}, such as that of ${[...examples].join(', ')}. Check --store. If they are lost for good, add --lost-originals accept.`,
-  );
+  for (const [, json] of ledger.rows('photos', keysOf(sealedEntries))) {
+    const entry = JSON.parse(json) as SealedEntry;
+    for (const { sha256 } of blobsOf(entry)) yield [sha256, `the sealed feed ${entry.feed}`];
+  }
 }

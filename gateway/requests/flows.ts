@@ -7,6 +7,7 @@ import { changeFlows } from '../changes/flows';
 import { subscriptionFlows } from '../feed/flows';
 import { created, ok } from '../http/route';
 import { lookUpOrder, orderReply } from '../orders/place-order';
+import { sealedFlows } from '../sealed/flows';
 import type { Flows } from './flow';
 
 export const FLOWS: Flows = {
@@ -14,6 +15,7 @@ export const FLOWS: Flows = {
   ...adminFlows,
   ...changeFlows,
   ...subscriptionFlows,
+  ...sealedFlows,
   'asset.publish': {
     async vet({ store, reader }, { account, input }) {
       throwIfRefused(await vetTopics(reader, input.topics));

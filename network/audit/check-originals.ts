@@ -1,4 +1,5 @@
-import { versions } from '../../chaincode/photos/tables';
+import { sealedEntries, versions } from '../../chaincode/photos/tables';
+import { blobsOf } from '../../protocol/sealed';
 import { fail } from './finding';
 import type { Replayed } from './replayed';
 import { Tally } from './tally';
@@ -6,7 +7,7 @@ import { Tally } from './tally';
 /** Reads a file's copies through, and says what is wrong with the first that is not whole. */
 export type InspectOriginal = (sha256: string) => Promise<string | undefined>;
 
-/** Every file that any version names, a killed asset's too. Gives their number. */
+/** Every file that any version or sealed entry names, a killed asset's too. Gives their number. */
 export async function checkOriginals(
   replayed: Replayed,
   inspect: InspectOriginal,
@@ -21,6 +22,15 @@ export async function checkOriginals(
       if (found === undefined) continue;
       const problem = `The ${expected === sha256 ? 'original' : 'cover'} of ${id} is lost or damaged.`;
       fail('original', problem, { account: photographer, expected, found });
+    }
+  });
+  await replayed.each('original', sealedEntries, async (entry) => {
+    for (const { sha256: expected } of blobsOf(entry)) {
+      count += 1;
+      const found = await inspect(expected);
+      if (found === undefined) continue;
+      const problem = `Entry ${entry.sequence} of the sealed feed ${entry.feed} is lost or damaged.`;
+      fail('original', problem, { expected, found });
     }
   });
   return count;

@@ -1,5 +1,13 @@
 import { mints, pastTerms } from '../../chaincode/admin/tables';
-import { feed, kills, notices, topicFeeds, versions } from '../../chaincode/photos/tables';
+import {
+  feed,
+  kills,
+  letters,
+  notices,
+  sealedEntries,
+  topicFeeds,
+  versions,
+} from '../../chaincode/photos/tables';
 import { firstPart, type Table } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import {
@@ -16,7 +24,7 @@ import type { Scene } from './replay-context';
 const WRITTEN_ONCE: readonly Table<unknown>[] = [
   ...Object.values(pipelineTables).flatMap((own) => [own.market, own.outcomes, own.denials]),
   ...[mints, pastTerms],
-  ...[versions, feed, topicFeeds, notices, kills],
+  ...[versions, feed, topicFeeds, notices, kills, sealedEntries, letters],
   ...[statementRows, purchases, reversals],
 ];
 const PURSES: readonly Table<unknown>[] = [wallets, inboxes];
