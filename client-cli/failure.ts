@@ -1,3 +1,4 @@
+import { ConfidentialError } from '../confidential/errors';
 import { RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
 import { CommandError, EXIT } from './exit';
@@ -30,6 +31,7 @@ export function describeFailure(error: unknown): Failure {
   if (error instanceof CommandError)
     return { ...refused(error.code, message), status: error.status, data: error.data };
   if (error instanceof RefusalError) return { ...refused(error.code, message), data: error.data };
+  if (error instanceof ConfidentialError) return refused(error.code, message);
   if (error instanceof SetupError) return refused('setup', message);
   if (error instanceof DamagedDownloadError) return refused('damaged_download', message);
   if (error instanceof UnreachableError) {

@@ -26,6 +26,8 @@ export interface Session {
   profile: string | undefined;
   /** Tells this account on this market from any other, without asking a gateway. */
   owner: string[];
+  /** The market's id, if a profile says it. */
+  network?: string;
 }
 
 export function namedProfile(options: GlobalOptions): string | undefined {
@@ -74,7 +76,13 @@ export async function openSession(options: GlobalOptions): Promise<Session> {
   const profile = await requireProfile(name);
   const gateways = chooseGateways(options, profile);
   const client = new Client({ ...profile, gateways, ...transport(options) });
-  return { client, gateways, profile: name, owner: [profile.network, client.name] };
+  return {
+    client,
+    gateways,
+    profile: name,
+    owner: [profile.network, client.name],
+    network: profile.network,
+  };
 }
 
 /** A flag beats a variable, so `--profile` wins over HYPERPUBSUB_TOKEN. */

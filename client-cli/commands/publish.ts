@@ -1,15 +1,16 @@
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { unwrap } from '../../protocol/refusals';
 import { typed, wholeNumber } from '../../protocol/scalars';
 import { checkTopics } from '../../protocol/topic';
 import { optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
-import { CommandError, EXIT, UsageError } from '../exit';
+import { EXIT, UsageError } from '../exit';
 import { Batch, pendingFor } from '../filing/batch';
+import { filesIn, isCover } from '../filing/files-in';
 import { completeListing, givenListing, type ListingFlags } from '../filing/listing';
 import { Report } from '../filing/report';
 import { describes } from '../filing/sidecars';
-import { isClutter, isFolder, walkFolder } from '../folders';
+import { isFolder } from '../folders';
 import { stillUnknown } from '../home/pending';
 import { savedDefaults } from '../home/profiles';
 import { type Listing, RefusalError, UnreachableError } from '../library';
@@ -110,32 +111,6 @@ async function requireFolders(paths: string[]): Promise<void> {
     if (!(await isFolder(path)))
       throw new UsageError(`--watch takes folders, and ${path} is not one.`);
   }
-}
-
-/** A cover that lies among the files it stands for is not itself for sale. */
-function isCover(file: string, { cover }: Listing): boolean {
-  return cover !== undefined && resolve(cover) === resolve(file);
-}
-
-async function filesIn(
-  paths: string[],
-  listing: Listing,
-  unreadable: Map<string, unknown>,
-): Promise<string[]> {
-  const byFullPath = new Map<string, string>();
-  // The shell makes `shoot/*` name sidecars and Thumbs.db too, and those are never photos.
-  const skipsClutter = paths.length > 1 && listing.kind !== 'file';
-  for (const path of paths) {
-    if (await isFolder(path)) {
-      for await (const file of walkFolder(path, (folder, error) => unreadable.set(folder, error))) {
-        if (!isCover(file, listing)) byFullPath.set(resolve(file), file);
-      }
-    } else if (!(skipsClutter && isClutter(basename(path)))) {
-      byFullPath.set(resolve(path), path);
-    }
-  }
-  if (byFullPath.size + unreadable.size > 0) return [...byFullPath.values()];
-  throw new CommandError('no_files', `There are no files in ${paths.join(', ')}.`);
 }
 
 /** What would fail every file is said once, before any of them is sent. */

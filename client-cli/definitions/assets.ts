@@ -3,8 +3,35 @@ import { lazily, repeated } from './shared';
 
 const TOPIC = ['--topic <topics>', 'repeated or comma-separated', repeated] as const;
 
+function withText(command: Command): Command {
+  return command
+    .option('--title <text>')
+    .option('--caption <text>')
+    .option('--keywords <words>', 'repeated or comma-separated', repeated)
+    .option('--creator <text>')
+    .option('--credit <text>')
+    .option('--copyright <text>')
+    .option('--instructions <text>')
+    .option('--usage-terms <text>')
+    .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
+    .option('--file-name <name>', 'the name that buyers see, for a single file');
+}
+
+/** The options of a publication that is encrypted here. */
+export function withConfidentialListing(command: Command): Command {
+  command
+    .optionsGroup('Encrypted with the file, and matched against filters:')
+    .requiredOption(...TOPIC)
+    .option('--kind <kind>', 'photo, or file for anything else (default: photo)')
+    .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
+    .option('--editorial <coins>', 'an asking price; nothing is charged')
+    .option('--commercial <coins>')
+    .option('--exclusive <coins>');
+  return withText(command);
+}
+
 export function defineAssets(program: Command): void {
-  program
+  const publish = program
     .command('publish')
     .description('offer photos or other files for licence')
     .argument('<paths...>', 'files, or folders with their subfolders')
@@ -23,18 +50,8 @@ export function defineAssets(program: Command): void {
     .option('--exclusive <coins>', 'one buyer, and no sales afterwards')
     .optionsGroup(
       "Text (it wins over a sidecar's and the file's, and stays on the ledger for ever):",
-    )
-    .option('--title <text>')
-    .option('--caption <text>')
-    .option('--keywords <words>', 'repeated or comma-separated', repeated)
-    .option('--creator <text>')
-    .option('--credit <text>')
-    .option('--copyright <text>')
-    .option('--instructions <text>')
-    .option('--usage-terms <text>')
-    .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
-    .option('--file-name <name>', 'the name that buyers see, for a single file')
-    .action(lazily(async () => (await import('../commands/publish.js')).publish));
+    );
+  withText(publish).action(lazily(async () => (await import('../commands/publish.js')).publish));
 
   program
     .command('defaults')

@@ -7,6 +7,7 @@ import { defineChecking } from './checking';
 import { defineFeeds } from './feeds';
 import { defineMoving } from './moving';
 import { defineOperation } from './operation';
+import { defineSealed } from './sealed';
 import { defineStore } from './store';
 import { defineTrading } from './trading';
 
@@ -50,6 +51,7 @@ export function createProgram(): Command {
   defineAccounts(program.commandsGroup('Accounts:'));
   defineAssets(program.commandsGroup('Photos:'));
   defineFeeds(program.commandsGroup('Feeds:'));
+  defineSealed(program.commandsGroup('Confidential feeds:'));
   defineChanges(program.commandsGroup('Corrections and kills:'));
   defineTrading(program.commandsGroup('Licences and coins:'));
   defineOperation(program.commandsGroup('Running a market:'));

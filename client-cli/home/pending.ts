@@ -4,7 +4,8 @@ import { labelledHash } from '../../protocol/hashing';
 import { RefusalError } from '../../protocol/refusals';
 import { OutcomeUnknownError, UnreachableError } from '../library/errors';
 import { isNoAnswer } from '../library/problems';
-import { createRecord, homePath, readRecord, removeRecord } from './files';
+import { createRecord, readRecord, removeRecord } from '../library/records';
+import { homePath } from './files';
 
 const Saved = z.object({ id: z.string(), kept: z.unknown().optional() });
 interface Saved<Kept> {

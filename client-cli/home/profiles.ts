@@ -1,8 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { z } from 'zod';
 import { UsageError } from '../exit';
+import { createRecord, readRecord, replaceRecord } from '../library/records';
 import { errorCode } from '../library/whole-file';
-import { createRecord, homePath, readRecord, replaceRecord } from './files';
+import { homePath } from './files';
 
 /** What `publish` uses when it is given no topics or no prices. */
 const FilingDefaults = z

@@ -15,6 +15,7 @@ import type { Mint, MintOrder, Receipt, Settings } from '../../protocol/trade';
 import * as accounts from './accounts';
 import { Admin } from './admin';
 import { checkStore } from './check-store';
+import type { Transport } from './confidential/remote';
 import { checked, Connection, withQuery } from './connection';
 import { correct, type Corrected } from './correct';
 import { assetPath, download } from './download';
@@ -28,6 +29,7 @@ import { orderAsShown } from './order';
 import { Payouts } from './payouts';
 import { Filing, publish, type Published } from './publish';
 import { entriesOf, pagedSteps, type Source, startingAt } from './reading';
+import type { Sealed, SealedOptions } from './sealed';
 import { statementCsv } from './statement';
 import { type SearchResult, searchResults } from './search-results';
 import { Subscriptions } from './subscriptions';
@@ -48,12 +50,14 @@ export class Client {
   readonly payouts: Payouts;
   readonly admin: Admin;
   private readonly connection: Connection;
+  private readonly transport: Transport;
 
   constructor(options: given.ClientOptions) {
     const { gateways, token, network, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     const tls = checkedTls(options.tls);
     const credential = unwrap(readToken(token));
     this.name = credential.account;
+    this.transport = { timeoutMs, tls };
     this.connection = new Connection(new Gateways(gateways, timeoutMs, network, tls), credential);
     this.subscriptions = new Subscriptions(this.connection);
     this.edits = new Edits(this.connection);
@@ -224,6 +228,12 @@ export class Client {
   /** One page, for a reader that stores its cursor: that advances even when nothing matched. */
   feedPage({ topics, ...filter }: given.FeedFilter & { limit?: number } = {}): Promise<FeedPage> {
     return this.connection.get('/v1/feed', { ...filter, topic: topics });
+  }
+
+  /** Sealed feeds. `folder` keeps this account's secret keys, and what it has published and read. */
+  async sealed(folder: string, options: SealedOptions = {}): Promise<Sealed> {
+    const { Sealed } = await import('./sealed/index.js');
+    return new Sealed(this.connection, folder, this.transport, options);
   }
 
   async offers(id: string): Promise<replies.Offers> {

@@ -1,9 +1,13 @@
+export { ConfidentialError } from '../../confidential/errors';
 export { RefusalError } from '../../protocol/refusals';
 export { SetupError } from '../../protocol/setup-error';
 export { Client } from './client';
 export { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
 export { createToken } from './token';
 
+export type { ConfidentialAsset } from '../../confidential/asset';
+export type { ConfidentialCode } from '../../confidential/errors';
+export type { Credential as SealedCredential } from '../../confidential/sealed/letters';
 export type { Account, Key, Profile, Role, Scope } from '../../protocol/account';
 export type { Payout, PayoutStatus, Reversal, StatementRow } from '../../protocol/accounting';
 export type { Asset, Licence } from '../../protocol/asset';
@@ -27,9 +31,19 @@ export type {
 export type { StoreCheckPage, StoreFinding } from '../../protocol/http/store';
 export type { RefusalCode } from '../../protocol/refusals';
 export type { Mint, MintOrder, Receipt, Settings, Terms, TermsChanges } from '../../protocol/trade';
+export type { RoutingMode, SealedFeed } from '../../protocol/sealed';
+export type { ConfidentialListing } from './confidential/describe-file';
+export type { LocalServer } from './confidential/local-server';
 export type { Corrected } from './correct';
 export type * from './options';
 export type { Filing, Published, Staged } from './publish';
+export type { Sealed, SealedOptions } from './sealed';
+export type { Membership, MembershipStatus, SealedReadOptions } from './sealed/membership';
+export type { SealedEditRight } from './sealed/own-edits';
+export type { OwnFeed, SealingOptions } from './sealed/own-feed';
+export type { SealedMember } from './sealed/own-members';
+export type { SealedPublication } from './sealed/own-publications';
+export type { SealedEvent } from './sealed/reader';
 export type { SearchResult } from './search-results';
 export type { FileVerdict, LaterCorrection, PublishedFile } from './verify-file';
 export type { FalseReceipt, GenuineReceipt, ReceiptVerdict } from './verify-receipt';

@@ -1,4 +1,4 @@
-import { safeFileName } from './destination';
+import { safeFileName } from './safe-file-name';
 
 test.each([
   ['goal.jpg', 'goal.jpg'],

@@ -15,7 +15,10 @@ const CLOSED: Partial<Record<Asset['status'], string>> = {
   killed: 'KILLED: do not use',
 };
 
-export function headline(asset: Asset, maxLength = SUMMARY_LENGTH): string {
+export function headline(
+  asset: Pick<Asset, 'title' | 'caption' | 'fileName'>,
+  maxLength = SUMMARY_LENGTH,
+): string {
   return oneLine(asset.title ?? asset.caption ?? asset.fileName, maxLength);
 }
 

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import type { GlobalOptions } from '../../definitions/shared';
+import { homePath } from '../../home/files';
+import { type OwnFeed, type Sealed, UnreachableError } from '../../library';
+import { namesIn } from '../../library/confidential/folder-names';
+import { openSession, type Session } from '../../session';
+import { note } from '../../terminal/output';
+import { safeJson } from '../../terminal/safe-text';
+
+export interface OwnOptions extends GlobalOptions {
+  offline?: boolean;
+}
+
+export async function openSealed(
+  options: GlobalOptions,
+): Promise<{ sealed: Sealed; account: string }> {
+  const session = await openSession(options);
+  const account = session.client.name;
+  const folder = homePath('sealed', session.network ?? (await networkOf(session)), account);
+  const sealed = await session.client.sealed(folder, {
+    onWarning: (text) =>
+      note(options.json ? safeJson({ event: 'warning', detail: text }) : { text, style: 'alarm' }),
+  });
+  return { sealed, account };
+}
+
+export async function openOwn(options: OwnOptions, name: string): Promise<OwnFeed> {
+  return (await openSealed(options)).sealed.own(name, options);
+}
+
+export function noteIfOffline({ offline, json }: OwnOptions, name: string): void {
+  if (offline && !json)
+    note(`The market does not have this yet. Later, run: hyperpubsub sealed send ${name}`);
+}
+
+/** A token does not name its market, and reading from a file must work while the market is down. */
+async function networkOf({ client }: Session): Promise<string> {
+  try {
+    return (await client.health()).network;
+  } catch (error) {
+    const known = await namesIn(homePath('sealed'));
+    const [only, another] = known.filter((id) => existsSync(homePath('sealed', id, client.name)));
+    if (error instanceof UnreachableError && only !== undefined && another === undefined)
+      return only;
+    throw error;
+  }
+}

@@ -1,0 +1,50 @@
+import { UsageError } from '../exit';
+import { describeFailure, reportFailure } from '../failure';
+import type { ConfidentialListing } from '../library';
+import { type Format, note } from '../terminal/output';
+import { filesIn } from './files-in';
+import { givenListing, type ListingFlags } from './listing';
+import { withSidecars } from './sidecars';
+
+/** What is wrong with one file says nothing about the next. */
+const ABOUT_ONE_FILE = [
+  'file_error',
+  'invalid_image',
+  'invalid_input',
+  'too_large',
+  'unsupported_media',
+  'upload_incomplete',
+];
+
+/** Publishes files one by one, with their sidecars. `publish` prints its result and gives warnings. */
+export async function publishEach(
+  options: ListingFlags & Format,
+  paths: string[],
+  publish: (file: string, listing: ConfidentialListing) => Promise<string[]>,
+): Promise<void> {
+  const { topics = [], ...given } = givenListing(options);
+  const unreadable = new Map<string, unknown>();
+  const files = await filesIn(paths, { ...given, topics }, unreadable);
+  if (given.fileName !== undefined && files.length > 1) {
+    throw new UsageError('--file-name names one file, and several were given.');
+  }
+  for (const [folder, error] of unreadable)
+    process.exitCode = reportFailure(error, options, folder);
+
+  for (const [index, file] of files.entries()) {
+    try {
+      const sidecars = await withSidecars(file, { ...given, topics });
+      const { cover, ...listing } = sidecars.listing;
+      const warnings = [...sidecars.warnings, ...(await publish(file, listing))];
+      if (options.json) continue;
+      for (const warning of warnings) note({ text: `${file}: ${warning}`, style: 'caution' });
+    } catch (error) {
+      process.exitCode = reportFailure(error, options, file);
+
+      if (ABOUT_ONE_FILE.includes(describeFailure(error).code)) continue;
+      const left = files.length - index - 1;
+      if (left > 0 && !options.json) note(`${left} more were not tried.`);
+      return;
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import { isOutage, pause, pauseAfter } from '../backoff';
+import type { FollowOptions } from '../options';
+
+export interface Following extends Pick<FollowOptions, 'signal' | 'onOutage'> {
+  /** Go on as publications come, through any outage, until `signal` is aborted. */
+  follow?: boolean | undefined;
+}
+
+/** Runs a reading, and while following runs it anew after each outage. It must keep its own place. */
+export async function* persistently<T>(
+  read: () => AsyncIterable<T>,
+  { follow, signal, onOutage }: Following,
+): AsyncGenerator<T, void> {
+  for (let failures = 0; !signal?.aborted; failures++) {
+    try {
+      for await (const item of read()) {
+        failures = 0;
+        yield item;
+      }
+      return;
+    } catch (error) {
+      if (signal?.aborted) return;
+      if (!follow || !isOutage(error)) throw error;
+      const retryInMs = pauseAfter(failures, error);
+      onOutage?.({ error, retryInMs });
+      await pause(retryInMs, signal);
+    }
+  }
+}
