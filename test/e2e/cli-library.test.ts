@@ -27,6 +27,17 @@ test("the example in the library's page runs", async () => {
   expect(readFileSync(desk.path('bought.jpg')).equals(readFileSync(photo))).toBe(true);
 });
 
+test('its example of a sealed feed runs', async () => {
+  const market = await marketAt(desk.serve().url, desk.serve().adminToken);
+  const [pia, cal] = [await market.register('photographer'), await market.register('customer')];
+  const photo = await desk.picture('goal.jpg');
+
+  const { stdout } = await runExample('## Sealed feeds', { PIA: pia.token, AGENCY: cal.token });
+
+  const [, saved] = /^(\S+) The winning goal\n$/.exec(stdout)!;
+  expect(readFileSync(desk.path(saved)).equals(readFileSync(photo))).toBe(true);
+});
+
 test('its example of following runs, and acknowledges what it printed', async () => {
   const market = await marketAt(desk.serve().url, desk.serve().adminToken);
   const [pia, cal] = [await market.register('photographer'), await market.register('customer')];
