@@ -20,4 +20,7 @@ module.exports = {
   files: require('./files'),
   store: require('./store'),
   network: require('./network'),
+  routing: require('./routing'),
+  sealed: require('./sealed'),
+  sealing: require('./sealing'),
 };

@@ -5,7 +5,12 @@ const { writeFile } = require('node:fs/promises');
 const MIB = 2 ** 20;
 
 /** The size that the cases with such a file share. */
-const FILE_SIZE = { flag: '--mib', help: "files, store: the file's MiB", least: 10, usual: 500 };
+const FILE_SIZE = {
+  flag: '--mib',
+  help: "files, store, sealing: the file's MiB",
+  least: 10,
+  usual: 500,
+};
 
 /** `start`, and random bytes after it. Resolves to what a store calls a local file. */
 async function writeLargeFile(path, mib, start = Buffer.alloc(0)) {

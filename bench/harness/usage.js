@@ -22,4 +22,12 @@ function usageOf(pid) {
   };
 }
 
-module.exports = { usageOf, whyNoUsage };
+/** What `work` costs this process, which must have done nothing larger before. */
+async function measured(work) {
+  const [{ residentMib }, startedAt] = [usageOf(process.pid), performance.now()];
+  await work();
+  const seconds = (performance.now() - startedAt) / 1000;
+  return { seconds, addedMib: usageOf(process.pid).peakMib - residentMib };
+}
+
+module.exports = { measured, usageOf, whyNoUsage };

@@ -9,6 +9,7 @@ const { RATES } = require('../../dist/gateway/http/rate-limits');
 const { openLedger } = require('../../dist/gateway/open-ledger');
 const { openStores } = require('../../dist/gateway/store');
 const { answerCalls } = require('../harness/child');
+const { crowdCalls } = require('../harness/crowd');
 const { memoryAfterCollection } = require('../harness/gauges');
 const stock = require('../harness/stock');
 const { watchLedger } = require('../harness/watched-ledger');
@@ -43,4 +44,5 @@ answerCalls({
   seen: () => gateway.seen,
   memory: memoryAfterCollection,
   ...ledgerPathCalls(gateway),
+  ...crowdCalls(gateway),
 });

@@ -6,16 +6,9 @@ const { createLogger } = require('../../dist/gateway/http/logging');
 const { openStores } = require('../../dist/gateway/store');
 const { sha256Of } = require('../harness/api');
 const { answerCalls } = require('../harness/child');
-const { usageOf } = require('../harness/usage');
+const { measured } = require('../harness/usage');
 
 let store;
-
-async function measured(work) {
-  const [{ residentMib }, startedAt] = [usageOf(process.pid), performance.now()];
-  await work();
-  const seconds = (performance.now() - startedAt) / 1000;
-  return { seconds, addedMib: usageOf(process.pid).peakMib - residentMib };
-}
 
 const blobOf = async ({ sha256, bytes }) => (await store.openBlob(sha256, bytes)).stream;
 
