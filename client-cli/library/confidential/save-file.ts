@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ConfidentialAsset } from '../../../confidential/asset';
 import { withDecryptedBody } from '../../../confidential/body';
@@ -43,19 +43,30 @@ export async function saveDecrypted(
       return saveAt(join(folder, safeFileName(name, prefix, SIDECAR.length)), asset, file);
     });
     if (!saved) continue;
-    const text = `${JSON.stringify({ ...saved.asset, sha256: saved.sha256 }, null, 2)}\n`;
+    const text = sidecarText(saved.asset, saved.sha256);
     await writeWholeFile(saved.path + SIDECAR, (file) => file.writeFile(text), { overwrite: true });
     await syncFolder(folder);
     return saved;
   }
 }
 
-/** `undefined` if another file has the name. The same one is there if a read was interrupted. */
+function sidecarText(asset: ConfidentialAsset, sha256: string): string {
+  return `${JSON.stringify({ ...asset, sha256 }, null, 2)}\n`;
+}
+
+async function isSidecarOf(asset: ConfidentialAsset, path: string): Promise<boolean> {
+  const text = await readFile(path, 'utf8').catch(() => '');
+  const [, sha256 = ''] = /"sha256": "([0-9a-f]{64})"/.exec(text) ?? [];
+  return text === sidecarText(asset, sha256);
+}
+
+/** `undefined` if another file has either name. The same one is there if a read was interrupted. */
 async function saveAt(
   path: string,
   asset: ConfidentialAsset,
   chunks: AsyncIterable<Buffer>,
 ): Promise<SavedFile | undefined> {
+  if (existsSync(path + SIDECAR) && !(await isSidecarOf(asset, path + SIDECAR))) return undefined;
   const hash = createHash('sha256');
   const isTaken = existsSync(path);
   if (isTaken) for await (const chunk of chunks) hash.update(chunk);

@@ -26,8 +26,8 @@ export async function credentialFrom(
   const topics = valuesNamed(unwrap(parseFilter(filter)), 'topic');
   const credential = {
     filter: filter.trim(),
-    from: checked(DayOrInstant.nullable(), from, 'from'),
-    to: checked(DayOrInstant.nullable(), to, 'to'),
+    from: checked(DayOrInstant.nullable(), from, 'The start date'),
+    to: checked(DayOrInstant.nullable(), to, 'The end date'),
   };
   const earliest = [credential.from ?? '', new Date().toISOString()];
   if (credential.to !== null && earliest.some((time) => time >= (credential.to ?? ''))) {

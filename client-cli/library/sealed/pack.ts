@@ -97,6 +97,9 @@ async function indexOf(path: string, shelf: Shelf): Promise<Placed[]> {
     return new Fields(bytes.subarray(0, bytesRead), path);
   }
   try {
+    if (!(await file.stat()).isFile()) {
+      throw new RefusalError('invalid_input', `${path} is not a file that "sealed pack" wrote.`);
+    }
     const id = (await fieldsAt(0, START_BYTES)).magic(FORMAT).take(SHORT_ID_LENGTH).toString();
     if (id !== shelf.id) throw damaged(path, `it holds another feed than ${shelf.title}`);
     const placed: Placed[] = [];

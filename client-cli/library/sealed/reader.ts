@@ -9,7 +9,7 @@ import { type SavedFile, saveDecrypted } from '../confidential/save-file';
 import { DamagedDownloadError } from '../errors';
 import { readState, type ReadingState, saveState, UNREAD, withNews } from './reading-state';
 import type { Shelf } from './shelf';
-import { fetchBody, fetchHeader, listInOrder, type Source } from './source';
+import { fetchBody, fetchHeader, listInOrder, type Source, twoHistories } from './source';
 
 /** Short of the silence after which proxies and clients give up. */
 export const WAIT_SECONDS = 25;
@@ -92,7 +92,7 @@ export class Reader {
     const { fileKey } = step;
     const saved = fileKey && (yield* this.unlessLost(sequence, () => this.save(header, fileKey)));
     // Only now, so that whoever reads from this shelf never finds a file missing that is on its way.
-    await shelf.put(header);
+    await shelf.keep(header);
     if (saved) {
       this.publications += 1;
       yield { type: 'publication', sequence, abstract: header.abstract, ...saved };
@@ -108,6 +108,11 @@ export class Reader {
     const { place } = this.state;
     const { identity, shelf } = this;
     if (header.sequence > place.cursor) return readEntry(place, header, identity, shelf.charter);
+    const known =
+      header.sequence === place.cursor
+        ? place.head
+        : (await shelf.soundHeader(header.sequence))?.ref.sha256;
+    if (known && known !== header.ref.sha256) throw twoHistories(this.source, shelf, header);
     const letters = await lettersIn(header, identity, shelf.charter);
     return { place, news: letters.filter((letter) => letter.type !== 'keys') };
   }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ConfidentialError } from '../../../confidential/errors';
 import { titleOf } from '../../../confidential/sealed/charter';
 import { type Header, verifyHeader } from '../../../confidential/sealed/header';
 import { Charter, feedId } from '../../../protocol/sealed';
@@ -67,6 +68,25 @@ export class Shelf {
       if (errorCode(error) === 'ENOENT') return undefined;
       throw error;
     }
+  }
+
+  /** For one that can be fetched again: a copy that has rotted counts as none. */
+  async soundHeader(sequence: number): Promise<Header | undefined> {
+    try {
+      return await this.header(sequence);
+    } catch (error) {
+      if (error instanceof ConfidentialError) return undefined;
+      throw error;
+    }
+  }
+
+  /** Takes the place of a copy that has rotted, or that is of a history which was given up. */
+  async keep(header: Header): Promise<void> {
+    if (await this.put(header)) return;
+    const held = await this.soundHeader(header.sequence);
+    if (held?.ref.sha256 === header.ref.sha256) return;
+    await (held ? this.discard(held) : rm(this.headerPath(header.sequence), { force: true }));
+    await this.put(header);
   }
 
   /** False if the place is taken. Two commands that write at once need no other lock. */

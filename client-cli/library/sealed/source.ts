@@ -67,6 +67,11 @@ export async function fetchBody(
   );
 }
 
+export function twoHistories(source: Source, shelf: Shelf, { sequence }: Header): Error {
+  const message = `Entry ${sequence} from ${source.label} does not fit what this device has: ${shelf.charter.publisher} has signed two histories.`;
+  return new ConfidentialError('forked', message);
+}
+
 async function orMissing<T>(fetching: Promise<T>, message: string): Promise<T> {
   try {
     return await fetching;
