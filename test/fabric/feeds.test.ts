@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { useStreams } from '../support/event-source';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { feedProperty } from '../support/feed-property';
 import { type Market, marketAt } from '../support/http';
 import { liveSuite } from '../support/live-suite';
+import { sealedSuite } from '../support/sealed-suite';
 import { type Serve, startServe } from '../support/serve';
 import { subscriptionSuite } from '../support/subscription-suite';
 
@@ -35,6 +37,14 @@ describeFabric('feeds through two gateways, each with its own peer and connector
   describe('a live feed', () => liveSuite(at));
   describe('a saved subscription', () => subscriptionSuite(at));
   describe('the feed', () => feedProperty(at, 4));
+  describe('a sealed feed', () =>
+    sealedSuite(at, () => ({
+      // Every peer's and orderer's blocks, state and log.
+      ledger: [network.dir],
+      store: [join(network.dir, 'store')],
+      gateways: serves.map(({ dataDir }) => dataDir),
+      logs: serves.map((serve) => serve.stdout() + serve.stderr()).join(''),
+    })));
 
   describe('last of all', () => {
     test('a gateway that has lost the ledger sends its readers away', async () => {
