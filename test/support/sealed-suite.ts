@@ -233,13 +233,13 @@ function plantedMarkers(people: People, at: (index: number) => Market, view: () 
     >;
   const [secret, open] = [plant(), plant()];
 
-  function search(markers: Record<string, string>) {
+  async function search(markers: Record<string, string>) {
     const { ledger, store, gateways, logs } = view();
     return {
-      ledger: markersIn(contentsOf(...ledger), markers),
-      store: markersIn(contentsOf(...store), markers),
-      gateways: markersIn(contentsOf(...gateways), markers),
-      logs: markersIn([Buffer.from(logs)], markers),
+      ledger: await markersIn(contentsOf(...ledger), markers),
+      store: await markersIn(contentsOf(...store), markers),
+      gateways: await markersIn(contentsOf(...gateways), markers),
+      logs: await markersIn([Buffer.from(logs)], markers),
     };
   }
 
@@ -285,9 +285,9 @@ function plantedMarkers(people: People, at: (index: number) => Market, view: () 
     await until(async () => (await hits(open.caption)) === 1);
     expect(await hits(secret.caption)).toBe(0);
 
-    expect(search(secret)).toEqual({ ledger: [], store: [], gateways: [], logs: [] });
+    expect(await search(secret)).toEqual({ ledger: [], store: [], gateways: [], logs: [] });
     // Logs hold no content even of the open market, so a name shows that they are searched.
-    const found = search({ ...open, account });
+    const found = await search({ ...open, account });
     expect([...new Set([...found.ledger, ...found.store])]).toEqual(
       expect.arrayContaining([...KINDS]),
     );

@@ -70,7 +70,8 @@ async function saveAt(
   const hash = createHash('sha256');
   const isTaken = existsSync(path);
   if (isTaken) for await (const chunk of chunks) hash.update(chunk);
-  else await writeWholeFile(path, async (file) => void (await writeChunks(file, chunks, hash)), {});
+  else
+    await writeWholeFile(path, (file) => writeChunks(file, chunks, hash).then(() => undefined), {});
   const sha256 = hash.digest('hex');
   if (isTaken && (await hashFile(path).catch(() => undefined)) !== sha256) return undefined;
   return { path, sha256, asset };

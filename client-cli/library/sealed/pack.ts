@@ -53,7 +53,7 @@ export async function writePack(
     }
     yield Buffer.alloc(NUMBERS_BYTES);
   }
-  await writeWholeFile(path, async (file) => void (await writeChunks(file, chunks())), {
+  await writeWholeFile(path, (file) => writeChunks(file, chunks()).then(() => undefined), {
     overwrite,
   });
   return packed;
