@@ -10,6 +10,8 @@ export const SEALED_LIMITS = {
   feedsPerAccount: 100,
   abstractLength: 500,
   members: 131_072,
+  /** From one account to one feed's publisher, in a day by UTC. */
+  lettersPerDay: 200,
   /** Room for a label for every member, and for a full load of letters. */
   headerBytes: 16 * MIB,
   /** The longest caption, sealed and in base64url. */

@@ -2,7 +2,7 @@ import { accept, type Refused, refuse } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import { feedId, SEALED_LIMITS, type SealedFeed } from '../../protocol/sealed';
 import type { ActionHandler } from '../runtime/definition';
-import { letterCounts, letters, sealedEntries, sealedFeeds, sealedFeedsOf } from './tables';
+import { letterCounts, letters, lettersOfDay, sealedEntries, sealedFeeds, sealedFeedsOf } from './tables';
 
 export function unknownFeed(id: string): Refused {
   return refuse('not_found', `There is no sealed feed ${id}. List the sealed feeds to see.`);
@@ -71,10 +71,18 @@ export const appendEntry: ActionHandler<'sealed.append'> = {
 };
 
 export const writeLetter: ActionHandler<'sealed.write'> = {
-  reads: ({ input }) => [sealedFeeds.at(input.feed), letterCounts.at(input.feed)],
+  reads: ({ account, input: { feed } }) => [sealedFeeds.at(feed), letterCounts.at(feed), lettersOfDay.at(feed, account)],
 
   async decide({ account: from, input: { feed, sealed } }, { state, now }) {
     if (!(await state.get(sealedFeeds.at(feed)))) return unknownFeed(feed);
+    const day = now.slice(0, 'YYYY-MM-DD'.length);
+    const sent = await state.get(lettersOfDay.at(feed, from));
+    const count = sent?.day === day ? sent.count + 1 : 1;
+    if (count > SEALED_LIMITS.lettersPerDay) {
+      const detail = `An account sends a feed at most ${SEALED_LIMITS.lettersPerDay} letters a day. Try again after midnight UTC.`;
+      return refuse('limit_reached', detail);
+    }
+    state.put(lettersOfDay.at(feed, from), { day, count });
     const number = ((await state.get(letterCounts.at(feed))) ?? 0) + 1;
     state.put(letterCounts.at(feed), number);
     state.put(letters.at(feed, number), { number, from, sealed, at: now });

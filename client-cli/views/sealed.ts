@@ -1,4 +1,5 @@
 import { titleOf } from '../../confidential/sealed/charter';
+import { hasEnded } from '../../confidential/sealed/letters';
 import type { EditState } from '../../protocol/edit-rules';
 import { fingerprintOf } from '../../protocol/sealed';
 import { plural } from '../../protocol/text';
@@ -42,8 +43,8 @@ function statusOf({
   status,
   credential,
 }: Pick<SealedMember | MembershipStatus, 'status' | 'credential'>): string {
-  const hasEnded = credential?.to && Date.parse(credential.to) <= Date.now();
-  return hasEnded ? 'expired' : status.replace('_', ' ');
+  const isOver = credential && hasEnded(credential, new Date().toISOString());
+  return isOver ? 'expired' : status.replace('_', ' ');
 }
 
 export const memberColumns: Column<SealedMember>[] = [
@@ -80,7 +81,7 @@ export function memberLine(feed: string, { account, credential }: SealedMember):
 
 export function publicationLine(lead: string, published: SealedPublication): Line {
   const { created, sequence, asset, filters = 0 } = published;
-  if (!created) return `${lead}: already entry ${sequence}, as ${asset.id}. --again sends it anew.`;
+  if (!created) return `${lead}: already entry ${sequence}, as ${asset.id}, with the text and topics it had then. --again sends it anew.`;
   const sealed = `${lead}: sealed as ${asset.id} in entry ${sequence}`;
   return filters > 0
     ? { text: `${sealed}, for ${plural(filters, 'matching filter')}.`, style: 'good' }

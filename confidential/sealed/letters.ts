@@ -19,6 +19,10 @@ export const Credential = z.object({
 });
 export type Credential = z.infer<typeof Credential>;
 
+export function hasEnded({ to }: Credential, now: string): boolean {
+  return to !== null && Date.parse(to) <= Date.parse(now);
+}
+
 export const EditState = z.object({
   status: EditRight.shape.status,
   note: EditRight.shape.note,

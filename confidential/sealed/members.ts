@@ -22,7 +22,7 @@ interface Group {
 
 export interface SavedMembers {
   members: (Omit<Member, 'holds'> & { holds: string | null })[];
-  stretches: (Stretch & { isOpen: boolean })[];
+  stretches: (Stretch & { isOpen: boolean; isBeingSent?: boolean })[];
 }
 
 /** Who may read a feed, and which keys each holds. */
@@ -32,6 +32,11 @@ export class Members {
   private readonly groups = new Map<string, Group>();
   private readonly groupOf = new Map<Member, Group>();
   private readonly poset = new Poset<Group>();
+  /**
+   * Keys go out over several entries when their members are many. At no other time is a stretch
+   * given to anybody: the entry that gave it could be discarded, and leave an outsider with live keys.
+   */
+  private readonly beingSent = new Set<Stretch>();
   /** Only these can hold the wrong keys, until the clock leaves `calm`. */
   private readonly doubted = new Set<Member>();
   private calm: { from: string; until: string | undefined } | undefined;
@@ -39,9 +44,10 @@ export class Members {
   constructor(mode: RoutingMode, saved: SavedMembers = { members: [], stretches: [] }) {
     this.stretches = new OpenStretches(mode);
     const byId = new Map<string | null, Stretch>();
-    for (const { isOpen, ...stretch } of saved.stretches) {
+    for (const { isOpen, isBeingSent, ...stretch } of saved.stretches) {
       byId.set(stretch.id, stretch);
       if (isOpen) this.stretches.open(stretch);
+      if (isBeingSent) this.beingSent.add(stretch);
     }
     for (const member of saved.members) {
       this.enter({ ...member, holds: byId.get(member.holds) ?? null });
@@ -66,11 +72,13 @@ export class Members {
     const held = new Set(all.flatMap(({ holds }) => holds ?? []));
     return {
       members: all.map((member) => ({ ...member, holds: member.holds?.id ?? null })),
-      stretches: [...held].map((stretch) => ({ ...stretch, isOpen: this.stretches.has(stretch) })),
+      stretches: [...held].map((stretch) => ({ ...stretch, isOpen: this.stretches.has(stretch), ...(this.beingSent.has(stretch) && { isBeingSent: true }) })),
     };
   }
 
   setStanding({ member: name, keys, status, credential }: Standing): void {
+    for (const stretch of this.beingSent) this.close(stretch);
+    this.finishSending();
     const earlier = this.get(name);
     const hasSameKeys = earlier && fingerprintOf(earlier.keys) === fingerprintOf(keys);
     if (earlier) this.leave(earlier);
@@ -86,16 +94,19 @@ export class Members {
     if (given && this.stretches.of(given.filterKey)?.id !== given.id) {
       const replaced = this.stretches.of(given.filterKey);
       if (replaced) this.close(replaced);
-      this.stretches.open({ ...given, count: 0 });
+      const opened = { ...given, count: 0 };
+      this.stretches.open(opened);
+      this.beingSent.add(opened);
     }
     member.holds = (given && this.stretches.of(given.filterKey)) ?? null;
     member.keyings += 1;
   }
 
-  /**
-   * The keys that must be sent before anything is published at `now`. A stretch ends when somebody
-   * who holds its keys is no longer entitled, or when somebody joins after it has been used.
-   */
+  finishSending(): void {
+    this.beingSent.clear();
+  }
+
+  /** The keys that must be sent before anything is published at `now`. */
   *rekeying(now: string): Generator<Keyed> {
     this.doubtByClock(now);
     const joined = new Set<Group>();
@@ -119,7 +130,7 @@ export class Members {
       .flatMap((stretch) => this.groups.get(stretch.filterKey) ?? []);
     for (const group of new Set([...joined, ...shrunk])) {
       const open = this.stretches.of(group.filterKey);
-      const kept = open?.count === 0 && !left.has(open) ? open : undefined;
+      const kept = open && this.beingSent.has(open) && !left.has(open) ? open : undefined;
       const { id, matchKey, wrapKey } = kept ?? newStretchKeys();
       const stretch = { id, matchKey, wrapKey, filterKey: group.filterKey };
       for (const member of group.members) {

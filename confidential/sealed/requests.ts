@@ -1,7 +1,7 @@
 /** What members are waiting for: the letters that no entry has yet dealt with. */
 import { askToEdit, type EditState, proposeEdit } from '../../protocol/edit-rules';
 import { fingerprintOf, type SealingKeys } from '../../protocol/sealed';
-import type { Credential, ToPublisher } from './letters';
+import { type Credential, hasEnded, type ToPublisher } from './letters';
 import { editKey, type Roster, type SealedEdit } from './roster';
 
 /** A letter from the inbox, opened. */
@@ -19,20 +19,34 @@ export interface JoinRequest extends Omit<Received, 'letter'> {
   id: string;
   credential: Credential;
   note: string | null;
-  /** This one, and the earlier ones that it replaces. */
   letters: string[];
 }
 
-/** The latest from each account. */
+/** Leaves out what is answered, replaced by a later request, or from one who has no say. */
+export function stillWaiting(roster: Roster, inbox: readonly Received[]): Received[] {
+  const latest = new Map<string, Received>();
+  for (const received of inbox) {
+    if (received.letter.type === 'join') latest.set(received.from, received);
+    else if (mayEdit(roster, received, received.letter.asset)) latest.set(letterId(received), received);
+  }
+  return [...latest.values()].filter((received) => !roster.heard.has(letterId(received)));
+}
+
+function mayEdit(roster: Roster, { from, keys, at }: Received, asset: string): boolean {
+  const sender = roster.members.get(from);
+  if (!sender?.credential || hasEnded(sender.credential, at)) return false;
+  // An asset's id is known only to those who could read it.
+  return fingerprintOf(sender.keys) === fingerprintOf(keys) && roster.versions.has(asset);
+}
+
+/** `inbox` is as `stillWaiting` gave it. */
 export function joinRequests(roster: Roster, inbox: readonly Received[]): Map<string, JoinRequest> {
   const requests = new Map<string, JoinRequest>();
   for (const received of inbox) {
     const { letter, ...envelope } = received;
     if (letter.type !== 'join' || roster.heard.has(letterId(received))) continue;
-    const letters = requests.get(envelope.from)?.letters ?? [];
-    letters.push(letterId(received));
     const { id, credential, note } = letter;
-    requests.set(envelope.from, { ...envelope, id, credential, note, letters });
+    requests.set(envelope.from, { ...envelope, id, credential, note, letters: [letterId(received)] });
   }
   return requests;
 }
@@ -47,12 +61,9 @@ export function editRights(roster: Roster, inbox: readonly Received[]): Map<stri
   const edits = new Map<string, OpenEdit>();
   for (const [key, edit] of roster.edits) edits.set(key, { ...edit, letters: [] });
   for (const received of inbox) {
-    const { from: member, keys, letter } = received;
+    const { from: member, letter } = received;
     if (letter.type === 'join' || roster.heard.has(letterId(received))) continue;
-    const sender = roster.members.get(member);
-    const isMember = sender?.credential && fingerprintOf(sender.keys) === fingerprintOf(keys);
-    // An asset's id is known only to those who could read it.
-    if (!isMember || !roster.versions.has(letter.asset)) continue;
+    if (!mayEdit(roster, received, letter.asset)) continue;
 
     const key = editKey(letter.asset, member);
     const { edit: before, letters = [] } = edits.get(key) ?? {};

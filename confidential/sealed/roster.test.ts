@@ -199,6 +199,20 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
     expect(await feed.pry(dan)).toEqual([fresh.sequence]);
   });
 
+  test('keys that were sent in a history which was given up open nothing in the other', async () => {
+    const feed = newFeed(mode);
+    await feed.set(cal, forever('topic = sport'));
+    await feed.publish({ topics: ['nature'] });
+    const shared = feed.headers.slice();
+    await feed.set(dan, forever('topic = sport'));
+    await feed.publish({ topics: ['nature'] });
+
+    feed.roster = new Roster(pia, feed.charter);
+    for (const header of shared) feed.roster.replay(header);
+    const { sequence } = await feed.publish({ topics: ['sport'] });
+    expect([await feed.pry(cal), await feed.pry(dan)]).toEqual([[sequence], []]);
+  });
+
   test("a member's old keys open nothing once it is granted with new ones", async () => {
     const feed = newFeed(mode);
     await feed.set(cal, forever(''), 'agency');

@@ -185,6 +185,7 @@ export class Roster {
       }
       case 'published': {
         const { id } = change.asset;
+        this.members.finishSending();
         this.versions.set(id, [...(this.versions.get(id) ?? []), this.sequence + 1]);
         this.files.set(change.sha256, id);
       }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { useGateway } from '../http/fixture';
 import {
+  all,
   hashesIn,
   captionsIn,
   type Device,
@@ -29,7 +30,7 @@ async function exported({ sealed }: Device): Promise<string> {
 
 test("a member's keys and place move to another device, under the right passphrase", async () => {
   const { feed, ann } = await scene();
-  await publish(feed, 'Read at the desk');
+  const { asset } = await publish(feed, 'Read at the desk');
   await ann.read(feed);
   const path = await exported(ann);
   expect(statSync(path).mode & 0o777).toBe(0o600);
@@ -53,6 +54,8 @@ test("a member's keys and place move to another device, under the right passphra
     fingerprint: await ann.sealed.keys.fingerprint(),
     setAside: undefined,
   });
+  const membership = await laptop.sealed.membership(feed.title);
+  expect(await membership.askToEdit(asset.id)).toMatchObject({ status: 'asked' });
   const { sha256 } = await publish(feed, 'Read on the road');
   expect(hashesIn(await laptop.read(feed))).toEqual([sha256]);
 });
@@ -102,4 +105,29 @@ test("a member's new keys shut out the old ones, and get nothing until they are 
   const source = people.freshPath();
   await pia.sealed.pack('scoops', source);
   expect(captionsIn(await ann.read(feed, { source }))).toEqual(['Before']);
+});
+
+test('a feed under replaced keys is no longer listed, and its members still read it', async () => {
+  const { pia, feed, ann } = await scene();
+  await publish(feed, 'Unread');
+  const old = `${feed.title}@${(await pia.sealed.keys.fingerprint()).slice(0, 4)}`;
+  await ann.sealed.keys.trust(pia.name, (await pia.sealed.keys.replace()).fingerprint);
+
+  expect(await all(ann.sealed.feeds({ publisher: pia.name }))).toEqual([]);
+  await expect(ann.read(feed)).rejects.toMatchObject(failure('not_found', new RegExp(old)));
+  const events = await all((await ann.sealed.membership(old)).read(ann.output));
+  expect(captionsIn(events)).toEqual(['Unread']);
+});
+
+test('keys stay in use if their replacement does not reach the market', async () => {
+  const { pia, feed } = await scene();
+  const before = await pia.sealed.keys.fingerprint();
+  const write = jest.spyOn(pia.client['connection'], 'write');
+  write.mockRejectedValueOnce(new Error('The line went dead'));
+  await expect(pia.sealed.keys.replace()).rejects.toThrow('went dead');
+
+  expect(await publish(feed, 'As before')).toMatchObject({ filters: 1 });
+  const { fingerprint } = await pia.sealed.keys.replace();
+  expect(fingerprint).not.toBe(before);
+  expect(await pia.sealed.keys.fingerprint()).toBe(fingerprint);
 });

@@ -5,6 +5,7 @@ import type { GlobalOptions } from '../../definitions/shared';
 import { chooseDestination } from '../../destination';
 import { untilStopped } from '../../feeds/until-stopped';
 import { safeFileName } from '../../library/safe-file-name';
+import { parseTitle } from '../../library/sealed/directory';
 import { stopSignal } from '../../operator/stop-signal';
 import { note, printEach, printResult } from '../../terminal/output';
 import { openSealed } from './open-sealed';
@@ -15,7 +16,7 @@ export async function serve(
 ): Promise<void> {
   const port = argument(typed(wholeNumber(0, 65_535)), options.port, '--port');
   const stopping = stopSignal();
-  const { sealed } = await openSealed(options);
+  const { sealed, account } = await openSealed(options);
   const server = await sealed.serve(feeds, { host: options.host, port });
   printResult(
     options,
@@ -23,6 +24,7 @@ export async function serve(
     { text: `Serving ${feeds.join(', ')} at ${server.url}. Ctrl-C stops.`, style: 'good' },
     `Members read with: hyperpubsub sealed read PUBLISHER/NAME --source ${server.url}`,
   );
+  noteWhatItShows(options, feeds, account);
   await stopping;
   await server.close();
 }
@@ -38,12 +40,19 @@ export async function pack(
     output,
     force,
   });
-  const { sealed } = await openSealed(options);
+  const { sealed, account } = await openSealed(options);
   const packed = await sealed.pack(feed, path, { after, overwrite: force });
-  printResult(options, { path, ...packed }, `${path} holds ${feed} up to entry ${packed.cursor}.`);
+  const held = packed.entries > 0 ? `${feed} up to entry ${packed.cursor}` : 'no entry';
+  printResult(options, { path, ...packed }, `${path} holds ${held}.`);
+  noteWhatItShows(options, [feed], account);
   if (packed.withoutFile === 0 || options.json) return;
   const text = `It lacks the files of ${plural(packed.withoutFile, 'publication')}. To fetch them first: hyperpubsub sealed mirror ${feed}`;
   note({ text, style: 'caution' });
+}
+
+function noteWhatItShows({ json }: GlobalOptions, feeds: string[], account: string): void {
+  if (json || feeds.every((feed) => parseTitle(feed, account).publisher === account)) return;
+  note('Unless you have run "sealed mirror", this shows which entries matched your filter.');
 }
 
 export async function mirror(

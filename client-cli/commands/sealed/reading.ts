@@ -63,6 +63,7 @@ export async function read(options: ReadOptions, feed: string): Promise<void> {
   const count = await printEach(options, events, eventLines).catch((error: unknown) => {
     const advice = error instanceof ConfidentialError ? ADVICE[error.code] : undefined;
     if (!(error instanceof ConfidentialError) || advice === undefined) throw error;
+    if (skipLost && advice === ELSEWHERE) throw error;
     throw new CommandError(error.code, `${error.message} ${advice}`);
   });
 

@@ -1,4 +1,4 @@
-import type { Credential } from '../../../confidential/sealed/letters';
+import { type Credential, hasEnded } from '../../../confidential/sealed/letters';
 import { parseFilter, valuesNamed } from '../../../protocol/filter';
 import { DayOrInstant } from '../../../protocol/http/inputs';
 import type { TopicReply } from '../../../protocol/http/replies';
@@ -29,9 +29,10 @@ export async function credentialFrom(
     from: checked(DayOrInstant.nullable(), from, 'The start date'),
     to: checked(DayOrInstant.nullable(), to, 'The end date'),
   };
-  const earliest = [credential.from ?? '', new Date().toISOString()];
-  if (credential.to !== null && earliest.some((time) => time >= (credential.to ?? ''))) {
-    const detail = `The dates leave no time to read in: they end as ${credential.to} begins.`;
+  const isPast = hasEnded(credential, new Date().toISOString());
+  if (isPast || (credential.from !== null && hasEnded(credential, credential.from))) {
+    const fault = isPast ? 'has passed' : 'is not after the start';
+    const detail = `The dates leave no time to read in: their end, ${credential.to}, ${fault}.`;
     throw new RefusalError('invalid_input', detail);
   }
   await requireTopics(connection, topics, withAncestors);

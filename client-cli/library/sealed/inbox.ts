@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ConfidentialError } from '../../../confidential/errors';
 import { openFromMember, ToPublisher } from '../../../confidential/sealed/letters';
-import { letterId, type Received } from '../../../confidential/sealed/requests';
+import { type Received, stillWaiting } from '../../../confidential/sealed/requests';
 import { sha256Hex } from '../../../protocol/hashing';
 import { LIMITS } from '../../../protocol/limits';
 import { AccountName, Count, Instant, Sha256 } from '../../../protocol/scalars';
@@ -35,9 +35,7 @@ export async function readInbox(
 
   const fetched = await readOn(journal, connection, saved, warn);
   if (fetched.hash === saved.hash && fetched.cursor === saved.cursor) return saved.letters;
-  const { heard } = await journal.roster();
-  const byId = new Map(fetched.letters.map((received) => [letterId(received), received]));
-  const letters = [...byId].flatMap(([id, received]) => (heard.has(id) ? [] : [received]));
+  const letters = stillWaiting(await journal.roster(), fetched.letters);
   await replaceRecord(path, { ...fetched, letters });
   return letters;
 }

@@ -1,14 +1,15 @@
 import { ConfidentialError } from '../../../confidential/errors';
 import { signCharter, titleOf } from '../../../confidential/sealed/charter';
+import { LIMITS } from '../../../protocol/limits';
 import { RefusalError } from '../../../protocol/refusals';
-import { Abstract, RoutingMode, type SealedFeed } from '../../../protocol/sealed';
+import { Abstract, type AnnouncedKeys, fingerprintOf, RoutingMode, type SealedFeed } from '../../../protocol/sealed';
 import type { Address, LocalServer } from '../confidential/local-server';
 import { type Following, persistently } from '../confidential/persist';
 import { Remote, type Transport } from '../confidential/remote';
 import { checked, type Connection } from '../connection';
 import type { CredentialTerms } from './credential';
 import { Desk } from './desk';
-import { localShelf, marketShelf, parseTitle, type Title } from './directory';
+import { earlierFeeds, localShelf, marketShelf, parseTitle, type Title } from './directory';
 import { Journal } from './journal';
 import { Keyring } from './keyring';
 import { SealedKeys } from './keys';
@@ -44,9 +45,16 @@ export class Sealed {
     this.warn = onWarning;
   }
 
-  /** Their names and what they are about are public. */
-  feeds({ publisher }: { publisher?: string | undefined } = {}): AsyncIterable<SealedFeed> {
-    return this.connection.list('/v1/sealed/feeds', { publisher });
+  /** Their names and what they are about are public. Those under replaced keys have ended. */
+  async *feeds({ publisher }: { publisher?: string | undefined } = {}): AsyncIterable<SealedFeed> {
+    const present = new Map<string, string>();
+    for await (const now of this.connection.list<AnnouncedKeys>('/v1/sealed/replaced-keys', { limit: LIMITS.pageItems })) {
+      present.set(now.account, now.fingerprint);
+    }
+    for await (const feed of this.connection.list<SealedFeed>('/v1/sealed/feeds', { publisher })) {
+      const fingerprint = fingerprintOf(feed.keys);
+      if ((present.get(feed.publisher) ?? fingerprint) === fingerprint) yield feed;
+    }
   }
 
   /** Opening it again on the same terms changes nothing. */
@@ -60,7 +68,8 @@ export class Sealed {
     const about = checked(Abstract.optional(), terms.about?.trim(), 'about') ?? null;
     const identity = await keyring.announced();
     const { network } = await connection.gateways.address();
-    const charter = signCharter(identity, { network, ...title, mode, about });
+    const { publisher, name } = title;
+    const charter = signCharter(identity, { network, publisher, name, mode, about });
     await announceFeed(connection, { charter });
     await new Shelf(keyring.folder, charter).create();
     return this.own(feed);
@@ -140,6 +149,9 @@ export class Sealed {
   ): Promise<Source> {
     if (from === undefined) return marketSource(this.connection, shelf.id);
     if (/^https?:/i.test(from)) return peerSource(new Remote(from, this.transport), shelf.id);
+    if (/^[\w.-]+:\d+$/.test(from)) {
+      throw new RefusalError('invalid_input', `Write the source as http://${from}.`);
+    }
     if (follows) throw new RefusalError('invalid_input', 'A file cannot be followed.');
     return packSource(from, shelf);
   }
@@ -153,11 +165,14 @@ export class Sealed {
     const shelf = await localShelf(this.keyring, title);
     if (shelf) return shelf;
     const message = `This device has nothing of ${titleOf(title)}. Open, read or mirror it on line first.`;
-    throw new ConfidentialError('missing', message);
+    throw new ConfidentialError('missing', message + (await earlierFeeds(this.keyring, title)));
   }
 
   private ownTitle(feed: string): Title {
     const title = parseTitle(feed, this.keyring.account);
+    if (title.keys !== undefined) {
+      throw new RefusalError('invalid_input', 'Name your own feed without an @.');
+    }
     if (title.publisher === this.keyring.account) return title;
     throw new RefusalError('not_owner', `Only ${title.publisher} can do that with this feed.`);
   }

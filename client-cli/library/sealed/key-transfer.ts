@@ -21,7 +21,7 @@ const MAX_EXPORT_BYTES = 256 * MIB;
 
 /** Everything else can be fetched again. */
 const CARRIED =
-  /^(pins\/[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*|feeds\/[0-9a-z]{20}\/(charter|request|reading))\.json$/u;
+  /^(pins\/[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*|feeds\/[0-9a-z]{20}\/(charter|request|reading|received\/[0-9a-z]{20}))\.json$/u;
 
 const AnyRecord = z.looseObject({});
 const Export = z.object({
@@ -38,7 +38,7 @@ export async function exportKeys(
   const { seed } = await keyring.required();
   const records: Record<string, unknown> = {};
   const feeds = await namesIn(join(keyring.folder, 'feeds'));
-  for (const folder of ['pins', ...feeds.map((id) => `feeds/${id}`)]) {
+  for (const folder of ['pins', ...feeds.flatMap((id) => [`feeds/${id}`, `feeds/${id}/received`])]) {
     for (const name of await namesIn(join(keyring.folder, folder))) {
       const key = `${folder}/${name}`;
       if (CARRIED.test(key)) records[key] = await readRecord(join(keyring.folder, key), AnyRecord);

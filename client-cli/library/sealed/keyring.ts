@@ -1,5 +1,5 @@
 import { rename } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { ConfidentialError } from '../../../confidential/errors';
 import type { Identity } from '../../../confidential/identity';
@@ -10,6 +10,7 @@ import { SetupError } from '../../../protocol/setup-error';
 import { ensureIdentity, readIdentity } from '../confidential/identity-file';
 import { Pins } from '../confidential/pins';
 import { checked, type Connection } from '../connection';
+import { syncFolder } from '../records';
 import { errorCode } from '../whole-file';
 
 /** As `spacedFingerprint` shows it, or as it comes out of an e-mail. */
@@ -87,15 +88,19 @@ export class Keyring {
   /** The old keys and all that they read are moved to `setAside`, and nothing is deleted. */
   async replace(): Promise<{ fingerprint: string; setAside: string | undefined }> {
     const listed = await this.listed(this.account);
-    const setAside = await this.moveAside();
-    const { identity } = await ensureIdentity(this.folder, this.account);
-    if (setAside !== undefined) {
-      for await (const { account, fingerprint } of new Pins(join(setAside, 'pins')).all()) {
-        await this.pins.meet(account, fingerprint);
-      }
+    // They wait here until the market has them, so a repeat after any failure takes the same ones.
+    const next = `${resolve(this.folder)}~next`;
+    const { identity } = await ensureIdentity(next, this.account);
+    for await (const { account, fingerprint } of this.pins.all()) {
+      await new Pins(join(next, 'pins')).replace(account, fingerprint);
     }
-    const input = { keys: identity.keys, replaces: listed?.fingerprint ?? null };
-    await this.connection.write('sealing.announce', input, {});
+    if (listed?.fingerprint !== identity.fingerprint) {
+      const input = { keys: identity.keys, replaces: listed?.fingerprint ?? null };
+      await this.connection.write('sealing.announce', input, {});
+    }
+    const setAside = await this.moveAside();
+    await rename(next, this.folder);
+    await syncFolder(dirname(next));
     return { fingerprint: identity.fingerprint, setAside };
   }
 

@@ -5,6 +5,7 @@ import type { Identity } from '../../../confidential/identity';
 import {
   type Answer,
   Credential,
+  hasEnded,
   sealToPublisher,
   type ToPublisher,
 } from '../../../confidential/sealed/letters';
@@ -141,8 +142,11 @@ export class Membership {
   private async editOf(id: string): Promise<{ asset: string; edit: EditState | undefined }> {
     const asset = checked(ShortId, id, 'The publication');
     const { answer, edits } = await this.latestState();
-    if (answer?.credential) return { asset, edit: edits[asset]?.edit };
-    throw new ConfidentialError('not_member', `Only a member of ${this.title} can edit in it.`);
+    if (answer?.credential && !hasEnded(answer.credential, new Date().toISOString())) {
+      return { asset, edit: edits[asset]?.edit };
+    }
+    const message = `Only a member of ${this.title} can edit in it, until its membership ends.`;
+    throw new ConfidentialError('not_member', message);
   }
 
   private async latestState(): Promise<typeof UNREAD> {
