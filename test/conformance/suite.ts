@@ -16,6 +16,8 @@ import { pipelineTests } from './pipeline';
 import { promiseTests } from './promises';
 import { recoveryTests } from './recovery';
 import { reversalTests } from './reversals';
+import { sealedTests } from './sealed';
+import { sealingKeyTests } from './sealing-keys';
 import { subscriptionTests } from './subscriptions';
 import { termsTests } from './terms';
 import { versionTests } from './versions';
@@ -58,6 +60,8 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('versions', () => versionTests(getMarket));
     describe('subscriptions and notices', () => subscriptionTests(getMarket));
     describe('edit rights', () => editTests(getMarket));
+    describe('sealing keys', () => sealingKeyTests(getMarket));
+    describe('sealed feeds', () => sealedTests(getMarket));
     describe('kills and refunds', () => killTests(getMarket));
     describe('payouts and statements', () => payoutTests(getMarket));
     describe('reversing a mint', () => reversalTests(getMarket));

@@ -1,8 +1,10 @@
+import { Identity } from '../../confidential/identity';
 import { ROUTES } from '../../gateway/app';
 import { Problem } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
-import { type Call, formOf, type Json } from '../support/http';
+import { type Call, formOf, type Json, success } from '../support/http';
 import { drawPhoto } from '../support/photos';
+import { announceKeys, openSealedFeed } from '../support/sealed-entries';
 import { expectRefusal, useGateway } from './fixture';
 
 const market = useGateway();
@@ -103,6 +105,21 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('GET /v1/subscriptions/:name', cal, 'desk');
   await check('GET /v1/subscriptions', cal);
   await check('DELETE /v1/subscriptions/:name', cal, 'desk');
+
+  const sealed = await openSealedFeed(market, pia);
+  const lostKeys = new Identity();
+  await success(announceKeys(market, pia, lostKeys));
+  await success(announceKeys(market, pia, sealed.identity, lostKeys));
+  await sealed.append({ abstract: 'A goal' });
+  await success(sealed.write(pia));
+  await check('GET /v1/sealed/keys/:name', cal, pia.account);
+  await check('GET /v1/sealed/replaced-keys', cal);
+  await check('GET /v1/sealed/feeds', cal);
+  await check('GET /v1/sealed/feeds/:id', cal, sealed.id);
+  await check('GET /v1/sealed/feeds/:id/inbox', { token }, sealed.id);
+  await check('GET /v1/sealed/feeds/:id/entries', cal, sealed.id);
+  await check('GET /v1/sealed/feeds/:id/entries/:sequence/header', cal, sealed.id, '1');
+  await check('GET /v1/sealed/feeds/:id/entries/:sequence/body', cal, sealed.id, '1');
 
   const password = { token, json: { password: 'long enough' } };
   await check('POST /v1/passwords', password);

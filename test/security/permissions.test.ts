@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
+import { Identity } from '../../confidential/identity';
 import { ROUTES } from '../../gateway/app';
 import { type Role, Scope } from '../../protocol/account';
 import { type Action, ACTIONS, type InputOf } from '../../protocol/actions';
 import { type Credential, readToken } from '../../protocol/credentials';
 import { intent } from '../../protocol/intents';
 import { unwrap } from '../../protocol/refusals';
+import type { Appended } from '../../protocol/sealed';
 import { generateKey } from '../../protocol/signing';
 import { orderFor, publication } from '../conformance/market';
 import { useGateway } from '../http/fixture';
 import { type Call, formOf, type Json, success } from '../support/http';
 import { drawPhoto } from '../support/photos';
+import { charterTerms, openSealedFeed, someLetter } from '../support/sealed-entries';
 
 // Who may do what is written out here, and not taken from the product, so that a change to either
 // is a decision. Each call is well formed, so that nothing but a permission can be why it fails.
@@ -39,6 +42,8 @@ const newKey = () => generateKey().publicKey;
 let asset: Json;
 let file: Buffer;
 let upload: Json;
+let entry: Appended;
+const identity = new Identity();
 
 type Sent = () => Call & { param?: string };
 const json =
@@ -50,6 +55,7 @@ const about =
 const onAsset =
   (body?: unknown): Sent =>
   () => ({ json: body, param: asset.id });
+const onFeed: Sent = () => ({ param: entry.feed });
 const form =
   (fields = {}): Sent =>
   () => ({ body: formOf({ file, ...fields }) });
@@ -114,6 +120,15 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'DELETE /v1/subscriptions/:name': [anyone('subscribe')],
   'POST /v1/subscriptions/:name/ack': [anyone('subscribe'), json({ cursor: 0 })],
 
+  'GET /v1/sealed/keys/:name': [READ],
+  'GET /v1/sealed/replaced-keys': [READ],
+  'GET /v1/sealed/feeds': [READ],
+  'GET /v1/sealed/feeds/:id': [READ, onFeed],
+  'GET /v1/sealed/feeds/:id/inbox': [READ, onFeed],
+  'GET /v1/sealed/feeds/:id/entries': [READ, onFeed],
+  'GET /v1/sealed/feeds/:id/entries/:sequence/header': [READ, onFeed],
+  'GET /v1/sealed/feeds/:id/entries/:sequence/body': [READ, onFeed],
+
   'POST /v1/orders': [traders('buy'), json({ asset: NONE, licence: 'editorial', price: 50 })],
   'GET /v1/licences': [READ],
   'GET /v1/licences/:id': [READ],
@@ -165,6 +180,7 @@ const ACTION_ROWS: { [A in Action]: [Rule, (by: Credential) => InputOf<A> | Prom
     'subscription.change': [anyone('subscribe'), () => ({ name: NONE, changes: {} })],
     'subscription.delete': [anyone('subscribe'), () => ({ name: NONE })],
     'subscription.ack': [anyone('subscribe'), () => ({ name: NONE, cursor: 0 })],
+    'sealing.announce': [anyone('keys'), () => ({ keys: identity.keys, replaces: null })],
     'account.suspend': [ADMIN, () => ({ account: NONE, suspended: true })],
     'account.reset': [ADMIN, () => ({ account: NONE, publicKey: newKey() })],
     'coins.mint': [ADMIN, () => ({ account: NONE, amount: 1, reference: 'r' })],
@@ -182,6 +198,9 @@ const ACTION_ROWS: { [A in Action]: [Rule, (by: Credential) => InputOf<A> | Prom
     'edit.decide': [PUBLISH, () => ({ edit: NONE, proposal: 1, approve: true })],
     'edit.ask': [traders('buy'), () => ({ asset: NONE, note: null })],
     'edit.propose': [traders('buy'), () => ({ edit: NONE, caption: 'New', note: null })],
+    'sealed.open': [PUBLISH, ({ account }) => charterTerms(market, account, identity)],
+    'sealed.append': [PUBLISH, () => entry],
+    'sealed.write': [traders('subscribe'), () => ({ feed: entry.feed, sealed: someLetter() })],
     'order.place': [traders('buy'), () => orderFor(asset, 'editorial')],
     'payout.request': [traders('payout'), () => ({ amount: 1 })],
     'payout.cancel': [traders('payout'), () => ({ payout: NONE })],
@@ -196,9 +215,11 @@ beforeAll(async () => {
   asset = await market.publish(seller);
   await market.mint(seller, 1);
   file = await drawPhoto('permissions', { width: 64, height: 48 });
+  const photographer = await market.register('photographer', 'photographer');
+  entry = (await (await openSealedFeed(market, photographer)).append()).input;
   Object.assign(owners, {
     customer: await market.register('customer', 'customer'),
-    photographer: await market.register('photographer', 'photographer'),
+    photographer,
     admin: market.admin,
   });
   const { token } = owners.photographer!;
@@ -262,7 +283,8 @@ test.each(Object.keys(ROUTE_ROWS))('%s', async (name) => {
   const [method, pattern] = name.split(' ') as [string, string];
   const send = ({ token }: { token?: string }) => {
     const { param = NONE, ...call } = sent();
-    return market.call(method, pattern.replace(/:\w+/g, param), { ...call, token });
+    const path = pattern.replace(':sequence', '1').replace(/:\w+/g, param);
+    return market.call(method, path, { ...call, token });
   };
   expect(await admitted(send)).toEqual(allowedBy(rule));
   expect((await send({})).body?.code === 'unauthenticated').toBe(rule !== OPEN);
