@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { sealedEntries } from '../../chaincode/photos/tables';
+import { LIMITS } from '../../protocol/limits';
 import { SetupError } from '../../protocol/setup-error';
 import type { Services } from '../services';
 import { putJson } from '../store/json-records';
@@ -42,12 +44,26 @@ export async function requireRightStore(
   });
 }
 
-async function judge({ network, reader, store }: Parts): Promise<Verdict> {
-  const missed = store.watchOutages();
+/** The first originals or, in a market that has only sealed feeds, their first headers. */
+async function firstFiles(reader: Parts['reader']): Promise<string[]> {
   const query = { topics: [], after: 0, limit: SAMPLED_ENTRIES };
   const { items } = await reader.query('photos', 'Feed', query);
-  if (items.length === 0) return 'unknown';
-  for (const { asset } of items) if (await store.hasBlob(asset.sha256)) return 'right';
+  if (items.length > 0) return items.map(({ asset }) => asset.sha256);
+
+  const feeds = await reader.query('photos', 'SealedFeeds', { limit: LIMITS.pageItems });
+  const oldest = feeds.items
+    .filter(({ sequence }) => sequence > 0)
+    .sort((a, b) => Date.parse(a.openedAt) - Date.parse(b.openedAt))
+    .slice(0, SAMPLED_ENTRIES);
+  const entries = await Promise.all(oldest.map(({ id }) => reader.get(sealedEntries.at(id, 1))));
+  return entries.flatMap((entry) => entry?.header.sha256 ?? []);
+}
+
+async function judge({ network, reader, store }: Parts): Promise<Verdict> {
+  const missed = store.watchOutages();
+  const sample = await firstFiles(reader);
+  if (sample.length === 0) return 'unknown';
+  for (const sha256 of sample) if (await store.hasBlob(sha256)) return 'right';
   if (await store.getRecord(adoption(network))) return 'right';
   // A store that is down may have what the other lacks.
   return missed().length > 0 ? 'unknown' : 'wrong';

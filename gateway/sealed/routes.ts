@@ -4,7 +4,7 @@ import { checkPublisher } from '../../chaincode/photos/sealed';
 import { NumberedPageQuery, PageQuery } from '../../protocol/http/inputs';
 import { pageOf } from '../../protocol/http/replies';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
-import { Count, TypedAccountName } from '../../protocol/scalars';
+import { Count, NamePart, TypedAccountName } from '../../protocol/scalars';
 import { AnnouncedKeys, InboxLetter, SealedFeed } from '../../protocol/sealed';
 import { ok, route } from '../http/route';
 import { FeedParams, sealedEntryRoutes } from './entry-routes';
@@ -32,7 +32,7 @@ export const sealedRoutes = [
     path: '/v1/sealed/replaced-keys',
     summary: 'The present keys of every account that has replaced its keys for sealed feeds',
     access: { scope: 'read' },
-    query: PageQuery,
+    query: PageQuery.extend({ after: NamePart.optional() }),
     reply: pageOf(AnnouncedKeys, z.string()),
     async handle({ services: { reader }, query }) {
       await reader.catchUp('clients');

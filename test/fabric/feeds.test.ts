@@ -5,6 +5,7 @@ import type { TestNetwork } from '../support/fabric';
 import { feedProperty } from '../support/feed-property';
 import { type Market, marketAt } from '../support/http';
 import { liveSuite } from '../support/live-suite';
+import { sealedWaitingSuite } from '../support/sealed-suite';
 import { type Serve, startServe } from '../support/serve';
 import { subscriptionSuite } from '../support/subscription-suite';
 
@@ -34,6 +35,7 @@ describeFabric('feeds through two gateways, each with its own peer and connector
 
   describe('a live feed', () => liveSuite(at));
   describe('a saved subscription', () => subscriptionSuite(at));
+  describe('waiting for a sealed feed', () => sealedWaitingSuite(at));
   describe('the feed', () => feedProperty(at, 4));
 
   describe('last of all', () => {
