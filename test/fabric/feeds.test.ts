@@ -5,7 +5,7 @@ import type { TestNetwork } from '../support/fabric';
 import { feedProperty } from '../support/feed-property';
 import { type Market, marketAt } from '../support/http';
 import { liveSuite } from '../support/live-suite';
-import { sealedWaitingSuite } from '../support/sealed-suite';
+import { sealedWaitingSuite } from '../support/sealed-waiting-suite';
 import { type Serve, startServe } from '../support/serve';
 import { subscriptionSuite } from '../support/subscription-suite';
 

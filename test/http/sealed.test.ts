@@ -13,7 +13,7 @@ import {
   someLetter,
   type TestFeed,
 } from '../support/sealed-entries';
-import { sealedWaitingSuite } from '../support/sealed-suite';
+import { sealedWaitingSuite } from '../support/sealed-waiting-suite';
 import { expectRefusal, useGateway } from './fixture';
 
 const market = useGateway();
