@@ -7,6 +7,7 @@ import { feedProperty } from '../support/feed-property';
 import { type Market, marketAt } from '../support/http';
 import { liveSuite } from '../support/live-suite';
 import { sealedSuite } from '../support/sealed-suite';
+import { sealedWaitingSuite } from '../support/sealed-waiting-suite';
 import { type Serve, startServe } from '../support/serve';
 import { subscriptionSuite } from '../support/subscription-suite';
 
@@ -36,6 +37,7 @@ describeFabric('feeds through two gateways, each with its own peer and connector
 
   describe('a live feed', () => liveSuite(at));
   describe('a saved subscription', () => subscriptionSuite(at));
+  describe('waiting for a sealed feed', () => sealedWaitingSuite(at));
   describe('the feed', () => feedProperty(at, 4));
   describe('a sealed feed', () =>
     sealedSuite(at, () => ({
