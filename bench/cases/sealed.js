@@ -26,9 +26,8 @@ async function openWay(scene, count, signal) {
   const [pia, cal] = [await clientFor(scene, 'photographer'), await clientFor(scene, 'customer')];
   await scene.call('gatherOpen', audience.filtersOf(count));
   const { cursor: after } = await cal.feedPage({ after: 'latest' });
-  const entries = cal
-    .follow({ filter: FOLLOWERS_FILTER, after }, { signal })
-    [Symbol.asyncIterator]();
+  const following = cal.follow({ filter: FOLLOWERS_FILTER, after }, { signal });
+  const entries = following[Symbol.asyncIterator]();
   return {
     publish: (path, listing) => pia.publish(path, listing),
     async received() {

@@ -2,7 +2,14 @@ import { accept, type Refused, refuse } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import { feedId, SEALED_LIMITS, type SealedFeed } from '../../protocol/sealed';
 import type { ActionHandler } from '../runtime/definition';
-import { letterCounts, letters, lettersOfDay, sealedEntries, sealedFeeds, sealedFeedsOf } from './tables';
+import {
+  letterCounts,
+  letters,
+  lettersOfDay,
+  sealedEntries,
+  sealedFeeds,
+  sealedFeedsOf,
+} from './tables';
 
 export function unknownFeed(id: string): Refused {
   return refuse('not_found', `There is no sealed feed ${id}. List the sealed feeds to see.`);
@@ -71,7 +78,11 @@ export const appendEntry: ActionHandler<'sealed.append'> = {
 };
 
 export const writeLetter: ActionHandler<'sealed.write'> = {
-  reads: ({ account, input: { feed } }) => [sealedFeeds.at(feed), letterCounts.at(feed), lettersOfDay.at(feed, account)],
+  reads: ({ account, input: { feed } }) => [
+    sealedFeeds.at(feed),
+    letterCounts.at(feed),
+    lettersOfDay.at(feed, account),
+  ],
 
   async decide({ account: from, input: { feed, sealed } }, { state, now }) {
     if (!(await state.get(sealedFeeds.at(feed)))) return unknownFeed(feed);

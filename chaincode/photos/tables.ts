@@ -85,7 +85,11 @@ export const sealedEntries = defineTable<SealedEntry>('photos', 'sealed-entry', 
 export const letterCounts = defineTable<number>('photos', 'letters', 32);
 
 /** By feed and sender, for the last day on which it wrote. */
-export const lettersOfDay = defineTable<{ day: string; count: number }>('photos', 'letters-of-day', 64);
+export const lettersOfDay = defineTable<{ day: string; count: number }>(
+  'photos',
+  'letters-of-day',
+  64,
+);
 
 /** By feed and number, from 1 with no gap. */
 export const letters = defineTable<InboxLetter>('photos', 'letter', 50 * KIB);

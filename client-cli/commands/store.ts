@@ -49,7 +49,7 @@ export async function check(options: GlobalOptions): Promise<void> {
 function findingLine({ kind, name, store, fault, repaired, asset }: StoreFinding): Line {
   const what = store
     ? `${kind} ${name} ${repaired ? 'was' : 'is'} ${fault} in the ${store} store`
-    : `no store has the original of asset ${asset ?? '?'} (${name})`;
+    : `no store has the file of asset or sealed feed ${asset ?? '?'} (${name})`;
   return repaired ? `Repaired: ${what}.` : { text: `NOT repaired: ${what}.`, style: 'alarm' };
 }
 

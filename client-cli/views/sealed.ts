@@ -81,7 +81,8 @@ export function memberLine(feed: string, { account, credential }: SealedMember):
 
 export function publicationLine(lead: string, published: SealedPublication): Line {
   const { created, sequence, asset, filters = 0 } = published;
-  if (!created) return `${lead}: already entry ${sequence}, as ${asset.id}, with the text and topics it had then. --again sends it anew.`;
+  if (!created)
+    return `${lead}: already entry ${sequence}, as ${asset.id}, with the text and topics it had then. --again sends it anew.`;
   const sealed = `${lead}: sealed as ${asset.id} in entry ${sequence}`;
   return filters > 0
     ? { text: `${sealed}, for ${plural(filters, 'matching filter')}.`, style: 'good' }

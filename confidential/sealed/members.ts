@@ -72,7 +72,11 @@ export class Members {
     const held = new Set(all.flatMap(({ holds }) => holds ?? []));
     return {
       members: all.map((member) => ({ ...member, holds: member.holds?.id ?? null })),
-      stretches: [...held].map((stretch) => ({ ...stretch, isOpen: this.stretches.has(stretch), ...(this.beingSent.has(stretch) && { isBeingSent: true }) })),
+      stretches: [...held].map((stretch) => ({
+        ...stretch,
+        isOpen: this.stretches.has(stretch),
+        ...(this.beingSent.has(stretch) && { isBeingSent: true }),
+      })),
     };
   }
 

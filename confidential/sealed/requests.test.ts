@@ -12,7 +12,13 @@ const asset = assetWith();
 async function rosterWithCal() {
   const terms = { network: 'n'.repeat(20), publisher: 'pia', name: 'a', mode: 'srv', about: null };
   const roster = new Roster(pia, signCharter(pia, terms));
-  const standing = { type: 'standing', member: 'cal', keys: cal.keys, status: 'granted', credential };
+  const standing = {
+    type: 'standing',
+    member: 'cal',
+    keys: cal.keys,
+    status: 'granted',
+    credential,
+  };
   const published = { type: 'published', asset, sha256: 'a', fileKey: 'b' };
   await roster.compose({ changes: [standing, published], letters: [] }, END);
   return roster;

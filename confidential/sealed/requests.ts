@@ -27,7 +27,8 @@ export function stillWaiting(roster: Roster, inbox: readonly Received[]): Receiv
   const latest = new Map<string, Received>();
   for (const received of inbox) {
     if (received.letter.type === 'join') latest.set(received.from, received);
-    else if (mayEdit(roster, received, received.letter.asset)) latest.set(letterId(received), received);
+    else if (mayEdit(roster, received, received.letter.asset))
+      latest.set(letterId(received), received);
   }
   return [...latest.values()].filter((received) => !roster.heard.has(letterId(received)));
 }
@@ -46,7 +47,13 @@ export function joinRequests(roster: Roster, inbox: readonly Received[]): Map<st
     const { letter, ...envelope } = received;
     if (letter.type !== 'join' || roster.heard.has(letterId(received))) continue;
     const { id, credential, note } = letter;
-    requests.set(envelope.from, { ...envelope, id, credential, note, letters: [letterId(received)] });
+    requests.set(envelope.from, {
+      ...envelope,
+      id,
+      credential,
+      note,
+      letters: [letterId(received)],
+    });
   }
   return requests;
 }

@@ -173,11 +173,14 @@ export class Roster {
   private apply(change: Change): void {
     switch (change.type) {
       case 'standing':
-        return this.members.setStanding(change);
+        this.members.setStanding(change);
+        return;
       case 'keyed':
-        return this.members.setKeys(change);
+        this.members.setKeys(change);
+        return;
       case 'heard':
-        return change.letters.forEach((id) => this.heard.add(id));
+        for (const id of change.letters) this.heard.add(id);
+        return;
       case 'edit': {
         const { asset, member, edit } = change;
         this.edits.set(editKey(asset, member), { asset, member, edit });

@@ -224,6 +224,21 @@ export function sealedTests(getMarket: () => TestMarket): void {
     expect(await inboxOf(feed, { after: 9 })).toEqual({ items: [], cursor: 9, more: false });
   });
 
+  test("an account's letters to a feed are limited by the day, and nobody else's with them", async () => {
+    const feed = await newFeed();
+    const answers: string[] = [];
+    // Midnight may come meanwhile, and start the count again.
+    while (!answers.includes('limit_reached') && answers.length <= 2 * SEALED_LIMITS.lettersPerDay)
+      answers.push(
+        ...(await codes(...Array.from({ length: 67 }, () => write(feed, someLetter())))),
+      );
+
+    const days = (await inboxOf(feed, { limit: 500 })).items.map(({ at }) => at.slice(0, 10));
+    expect(days.filter((day) => day === days.at(-1))).toHaveLength(SEALED_LIMITS.lettersPerDay);
+    expect(answers.at(-1)).toBe('limit_reached');
+    expect(await codes(write(feed, someLetter(), sam))).toEqual(['ok']);
+  });
+
   test('a page of the longest letters ends before it outgrows a message', async () => {
     const feed = await newFeed();
     const letters = Array.from({ length: 24 }, () => someLetter(SEALED_LIMITS.letterLength));

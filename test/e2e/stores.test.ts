@@ -133,7 +133,7 @@ describeMinio('A gateway on S3, with a folder as its backup', () => {
 
     const { status, stdout } = await check();
     expect(status).toBe(1);
-    expect(stdout).toContain(`no store has the original of asset ${asset.id}`);
+    expect(stdout).toContain(`no store has the file of asset or sealed feed ${asset.id}`);
 
     await market.publish(photographer, { file, kind: 'file' });
     expect((await check()).status).toBe(0);

@@ -8,7 +8,7 @@ const FIXTURES = resolve(__dirname, '../fixtures');
 const PASSPHRASE = 'a long passphrase';
 const MODES = ['rv', 'srv'] as const;
 
-const { path, serve } = useWorkshop();
+const { path, serve, json } = useWorkshop();
 
 const sealedOf = (url: string, name: string, folder = name) =>
   new Client({ gateways: [url], token: readFileSync(path(`${name}.token`), 'utf8') }).sealed(
@@ -68,6 +68,19 @@ describe.each(readdirSync(FIXTURES))('the sealed feeds of version %s', (version)
     const { url } = await serve('gateway');
     await publish(await (await sealedOf(url, 'pia')).own(mode), 'third goal');
     expect(await read(await sealedOf(url, 'cal'), mode)).toEqual(['second goal', 'third goal']);
+  });
+
+  test('are sent again to a market that was restored to an earlier entry', async () => {
+    await json('backup', 'copy', '--data', 'gateway');
+    const lost = await serve('gateway');
+    await publish(await (await sealedOf(lost.url, 'pia')).own('srv'), 'third goal');
+    expect(await read(await sealedOf(lost.url, 'cal'), 'srv', { limit: 1 })).toHaveLength(1);
+    await lost.stop();
+
+    await json('restore', 'copy', '--data', 'new');
+    const { url } = await serve('new');
+    await publish(await (await sealedOf(url, 'pia')).own('srv'), 'fourth goal');
+    expect(await read(await sealedOf(url, 'cal'), 'srv')).toEqual(['third goal', 'fourth goal']);
   });
 
   test('are read from a pack, and written with exported keys', async () => {

@@ -89,7 +89,10 @@ async function decide(
       ['Note', shown.note],
       ['Old caption', present.caption ?? '(none)'],
       ['New caption', caption, 'strong'],
-      ['Goes to', 'all present members whose filters match, with the file, even if they joined since'],
+      [
+        'Goes to',
+        'all present members whose filters match, with the file, even if they joined since',
+      ],
     ]);
     if (wantsExplanation(options)) note(...details, '');
     await requireConsent(options, 'Publish the new caption?', 'Nothing was approved.');

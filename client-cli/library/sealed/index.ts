@@ -2,7 +2,13 @@ import { ConfidentialError } from '../../../confidential/errors';
 import { signCharter, titleOf } from '../../../confidential/sealed/charter';
 import { LIMITS } from '../../../protocol/limits';
 import { RefusalError } from '../../../protocol/refusals';
-import { Abstract, type AnnouncedKeys, fingerprintOf, RoutingMode, type SealedFeed } from '../../../protocol/sealed';
+import {
+  Abstract,
+  type AnnouncedKeys,
+  fingerprintOf,
+  RoutingMode,
+  type SealedFeed,
+} from '../../../protocol/sealed';
 import type { Address, LocalServer } from '../confidential/local-server';
 import { type Following, persistently } from '../confidential/persist';
 import { Remote, type Transport } from '../confidential/remote';
@@ -48,7 +54,9 @@ export class Sealed {
   /** Their names and what they are about are public. Those under replaced keys have ended. */
   async *feeds({ publisher }: { publisher?: string | undefined } = {}): AsyncIterable<SealedFeed> {
     const present = new Map<string, string>();
-    for await (const now of this.connection.list<AnnouncedKeys>('/v1/sealed/replaced-keys', { limit: LIMITS.pageItems })) {
+    for await (const now of this.connection.list<AnnouncedKeys>('/v1/sealed/replaced-keys', {
+      limit: LIMITS.pageItems,
+    })) {
       present.set(now.account, now.fingerprint);
     }
     for await (const feed of this.connection.list<SealedFeed>('/v1/sealed/feeds', { publisher })) {

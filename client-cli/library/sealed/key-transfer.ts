@@ -38,7 +38,10 @@ export async function exportKeys(
   const { seed } = await keyring.required();
   const records: Record<string, unknown> = {};
   const feeds = await namesIn(join(keyring.folder, 'feeds'));
-  for (const folder of ['pins', ...feeds.flatMap((id) => [`feeds/${id}`, `feeds/${id}/received`])]) {
+  for (const folder of [
+    'pins',
+    ...feeds.flatMap((id) => [`feeds/${id}`, `feeds/${id}/received`]),
+  ]) {
     for (const name of await namesIn(join(keyring.folder, folder))) {
       const key = `${folder}/${name}`;
       if (CARRIED.test(key)) records[key] = await readRecord(join(keyring.folder, key), AnyRecord);
