@@ -16,7 +16,7 @@ export async function readRecord<T>(path: string, schema: z.ZodType<T>): Promise
     if (errorCode(error) === 'ENOENT') return undefined;
     throw error;
   }
-  if (formatOf(json) > FORMAT) {
+  if (isFromNewerVersion(json)) {
     throw new SetupError(`${path} was written by a newer hyperpubsub. Upgrade to use it.`);
   }
   const record = parseJson(schema, json, 'It');
@@ -24,11 +24,11 @@ export async function readRecord<T>(path: string, schema: z.ZodType<T>): Promise
   throw new SetupError(`${path} is damaged. ${record.refusal.detail} Restore it or move it away.`);
 }
 
-function formatOf(json: string): number {
+export function isFromNewerVersion(json: string): boolean {
   try {
-    return Number((JSON.parse(json) as { format?: unknown }).format);
+    return Number((JSON.parse(json) as { format?: unknown }).format) > FORMAT;
   } catch {
-    return NaN;
+    return false;
   }
 }
 

@@ -12,7 +12,7 @@ import type {
   SealedMember,
   SealedPublication,
 } from '../library';
-import { spacedFingerprint } from '../library/sealed/keyring';
+import { spacedFingerprint } from '../library/confidential/fingerprint';
 import { type Column, fields } from '../terminal/layout';
 import type { Line } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';

@@ -1,4 +1,14 @@
-export { Candidate, type Filtered } from './match';
+export { Candidate, type Filtered, numberIn, textsIn } from './match';
 export { parseFilter } from './parser';
-export { allOf, anyOf, type Condition, conditionsOf, type Filter, valuesNamed } from './syntax';
+export {
+  allOf,
+  anyOf,
+  type Condition,
+  conditionsOf,
+  type Filter,
+  type RangeField,
+  TEXT_FIELDS,
+  type TextField,
+  valuesNamed,
+} from './syntax';
 export { asksOnlyForTopics, topicsCovering } from './topics';

@@ -36,6 +36,15 @@ const NUMBERS: Record<RangeField, (asset: Filtered) => number | null> = {
   takenUtc: ({ takenAt }) => (takenAt === null ? null : readClock(takenAt).utc),
 };
 
+/** As `field = value` compares them. */
+export function textsIn(asset: Filtered, field: TextField): string[] {
+  return TEXTS[field](asset);
+}
+
+export function numberIn(asset: Filtered, field: RangeField): number | null {
+  return NUMBERS[field](asset);
+}
+
 /** One version of an asset, ready to be tried against filters. Its text is split at most once. */
 export class Candidate {
   private words: string | undefined;

@@ -1,7 +1,7 @@
 import type { GlobalOptions } from '../../definitions/shared';
 import { chooseDestination } from '../../destination';
 import { UsageError } from '../../exit';
-import { spacedFingerprint } from '../../library/sealed/keyring';
+import { spacedFingerprint } from '../../library/confidential/fingerprint';
 import type { NewKeys } from '../../library/sealed/keys';
 import { table } from '../../terminal/layout';
 import { type Line, printResult } from '../../terminal/output';

@@ -4,14 +4,19 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ConfidentialAsset } from '../../../confidential/asset';
 import { encryptBody } from '../../../confidential/body';
-import { damaged } from '../../../confidential/errors';
 import { RefusalError } from '../../../protocol/refusals';
 import type { BlobRef } from '../../../protocol/sealed';
 import { syncFolder } from '../records';
 import { writeWholeFile } from '../whole-file';
 import { writeChunks } from './write-chunks';
+import { writeExactly } from './write-exactly';
 
 type Chunks = AsyncIterable<Uint8Array>;
+
+export function changedWhileRead(): RefusalError {
+  const detail = 'The file changed while it was being read. Publish it once it is complete.';
+  return new RefusalError('upload_incomplete', detail);
+}
 
 /** A folder of ciphertexts, each named by its SHA-256 and each whole. */
 export class Bodies {
@@ -39,9 +44,7 @@ export class Bodies {
         plainHash.update(chunk);
         yield chunk;
       }
-      if (bytes === asset.bytes) return;
-      const detail = 'The file changed while it was being read. Publish it once it is complete.';
-      throw new RefusalError('upload_incomplete', detail);
+      if (bytes !== asset.bytes) throw changedWhileRead();
     }
     const body = await this.store(encryptBody(fileKey, asset, counted()));
     return { body, sha256: plainHash.digest('hex') };
@@ -49,23 +52,15 @@ export class Bodies {
 
   /** Keeps it only if it is exactly what `expected` names. */
   async receive(expected: BlobRef, chunks: Chunks, what: string): Promise<void> {
-    async function* bounded(): AsyncGenerator<Uint8Array> {
-      let bytes = 0;
-      for await (const chunk of chunks) {
-        if ((bytes += chunk.length) > expected.bytes) throw damaged(what, 'it is too long');
-        yield chunk;
-      }
-    }
-    await this.store(bounded(), (sha256) => {
-      if (sha256 !== expected.sha256) throw damaged(what);
-    });
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    await writeExactly(this.pathOf(expected), expected, chunks, what);
   }
 
   remove(body: BlobRef): Promise<void> {
     return rm(this.pathOf(body), { force: true });
   }
 
-  private async store(chunks: Chunks, vet?: (sha256: string) => void): Promise<BlobRef> {
+  private async store(chunks: Chunks): Promise<BlobRef> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     const unnamed = join(this.folder, `.${randomUUID()}`);
     const body = { sha256: '', bytes: 0 };
@@ -75,7 +70,6 @@ export class Bodies {
         const hash = createHash('sha256');
         body.bytes = await writeChunks(file, chunks, hash);
         body.sha256 = hash.digest('hex');
-        vet?.(body.sha256);
       },
       { overwrite: true },
     );

@@ -9,7 +9,6 @@ import { REFUSAL_STATUS, RefusalError } from '../../../protocol/refusals';
 import { SetupError } from '../../../protocol/setup-error';
 import { errorCode } from '../whole-file';
 
-const MAX_CONNECTIONS = 1000;
 const SILENCE_MS = 90_000;
 
 export interface Address {
@@ -38,7 +37,7 @@ export type Handler = (exchange: Exchange) => Promise<object | undefined>;
 /** A small HTTP server for ciphertext. A refusal is JSON with its `code` and `detail`. */
 export async function listen(
   handle: Handler,
-  { host = '127.0.0.1', port = 0 }: Address,
+  { host = '127.0.0.1', port = 0, maxConnections = 1000 }: Address & { maxConnections?: number },
   onError?: (error: unknown) => void,
 ): Promise<LocalServer> {
   const running = new Set<Promise<void>>();
@@ -46,7 +45,7 @@ export async function listen(
     const task = answer(handle, req, res, onError).finally(() => running.delete(task));
     running.add(task);
   });
-  server.maxConnections = MAX_CONNECTIONS;
+  server.maxConnections = maxConnections;
   server.setTimeout(SILENCE_MS);
   // A large file on a slow link takes long, and silence is cut short above.
   server.requestTimeout = 0;

@@ -1,6 +1,9 @@
 import { isOutage, pause, pauseAfter } from '../backoff';
 import type { FollowOptions } from '../options';
 
+/** Short of the silence after which proxies and clients give up. */
+export const WAIT_SECONDS = 25;
+
 export interface Following extends Pick<FollowOptions, 'signal' | 'onOutage'> {
   /** Go on as publications come, through any outage, until `signal` is aborted. */
   follow?: boolean | undefined;

@@ -4,10 +4,11 @@ import type { Change } from '../../../confidential/sealed/changes';
 import type { Received } from '../../../confidential/sealed/requests';
 import { LIMITS } from '../../../protocol/limits';
 import { type AnnouncedKeys, fingerprintOf } from '../../../protocol/sealed';
+import { spacedFingerprint } from '../confidential/fingerprint';
 import type { Connection } from '../connection';
 import { readInbox } from './inbox';
 import type { Journal } from './journal';
-import { type Keyring, spacedFingerprint } from './keyring';
+import type { Keyring } from './keyring';
 import { sendAfter, synchronise } from './sync';
 
 /** Where a publisher works on one feed: one job at a time, each between two visits to the market. */

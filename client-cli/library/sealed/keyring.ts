@@ -1,27 +1,17 @@
 import { rename } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { z } from 'zod';
 import { ConfidentialError } from '../../../confidential/errors';
 import type { Identity } from '../../../confidential/identity';
 import { RefusalError } from '../../../protocol/refusals';
-import { ShortId, TypedAccountName } from '../../../protocol/scalars';
+import { TypedAccountName } from '../../../protocol/scalars';
 import { type AnnouncedKeys, fingerprintOf, type SealingKeys } from '../../../protocol/sealed';
 import { SetupError } from '../../../protocol/setup-error';
+import { spacedFingerprint, TypedFingerprint } from '../confidential/fingerprint';
 import { ensureIdentity, readIdentity } from '../confidential/identity-file';
 import { Pins } from '../confidential/pins';
 import { checked, type Connection } from '../connection';
 import { syncFolder } from '../records';
 import { errorCode } from '../whole-file';
-
-/** As `spacedFingerprint` shows it, or as it comes out of an e-mail. */
-export const TypedFingerprint = z
-  .string()
-  .overwrite((given) => given.toLowerCase().replace(/[\s-]/g, ''))
-  .pipe(ShortId);
-
-export function spacedFingerprint(fingerprint: string): string {
-  return fingerprint.replace(/.{4}(?=.)/g, '$&-');
-}
 
 export async function unlessNotFound<T>(reading: Promise<T>): Promise<T | undefined> {
   try {

@@ -1,7 +1,6 @@
 import type { Header } from '../../../confidential/sealed/header';
-import { WAIT_SECONDS } from './reader';
+import { type Following, WAIT_SECONDS } from '../confidential/persist';
 import type { Shelf } from './shelf';
-import type { Following } from '../confidential/persist';
 import { fetchBody, fetchHeader, listInOrder, type Source, twoHistories } from './source';
 
 /** Copies all that a source has and the shelf lacks, whomever it is for. Gives each entry's number. */

@@ -4,15 +4,12 @@ import type { Header } from '../../../confidential/sealed/header';
 import type { Answer, EditNews } from '../../../confidential/sealed/letters';
 import { lettersIn, readEntry, type Step } from '../../../confidential/sealed/reading';
 import { selectorOf } from '../../../confidential/sealed/wraps';
-import type { Following } from '../confidential/persist';
+import { type Following, WAIT_SECONDS } from '../confidential/persist';
 import { type SavedFile, saveDecrypted } from '../confidential/save-file';
 import { DamagedDownloadError } from '../errors';
 import { readState, type ReadingState, saveState, UNREAD, withNews } from './reading-state';
 import type { Shelf } from './shelf';
 import { fetchBody, fetchHeader, listInOrder, type Source, twoHistories } from './source';
-
-/** Short of the silence after which proxies and clients give up. */
-export const WAIT_SECONDS = 25;
 
 export type SealedEvent = { sequence: number } & (
   | ({ type: 'publication'; abstract: string | null } & SavedFile)
