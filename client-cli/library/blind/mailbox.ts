@@ -1,0 +1,219 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { type Header, verifyHeader } from '../../../confidential/blind/header';
+import { MailboxLetter, openLetter } from '../../../confidential/blind/letters';
+import { unlock } from '../../../confidential/blind/lock';
+import { EntryReply, PATHS, RECIPIENT_HEADER } from '../../../confidential/blind/messages';
+import { ConfidentialError, damaged } from '../../../confidential/errors';
+import { Candidate, parseFilter } from '../../../protocol/filter';
+import { RefusalError, unwrap } from '../../../protocol/refusals';
+import { Count } from '../../../protocol/scalars';
+import { type Following, persistently, WAIT_SECONDS } from '../confidential/persist';
+import type { Transport } from '../confidential/remote';
+import { type SavedFile, saveDecrypted } from '../confidential/save-file';
+import { writeExactly } from '../confidential/write-exactly';
+import { readRecord, replaceRecord } from '../records';
+import { BrokerLink } from './broker-link';
+import type { Party } from './party';
+
+const Place = z.object({ cursor: Count, letter: MailboxLetter.nullable() });
+type Place = z.infer<typeof Place>;
+const START: Place = { cursor: 0, letter: null };
+
+type Grant = NonNullable<MailboxLetter['grant']>;
+
+type Finding =
+  | ({ type: 'publication'; epoch: number } & SavedFile)
+  /** Without a filter, the subscription has ended. */
+  | { type: 'epoch'; epoch: number; filter: string | null; to: string | null; isChange: boolean }
+  /** Its publisher signed it so, and fetching it again would not help. */
+  | { type: 'refused'; publisher: string; detail: string }
+  /** Only with `skipLost`. */
+  | { type: 'lost'; detail: string };
+
+export type BlindEvent = Finding & { position: number };
+
+export interface MailboxReading extends Following {
+  /** Go on past what the evaluator has lost or damaged. It is then not offered again. */
+  skipLost?: boolean | undefined;
+  /** Read everything again from the start. */
+  restart?: boolean | undefined;
+  /** Stop after this many publications. */
+  limit?: number | undefined;
+}
+
+/** A subscriber's end of its mailbox. */
+export class Mailbox {
+  private readonly evaluator: BrokerLink;
+  private readonly headers: Record<string, string>;
+  private readonly placePath: string;
+
+  /** `name` is what its owner calls it. It begins the names of saved files. */
+  constructor(
+    private readonly party: Party,
+    private readonly name: string,
+    transport?: Transport,
+  ) {
+    this.evaluator = new BrokerLink(party.charter, 'evaluator', transport);
+    this.headers = { [RECIPIENT_HEADER]: party.identity.fingerprint };
+    this.placePath = join(party.folder, 'reading.json');
+  }
+
+  /** As of the last entry that was read. */
+  async standing(): Promise<'waiting' | 'approved' | 'ended'> {
+    const { letter } = await this.place();
+    if (!letter) return 'waiting';
+    return letter.grant ? 'approved' : 'ended';
+  }
+
+  /** Saves each new publication in `folder`. An entry counts as read once the loop asks for the next. */
+  async *read(folder: string, options: MailboxReading = {}): AsyncGenerator<BlindEvent, void> {
+    if (options.restart) await replaceRecord(this.placePath, START);
+    let left = options.limit ?? Infinity;
+    const wantsMore = (): boolean => left > 0 && !options.signal?.aborted;
+    for await (const event of persistently(
+      () => this.events(folder, options, wantsMore),
+      options,
+    )) {
+      if (event.type === 'publication') left -= 1;
+      yield event;
+    }
+  }
+
+  private async *events(
+    folder: string,
+    { follow, signal, skipLost }: MailboxReading,
+    wantsMore: () => boolean,
+  ): AsyncGenerator<BlindEvent, void> {
+    const waitSeconds = follow ? WAIT_SECONDS : 0;
+    for (let place = await this.place(); wantsMore();) {
+      const position = place.cursor + 1;
+      const request = {
+        path: `${PATHS.entries}/${position}?wait=${waitSeconds}`,
+        headers: this.headers,
+      };
+      const { last, entry } = await this.evaluator.get(request, EntryReply, {
+        waitSeconds,
+        signal,
+      });
+      if (last < place.cursor) {
+        const message = `The evaluator has ${last} entries for this mailbox, and ${place.cursor} were read here. It has lost some.`;
+        throw new ConfidentialError('forked', message);
+      }
+      if (!entry && !follow) return;
+      if (!entry) continue;
+
+      let { letter } = place;
+      let finding: Finding;
+      try {
+        const content = Buffer.from(entry.content, 'base64');
+        if (entry.type === 'letter') [letter, finding] = await this.openLetter(content, letter);
+        else finding = await this.receive(position, content, letter, folder, signal);
+      } catch (error) {
+        const isLost = error instanceof ConfidentialError && error.code !== 'newer_format';
+        if (!isLost || !skipLost) throw error;
+        finding = { type: 'lost', detail: error.message };
+      }
+      yield { ...finding, position };
+      await replaceRecord(this.placePath, (place = { cursor: position, letter }));
+    }
+  }
+
+  private async place(): Promise<Place> {
+    return (await readRecord(this.placePath, Place)) ?? START;
+  }
+
+  private async openLetter(
+    sealed: Buffer,
+    before: MailboxLetter | null,
+  ): Promise<[MailboxLetter, Finding]> {
+    const { charter, identity } = this.party;
+    const letter = await openLetter('mailbox', charter.authority, identity, sealed);
+    const { epoch, grant } = letter;
+    if (before && epoch <= before.epoch) throw outOfOrder(`The key of epoch ${epoch}`);
+    const { filter = null, to = null } = grant ?? {};
+    const isChange = filter !== before?.grant?.filter || to !== before.grant.to;
+    return [letter, { type: 'epoch', epoch, filter, to, isChange }];
+  }
+
+  private async receive(
+    position: number,
+    bytes: Buffer,
+    letter: MailboxLetter | null,
+    folder: string,
+    signal: AbortSignal | undefined,
+  ): Promise<Finding> {
+    const what = `Entry ${position}`;
+    const header = this.verified(bytes, what);
+    if (!letter?.grant || header.epoch !== letter.epoch) throw outOfOrder(what);
+    const bodyPath = join(this.party.folder, `.${randomUUID()}`);
+    try {
+      await this.download(position, header, bodyPath, signal);
+      return await this.decrypt(header, letter.grant, bodyPath, { position, folder });
+    } finally {
+      await rm(bodyPath, { force: true });
+    }
+  }
+
+  private verified(bytes: Buffer, what: string): Header {
+    try {
+      return verifyHeader(bytes, this.party.charter.authority, what);
+    } catch (error) {
+      throw error instanceof RefusalError ? new ConfidentialError('damaged', error.detail) : error;
+    }
+  }
+
+  private async download(
+    position: number,
+    { body }: Header,
+    path: string,
+    signal: AbortSignal | undefined,
+  ): Promise<void> {
+    const request = { path: `${PATHS.entries}/${position}/body`, headers: this.headers };
+    const keep = (chunks: AsyncIterable<Buffer>): Promise<void> =>
+      writeExactly(path, body, chunks, `The file of entry ${position}`);
+    await this.evaluator.download(request, keep, { signal }).catch((cause: unknown) => {
+      if (!(cause instanceof RefusalError) || cause.code !== 'not_found') throw cause;
+      throw new ConfidentialError('missing', `The evaluator lacks the file of entry ${position}.`);
+    });
+  }
+
+  /** A publisher's mistake must not stop a mailbox that all publishers share. */
+  private async decrypt(
+    header: Header,
+    { key, filter }: Grant,
+    bodyPath: string,
+    { position, folder }: { position: number; folder: string },
+  ): Promise<Finding> {
+    const { name: publisher } = header.publisher;
+    const what = `The publication by ${publisher}`;
+    try {
+      const fileKey = await unlock(key, header, what);
+      if (!fileKey) throw damaged(what, "this mailbox's key does not open it");
+      const saved = await saveDecrypted(bodyPath, fileKey, {
+        folder,
+        prefix: `${this.name}-${position}`,
+        what,
+        vet(asset) {
+          if (asset.photographer !== publisher)
+            throw damaged(what, 'it names another photographer');
+          if (new Candidate(asset).matches(unwrap(parseFilter(filter)))) return;
+          throw damaged(what, "its text does not match this mailbox's filter");
+        },
+      });
+      return { type: 'publication', epoch: header.epoch, ...saved };
+    } catch (error) {
+      if (!(error instanceof ConfidentialError)) throw error;
+      return { type: 'refused', publisher, detail: error.message };
+    }
+  }
+}
+
+function outOfOrder(what: string): ConfidentialError {
+  return new ConfidentialError(
+    'out_of_order',
+    `${what} is refused: it is replayed, or out of its epoch.`,
+  );
+}
