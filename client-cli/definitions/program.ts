@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { withoutCredentials } from '../terminal/safe-text';
 import { defineAccounts } from './accounts';
 import { defineAssets } from './assets';
+import { defineBlind } from './blind';
 import { defineChanges } from './changes';
 import { defineChecking } from './checking';
 import { defineFeeds } from './feeds';
@@ -52,6 +53,7 @@ export function createProgram(): Command {
   defineAssets(program.commandsGroup('Photos:'));
   defineFeeds(program.commandsGroup('Feeds:'));
   defineSealed(program.commandsGroup('Confidential feeds:'));
+  defineBlind(program);
   defineChanges(program.commandsGroup('Corrections and kills:'));
   defineTrading(program.commandsGroup('Licences and coins:'));
   defineOperation(program.commandsGroup('Running a market:'));

@@ -1,0 +1,73 @@
+/** The third broker. It puts each publication in the mailboxes whose trees its bits satisfy. */
+import { type EntryReply, PATHS, type Relayed } from '../../confidential/blind/messages';
+import type { Parts } from '../../confidential/blind/parts';
+import { evaluate } from '../../confidential/blind/stages';
+import { ReadingQuery } from '../../protocol/http/feed-inputs';
+import { type Exchange, nothingHere, sendFile } from '../library/confidential/local-server';
+import { checked } from '../library/connection';
+import { HeldParts } from './held-parts';
+import type { Home } from './home';
+import { withPosted } from './intake';
+import { Mailboxes } from './mailboxes';
+import { recipientOf } from './recipient';
+import type { Stage } from './stage';
+import { type Consumer, takeRelayed } from './stream';
+
+const ENTRY_ROUTE = new RegExp(`^GET ${PATHS.entries}/(\\d{1,15})(/body)?$`);
+
+export class Evaluator implements Stage, Consumer<'evaluator'> {
+  readonly from = 'unshuffler';
+  readonly parts: HeldParts<'evaluator'>;
+  private readonly mailboxes: Mailboxes;
+
+  constructor(private readonly home: Home) {
+    this.parts = new HeldParts(home, 'evaluator');
+    this.mailboxes = new Mailboxes(home.database);
+  }
+
+  async handle(route: string, exchange: Exchange): Promise<object | undefined> {
+    const { req, res } = exchange;
+    if (route === `POST ${PATHS.stream}`) {
+      await withPosted(req, (posted) => takeRelayed(this.home, this, posted));
+      return {};
+    }
+    const [, position, wantsBody] = ENTRY_ROUTE.exec(route) ?? [];
+    if (position === undefined) throw nothingHere();
+    if (!wantsBody) return this.entry(recipientOf(req), Number(position), exchange);
+    const file = this.mailboxes.at(recipientOf(req), Number(position))?.file;
+    if (!file) throw nothingHere();
+    return sendFile(res, this.home.files.pathOf(file));
+  }
+
+  start(_: Relayed, { letters }: Parts['evaluator']): void {
+    for (const [mailbox, content] of letters)
+      this.mailboxes.append([mailbox], { file: null, content });
+  }
+
+  store({ header, hits }: Relayed, part: Parts['evaluator'], file: string): boolean {
+    const matching = evaluate(part.mailboxes, hits).map(({ name }) => name);
+    if (matching.length > 0) this.mailboxes.append(matching, { file, content: header });
+    return matching.length > 0;
+  }
+
+  /** A mailbox that nobody has approved looks like an empty one. */
+  private async entry(
+    mailbox: string,
+    position: number,
+    { url, signal }: Exchange,
+  ): Promise<EntryReply> {
+    const { mailboxes } = this;
+    const wait = checked(
+      ReadingQuery.shape.wait,
+      url.searchParams.get('wait') ?? undefined,
+      'wait',
+    );
+    if (wait > 0 && position === mailboxes.last(mailbox) + 1) {
+      await mailboxes.sleep(mailbox, wait * 1000, signal);
+    }
+    const [last, item] = [mailboxes.last(mailbox), mailboxes.at(mailbox, position)];
+    if (!item) return { last, entry: null };
+    const type = item.file === null ? 'letter' : 'publication';
+    return { last, entry: { type, content: item.content.toString('base64') } };
+  }
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import type { Role } from '../../confidential/blind/charter';
+import { BLIND_LIMITS } from '../../confidential/blind/limits';
+import { PATHS, type Relayed, sealMessage, writeRelayed } from '../../confidential/blind/messages';
+import { RefusalError } from '../../protocol/refusals';
+import { pause, pauseAfter } from '../library/backoff';
+import { BrokerLink } from '../library/blind/broker-link';
+import type { Transport } from '../library/confidential/remote';
+import { lendChunks } from '../library/file-chunks';
+import type { Home } from './home';
+
+const Taken = z.object({});
+const OLDEST = 'SELECT sequence, file, message FROM outbox ORDER BY sequence LIMIT 1';
+/** Without gaps, this is their count, and costs the same however many wait. */
+const SPAN = 'SELECT (SELECT max(sequence) FROM outbox) - (SELECT min(sequence) FROM outbox) + 1';
+/** Caps the pause after failures at under 2 s, since publications wait behind it. */
+const MOST_FAILURES_COUNTED = 4;
+/** Time for the next broker to open its part after a restart. */
+const LOADING_SECONDS = 60;
+
+/** What a broker owes the next one. It sends one message at a time, until that is taken. */
+export class Outbox {
+  fault: string | null = null;
+  private readonly link: BrokerLink;
+  private readonly stopping = new AbortController();
+  private wake = (): void => undefined;
+  private running: Promise<void> | undefined;
+
+  constructor(
+    private readonly home: Home,
+    private readonly to: Role,
+    private readonly log: (text: string) => void,
+    transport?: Transport,
+  ) {
+    this.link = new BrokerLink(home.charter, to, transport);
+  }
+
+  waiting(): number {
+    return this.home.database.row<[number | null]>(SPAN)?.[0] ?? 0;
+  }
+
+  requireRoom(): void {
+    if (this.waiting() < BLIND_LIMITS.waiting) return;
+    const detail = `It holds ${BLIND_LIMITS.waiting} messages that the ${this.to} has not taken.`;
+    throw new RefusalError('unavailable', detail);
+  }
+
+  /** Inside a transaction, whose commit comes before the sender can run. */
+  add(message: Relayed, file: string | null): void {
+    const { database } = this.home;
+    database.run(
+      'INSERT INTO outbox VALUES (?, ?, ?)',
+      message.sequence,
+      file,
+      writeRelayed(message),
+    );
+    this.wake();
+  }
+
+  start(): void {
+    this.running = this.run();
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    this.wake();
+    await this.running;
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.stopping;
+    const isStopping = (): boolean => signal.aborted;
+    for (let failures = 0; !isStopping();) {
+      try {
+        const oldest = this.home.database.row<[number, string | null, Buffer]>(OLDEST);
+        await (oldest ? this.send(...oldest) : new Promise<void>((wake) => (this.wake = wake)));
+        if (failures > 0) this.log(`The ${this.to} takes messages again.`);
+        [failures, this.fault] = [0, null];
+      } catch (error) {
+        if (isStopping()) return;
+        const fault = error instanceof Error ? error.message : String(error);
+        if (fault !== this.fault) this.log(`Trying again until it works: ${fault}`);
+        this.fault = fault;
+        await pause(pauseAfter(Math.min(failures++, MOST_FAILURES_COUNTED)), signal);
+      }
+    }
+  }
+
+  private async send(sequence: number, file: string | null, content: Buffer): Promise<void> {
+    const { charter, role, identity, database, files } = this.home;
+    const message = await sealMessage(charter, { from: role, to: this.to }, identity, content);
+    const posted = { message, file: file === null ? undefined : lendChunks(files.pathOf(file)) };
+    const waiting = { signal: this.stopping.signal, waitSeconds: LOADING_SECONDS };
+    await this.link.post(PATHS.stream, posted, Taken, waiting);
+    database.run('DELETE FROM outbox WHERE sequence = ?', sequence);
+    if (file !== null) await files.remove(file);
+  }
+}

@@ -1,0 +1,59 @@
+/** The publishers and mailboxes on this device, each under a name. */
+import { join } from 'node:path';
+import type { Request } from '../../../confidential/blind/letters';
+import { fingerprintOf } from '../../../protocol/sealed';
+import type { GlobalOptions } from '../../definitions/shared';
+import { chooseDestination } from '../../destination';
+import { CommandError } from '../../exit';
+import { homePath } from '../../home/files';
+import { makeRequest, openParty, type Party } from '../../library/blind/party';
+import { spacedFingerprint } from '../../library/confidential/fingerprint';
+import { namesIn } from '../../library/confidential/folder-names';
+import { writeWholeFile } from '../../library/whole-file';
+import { printResult } from '../../terminal/output';
+
+export type CharterOptions = GlobalOptions & { charter?: string };
+export type RequestOptions = CharterOptions & { output?: string; force?: boolean };
+
+const KINDS = {
+  publisher: { folder: 'publishers', command: 'apply' },
+  mailbox: { folder: 'mailboxes', command: 'subscribe' },
+} as const;
+
+export async function requireParty(
+  { charter }: CharterOptions,
+  type: Request['type'],
+  name: string,
+): Promise<Party> {
+  const { folder, command } = KINDS[type];
+  const party = await openParty(join(homePath('blind', folder), name), type, charter);
+  if (party) return party;
+  const names = await namesIn(homePath('blind', folder));
+  const others = names.length > 0 ? ` It has: ${names.join(', ')}.` : '';
+  const message = `This device has no ${type} ${name}.${others} Make one with "hyperpubsub blind ${command}".`;
+  throw new CommandError('not_found', message);
+}
+
+export async function writeRequest(
+  options: RequestOptions,
+  name: string,
+  asked: Request,
+): Promise<void> {
+  const path = await chooseDestination(`${name}.request`, options);
+  const folder = homePath('blind', KINDS[asked.type].folder, name);
+  const { identity, charter, request } = await makeRequest(folder, asked, options.charter);
+  await writeWholeFile(path, (file) => file.writeFile(request), { overwrite: options.force });
+  const [own, authority] = [identity.fingerprint, fingerprintOf(charter.authority)];
+  printResult(
+    options,
+    { name, [asked.type === 'mailbox' ? 'mailbox' : 'fingerprint']: own, authority, request: path },
+    {
+      text: `Give ${path} to the authority ${spacedFingerprint(authority)}. Only it can read that.`,
+      style: 'good',
+    },
+    asked.type === 'mailbox'
+      ? `The mailbox is ${own}; tell that to nobody else. Read it with: hyperpubsub blind read ${name} --follow`
+      : `Your fingerprint is ${spacedFingerprint(own)}.`,
+    `The keys are in ${folder}, and nowhere else.`,
+  );
+}

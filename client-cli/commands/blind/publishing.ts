@@ -1,0 +1,34 @@
+import { TypedAccountName } from '../../../protocol/scalars';
+import { argument } from '../../arguments';
+import type { ListingFlags } from '../../filing/listing';
+import { publishEach } from '../../filing/publish-each';
+import { BlindPublisher } from '../../library/blind/publisher';
+import { transport } from '../../session';
+import { printResult } from '../../terminal/output';
+import { publishedLine } from '../../views/blind';
+import { explainingOutage } from './outage';
+import { type CharterOptions, type RequestOptions, requireParty, writeRequest } from './parties';
+
+export async function apply(options: RequestOptions, given: string): Promise<void> {
+  const name = argument(TypedAccountName, given, 'The name');
+  await writeRequest(options, name, { type: 'publisher', name });
+}
+
+export async function publish(
+  options: CharterOptions & ListingFlags & { again?: boolean },
+  given: string,
+  paths: string[],
+): Promise<void> {
+  const party = await requireParty(
+    options,
+    'publisher',
+    argument(TypedAccountName, given, 'The name'),
+  );
+  const publisher = new BlindPublisher(party, transport(options));
+  await publishEach(options, paths, async (file, listing) => {
+    const publishing = publisher.publish(file, listing, options);
+    const published = await explainingOutage(publishing, 'It was not sent. Try again later.');
+    printResult(options, { file, ...published }, publishedLine(file, published));
+    return published.warnings;
+  });
+}
