@@ -23,4 +23,6 @@ module.exports = {
   routing: require('./routing'),
   sealed: require('./sealed'),
   sealing: require('./sealing'),
+  blind: require('./blind'),
+  brokers: require('./brokers'),
 };
