@@ -21,6 +21,7 @@ interface PlaceFlags extends GlobalOptions {
 interface MigrateFlags extends PlaceFlags, ConnectionFlags {
   network?: string;
   toStore?: string;
+  reuseStore?: boolean;
   submitters?: string;
 }
 
@@ -33,6 +34,9 @@ function placeOf(flags: PlaceFlags): MarketPlace & { acceptLostOriginals: boolea
 
 const keyFlag = ({ storeKey }: PlaceFlags): string =>
   storeKey === undefined ? '' : ` --store-key ${shellWord(storeKey)}`;
+
+const backupFlag = ({ backupStore }: PlaceFlags): string =>
+  backupStore === undefined ? '' : ' --backup-store …';
 
 function originalsLine({ checked, lost }: Originals): Line {
   return lost === 0
@@ -72,7 +76,7 @@ export async function restore(
     originalsLine(report.originals),
     'All that happened since is undone: purchases, mints, payouts, kills and revoked keys too.',
     `The feed goes on after ${report.cursor}, so that readers miss nothing new.`,
-    `Serve it with: hyperpubsub serve --data ${shellWord(flags.data)}${flags.store ? ' --store …' : ''}${keyFlag(flags)}`,
+    `Serve it with: hyperpubsub serve --data ${shellWord(flags.data)}${flags.store ? ' --store …' : ''}${backupFlag(flags)}${keyFlag(flags)}`,
   );
 }
 
@@ -93,6 +97,7 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
   const options = {
     ...place,
     toStore,
+    reusesStore: flags.reuseStore === true,
     submitters: submittersArgument(flags.submitters),
     onProgress,
   };
@@ -119,7 +124,7 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
           originalsLine(report.originals),
         ]
       : [`The market ${report.network} had already moved, and nothing was changed.`]),
-    `Serve it with: hyperpubsub serve ${where}${stored}${keyFlag(flags)} --data NEW-FOLDER`,
+    `Serve it with: hyperpubsub serve ${where}${stored}${backupFlag(flags)}${keyFlag(flags)} --data NEW-FOLDER`,
     `Keep ${resolve(flags.data)}, which holds the blocks from before the move.`,
   );
 }

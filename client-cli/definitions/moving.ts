@@ -36,7 +36,7 @@ export function defineMoving(program: Command): void {
   addPlaceSettings(program.command('restore'), 'a new folder for the market')
     .description('make an embedded market from a backup')
     .argument('<folder>', 'the backup')
-    .option('--reuse-store', 'write to a --store that holds files, which no market uses any more')
+    .option('--reuse-store', 'write to stores that hold files, which no market uses any more')
     .action(lazily(async () => (await commands()).restore));
 
   const migrate = addPlaceSettings(program.command('migrate'), 'the folder of the stopped market')
@@ -44,6 +44,7 @@ export function defineMoving(program: Command): void {
     .optionsGroup('To:')
     .addOption(setting('--network <folder>', 'a network from `network up --no-init`'))
     .addOption(setting('--to-store <place>', 'for the files (default: --store, else in --network)'))
+    .option('--reuse-store', 'write to one that holds other files, which no market uses any more')
     .addOption(
       setting('--submitters <ids>', "the organisations that run gateways (default: the admin's)"),
     )

@@ -15,6 +15,8 @@ import { existingStoresOf, type MarketPlace, withStores } from './stores';
 export interface MigrateOptions extends MarketPlace {
   /** Without it, the files stay in the store where they are. */
   toStore: string | undefined;
+  /** Whether `toStore` may hold files that this market's store does not. */
+  reusesStore: boolean;
   /** The organisations that run gateways. By default, the operator's alone. */
   submitters: string[] | undefined;
   acceptLostOriginals: boolean;
@@ -83,6 +85,11 @@ function moveFiles(options: MigrateOptions, source: LedgerFile): Promise<Origina
   const { toStore, storeKeyFile: keyFile, acceptLostOriginals } = options;
   const copyTo = async (from: Stores, to: Stores, spool: string): Promise<Originals> => {
     const copy = new StoreCopy(from, to, spool);
+    if (!options.reusesStore && (await copy.findsStrangers())) {
+      throw new SetupError(
+        `The store ${to.labels.join(' and ')} holds files that this market's store does not. Name another with --to-store. If no other market uses it any more, add --reuse-store.`,
+      );
+    }
     const isKept = (sha256: string): Promise<boolean> => copy.mend(sha256);
     await copy.blobs();
     await copy.records();

@@ -15,7 +15,7 @@ import { type MarketPlace, storesOf, withStores } from './stores';
 
 export interface RestoreOptions extends MarketPlace {
   from: string;
-  /** Whether `store` may be one that holds files already. */
+  /** Whether `store` and `backupStore` may hold files already. */
   reusesStore: boolean;
   acceptLostOriginals: boolean;
 }
@@ -77,15 +77,9 @@ async function copySnapshot(
 
 function copyFiles(options: RestoreOptions, ledgerPath: string, spool: string): Promise<Originals> {
   const backedUp = { primary: join(options.from, 'store'), keyFile: options.storeKeyFile };
-  return withStores(backedUp, (from) =>
-    withStores(storesOf(options), async (to) => {
-      const isOurs =
-        options.store === undefined || options.reusesStore || isRestoring(options.dataDir);
-      if (!isOurs && !(await isEmpty(to))) {
-        throw new SetupError(
-          `The store ${to.labels.join(' and ')} is not empty. If no other market uses it any more, add --reuse-store.`,
-        );
-      }
+  return withStores(backedUp, async (from) => {
+    if (!options.reusesStore && !isRestoring(options.dataDir)) await requireEmptyStores(options);
+    return withStores(storesOf(options), async (to) => {
       await markAsRestoring(options.dataDir, true);
       const copy = new StoreCopy(from, to, spool);
       await copy.blobs();
@@ -95,6 +89,23 @@ function copyFiles(options: RestoreOptions, ledgerPath: string, spool: string): 
       return checkOriginals(ledger, isKept, options.acceptLostOriginals).finally(() =>
         ledger.close(),
       );
-    }),
-  );
+    });
+  });
+}
+
+/** Opens each by itself, since of two that are opened together an empty one fills from the other. */
+async function requireEmptyStores({
+  store,
+  backupStore,
+  storeKeyFile,
+}: MarketPlace): Promise<void> {
+  for (const primary of [store, backupStore]) {
+    if (primary === undefined) continue;
+    await withStores({ primary, keyFile: storeKeyFile }, async (named) => {
+      if (await isEmpty(named)) return;
+      throw new SetupError(
+        `The store ${named.labels.join()} is not empty. If no other market uses it any more, add --reuse-store.`,
+      );
+    });
+  }
 }

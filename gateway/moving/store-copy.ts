@@ -85,6 +85,16 @@ export class StoreCopy {
     private readonly spool: string,
   ) {}
 
+  /** Whether the target holds anything that the source lacks, which no run of this can have left. */
+  async findsStrangers(): Promise<boolean> {
+    for (const folder of [RECORDS, BLOBS]) {
+      for await (const { inSource } of paired(this.from, this.to, folder)) {
+        if (!inSource) return true;
+      }
+    }
+    return false;
+  }
+
   /** A damaged one is left out. Whether the ledger needs it is for the caller to find. */
   async blobs(): Promise<void> {
     await forEach(paired(this.from, this.to, BLOBS), async ({ name, inTarget }) => {

@@ -168,6 +168,14 @@ test('a restore touches nothing that is not its own, and half of one is not serv
     ['restore', 'copy', '--data', 'drill', '--store', 'data/store'],
     /--reuse-store/,
   );
+  await expectRefused(
+    ['restore', 'copy', '--data', 'drill', '--backup-store', 'data/store'],
+    /--reuse-store/,
+  );
+  const stores = ['--store', 'first', '--backup-store', 'second'];
+  expect((await run('restore', 'copy', '--data', 'drill', ...stores)).stdout).toContain(
+    '--store … --backup-store …',
+  );
 
   mkdirSync(path('mine', 'scratch'), { recursive: true });
   writeFileSync(path('mine', 'scratch', 'notes.txt'), 'Mine');

@@ -1,8 +1,9 @@
 import { pipelineTables } from '../../chaincode/runtime/tables';
-import { migrate } from '../../gateway/moving/migrate';
+import { migrate, type MigrateOptions } from '../../gateway/moving/migrate';
 import { type Ledger, LedgerError } from '../../network/ledger';
 import { initMarket, MarketReader } from '../../network/market';
 import type { FreshLedger } from '../conformance/market';
+import { filesIn } from '../http/fixture';
 import { freshEmbedded } from '../support/fresh-embedded';
 import { fillMarket } from '../support/small-market';
 import { useWorkshop } from './workshop';
@@ -15,14 +16,20 @@ let target: FreshLedger;
 beforeEach(async () => void (target = await freshEmbedded(true)));
 afterEach(() => target.close());
 
-const moveWith = (faults: Partial<Ledger> = {}, folder = 'data') =>
+const moveWith = (
+  faults: Partial<Ledger> = {},
+  folder = 'data',
+  more: Partial<MigrateOptions> = {},
+) =>
   migrate(
     {
       dataDir: path(folder),
       toStore: path('files'),
+      reusesStore: false,
       submitters: undefined,
       acceptLostOriginals: false,
       onProgress: () => undefined,
+      ...more,
     },
     { ...target, ledger: { ...target.operator, ...faults } },
   );
@@ -90,6 +97,22 @@ test('a running market, and a ledger that has another, are refused and left as t
   await moveWith();
   await expect(moveWith({}, 'running')).rejects.toThrow('already holds the market');
   await serve('running');
+});
+
+test("another market's store is refused and left as it is, unless it is to be reused", async () => {
+  await stoppedMarket();
+  const other = await serve('other', ['--store', path('files')]);
+  await other.publish(await other.register('photographer'));
+  await other.stop();
+  const files = filesIn(path('files'));
+
+  await expect(moveWith()).rejects.toThrow('--reuse-store');
+  expect(filesIn(path('files'))).toEqual(files);
+  expect(await isOpen()).toBe(false);
+  await (await serve('data')).stop();
+
+  await moveWith({}, 'data', { reusesStore: true });
+  expect(await isOpen()).toBe(true);
 });
 
 test('a market that has moved cannot be brought to life a second time', async () => {

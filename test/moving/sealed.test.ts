@@ -82,7 +82,12 @@ test('a migration takes its rows and files, and does not go without one', async 
   const { feed, scoop, view } = await fill(old);
   await old.stop();
   const target = await freshEmbedded(true);
-  const options = { submitters: undefined, acceptLostOriginals: false, onProgress: jest.fn() };
+  const options = {
+    reusesStore: false,
+    submitters: undefined,
+    acceptLostOriginals: false,
+    onProgress: jest.fn(),
+  };
   const move = () =>
     migrate(
       { ...options, dataDir: path('data'), toStore: path('files') },
