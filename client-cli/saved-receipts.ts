@@ -10,7 +10,8 @@ function looksLikeReceipt(value: unknown): boolean {
 
 /** Whether a file that begins like this could be JSON, in any of the encodings that are read. */
 export function mayBeJson(start: Buffer): boolean {
-  return /^\s*([[{\ufffd]|$)/.test(decodeText(start.subarray(0, 256)));
+  // A pipe can end its first chunk inside a character or a byte-order mark.
+  return /^\s*([[{]|\ufffd?$)/.test(decodeText(start.subarray(0, 256)));
 }
 
 /**
