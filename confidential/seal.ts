@@ -14,6 +14,8 @@ const suite = new CipherSuite({
 
 const SIGNED_AS = 'sealed message';
 
+const keyPairs = new WeakMap<Identity, CryptoKeyPair>();
+
 /** `purpose` is not sent. The recipient must give the same, so a message fits one place only. */
 export async function seal(
   sender: Identity,
@@ -42,10 +44,7 @@ export async function unseal(
   sealed: Buffer,
   what: string,
 ): Promise<{ sender: SealingKeys; content: Buffer }> {
-  const recipientKey = {
-    privateKey: await suite.kem.deserializePrivateKey(recipient.boxSecret),
-    publicKey: await suite.kem.deserializePublicKey(Buffer.from(recipient.keys.box, 'base64url')),
-  };
+  const recipientKey = await keyPairOf(recipient);
   const [enc, encrypted] = [sealed.subarray(0, KEY_BYTES), sealed.subarray(KEY_BYTES)];
   const plain = await suite
     .open({ recipientKey, enc, info: infoOf(purpose) }, encrypted)
@@ -70,6 +69,16 @@ export async function unsealFrom(
   const { sender, content } = await unseal(recipient, purpose, sealed, what);
   if (fingerprintOf(sender) === fingerprintOf(expected)) return content;
   throw damaged(what, 'somebody else signed it');
+}
+
+/** Importing a secret key costs more than using it. */
+async function keyPairOf(identity: Identity): Promise<CryptoKeyPair> {
+  const pair = keyPairs.get(identity) ?? {
+    privateKey: await suite.kem.deserializePrivateKey(identity.boxSecret),
+    publicKey: await suite.kem.deserializePublicKey(Buffer.from(identity.keys.box, 'base64url')),
+  };
+  keyPairs.set(identity, pair);
+  return pair;
 }
 
 function infoOf(purpose: string): Buffer {

@@ -1,17 +1,20 @@
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
-import { MIB } from '../../protocol/limits';
+import { KIB, MIB } from '../../protocol/limits';
 
-const CHUNK_BYTES = MIB;
+/** A large buffer for each small file would keep the garbage collector busy. */
+export function bufferBytesFor(fileBytes: number): number {
+  return Math.min(Math.max(fileBytes, 16 * KIB), MIB);
+}
 
 /**
  * A file's bytes through one buffer, so each chunk is valid only until the next is asked for. New
  * buffers would cost more in page faults and collections than the reading does.
  */
 export async function* lendChunks(path: string): AsyncGenerator<Buffer> {
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   const file = await open(path, 'r');
   try {
+    const buffer = Buffer.allocUnsafe(bufferBytesFor((await file.stat()).size));
     for (;;) {
       const { bytesRead } = await file.read(buffer, 0, buffer.length);
       if (bytesRead === 0) return;

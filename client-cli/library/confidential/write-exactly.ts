@@ -24,7 +24,7 @@ export async function writeExactly(
     path,
     async (file) => {
       const hash = createHash('sha256');
-      await writeChunks(file, bounded(), hash);
+      await writeChunks(file, bounded(), hash, expected.bytes);
       if (hash.digest('hex') !== expected.sha256) throw damaged(what);
     },
     { overwrite: true },
