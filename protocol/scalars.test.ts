@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { DayOrInstant } from './http/inputs';
 import { Price, typed, TypedAccountName, TypedInstant } from './scalars';
 import { canonical, queryPhrases, tokens } from './text';
 import { checkTopics, topicList, withAncestors } from './topic';
@@ -56,6 +57,18 @@ test.each([
 ])('the time %j is %j', (given, expected) => {
   expect(TypedInstant.safeParse(given).data).toBe(expected);
 });
+
+test.each(['31/01/2027', '2027-02-30', '2027-01-31T18:00'])(
+  'the refusal of %j offers a day only where one is taken',
+  (given) => {
+    expect(DayOrInstant.safeParse(given).error?.issues).toMatchObject([
+      { message: expect.stringMatching(/with its zone.*, or a day, such as 2027-01-31$/) },
+    ]);
+    expect(TypedInstant.safeParse(given).error?.issues).toMatchObject([
+      { message: expect.not.stringContaining('a day') },
+    ]);
+  },
+);
 
 test('topics are read as people type them, and reach their ancestors', () => {
   const topics = topicList(['Sport / Football, NATURE,', 'nature']);

@@ -22,25 +22,28 @@ export const Instant = z.iso.datetime({
   error: 'must be a UTC time such as 2027-01-31T18:00:00.000Z',
 });
 
-/** Any RFC 3339 time, read as an `Instant`. */
-export const TypedInstant = z
-  .string()
-  // RFC 3339 also allows lower case and a space, and people leave out the seconds.
-  .overwrite((time) =>
-    time
-      .trim()
-      .toUpperCase()
-      .replace(' ', 'T')
-      .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00'),
-  )
-  .pipe(
-    z.iso.datetime({
-      offset: true,
-      error: 'must be a time with its zone, such as 2027-01-31T18:00:00+01:00',
-    }),
-  )
-  .transform((time) => new Date(time).toISOString())
-  .pipe(Instant);
+/** Any RFC 3339 time, read as an `Instant`. A refusal also names `alternative`, if there is one. */
+export function typedInstant(alternative?: string): z.ZodType<string, string> {
+  const wanted = 'must be a time with its zone, such as 2027-01-31T18:00:00+01:00';
+  const error = alternative === undefined ? wanted : `${wanted}, or ${alternative}`;
+  return (
+    z
+      .string()
+      // RFC 3339 also allows lower case and a space, and people leave out the seconds.
+      .overwrite((time) =>
+        time
+          .trim()
+          .toUpperCase()
+          .replace(' ', 'T')
+          .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00'),
+      )
+      .pipe(z.iso.datetime({ offset: true, error }))
+      .transform((time) => new Date(time).toISOString())
+      .pipe(Instant)
+  );
+}
+
+export const TypedInstant = typedInstant();
 
 export function wholeNumber(min: number, max: number, unit = ''): z.ZodNumber {
   const error = `must be a whole number${unit} from ${min} to ${max}`;

@@ -14,6 +14,7 @@ import {
   typed,
   TypedAccountName,
   TypedInstant,
+  typedInstant,
   Version,
 } from '../scalars';
 import { topicList, TypedTopic } from '../topic';
@@ -125,7 +126,7 @@ const limit = typed(PageLimit).default(LIMITS.defaultPageItems);
 export const DayOrInstant = z.preprocess(
   (value) =>
     typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value) ? `${value}T00:00:00Z` : value,
-  TypedInstant,
+  typedInstant('a day, such as 2027-01-31'),
 );
 const period = {
   from: DayOrInstant.optional().describe('Inclusive'),
