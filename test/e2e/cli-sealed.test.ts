@@ -99,6 +99,22 @@ test('with no market, a member reads from the publisher', async () => {
   expect(await pia.json(['sealed', 'send', 'scoops'])).toEqual({ sent: 1 });
 });
 
+test('an outage offers --offline to the commands that take it', async () => {
+  const gateway = ['--gateway', await deadUrl()];
+  const commands: [string[], boolean][] = [
+    [['publish', 'scoops', await desk.picture(), '--topic', 'sport'], true],
+    [['correct', 'scoops', asset, '--caption', 'An early winner'], true],
+    [['members', 'scoops'], true],
+    [['grant', 'scoops', ann.name, '--yes'], true],
+    [['revoke', 'scoops', ann.name], true],
+    [['send', 'scoops'], false],
+  ];
+  for (const [args, isOffered] of commands) {
+    const { status, stderr } = await pia.run(['sealed', ...args, ...gateway]);
+    expect([args[0], status, stderr.includes('add --offline')]).toEqual([args[0], 3, isOffered]);
+  }
+});
+
 test('mistakes are explained', async () => {
   const mistakes: [Person, string[], RegExp][] = [
     [ann, ['join', feed, '--filter', 'goal AND ('], /The filter has a mistake at position 11/],

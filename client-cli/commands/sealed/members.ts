@@ -5,7 +5,7 @@ import { printTable } from '../../terminal/layout';
 import { note, printResult } from '../../terminal/output';
 import { requireConsent, wantsExplanation } from '../../terminal/prompt';
 import { grantDetails, memberColumns, memberLine } from '../../views/sealed';
-import { noteIfOffline, openOwn, type OwnOptions } from './open-sealed';
+import { noteIfOffline, offeringOffline, openOwn, type OwnOptions } from './open-sealed';
 
 interface GrantOptions extends OwnOptions {
   filter?: string;
@@ -17,7 +17,7 @@ interface GrantOptions extends OwnOptions {
 
 export async function list(options: OwnOptions, name: string): Promise<void> {
   const feed = await openOwn(options, name);
-  const members = await feed.members.list();
+  const members = await offeringOffline(feed.members.list());
   await printTable(options, Readable.from(members), memberColumns);
   if (options.json) return;
   if (members.length === 0) note(`Nobody has asked to join ${feed.title}.`);
@@ -33,7 +33,7 @@ export async function grant(options: GrantOptions, name: string, account: string
   const terms = { filter: options.filter, from, to };
   const wanted = options.request === undefined ? undefined : idArgument(options.request);
   const feed = await openOwn(options, name);
-  const shown = await feed.members.get(account);
+  const shown = await offeringOffline(feed.members.get(account));
   const base = shown.request?.credential ?? shown.credential;
   if (base && !shown.hasChangedKeys) {
     const credential = await credentialFrom(terms, base, undefined);
@@ -41,7 +41,7 @@ export async function grant(options: GrantOptions, name: string, account: string
     await requireConsent(options, `Let ${shown.account} read this?`, 'Nothing was granted.');
   }
   const request = wanted ?? shown.request?.id ?? null;
-  const member = await feed.members.grant(account, { ...terms, request });
+  const member = await offeringOffline(feed.members.grant(account, { ...terms, request }));
   printResult(options, member, memberLine(feed.title, member));
   noteIfOffline(options, name);
 }
@@ -61,7 +61,7 @@ async function refuse(
   account: string,
 ): Promise<void> {
   const feed = await openOwn(options, name);
-  const member = await feed.members[verb](account);
+  const member = await offeringOffline(feed.members[verb](account));
   printResult(options, member, memberLine(feed.title, member));
   noteIfOffline(options, name);
 }

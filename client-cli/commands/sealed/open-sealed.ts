@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { GlobalOptions } from '../../definitions/shared';
+import { CommandError } from '../../exit';
+import { describeFailure } from '../../failure';
 import { homePath } from '../../home/files';
 import { type OwnFeed, type Sealed, UnreachableError } from '../../library';
 import { namesIn } from '../../library/confidential/folder-names';
@@ -26,6 +28,17 @@ export async function openSealed(
 
 export async function openOwn(options: OwnOptions, name: string): Promise<OwnFeed> {
   return (await openSealed(options)).sealed.own(name, options);
+}
+
+/** For the work of a command that takes `--offline`, on a feed that this device holds. */
+export async function offeringOffline<T>(work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof UnreachableError)) throw error;
+    const { code, detail, status } = describeFailure(error);
+    throw new CommandError(code, `${detail}\nTo work on this device alone, add --offline.`, status);
+  }
 }
 
 export function noteIfOffline({ offline, json }: OwnOptions, name: string): void {

@@ -7,7 +7,13 @@ import { publishEach } from '../../filing/publish-each';
 import { spacedFingerprint } from '../../library/confidential/fingerprint';
 import { printResult } from '../../terminal/output';
 import { publicationLine } from '../../views/sealed';
-import { noteIfOffline, openOwn, openSealed, type OwnOptions } from './open-sealed';
+import {
+  noteIfOffline,
+  offeringOffline,
+  openOwn,
+  openSealed,
+  type OwnOptions,
+} from './open-sealed';
 
 export async function open(
   options: GlobalOptions & { mode?: string; about?: string },
@@ -35,7 +41,9 @@ export async function publish(
   const abstract = optional(Abstract, options.abstract?.trim(), '--abstract');
   const feed = await openOwn(options, name);
   await publishEach(options, paths, async (file, listing) => {
-    const published = await feed.publish(file, listing, { abstract, again: options.again });
+    const published = await offeringOffline(
+      feed.publish(file, listing, { abstract, again: options.again }),
+    );
     printResult(options, { file, ...published }, publicationLine(file, published));
     return published.warnings;
   });
@@ -48,7 +56,8 @@ export async function correct(
   given: string,
 ): Promise<void> {
   const id = idArgument(given);
-  const corrected = await (await openOwn(options, name)).correct(id, options);
+  const feed = await openOwn(options, name);
+  const corrected = await offeringOffline(feed.correct(id, options));
   const line = corrected.created
     ? publicationLine(`Version ${corrected.asset.version}`, corrected)
     : `${id} has that caption already.`;
