@@ -40,14 +40,19 @@ export async function startBroker(
   const { role, charter } = home;
   const stage = stageIn(home, options);
   const port = options.port ?? (Number(new URL(charter.brokers[role].url).port) || usualPort(role));
-  const server = await listen(
-    (exchange) => handle(home, stage, exchange),
-    { host: options.host, port, maxConnections: MAX_CONNECTIONS },
-    (error) => options.log(String(error)),
-  ).catch((error: unknown) => {
+  let server: LocalServer;
+  try {
+    // A crash may have come between starting an epoch and forgetting the one before.
+    await stage.parts.forgetBefore(progressIn(home.database).epoch);
+    server = await listen(
+      (exchange) => handle(home, stage, exchange),
+      { host: options.host, port, maxConnections: MAX_CONNECTIONS },
+      (error) => options.log(String(error)),
+    );
+  } catch (error) {
     home.close();
     throw error;
-  });
+  }
   stage.outbox?.start();
   return {
     role,

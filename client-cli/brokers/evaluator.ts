@@ -3,6 +3,7 @@ import { type EntryReply, PATHS, type Relayed } from '../../confidential/blind/m
 import type { Parts } from '../../confidential/blind/parts';
 import { evaluate } from '../../confidential/blind/stages';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
+import { writeNotice } from '../library/blind/notice';
 import { type Exchange, nothingHere, sendFile } from '../library/confidential/local-server';
 import { checked } from '../library/connection';
 import { HeldParts } from './held-parts';
@@ -39,9 +40,14 @@ export class Evaluator implements Stage, Consumer<'evaluator'> {
     return sendFile(res, this.home.files.pathOf(file));
   }
 
-  start(_: Relayed, { letters }: Parts['evaluator']): void {
+  start({ epoch }: Relayed, { letters }: Parts['evaluator'], ending?: Parts['evaluator']): void {
     for (const [mailbox, content] of letters)
       this.mailboxes.append([mailbox], { file: null, content });
+    const untold = (ending?.mailboxes ?? [])
+      .map(({ name }) => name)
+      .filter((name) => !letters.has(name));
+    if (untold.length > 0)
+      this.mailboxes.append(untold, { file: null, content: writeNotice(epoch) });
   }
 
   store({ header, hits }: Relayed, part: Parts['evaluator'], file: string): boolean {

@@ -1,8 +1,11 @@
 /** The first broker. It takes publications, and finds which tokens of its pool each has. */
-import { type Header, verifyHeader } from '../../confidential/blind/header';
+import { loadAbe } from '../../confidential/blind/abe';
+import { G1_BYTES, type Header, verifyHeader } from '../../confidential/blind/header';
+import { BLIND_LIMITS } from '../../confidential/blind/limits';
 import { PATHS, type Relayed } from '../../confidential/blind/messages';
 import { match } from '../../confidential/blind/stages';
-import { Marks } from '../../confidential/marks';
+import { MARK_BYTES, Marks } from '../../confidential/marks';
+import { KIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { type Exchange, nothingHere } from '../library/confidential/local-server';
 import { HeldParts } from './held-parts';
@@ -14,6 +17,8 @@ import { recipientOf } from './recipient';
 import type { Stage } from './stage';
 
 const NOTHING = Buffer.alloc(0);
+/** A header grows when it is relayed, and one that the next broker refused would block the stream. */
+const MAX_HEADER_BYTES = BLIND_LIMITS.tags * (MARK_BYTES + G1_BYTES) + 8 * KIB;
 
 export class Matcher implements Stage {
   readonly parts: HeldParts<'matcher'>;
@@ -53,7 +58,12 @@ export class Matcher implements Stage {
 
   private async take({ message, file }: Posted): Promise<boolean> {
     const { charter, database, files } = this.home;
+    if (message.length > MAX_HEADER_BYTES) {
+      throw new RefusalError('too_large', `A header is at most ${MAX_HEADER_BYTES} bytes.`);
+    }
     const header = verifyHeader(message, charter.authority);
+    // Checking every C would cost far more than matching does, so readers check those they use.
+    (await loadAbe()).checkS(header.S, 'The header');
     if (!this.isNew(header)) return false;
     this.outbox.requireRoom();
     const { epoch, nonce, marks, publisher, id } = header;

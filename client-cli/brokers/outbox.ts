@@ -21,6 +21,8 @@ const LOADING_SECONDS = 60;
 /** What a broker owes the next one. It sends one message at a time, until that is taken. */
 export class Outbox {
   fault: string | null = null;
+  /** Set while the two brokers disagree on what has passed, which waiting does not mend. */
+  private rift: RefusalError | undefined;
   private readonly link: BrokerLink;
   private readonly stopping = new AbortController();
   private wake = (): void => undefined;
@@ -39,7 +41,9 @@ export class Outbox {
     return this.home.database.row<[number | null]>(SPAN)?.[0] ?? 0;
   }
 
+  /** Refuses what could not be passed on, so that no publisher takes it for delivered. */
   requireRoom(): void {
+    if (this.rift) throw this.rift;
     if (this.waiting() < BLIND_LIMITS.waiting) return;
     const detail = `It holds ${BLIND_LIMITS.waiting} messages that the ${this.to} has not taken.`;
     throw new RefusalError('unavailable', detail);
@@ -75,12 +79,13 @@ export class Outbox {
         const oldest = this.home.database.row<[number, string | null, Buffer]>(OLDEST);
         await (oldest ? this.send(...oldest) : new Promise<void>((wake) => (this.wake = wake)));
         if (failures > 0) this.log(`The ${this.to} takes messages again.`);
-        [failures, this.fault] = [0, null];
+        [failures, this.fault, this.rift] = [0, null, undefined];
       } catch (error) {
         if (isStopping()) return;
         const fault = error instanceof Error ? error.message : String(error);
         if (fault !== this.fault) this.log(`Trying again until it works: ${fault}`);
         this.fault = fault;
+        if (error instanceof RefusalError && error.code === 'cursor_ahead') this.rift = error;
         await pause(pauseAfter(Math.min(failures++, MOST_FAILURES_COUNTED)), signal);
       }
     }

@@ -5,7 +5,7 @@ import type { Outbox } from './outbox';
 
 /** What one broker does that the others do not. */
 export interface Stage {
-  parts: Pick<HeldParts<Role>, 'hold' | 'highest'>;
+  parts: Pick<HeldParts<Role>, 'hold' | 'highest' | 'forgetBefore'>;
   outbox?: Outbox;
   startEpoch?(epoch: number): Promise<void>;
   /** `route` is a method and a path. */

@@ -17,7 +17,7 @@ export interface Consumer<R extends Role> {
   /** Throws to have the sender try again later. */
   requireRoom?(): void;
   /** Both run inside a transaction. `store` says whether it has given the file a row. */
-  start(message: Relayed, part: Parts[R]): void;
+  start(message: Relayed, part: Parts[R], ending: Parts[R] | undefined): void;
   store(message: Relayed, part: Parts[R], file: string): boolean;
 }
 
@@ -56,7 +56,9 @@ export async function takeRelayed<R extends Role>(
   consumer.requireRoom?.();
   const part = await consumer.parts.of(epoch);
   if (header.length === 0) {
-    commit(() => consumer.start(message, part));
+    // There is none before the first epoch, and a damaged one must not hold up its successor.
+    const ending = await consumer.parts.of(progressIn(database).epoch).catch(() => undefined);
+    commit(() => consumer.start(message, part, ending));
     await consumer.parts.forgetBefore(epoch);
     return;
   }

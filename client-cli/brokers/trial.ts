@@ -1,8 +1,10 @@
 /** All three brokers and an authority on one machine, where of course nothing is hidden. */
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Role, ROLES } from '../../confidential/blind/charter';
+import { lockFolder } from '../../network/folder-lock';
 import { SetupError } from '../../protocol/setup-error';
 import { MAIN_SCRIPT } from '../entry-point';
 import { Authority } from '../library/blind/authority';
@@ -24,6 +26,23 @@ export async function startTrial(
   folder: string,
   ports: Record<Role, number>,
   flags: string[] = [],
+): Promise<Trial> {
+  // A second trial here would put its own ports in the charter of the one that is running.
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const release = lockFolder(join(folder, 'trial.lock'));
+  try {
+    const trial = await launch(folder, ports, flags);
+    return { ...trial, stop: () => trial.stop().finally(release) };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+async function launch(
+  folder: string,
+  ports: Record<Role, number>,
+  flags: string[],
 ): Promise<Trial> {
   const cards: Card[] = [];
   for (const role of ROLES) {

@@ -71,6 +71,11 @@ class Abe {
     };
   }
 
+  /** @throws ConfidentialError if no key could use it. */
+  checkS(S: Buffer, what: string): void {
+    decode(new mcl.G2(), S, what);
+  }
+
   /** It cannot be told from a token's `C`. */
   randomPoint(): Buffer {
     return bytesOf(mcl.hashAndMapToG1(randomBytes(32)));

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { z } from 'zod';
 import { Role, ROLES } from '../../../confidential/blind/charter';
 import { typed, wholeNumber } from '../../../protocol/scalars';
@@ -40,14 +39,21 @@ export async function init(
   );
 }
 
+/** A trial's brokers end with it, however it ends, and even if that was before they had loaded. */
+function trialEnded(): Promise<void> {
+  return new Promise((resolve) => {
+    if (process.send && !process.connected) resolve();
+    else process.once('disconnect', resolve);
+  });
+}
+
 export async function run(
   options: GlobalOptions & { charter?: string; host?: string; port?: string },
   folder: string,
 ): Promise<void> {
   const { charter, host, json } = options;
   const port = optional(Port, options.port, '--port');
-  // A trial's brokers end with it, however it ends.
-  const stopping = Promise.race([stopSignal(), once(process, 'disconnect')]);
+  const stopping = Promise.race([stopSignal(), trialEnded()]);
   const log = (detail: string): void =>
     note(json ? safeJson({ event: 'broker', folder, detail }) : `${folder}: ${detail}`);
   try {
@@ -64,7 +70,7 @@ export async function run(
       { role, url },
       { text: `The ${role} listens at ${url}. Ctrl-C stops.`, style: 'good' },
     );
-    if (process.connected) process.send?.('ready');
+    if (process.connected) process.send?.('ready', () => undefined);
     await stopping;
     await broker.close();
   } finally {

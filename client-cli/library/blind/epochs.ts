@@ -7,6 +7,7 @@ import { planEpoch, type Roll } from '../../../confidential/blind/epoch';
 import { type Order, PATHS, sealMessage } from '../../../confidential/blind/messages';
 import { Fields, type Format, framed, magicOf, readJson } from '../../../confidential/bytes';
 import { sha256Hex } from '../../../protocol/hashing';
+import { RefusalError } from '../../../protocol/refusals';
 import { Count, Instant, Sha256, Version } from '../../../protocol/scalars';
 import { fingerprintOf, SealingKeys } from '../../../protocol/sealed';
 import type { Transport } from '../confidential/remote';
@@ -66,14 +67,26 @@ export class Epochs {
     const statuses = await Promise.all(ROLES.map((role) => this.link(role).status()));
     const begun = await this.readPlan();
     // The brokers are ahead of it only if this folder came back from a backup.
-    const isResumed = begun && statuses.every(({ held }) => held <= begun.summary.epoch);
-    if (isResumed) yield await this.carryOut(begun);
+    const isCurrent = begun && statuses.every(({ held }) => held <= begun.summary.epoch);
+    const isResumed = isCurrent && (await this.resume(begun));
+    if (isResumed) yield begun.summary;
     else if (begun) await removeRecord(this.planPath);
 
     const latest = (await this.latest())?.epoch ?? 0;
     const highest = Math.max(latest, ...statuses.map(({ held }) => held));
     if ((isResumed || ifChanged) && highest === latest && !(await this.hasChanges())) return;
     yield await this.carryOut(await this.makePlan(highest + 1));
+  }
+
+  /** False if a broker holds another plan under its number, which also comes of a backup. */
+  private async resume(plan: Plan): Promise<boolean> {
+    try {
+      await this.carryOut(plan);
+      return true;
+    } catch (error) {
+      if (error instanceof RefusalError && error.code === 'version_changed') return false;
+      throw error;
+    }
   }
 
   private async makePlan(epoch: number): Promise<Plan> {

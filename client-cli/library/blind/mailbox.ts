@@ -16,6 +16,7 @@ import { type SavedFile, saveDecrypted } from '../confidential/save-file';
 import { writeExactly } from '../confidential/write-exactly';
 import { readRecord, replaceRecord } from '../records';
 import { BrokerLink } from './broker-link';
+import { epochOfNotice } from './notice';
 import type { Party } from './party';
 
 const Place = z.object({ cursor: Count, letter: MailboxLetter.nullable() });
@@ -102,12 +103,14 @@ export class Mailbox {
         const message = `The evaluator has ${last} entries for this mailbox, and ${place.cursor} were read here. It has lost some.`;
         throw new ConfidentialError('forked', message);
       }
-      if (!entry && !follow) return;
-      if (!entry) continue;
+      if (last < position && !follow) return;
+      if (last < position) continue;
 
       let { letter } = place;
       let finding: Finding;
       try {
+        if (!entry)
+          throw new ConfidentialError('missing', `The evaluator lacks entry ${position}.`);
         const content = Buffer.from(entry.content, 'base64');
         if (entry.type === 'letter') [letter, finding] = await this.openLetter(content, letter);
         else finding = await this.receive(position, content, letter, folder, signal);
@@ -130,11 +133,16 @@ export class Mailbox {
     before: MailboxLetter | null,
   ): Promise<[MailboxLetter, Finding]> {
     const { charter, identity } = this.party;
-    const letter = await openLetter('mailbox', charter.authority, identity, sealed);
-    const { epoch, grant } = letter;
+    const leftOutOf = epochOfNotice(sealed);
+    // Nobody has signed a notice's epoch, so later letters are not held to it.
+    const letter =
+      leftOutOf === undefined
+        ? await openLetter('mailbox', charter.authority, identity, sealed)
+        : { epoch: before?.epoch ?? 1, grant: null };
+    const epoch = leftOutOf ?? letter.epoch;
     if (before && epoch <= before.epoch) throw outOfOrder(`The key of epoch ${epoch}`);
-    const { filter = null, to = null } = grant ?? {};
-    const isChange = filter !== before?.grant?.filter || to !== before.grant.to;
+    const [{ filter, to }, was] = [termsOf(letter), before && termsOf(before)];
+    const isChange = filter !== was?.filter || to !== was.to;
     return [letter, { type: 'epoch', epoch, filter, to, isChange }];
   }
 
@@ -209,6 +217,10 @@ export class Mailbox {
       return { type: 'refused', publisher, detail: error.message };
     }
   }
+}
+
+function termsOf({ grant }: MailboxLetter): { filter: string | null; to: string | null } {
+  return grant ?? { filter: null, to: null };
 }
 
 function outOfOrder(what: string): ConfidentialError {
