@@ -18,14 +18,22 @@ import { spawnCli } from './serve';
 
 export type BlindSystem = Awaited<ReturnType<typeof startBlindSystem>>;
 
-/** An authority and its three brokers on loopback, in this process unless `asProcesses`. */
-export async function startBlindSystem({ asProcesses = false } = {}) {
+/**
+ * An authority and its three brokers on loopback, in this process unless `asProcesses`. `addressOf`
+ * gives the charter's address for a broker that listens on `port`, such as a proxy's.
+ */
+export async function startBlindSystem({
+  asProcesses = false,
+  addressOf = async (_role: Role, port: number) => `http://127.0.0.1:${port}`,
+} = {}) {
   const root = mkdtempSync(join(tmpdir(), 'hps-blind-'));
   const path = (...parts: string[]) => join(root, ...parts);
   const ports = new Set<number>();
   const cards = [];
+  const portOf = {} as Record<Role, number>;
   for (const role of ROLES) {
-    cards.push(await createHome(path(role), role, `http://127.0.0.1:${await freePort(ports)}`));
+    portOf[role] = await freePort(ports);
+    cards.push(await createHome(path(role), role, await addressOf(role, portOf[role])));
   }
   const authority = await Authority.create(path('authority'), cards);
   const charterPath = charterIn(authority.folder);
@@ -34,11 +42,23 @@ export async function startBlindSystem({ asProcesses = false } = {}) {
 
   async function start(role: Role) {
     if (!asProcesses) {
-      const broker = await startBroker(path(role), { charter: charterPath, log: () => undefined });
+      const broker = await startBroker(path(role), {
+        charter: charterPath,
+        port: portOf[role],
+        log: () => undefined,
+      });
       running.set(role, () => broker.close());
       return;
     }
-    const broker = spawnCli(['blind', 'broker', 'run', path(role), '--charter', charterPath]);
+    const broker = spawnCli([
+      'blind',
+      'broker',
+      'run',
+      path(role),
+      '--charter',
+      charterPath,
+      `--port=${portOf[role]}`,
+    ]);
     running.set(role, () => (broker.child.kill('SIGKILL'), broker.ended));
     await broker.printed(/listens at/);
   }
