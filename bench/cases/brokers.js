@@ -13,6 +13,7 @@ const { signHeader } = require('../../dist/confidential/blind/header');
 const { openLetter } = require('../../dist/confidential/blind/letters');
 const { lockUnder } = require('../../dist/confidential/blind/lock');
 const messages = require('../../dist/confidential/blind/messages');
+const { headersForEntry } = require('../../dist/confidential/blind/proof');
 const { tagsOf } = require('../../dist/confidential/blind/tags');
 const { Identity } = require('../../dist/confidential/identity');
 const { freePort } = require('../../dist/network/fabric/launcher/ports');
@@ -30,8 +31,6 @@ const TURNS_PER_RUN = 100;
 /** Plain matching moves no file, so this one is tiny. */
 const FILE_BYTES = 1000;
 
-const to = ({ fingerprint }) => ({ [RECIPIENT_HEADER]: fingerprint });
-
 async function admit(authority, count) {
   const pia = new Identity();
   await authority.enrol({ name: 'pia', keys: pia.keys });
@@ -44,7 +43,8 @@ async function admit(authority, count) {
 
 /** The same locked file under ever new ids, which costs the brokers the same and the run less. */
 async function preparePosts(folder, authority, matcher, pia) {
-  const reply = await matcher.get({ path: PATHS.letter, headers: to(pia) }, messages.LetterReply);
+  const headers = { [RECIPIENT_HEADER]: pia.fingerprint };
+  const reply = await matcher.get({ path: PATHS.letter, headers }, messages.LetterReply);
   const sealed = Buffer.from(reply.letter, 'base64');
   const letter = await openLetter('publisher', authority.identity.keys, pia, sealed);
   const photo = photoOf('a'.repeat(20), FILE_BYTES);
@@ -67,7 +67,10 @@ async function measureOn(trial, folder, { runs, mailboxes }) {
   const [matcher, evaluator] = [epochs.link('matcher'), epochs.link('evaluator')];
   let position = 0;
   async function arrival(type) {
-    const request = { path: `${PATHS.entries}/${++position}?wait=60`, headers: to(follower) };
+    const request = {
+      path: `${PATHS.entries}/${++position}?wait=60`,
+      headers: headersForEntry(authority.charter, follower, position),
+    };
     const { entry } = await evaluator.get(request, messages.EntryReply, { waitSeconds: 60 });
     assert.equal(entry?.type, type);
   }

@@ -1,6 +1,7 @@
 import { type Role, ROLES } from '../../confidential/blind/charter';
 import { type BrokerStatus, openMessage, Order, PATHS } from '../../confidential/blind/messages';
 import { readJson } from '../../confidential/bytes';
+import { fingerprintOf } from '../../protocol/sealed';
 import {
   type Address,
   type Exchange,
@@ -83,10 +84,14 @@ async function handle(home: Home, stage: Stage, exchange: Exchange): Promise<obj
   return {};
 }
 
-function statusOf({ role, identity, database }: Home, { parts, outbox }: Stage): BrokerStatus {
+function statusOf(
+  { role, identity, charter, database }: Home,
+  { parts, outbox }: Stage,
+): BrokerStatus {
   return {
     role,
     fingerprint: identity.fingerprint,
+    authority: fingerprintOf(charter.authority),
     epoch: progressIn(database).epoch,
     held: parts.highest(),
     waiting: outbox?.waiting() ?? 0,

@@ -1,6 +1,7 @@
 /** The third broker. It puts each publication in the mailboxes whose trees its bits satisfy. */
 import { type EntryReply, PATHS, type Relayed } from '../../confidential/blind/messages';
 import type { Parts } from '../../confidential/blind/parts';
+import { PROOF_HEADER, requireProof } from '../../confidential/blind/proof';
 import { evaluate } from '../../confidential/blind/stages';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
 import { writeNotice } from '../library/blind/notice';
@@ -32,10 +33,13 @@ export class Evaluator implements Stage, Consumer<'evaluator'> {
       await withPosted(req, (posted) => takeRelayed(this.home, this, posted));
       return {};
     }
-    const [, position, wantsBody] = ENTRY_ROUTE.exec(route) ?? [];
-    if (position === undefined) throw nothingHere();
-    if (!wantsBody) return this.entry(recipientOf(req), Number(position), exchange);
-    const file = this.mailboxes.at(recipientOf(req), Number(position))?.file;
+    const [, digits, wantsBody] = ENTRY_ROUTE.exec(route) ?? [];
+    if (digits === undefined) throw nothingHere();
+    const [mailbox, position] = [recipientOf(req), Number(digits)];
+    const proof = String(req.headers[PROOF_HEADER.toLowerCase()] ?? '');
+    requireProof(this.home.charter, { mailbox, position }, proof);
+    if (!wantsBody) return this.entry(mailbox, position, exchange);
+    const file = this.mailboxes.at(mailbox, position)?.file;
     if (!file) throw nothingHere();
     return sendFile(res, this.home.files.pathOf(file));
   }

@@ -110,6 +110,7 @@ function defineAuthority(parent: Command): void {
     .action(lazily(async () => (await authority()).topics));
   command('epoch', 'put all changes and expiries into effect, with fresh secrets')
     .option('--if-changed', 'do nothing if there are none, as for a timer')
+    .option('--restored', 'go on although this folder has come back from a backup')
     .action(lazily(async () => (await epochs()).start));
   command('status', 'show the epoch, and how the brokers are doing').action(
     lazily(async () => (await epochs()).status),

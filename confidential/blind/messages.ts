@@ -47,6 +47,8 @@ const Numbering = z.object({ sequence: Version, epoch: Version });
 export const BrokerStatus = z.object({
   role: Role,
   fingerprint: ShortId,
+  /** The fingerprint of the authority that it serves. */
+  authority: ShortId,
   epoch: Count,
   /** The latest epoch whose part it has, started or not. */
   held: Count,

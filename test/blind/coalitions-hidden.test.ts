@@ -218,25 +218,26 @@ describe('no coalition is told who owns a mailbox', () => {
     expect(await markersIn(everything(), OWNERS)).toEqual([]);
   });
 
-  test("no broker or publisher has a mailbox's public keys, or what its owner calls it", async () => {
+  test("only the evaluator has a mailbox's public keys, and nobody what its owner calls it", async () => {
+    const others = [...seenBy('matcher', 'unshuffler'), json([scene.publisher, scene.laterLetter])];
     for (const kind of ['sign', 'box'] as const) {
       const keys = byDesk((desk) => scene.truth.identities[desk].keys[kind]);
       const raw = Object.values(keys).map((key) => Buffer.from(key, 'base64url').toString('hex'));
-      expect(await secretsIn(scene.truth.authorityFiles, raw)).toEqual(distinct(raw));
-      expect(await secretsIn(everything(), raw)).toEqual([]);
+      expect(await secretsIn(seenBy('evaluator'), raw)).toEqual(distinct(raw));
+      expect(await secretsIn(others, raw)).toEqual([]);
     }
     expect(await markersIn([json(scene.truth.folders)], NICKNAMES)).toEqual(DESKS.toSorted());
     expect(await markersIn(everything(), NICKNAMES)).toEqual([]);
   });
 
-  test("a reader sends the mailbox's name and a position, and no account", () => {
+  test("a reader sends the mailbox's name, a position and its proof, and no account", () => {
     const reads = scene.honest.evaluator.calls.filter(({ path }) => path.includes('/entries/'));
     const forms = reads.map(({ method, path, headers, body }) =>
       [method, path.replace(/\/\d+/, '/N'), ...Object.keys(headers).sort(), body.length].join(' '),
     );
     expect(distinct(forms)).toEqual([
-      'GET /v1/blind/entries/N/body blind-recipient connection host 0',
-      'GET /v1/blind/entries/N?wait=0 blind-recipient connection host 0',
+      'GET /v1/blind/entries/N/body blind-proof blind-recipient connection host 0',
+      'GET /v1/blind/entries/N?wait=0 blind-proof blind-recipient connection host 0',
     ]);
   });
 });

@@ -98,20 +98,13 @@ describe('no broker', () => {
     expect(overheard().map(({ header }) => envelopeOf(header))).toEqual(ENVELOPES);
   });
 
-  test("alone: a mailbox's name is enough to fetch its headers", () => {
-    const learnt = mapValues(scene.peeked, (headers) => headers.map(envelopeOf));
-    expect(learnt).toEqual(receivedBy(ENVELOPES));
+  test("alone: a mailbox's name and an overheard request fetch no other entry", () => {
+    const answers = ['letter', ...Array(4).fill('bad_signature')];
+    expect(scene.peeked).toEqual(mapValues(receivedBy(ENVELOPES), () => answers));
   });
 
   test("with a publisher: a header's topics, numbers and guessable words, in their order", () => {
     expect(overheard().map(({ header }) => readHeader(publisher.letter, header))).toEqual(LISTINGS);
-  });
-
-  test("with a publisher: given a mailbox's name, the tags of all that it receives", () => {
-    const learnt = mapValues(scene.peeked, (headers) =>
-      headers.map((header) => readHeader(publisher.letter, header)),
-    );
-    expect(learnt).toEqual(receivedBy(LISTINGS));
   });
 
   test('with a subscriber: which headers have each leaf of its key, delivered or not', () => {

@@ -1,3 +1,5 @@
+import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { type BlindSystem, startBlindSystem } from '../support/blind-system';
 import { described, modelFilter, TOPICS } from '../support/filter-model';
@@ -43,3 +45,17 @@ test('three running brokers deliver exactly what plain matching does, and all of
   }
   expect(counts.size).toBeGreaterThan(5);
 }, 180_000);
+
+test('a reader removes what a killed one left long ago, and nothing that may be in use', async () => {
+  const [pia, desk] = [await system.publisher('pia'), await system.subscriber('goal')];
+  await system.nextEpoch();
+  await pia.publish('goal');
+  await system.settled();
+  const incoming = join(desk.party.folder, 'incoming');
+  mkdirSync(incoming);
+  for (const name of ['.old.part', 'recent']) writeFileSync(join(incoming, name), 'ciphertext');
+  utimesSync(join(incoming, '.old.part'), 0, 0);
+
+  expect(await desk.captions()).toEqual(['goal']);
+  expect(readdirSync(incoming)).toEqual(['recent']);
+});

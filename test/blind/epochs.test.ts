@@ -209,7 +209,7 @@ test('a revocation made while an epoch is half begun takes effect with the same 
 });
 
 describe("an authority's folder that is put back", () => {
-  test('goes on past the brokers, says so, and everybody who is left out is told', async () => {
+  test('starts no epoch until told to, and then everybody who is left out is told', async () => {
     const [staying, revoked] = [await system.subscriber('goal'), await system.subscriber('goal')];
     await system.nextEpoch();
     const putBack = await backUp('authority');
@@ -217,13 +217,17 @@ describe("an authority's folder that is put back", () => {
     await system.authority.revoke(revoked.name);
     await system.nextEpoch();
     await putBack();
-    await system.authority.revoke(revoked.name);
 
     const args = ['blind', 'authority', 'epoch', '--if-changed', '--dir', system.authority.folder];
     expect(await runCli(args)).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/come back from a backup.*--restored/),
+    });
+    await system.authority.revoke(revoked.name);
+    expect(await runCli([...args, '--restored'])).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(/Started epoch 3/),
-      stderr: expect.stringMatching(/come back from a backup/),
     });
     await pia.publish('goal 3');
     expect(await news(staying)).toEqual(['epoch 1', 'epoch 2', 'epoch 3', 'goal 3']);
@@ -247,7 +251,8 @@ describe("an authority's folder that is put back", () => {
     await system.nextEpoch();
     await system.nextEpoch();
     await putBack();
-    expect(await started()).toEqual([3]);
+    await expect(started()).rejects.toThrow('come back from a backup');
+    expect(await started({ restored: true })).toEqual([3]);
   });
 
   test('drops a plan under whose number the brokers hold another', async () => {
@@ -257,7 +262,8 @@ describe("an authority's folder that is put back", () => {
     await putBackWithoutPlan();
     expect(await started()).toEqual([1]);
     await putBackWithPlan();
-    expect(await started()).toEqual([2]);
+    await expect(started()).rejects.toThrow('come back from a backup');
+    expect(await started({ restored: true })).toEqual([2]);
   });
 });
 

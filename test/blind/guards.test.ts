@@ -479,7 +479,11 @@ describe('a charter', () => {
     await expect(
       startBroker(system.path('matcher'), { charter, log: () => undefined }),
     ).rejects.toMatchObject(changed);
-    await expect(all(new Epochs(other).start())).rejects.toMatchObject({ code: 'bad_signature' });
+    const epochs = new Epochs(other);
+    await expect(all(epochs.start())).rejects.toThrow('serves another authority');
+    await expect(epochs['order']('matcher', { type: 'start', epoch: 1 })).rejects.toMatchObject({
+      code: 'bad_signature',
+    });
     await expect(other.readRequest(system.file(reader.party.request), 'mailbox')).rejects.toThrow(
       /is refused/,
     );

@@ -2,8 +2,9 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { freePort } from '../../network/fabric/launcher/ports';
 import { useDesk } from '../support/cli-desk';
-import { CLI } from '../support/serve';
+import { CLI, spawnCli } from '../support/serve';
 
 const desk = useDesk();
 jest.setTimeout(180_000);
@@ -44,4 +45,21 @@ test('the walk through sealed feeds works as it is written', async () => {
   expect(await shell('hyperpubsub --profile cal sealed read pia/scoops')).toMatch(
     /in extra time\n +CORRECTED, version 2 · edited by cal/,
   );
+});
+
+test('the walk through blind matching works as it is written', async () => {
+  await desk.picture('photo.jpg');
+  const reserved = new Set<number>();
+  const ports = [await freePort(reserved), await freePort(reserved), await freePort(reserved)];
+  const [, ...args] = exampleIn('blind.md', '## A walk through').trim().split(' ');
+  const trial = spawnCli([...args, '--ports', ports.join()], { cwd: desk.path() });
+  try {
+    await trial.printed(/Ctrl-C stops/);
+    expect(await shell(exampleIn('blind.md', '### Publish and read'))).toMatch(
+      /^#2 \w+ +The winning goal$/m,
+    );
+  } finally {
+    trial.child.kill();
+    await trial.ended;
+  }
 });

@@ -14,9 +14,9 @@ import { Mailbox } from '../../client-cli/library/blind/mailbox';
 import { makeRequest, type Party } from '../../client-cli/library/blind/party';
 import { BlindPublisher } from '../../client-cli/library/blind/publisher';
 import { type BlindCharter, type Role, ROLES } from '../../confidential/blind/charter';
-import { type Header, parseHeader } from '../../confidential/blind/header';
 import { MailboxLetter } from '../../confidential/blind/letters';
 import { EntryReply, PATHS, RECIPIENT_HEADER } from '../../confidential/blind/messages';
+import { PROOF_HEADER } from '../../confidential/blind/proof';
 import {
   byDesk,
   type Desk,
@@ -160,22 +160,28 @@ async function readMailbox(party: Party, nickname: string): Promise<SubscriberVi
   return { filter, key, read };
 }
 
-/** The headers that the evaluator gives a stranger, for each mailbox name that she has overheard. */
-async function peek(charter: BlindCharter, overheard: Call[]): Promise<Record<string, Header[]>> {
+/** What the evaluator says to a stranger who has overheard a mailbox's first request. */
+async function peek(charter: BlindCharter, overheard: Call[]): Promise<Record<string, string[]>> {
   const link = new BrokerLink(charter, 'evaluator');
-  const names = overheard.flatMap(({ headers }) => headers[RECIPIENT_HEADER.toLowerCase()] ?? []);
-  const peeked: Record<string, Header[]> = {};
-  for (const name of new Set(names)) {
-    const found: Header[] = (peeked[name] = []);
-    for (let position = 1; ; position++) {
-      const request = {
-        path: `${PATHS.entries}/${position}`,
-        headers: { [RECIPIENT_HEADER]: name },
-      };
-      const { entry } = await link.get(request, EntryReply);
-      if (!entry) break;
-      if (entry.type !== 'letter') found.push(parseHeader(Buffer.from(entry.content, 'base64')));
-    }
+  const answerTo = (path: string, headers: Record<string, string>) =>
+    link.get({ path: `${PATHS.entries}/${path}`, headers }, EntryReply).then(
+      ({ entry }) => entry?.type ?? 'nothing',
+      (error) => error.code,
+    );
+  const firsts = overheard.filter(({ path }) => path.startsWith(`${PATHS.entries}/1?`));
+  const peeked: Record<string, string[]> = {};
+  for (const [index, { headers }] of firsts.entries()) {
+    const name = { [RECIPIENT_HEADER]: String(headers[RECIPIENT_HEADER.toLowerCase()]) };
+    const withProofOf = (call: Call) => ({
+      ...name,
+      [PROOF_HEADER]: String(call.headers[PROOF_HEADER.toLowerCase()]),
+    });
+    const [own, another] = [withProofOf(firsts[index]!), withProofOf(firsts.at(index - 1)!)];
+    peeked[name[RECIPIENT_HEADER]] = [
+      await answerTo('1', own),
+      ...(await Promise.all([answerTo('1', name), answerTo('1', another)])),
+      ...(await Promise.all([answerTo('2', own), answerTo('2/body', own)])),
+    ];
   }
   return peeked;
 }

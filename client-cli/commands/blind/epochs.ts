@@ -8,7 +8,6 @@ import { spacedFingerprint } from '../../library/confidential/fingerprint';
 import { transport } from '../../session';
 import { fields } from '../../terminal/layout';
 import { note, printEach, printResult } from '../../terminal/output';
-import { safeJson } from '../../terminal/safe-text';
 import { brokerField, type BrokerReport, epochText, type ShownEpoch } from '../../views/blind';
 import type { AuthorityOptions } from './authority';
 import { explainingOutage } from './outage';
@@ -18,22 +17,14 @@ const shown = ({ epoch, plannedAt, publishers, mailboxes }: EpochSummary): Shown
   mailboxes: mailboxes.length,
 });
 
-function warnOfBackup({ json }: AuthorityOptions, known: number): void {
-  const detail = `The brokers were past epoch ${known}, so this folder has come back from a backup. What was decided since is undone: revoke, expel, approve and enrol again, and start another epoch.`;
-  note(json ? safeJson({ event: 'restored', detail }) : { text: detail, style: 'caution' });
-}
-
-export async function start(options: AuthorityOptions & { ifChanged?: boolean }): Promise<void> {
+export async function start(
+  options: AuthorityOptions & { ifChanged?: boolean; restored?: boolean },
+): Promise<void> {
   const authority = await Authority.open(options.dir);
   const release = lockFolder(join(authority.folder, 'epoch.lock'));
   async function* started(): AsyncGenerator<ShownEpoch> {
     const epochs = new Epochs(authority, transport(options));
-    let known = (await epochs.latest())?.epoch ?? 0;
-    for await (const one of epochs.start(options)) {
-      if (one.epoch > known + 1) warnOfBackup(options, known);
-      known = one.epoch;
-      yield shown(one);
-    }
+    for await (const one of epochs.start(options)) yield shown(one);
   }
   try {
     const count = await explainingOutage(

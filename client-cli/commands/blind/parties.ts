@@ -52,7 +52,7 @@ export async function writeRequest(
       style: 'good',
     },
     asked.type === 'mailbox'
-      ? `The mailbox is ${own}; tell that to nobody else. Read it with: hyperpubsub blind read ${name} --follow`
+      ? `The mailbox is ${own}; keep it a secret that it is yours. Read it with: hyperpubsub blind read ${name} --follow`
       : `Your fingerprint is ${spacedFingerprint(own)}.`,
     `The keys are in ${folder}, and nowhere else.`,
   );

@@ -26,8 +26,12 @@ export class BrokerLink {
   /** Also makes sure that the charter's broker is the one at its address. */
   async status(): Promise<BrokerStatus> {
     const status = await this.get({ path: PATHS.status }, BrokerStatus);
-    if (status.fingerprint === fingerprintOf(this.charter.brokers[this.role].keys)) return status;
-    throw new SetupError(`What answers at ${this.remote.url} is not this charter's ${this.role}.`);
+    const { charter, role, remote } = this;
+    if (status.fingerprint !== fingerprintOf(charter.brokers[role].keys)) {
+      throw new SetupError(`What answers at ${remote.url} is not this charter's ${role}.`);
+    }
+    if (status.authority === fingerprintOf(charter.authority)) return status;
+    throw new SetupError(`The ${role} at ${remote.url} serves another authority.`);
   }
 
   get<T>(request: Get, reply: z.ZodType<T>, waiting?: Waiting): Promise<T> {

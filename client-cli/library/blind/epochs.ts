@@ -10,6 +10,7 @@ import { sha256Hex } from '../../../protocol/hashing';
 import { RefusalError } from '../../../protocol/refusals';
 import { Count, Instant, Sha256, Version } from '../../../protocol/scalars';
 import { fingerprintOf, SealingKeys } from '../../../protocol/sealed';
+import { SetupError } from '../../../protocol/setup-error';
 import type { Transport } from '../confidential/remote';
 import { createFile, readRecord, removeRecord, replaceRecord } from '../records';
 import { errorCode } from '../whole-file';
@@ -62,8 +63,11 @@ export class Epochs {
     return new BrokerLink(this.authority.charter, role, this.transport);
   }
 
-  /** Finishes one that was begun. Gives each epoch that it starts. */
-  async *start({ ifChanged = false } = {}): AsyncGenerator<EpochSummary, void> {
+  /**
+   * Finishes one that was begun. Gives each epoch that it starts. A folder that has come back from a
+   * backup would let in all who were revoked since, so it needs `restored`.
+   */
+  async *start({ ifChanged = false, restored = false } = {}): AsyncGenerator<EpochSummary, void> {
     const statuses = await Promise.all(ROLES.map((role) => this.link(role).status()));
     const begun = await this.readPlan();
     // The brokers are ahead of it only if this folder came back from a backup.
@@ -74,6 +78,11 @@ export class Epochs {
 
     const latest = (await this.latest())?.epoch ?? 0;
     const highest = Math.max(latest, ...statuses.map(({ held }) => held));
+    if (highest > latest && !restored) {
+      throw new SetupError(
+        `The brokers have epoch ${highest} and this folder knows only ${latest}, so it has come back from a backup, without what was decided since. Revoke, expel, approve and enrol again, and then add --restored.`,
+      );
+    }
     if ((isResumed || ifChanged) && highest === latest && !(await this.hasChanges())) return;
     yield await this.carryOut(await this.makePlan(highest + 1));
   }

@@ -1,11 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type Header, verifyHeader } from '../../../confidential/blind/header';
 import { MailboxLetter, openLetter } from '../../../confidential/blind/letters';
 import { unlock } from '../../../confidential/blind/lock';
-import { EntryReply, PATHS, RECIPIENT_HEADER } from '../../../confidential/blind/messages';
+import { EntryReply, PATHS } from '../../../confidential/blind/messages';
+import { headersForEntry } from '../../../confidential/blind/proof';
 import { ConfidentialError, damaged } from '../../../confidential/errors';
 import { Candidate, parseFilter } from '../../../protocol/filter';
 import { RefusalError, unwrap } from '../../../protocol/refusals';
@@ -14,8 +14,10 @@ import { type Following, persistently, WAIT_SECONDS } from '../confidential/pers
 import type { Transport } from '../confidential/remote';
 import { type SavedFile, saveDecrypted } from '../confidential/save-file';
 import { writeExactly } from '../confidential/write-exactly';
+import type { HttpRequest } from '../exchange';
 import { readRecord, replaceRecord } from '../records';
 import { BrokerLink } from './broker-link';
+import { newIncomingPath } from './incoming';
 import { epochOfNotice } from './notice';
 import type { Party } from './party';
 
@@ -48,7 +50,6 @@ export interface MailboxReading extends Following {
 /** A subscriber's end of its mailbox. */
 export class Mailbox {
   private readonly evaluator: BrokerLink;
-  private readonly headers: Record<string, string>;
   private readonly placePath: string;
 
   /** `name` is what its owner calls it. It begins the names of saved files. */
@@ -58,7 +59,6 @@ export class Mailbox {
     transport?: Transport,
   ) {
     this.evaluator = new BrokerLink(party.charter, 'evaluator', transport);
-    this.headers = { [RECIPIENT_HEADER]: party.identity.fingerprint };
     this.placePath = join(party.folder, 'reading.json');
   }
 
@@ -91,10 +91,7 @@ export class Mailbox {
     const waitSeconds = follow ? WAIT_SECONDS : 0;
     for (let place = await this.place(); wantsMore();) {
       const position = place.cursor + 1;
-      const request = {
-        path: `${PATHS.entries}/${position}?wait=${waitSeconds}`,
-        headers: this.headers,
-      };
+      const request = this.requestFor(position, `?wait=${waitSeconds}`);
       const { last, entry } = await this.evaluator.get(request, EntryReply, {
         waitSeconds,
         signal,
@@ -122,6 +119,11 @@ export class Mailbox {
       yield { ...finding, position };
       await replaceRecord(this.placePath, (place = { cursor: position, letter }));
     }
+  }
+
+  private requestFor(position: number, suffix: string): Pick<HttpRequest, 'path' | 'headers'> {
+    const headers = headersForEntry(this.party.charter, this.party.identity, position);
+    return { path: `${PATHS.entries}/${position}${suffix}`, headers };
   }
 
   private async place(): Promise<Place> {
@@ -156,7 +158,7 @@ export class Mailbox {
     const what = `Entry ${position}`;
     const header = this.verified(bytes, what);
     if (!letter?.grant || header.epoch !== letter.epoch) throw outOfOrder(what);
-    const bodyPath = join(this.party.folder, `.${randomUUID()}`);
+    const bodyPath = await newIncomingPath(this.party.folder);
     try {
       await this.download(position, header, bodyPath, signal);
       return await this.decrypt(header, letter.grant, bodyPath, { position, folder });
@@ -179,7 +181,7 @@ export class Mailbox {
     path: string,
     signal: AbortSignal | undefined,
   ): Promise<void> {
-    const request = { path: `${PATHS.entries}/${position}/body`, headers: this.headers };
+    const request = this.requestFor(position, '/body');
     const keep = (chunks: AsyncIterable<Buffer>): Promise<void> =>
       writeExactly(path, body, chunks, `The file of entry ${position}`);
     await this.evaluator.download(request, keep, { signal }).catch((cause: unknown) => {
