@@ -20,9 +20,10 @@ const { freePort } = require('../../dist/network/fabric/launcher/ports');
 const { shortId } = require('../../dist/protocol/hashing');
 const { timed } = require('../harness/audience');
 const { filtersOf, LEAVES, MAILBOXES, photoOf } = require('../harness/blind-audience');
+const { withChild } = require('../harness/child');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { withFolder } = require('../harness/market');
-const { plainMatcher, WITHIN_TENFOLD } = require('../harness/plain-matching');
+const { WITHIN_TENFOLD } = require('../harness/plain-matching');
 const { stoppingAfter } = require('../harness/running');
 const { usageOf, whyNoUsage } = require('../harness/usage');
 
@@ -82,17 +83,17 @@ async function measureOn(trial, folder, { runs, mailboxes }) {
   };
 
   const epoch = await timed(async () => {
-    for await (const started of epochs.start()) assert.equal(started.mailboxes.length, mailboxes);
+    const started = await withChild('authority', (call) => call('epoch', trial.authority));
+    assert.equal(started.mailboxes, mailboxes);
     await arrival('letter');
+    return started;
   });
   const lettersBytes = await stored();
-  const authorityMib = usageOf(process.pid).peakMib;
 
   const { photo, nextPost } = await preparePosts(folder, authority, matcher, pia);
-  const plainly = plainMatcher(mailboxes);
   const usages = () => trial.brokers.map(({ pid }) => usageOf(pid));
-  async function run() {
-    const plain = median(await repeat(TURNS_PER_RUN, () => plainly(photo)));
+  async function run(callPlain) {
+    const plain = await callPlain('time', mailboxes, photo, TURNS_PER_RUN);
     const before = usages();
     const delays = await repeat(TURNS_PER_RUN, async () => {
       const post = nextPost();
@@ -102,8 +103,9 @@ async function measureOn(trial, folder, { runs, mailboxes }) {
     const cpu = usages().map(({ cpuMs }, index) => (cpuMs - before[index].cpuMs) / TURNS_PER_RUN);
     return { plain, delay: median(delays), cpu };
   }
-  await run();
-  const measured = await repeat(runs, run);
+  const [, ...measured] = await withChild('plain-matcher', (call) =>
+    repeat(1 + runs, () => run(call)),
+  );
   const each = (name) => measured.map((one) => one[name]);
 
   return [
@@ -120,7 +122,7 @@ async function measureOn(trial, folder, { runs, mailboxes }) {
     ]),
     figure('An epoch, once', 's', [epoch.ms / 1000]),
     figure('  a leaf', 'ms', [epoch.ms / (LEAVES * mailboxes)]),
-    figure("  the authority's peak memory", 'MiB', [authorityMib]),
+    figure("  the authority's peak memory", 'MiB', [epoch.value.peakMib]),
     figure('  kept by the evaluator, a mailbox', 'bytes', [lettersBytes / mailboxes]),
   ];
 }

@@ -53,6 +53,13 @@ test('the three stages deliver exactly what plain matching does', () => {
   );
 });
 
+test('a pool of many thousand tokens is matched as a small one is', () => {
+  const filters = Array.from({ length: 5000 }, (_, index) => `word${index % 7}`);
+  expect(deliveries(filters, [assetWith({ caption: 'word3' })])).toEqual([
+    filters.map((filter) => filter === 'word3'),
+  ]);
+});
+
 describe('a comparison holds exactly as it does in the open', () => {
   const sign = fc.constantFrom('=', '!=', '<', '<=', '>', '>=');
 

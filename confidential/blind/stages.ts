@@ -9,6 +9,8 @@ import { tokenOf } from './tokens';
 
 /** So that the first few subscriptions cannot be counted. */
 const LEAST_SLOTS = 64;
+/** Of the pool, marked at a time. This much stays in the processor's cache. */
+const STEP_BYTES = 64 * 1024;
 
 /** A leaf is twice its slot, and one more if it is negated. */
 export type Tree = Gate<number>;
@@ -49,13 +51,24 @@ export function shuffle(shuffleKey: Buffer, count: number): Uint32Array {
 
 /** A bit for each token of the pool: whether the header has its mark. */
 export function match(pool: Buffer, { nonce, marks }: { nonce: Buffer; marks: Marks }): Buffer {
-  const sought = markAll(pool, nonce);
-  const count = pool.length / MARK_BYTES;
-  const hits = Buffer.alloc(count / 8);
-  for (let place = 0; place < count; place++) {
-    if (marks.positionOf(sought, place) >= 0) setBit(hits, place);
+  // Nearly every token misses, and its first two bytes say so with a branch that is easy to predict.
+  const sieve = new Uint8Array(2 ** 16);
+  for (let index = 0; index < marks.count; index++) sieve[leadOf(marks.at(index), 0)] = 1;
+
+  const hits = Buffer.alloc(pool.length / MARK_BYTES / 8);
+  for (let from = 0; from < pool.length; from += STEP_BYTES) {
+    const sought = markAll(pool.subarray(from, from + STEP_BYTES), nonce);
+    for (let index = 0, count = sought.length / MARK_BYTES; index < count; index++) {
+      if (sieve[leadOf(sought, index)] && marks.positionOf(sought, index) >= 0) {
+        setBit(hits, from / MARK_BYTES + index);
+      }
+    }
   }
   return hits;
+}
+
+function leadOf(marks: Buffer, index: number): number {
+  return ((marks[index * MARK_BYTES] ?? 0) << 8) | (marks[index * MARK_BYTES + 1] ?? 0);
 }
 
 /** The same bits, by slot. */

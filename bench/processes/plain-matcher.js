@@ -1,0 +1,13 @@
+// Plain matching in a heap of its own. In a large and used one it takes up to twice as long.
+const { answerCalls } = require('../harness/child');
+const { median, repeat } = require('../harness/figures');
+const { plainMatcher } = require('../harness/plain-matching');
+
+let plainly;
+
+answerCalls({
+  async time(count, asset, turns) {
+    plainly ??= plainMatcher(count);
+    return median(await repeat(turns, () => plainly(asset)));
+  },
+});
