@@ -1,4 +1,14 @@
-import { createPrivateKey, createPublicKey, hash, randomBytes, sign, verify } from 'node:crypto';
+import {
+  createPrivateKey,
+  createPublicKey,
+  diffieHellman,
+  generateKeyPairSync,
+  hash,
+  type KeyObject,
+  randomBytes,
+  sign,
+  verify,
+} from 'node:crypto';
 import { fingerprintOf, type SealingKeys } from '../protocol/sealed';
 import { keyFromSeed, type SigningKey } from '../protocol/signing';
 import { labelled } from './bytes';
@@ -38,6 +48,19 @@ export function isSignedBy(
 ): boolean {
   const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' });
   return verify(null, signed(label, message), key, signature);
+}
+
+let probe: KeyObject | undefined;
+
+/** False for a point of small order, with which every exchange gives zero and HPKE refuses to work. */
+export function canBeSealedTo({ box: x }: SealingKeys): boolean {
+  probe ??= generateKeyPairSync('x25519').privateKey;
+  try {
+    const publicKey = createPublicKey({ key: { kty: 'OKP', crv: 'X25519', x }, format: 'jwk' });
+    return diffieHellman({ privateKey: probe, publicKey }).some((byte) => byte !== 0);
+  } catch {
+    return false;
+  }
 }
 
 function signed(label: string, message: Uint8Array): Buffer {

@@ -19,6 +19,18 @@ test('only its recipient opens a message, and only for its purpose', async () =>
   await expect(unsealFrom(dan.keys, cal, 'one', sealed, 'It')).rejects.toThrow('somebody else');
 });
 
+test.each([
+  ['zero', '00'.repeat(32)],
+  ['of order 8', 'e0eb7a7c3b41b8ae1656e3faf19fc46ada098deb9c32b1fd866205165f49b800'],
+])('a sender whose key is %s is refused, since no answer could be sealed', async (_, hex) => {
+  const odd = new Identity();
+  odd.keys.box = Buffer.from(hex, 'hex').toString('base64url');
+  const malformed = { ...refusal, message: expect.stringContaining('a malformed point') };
+  const sealed = await seal(odd, cal.keys, 'one', scoop);
+  await expect(unseal(cal, 'one', sealed, 'It')).rejects.toMatchObject(malformed);
+  await expect(seal(cal, odd.keys, 'one', scoop)).rejects.toMatchObject(malformed);
+});
+
 test('a message with any byte changed, or cut short anywhere, is refused', async () => {
   const sealed = await seal(pia, cal.keys, 'one', scoop);
   for (let at = 0; at < sealed.length; at += 3) {

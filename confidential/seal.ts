@@ -3,7 +3,7 @@ import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from '@hpke
 import { fingerprintOf, type SealingKeys } from '../protocol/sealed';
 import { Fields, framed, labelled } from './bytes';
 import { damaged } from './errors';
-import { type Identity, isSignedBy, SIGNATURE_BYTES } from './identity';
+import { canBeSealedTo, type Identity, isSignedBy, SIGNATURE_BYTES } from './identity';
 import { KEY_BYTES } from './secrets';
 
 const suite = new CipherSuite({
@@ -23,6 +23,9 @@ export async function seal(
   purpose: string,
   content: Buffer,
 ): Promise<Buffer> {
+  if (!canBeSealedTo(recipient)) {
+    throw damaged(`The key ${fingerprintOf(recipient)}`, 'it is a malformed point');
+  }
   const claim = claimOf(purpose, sender.keys, recipient, content);
   const plain = Buffer.concat([
     Buffer.from(sender.keys.sign, 'base64url'),
@@ -54,6 +57,8 @@ export async function unseal(
   const fields = new Fields(Buffer.from(plain), what);
   const publicKey = (): string => fields.take(KEY_BYTES).toString('base64url');
   const sender = { sign: publicKey(), box: publicKey() };
+  // Otherwise it would be admitted, and then no answer, nor any batch of answers, could be sealed.
+  if (!canBeSealedTo(sender)) throw damaged(what, "its sender's key is a malformed point");
   const signature = fields.take(SIGNATURE_BYTES);
   const content = fields.rest();
   const claim = claimOf(purpose, sender, recipient.keys, content);

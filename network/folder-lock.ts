@@ -10,9 +10,9 @@ export function errorCode(error: unknown): unknown {
 /**
  * Takes the folder of `lockPath` for this process, and gives the function that releases it. The
  * lock is the operating system's, held through SQLite on an empty file, so it ends with the process
- * however that ends.
+ * however that ends. `whenTaken` is what to say if another process has it.
  */
-export function lockFolder(lockPath: string): () => void {
+export function lockFolder(lockPath: string, whenTaken?: string): () => void {
   createPrivateFile(lockPath);
   // It has a connection of its own because libsql keeps one open, locks and all, until its
   // prepared statements have been garbage-collected.
@@ -23,7 +23,8 @@ export function lockFolder(lockPath: string): () => void {
     lock.close();
     if (errorCode(error) !== 'SQLITE_BUSY') throw error;
     throw new SetupError(
-      `The data folder ${dirname(lockPath)} is in use. Stop the process that has it open, or choose another folder.`,
+      whenTaken ??
+        `The data folder ${dirname(lockPath)} is in use. Stop the process that has it open, or choose another folder.`,
     );
   }
   return () => void lock.close();

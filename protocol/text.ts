@@ -65,6 +65,13 @@ export function tokens(text: string): string[] {
   return searchable(text).match(TOKEN) ?? [];
 }
 
+const UNSPACED_TOKEN = new RegExp(`^[${UNSPACED}]`, 'u');
+
+/** Whether a token is one character of a script without spaces, and so usually less than a word. */
+export function isCharacterToken(token: string): boolean {
+  return UNSPACED_TOKEN.test(token);
+}
+
 /** Languages disagree on which mark opens and which closes, so any of them does either. */
 export const QUOTE_MARKS = '"“”„‟«»＂「」『』〝〞〟';
 const QUOTE = new RegExp(`[${QUOTE_MARKS}]`);

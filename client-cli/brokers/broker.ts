@@ -43,6 +43,7 @@ export async function startBroker(
   const port = options.port ?? (Number(new URL(charter.brokers[role].url).port) || usualPort(role));
   let server: LocalServer;
   try {
+    await stage.outbox?.requireLatest();
     // A crash may have come between starting an epoch and forgetting the one before.
     await stage.parts.forgetBefore(progressIn(home.database).epoch);
     server = await listen(
@@ -88,11 +89,13 @@ function statusOf(
   { role, identity, charter, database }: Home,
   { parts, outbox }: Stage,
 ): BrokerStatus {
+  const { epoch, sequence } = progressIn(database);
   return {
     role,
     fingerprint: identity.fingerprint,
     authority: fingerprintOf(charter.authority),
-    epoch: progressIn(database).epoch,
+    epoch,
+    sequence,
     held: parts.highest(),
     waiting: outbox?.waiting() ?? 0,
     fault: outbox?.fault ?? null,

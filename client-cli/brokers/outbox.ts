@@ -1,13 +1,23 @@
 import { z } from 'zod';
 import type { Role } from '../../confidential/blind/charter';
+import { parseHeader } from '../../confidential/blind/header';
 import { BLIND_LIMITS } from '../../confidential/blind/limits';
-import { PATHS, type Relayed, sealMessage, writeRelayed } from '../../confidential/blind/messages';
+import {
+  PATHS,
+  readRelayed,
+  type Relayed,
+  sealMessage,
+  writeRelayed,
+} from '../../confidential/blind/messages';
 import { RefusalError } from '../../protocol/refusals';
+import { SetupError } from '../../protocol/setup-error';
 import { pause, pauseAfter } from '../library/backoff';
 import { BrokerLink } from '../library/blind/broker-link';
 import type { Transport } from '../library/confidential/remote';
-import { lendChunks } from '../library/file-chunks';
+import { hashFile, lendChunks } from '../library/file-chunks';
+import { errorCode } from '../library/whole-file';
 import type { Home } from './home';
+import { progressIn } from './progress';
 
 const Taken = z.object({});
 const OLDEST = 'SELECT sequence, file, message FROM outbox ORDER BY sequence LIMIT 1';
@@ -17,11 +27,13 @@ const SPAN = 'SELECT (SELECT max(sequence) FROM outbox) - (SELECT min(sequence) 
 const MOST_FAILURES_COUNTED = 4;
 /** Time for the next broker to open its part after a restart. */
 const LOADING_SECONDS = 60;
+/** A broker must be able to start while the next one is away. */
+const GLANCE_MS = 3000;
 
 /** What a broker owes the next one. It sends one message at a time, until that is taken. */
 export class Outbox {
   fault: string | null = null;
-  /** Set while the two brokers disagree on what has passed, which waiting does not mend. */
+  /** Set while the next broker refuses a message, which waiting does not mend. */
   private rift: RefusalError | undefined;
   private readonly link: BrokerLink;
   private readonly stopping = new AbortController();
@@ -61,6 +73,18 @@ export class Outbox {
     this.wake();
   }
 
+  /** A folder that was put back would take publications under numbers that are used, and lose them. */
+  async requireLatest(): Promise<void> {
+    const { database, role } = this.home;
+    const signal = AbortSignal.timeout(GLANCE_MS);
+    const next = await this.link.status({ signal }).catch(() => undefined);
+    const { sequence } = progressIn(database);
+    if (!next || next.sequence <= sequence) return;
+    throw new SetupError(
+      `The ${this.to} has had ${next.sequence} messages, and this ${role} knows of ${sequence}. Its folder has been put back to an earlier state. Run it on the latest.`,
+    );
+  }
+
   start(): void {
     this.running = this.run();
   }
@@ -85,19 +109,43 @@ export class Outbox {
         const fault = error instanceof Error ? error.message : String(error);
         if (fault !== this.fault) this.log(`Trying again until it works: ${fault}`);
         this.fault = fault;
-        if (error instanceof RefusalError && error.code === 'cursor_ahead') this.rift = error;
+        if (error instanceof RefusalError) this.rift = error;
         await pause(pauseAfter(Math.min(failures++, MOST_FAILURES_COUNTED)), signal);
       }
     }
   }
 
   private async send(sequence: number, file: string | null, content: Buffer): Promise<void> {
-    const { charter, role, identity, database, files } = this.home;
-    const message = await sealMessage(charter, { from: role, to: this.to }, identity, content);
-    const posted = { message, file: file === null ? undefined : lendChunks(files.pathOf(file)) };
-    const waiting = { signal: this.stopping.signal, waitSeconds: LOADING_SECONDS };
-    await this.link.post(PATHS.stream, posted, Taken, waiting);
+    const { database, files } = this.home;
+    const path = file === null ? undefined : files.pathOf(file);
+    try {
+      await this.post(content, path);
+    } catch (error) {
+      const message = readRelayed(content);
+      if (path === undefined || !(await isLost(path, message, error))) throw error;
+      // One bad file must cost one publication, and not all that wait behind it.
+      await this.post(writeRelayed({ ...message, isFileLost: true }));
+      const { id, publisher } = parseHeader(message.header);
+      this.log(
+        `The file of ${id} by ${publisher.name} was lost on this disk. It must be published again.`,
+      );
+    }
     database.run('DELETE FROM outbox WHERE sequence = ?', sequence);
     if (file !== null) await files.remove(file);
   }
+
+  private async post(content: Buffer, path?: string): Promise<void> {
+    const { charter, role, identity } = this.home;
+    const message = await sealMessage(charter, { from: role, to: this.to }, identity, content);
+    const posted = { message, file: path === undefined ? undefined : lendChunks(path) };
+    const waiting = { signal: this.stopping.signal, waitSeconds: LOADING_SECONDS };
+    await this.link.post(PATHS.stream, posted, Taken, waiting);
+  }
+}
+
+/** Whether the file is why sending it failed. */
+async function isLost(path: string, { header }: Relayed, failure: unknown): Promise<boolean> {
+  if (errorCode(failure) === 'ENOENT') return true;
+  const isRefused = failure instanceof RefusalError && failure.code === 'invalid_input';
+  return isRefused && (await hashFile(path)) !== parseHeader(header).body.sha256;
 }

@@ -1,7 +1,12 @@
 /** How the second and third brokers take messages from the one before: in order, and once each. */
 import type { Role } from '../../confidential/blind/charter';
 import { parseHeader } from '../../confidential/blind/header';
-import { openMessage, readRelayed, type Relayed } from '../../confidential/blind/messages';
+import {
+  openMessage,
+  readRelayed,
+  type Relayed,
+  writeRelayed,
+} from '../../confidential/blind/messages';
 import type { Parts } from '../../confidential/blind/parts';
 import { damaged } from '../../confidential/errors';
 import { sha256Hex } from '../../protocol/hashing';
@@ -10,6 +15,8 @@ import type { HeldParts } from './held-parts';
 import type { Home } from './home';
 import type { Posted } from './intake';
 import { advance, progressIn } from './progress';
+
+const NO_FILE = { sha256: sha256Hex(''), bytes: 0 };
 
 export interface Consumer<R extends Role> {
   from: Role;
@@ -35,7 +42,8 @@ export async function takeRelayed<R extends Role>(
   );
   const message = readRelayed(content);
   const { sequence, epoch, header, hits } = message;
-  const digest = sha256Hex(content);
+  // A message is the same one if it has lost its file since it was first taken.
+  const digest = sha256Hex(writeRelayed({ ...message, isFileLost: undefined }));
 
   // The sender has one message out at a time, so only the last can come again.
   function isNew(): boolean {
@@ -63,7 +71,8 @@ export async function takeRelayed<R extends Role>(
     return;
   }
   if (8 * hits.length !== part.slots) throw damaged('The message', 'its bits do not fit its epoch');
-  await files.receive(parseHeader(header).body, posted.file, (file) =>
+  const body = message.isFileLost ? NO_FILE : parseHeader(header).body;
+  await files.receive(body, posted.file, (file) =>
     commit(() => consumer.store(message, part, file)),
   );
 }

@@ -12,6 +12,7 @@ test.each([
   ['editorial != 5', /a key that opens everything/],
   ['editorial < 0', /can match nothing/],
   ['"a late winning goal"', /at most 3 words in a row/],
+  ['東京オリンピック開会式', /or 8 characters of a script without spaces/],
   [manyRanges, /takes \d+ leaves, and a blind one has at most 256/],
   ['topic = cooking', /cooking/],
   ['topic = sport AND', /position 18/],
@@ -25,7 +26,7 @@ test("a key enforces a topic's NOT, and leaves any other to the evaluator", () =
 });
 
 test('a publication with too many tags, or an unknown topic, is refused', () => {
-  const caption = Array.from({ length: 1500 }, (_, index) => `w${index}`).join(' ');
-  expect(() => tagsOf(assetWith({ caption }), TOPICS)).toThrow(/at most 4096. Shorten the caption/);
+  const caption = Array.from({ length: 3000 }, (_, index) => `w${index}`).join(' ');
+  expect(() => tagsOf(assetWith({ caption }), TOPICS)).toThrow(/at most 8192. Shorten the caption/);
   expect(() => tagsOf(assetWith({ topics: ['cooking'] }), TOPICS)).toThrow('cooking');
 });

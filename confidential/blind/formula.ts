@@ -6,7 +6,7 @@ import { checkTopics, withAncestors } from '../../protocol/topic';
 import { constantOf, type Gate, joinGates, leafGate, leavesOf, replaceLeaves } from './gates';
 import { BLIND_LIMITS } from './limits';
 import { coveringTags } from './ranges';
-import { lackingTag, phraseTag, valueTag } from './tags';
+import { isShortPhrase, lackingTag, phraseTag, valueTag } from './tags';
 
 export type Formula = Gate<{ tag: string; isNegated: boolean }>;
 
@@ -61,11 +61,11 @@ function tagsFor(condition: Condition): string[] {
     case 'within':
       return coveringTags(condition.field, condition.min, condition.max);
     case 'words':
-      if (condition.phrase.split(' ').length <= BLIND_LIMITS.phraseWords) {
+      if (isShortPhrase(condition.phrase.split(' '))) {
         return [phraseTag(condition.phrase)];
       }
       throw unusable(
-        `has the phrase ${quoted(condition.phrase)}, and a blind one takes at most ${BLIND_LIMITS.phraseWords} words in a row. Join shorter runs of it with AND`,
+        `has the phrase ${quoted(condition.phrase)}, and a blind one takes at most ${BLIND_LIMITS.phraseWords} words in a row, or ${BLIND_LIMITS.phraseCharacters} characters of a script without spaces. Join shorter runs of it with AND`,
       );
   }
 }

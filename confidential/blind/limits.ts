@@ -2,8 +2,10 @@ import { MIB } from '../../protocol/limits';
 
 export const BLIND_LIMITS = {
   /** Of one publication. The usual photo has about 500, most of them for its numbers and dates. */
-  tags: 4096,
+  tags: 8192,
   phraseWords: 3,
+  /** In scripts without spaces. A phrase of both kinds may take a share of each. */
+  phraseCharacters: 8,
   /** Of one filter. A comparison takes up to 39. */
   leaves: 256,
   /** Of all filters together. */

@@ -41,8 +41,14 @@ export interface Relayed {
   epoch: number;
   header: Buffer;
   hits: Buffer;
+  /** A disk has lost its file. It goes on without, so that its readers hear of that. */
+  isFileLost?: true | undefined;
 }
-const Numbering = z.object({ sequence: Version, epoch: Version });
+const Numbering = z.object({
+  sequence: Version,
+  epoch: Version,
+  isFileLost: z.literal(true).optional(),
+});
 
 export const BrokerStatus = z.object({
   role: Role,
@@ -50,6 +56,8 @@ export const BrokerStatus = z.object({
   /** The fingerprint of the authority that it serves. */
   authority: ShortId,
   epoch: Count,
+  /** The number of the last message that it has stored. */
+  sequence: Count,
   /** The latest epoch whose part it has, started or not. */
   held: Count,
   /** Messages that the next broker has not yet taken. */
@@ -68,8 +76,8 @@ export const EntryReply = z.object({
 });
 export type EntryReply = z.infer<typeof EntryReply>;
 
-export function writeRelayed({ sequence, epoch, header, hits }: Relayed): Buffer {
-  return framed(JSON.stringify({ sequence, epoch }), header, hits);
+export function writeRelayed({ sequence, epoch, isFileLost, header, hits }: Relayed): Buffer {
+  return framed(JSON.stringify({ sequence, epoch, isFileLost }), header, hits);
 }
 
 export function readRelayed(bytes: Buffer): Relayed {

@@ -136,6 +136,19 @@ test.each([
   expect(deliveries([filter], [asset])).toEqual([[isDue]]);
 });
 
+test.each([
+  ['東京オリンピック', true],
+  ['大谷翔平 AND NOT 大谷平', true],
+  ['"2027 大谷翔平"', true],
+  ['우크라이나', true],
+  ['ฟุตบอล', true],
+  ['オリンピック大谷', false],
+])('a word in a script without spaces is found as in the open: %s', (filter, isDue) => {
+  const asset = assetWith({ caption: '東京オリンピック2027大谷翔平、우크라이나에서 ฟุตบอลโลก' });
+  expect(new Candidate(asset).matches(filterOf(filter))).toBe(isDue);
+  expect(deliveries([filter], [asset])).toEqual([[isDue]]);
+});
+
 test('a pool is padded to a power of two, and shuffled by its key', () => {
   const formulas = Array.from({ length: 65 }, (_, index) => formulaOf(`word${index}`));
   const tagKey = randomBytes(32).toString('hex');

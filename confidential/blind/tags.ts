@@ -9,7 +9,7 @@ import {
   textsIn,
 } from '../../protocol/filter';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
-import { tokens } from '../../protocol/text';
+import { isCharacterToken, tokens } from '../../protocol/text';
 import { checkTopics, withAncestors } from '../../protocol/topic';
 import { BLIND_LIMITS } from './limits';
 import { prefixTags, SCALES } from './ranges';
@@ -37,11 +37,21 @@ export function tagsOf(asset: Filtered, topics: readonly string[]): string[] {
   throw new RefusalError('too_large', detail);
 }
 
+/** Whether a publication with these tokens in a row has a tag for them. */
+export function isShortPhrase(run: readonly string[]): boolean {
+  const { phraseWords, phraseCharacters } = BLIND_LIMITS;
+  const characters = run.filter(isCharacterToken).length;
+  const taken = characters * phraseWords + (run.length - characters) * phraseCharacters;
+  return taken <= phraseWords * phraseCharacters;
+}
+
 function phrasesIn(text: string): string[] {
   const words = tokens(text);
   return words.flatMap((_, start) =>
     words
-      .slice(start, start + BLIND_LIMITS.phraseWords)
-      .map((_, last, run) => run.slice(0, last + 1).join(' ')),
+      .slice(start, start + BLIND_LIMITS.phraseCharacters)
+      .map((_, last, longest) => longest.slice(0, last + 1))
+      .filter(isShortPhrase)
+      .map((run) => run.join(' ')),
   );
 }

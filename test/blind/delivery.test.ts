@@ -51,11 +51,11 @@ test('a reader removes what a killed one left long ago, and nothing that may be 
   await system.nextEpoch();
   await pia.publish('goal');
   await system.settled();
-  const incoming = join(desk.party.folder, 'incoming');
-  mkdirSync(incoming);
-  for (const name of ['.old.part', 'recent']) writeFileSync(join(incoming, name), 'ciphertext');
-  utimesSync(join(incoming, '.old.part'), 0, 0);
+  const scratch = join(desk.party.folder, 'scratch');
+  mkdirSync(scratch);
+  for (const name of ['.old.part', 'recent']) writeFileSync(join(scratch, name), 'ciphertext');
+  utimesSync(join(scratch, '.old.part'), 0, 0);
 
   expect(await desk.captions()).toEqual(['goal']);
-  expect(readdirSync(incoming)).toEqual(['recent']);
+  expect(readdirSync(scratch)).toEqual(['recent']);
 });

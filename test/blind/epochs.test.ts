@@ -39,7 +39,12 @@ async function backUp(name: Role | 'authority', copy = `${name}.backup`) {
     if (name !== 'authority') await system.stop(name);
     rmSync(system.path(to), { recursive: true, force: true });
     cpSync(system.path(from), system.path(to), { recursive: true });
-    if (name !== 'authority') await system.start(name);
+    if (name === 'authority') return;
+    // With the next broker away, it cannot find out at its start that it is behind.
+    const next = ROLES[ROLES.indexOf(name) + 1];
+    if (next) await system.stop(next);
+    await system.start(name);
+    if (next) await system.start(next);
   }
   await replace(name, copy);
   return () => replace(copy, name);
@@ -306,6 +311,19 @@ describe("a broker's folder that is put back", () => {
       await pia.publish('goal 2');
       // What the matcher took while it was put back has gone with that folder.
       expect(await news(reader)).toEqual([...(role === 'matcher' ? [] : taken), 'goal 2']);
+    },
+  );
+
+  test.each(ROLES.slice(0, 2))(
+    'does not start if the next one is ahead of the %s',
+    async (role) => {
+      await backUp(role);
+      await system.nextEpoch();
+      await expect(
+        startBroker(system.path(`${role}.backup`), { port: 0, log: () => undefined }),
+      ).rejects.toThrow(
+        /has had 1 messages, and this \w+ knows of 0. Its folder has been put back/,
+      );
     },
   );
 

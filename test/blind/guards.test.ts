@@ -8,6 +8,7 @@ import { BrokerLink } from '../../client-cli/library/blind/broker-link';
 import { charterIn } from '../../client-cli/library/blind/charter-file';
 import { Epochs } from '../../client-cli/library/blind/epochs';
 import { makeRequest, openParty } from '../../client-cli/library/blind/party';
+import * as describing from '../../client-cli/library/confidential/describe-file';
 import { readIdentity } from '../../client-cli/library/confidential/identity-file';
 import { loadAbe } from '../../confidential/blind/abe';
 import { type Role, ROLES } from '../../confidential/blind/charter';
@@ -255,7 +256,7 @@ describe('the matcher', () => {
       created: true,
     });
     await expect(publish(await headerBy(own, withTags(BLIND_LIMITS.tags + 1)))).rejects.toThrow(
-      /over 4096 tags/,
+      /over 8192 tags/,
     );
     const room = BLIND_LIMITS.messageBytes - (await headerBy(own, { padding: '' })).length;
     await expect(publish(await headerBy(own, { padding: 'x'.repeat(room) }))).rejects.toMatchObject(
@@ -354,6 +355,7 @@ describe('an oversized filter', () => {
     );
     await expect(system.subscriber('goal '.repeat(300))).rejects.toThrow(/is refused/);
     await expect(system.subscriber('NOT goal')).rejects.toThrow(/opens everything/);
+    await expect(system.subscriber('photographer = pai')).rejects.toThrow(/no such publisher/);
     expect(await system.authority.register.approvals.all()).toHaveLength(1);
   });
 });
@@ -446,6 +448,38 @@ describe('a reader', () => {
       'goal',
     ]);
     expect(await reader.read()).toEqual([]);
+  });
+
+  test('takes no publication twice', async () => {
+    await pia.publish('goal');
+    await damage((database) =>
+      database.run('INSERT INTO entries SELECT mailbox, 3, item FROM entries WHERE position = 2'),
+    );
+    expect(await reader.captions({ limit: 1 })).toEqual(['goal']);
+    await expect(reader.read()).rejects.toMatchObject(
+      refusal('out_of_order', /Entry 3 .*replayed/),
+    );
+  });
+
+  test("lets no publisher pose as a version of another's photo", async () => {
+    const mal = await system.publisher('mal');
+    await system.nextEpoch();
+    const { id } = await pia.publish('goal');
+    const { describeFile } = { ...describing };
+    for (const pose of [{ id }, { version: 2 }, { editedBy: 'pia' }, { reason: 'Wrong caption' }]) {
+      jest.spyOn(describing, 'describeFile').mockImplementationOnce(async (...args) => {
+        const { asset, warnings } = await describeFile(...args);
+        return { asset: { ...asset, ...pose }, warnings };
+      });
+      await mal.publish('own goal');
+    }
+    await system.settled();
+    expect(told(await reader.read())).toEqual([
+      'epoch 2',
+      'goal',
+      expect.stringMatching(/^refused: .*the id of another publisher's/),
+      ...Array(3).fill(expect.stringMatching(/^refused: .*poses as a version/)),
+    ]);
   });
 
   test("that has lost an epoch's key loses that epoch, and no more", async () => {

@@ -21,7 +21,10 @@ export async function start(
   options: AuthorityOptions & { ifChanged?: boolean; restored?: boolean },
 ): Promise<void> {
   const authority = await Authority.open(options.dir);
-  const release = lockFolder(join(authority.folder, 'epoch.lock'));
+  const release = lockFolder(
+    join(authority.folder, 'epoch.lock'),
+    'Another command is starting an epoch.',
+  );
   async function* started(): AsyncGenerator<ShownEpoch> {
     const epochs = new Epochs(authority, transport(options));
     for await (const one of epochs.start(options)) yield shown(one);

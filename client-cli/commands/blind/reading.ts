@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { formulaOf } from '../../../confidential/blind/formula';
+import { lockFolder } from '../../../network/folder-lock';
 import { TypedFeedName } from '../../../protocol/sealed';
 import { argument, Limit, optional } from '../../arguments';
 import { CommandError, EXIT } from '../../exit';
@@ -46,10 +48,12 @@ export async function read(options: ReadOptions, given: string): Promise<void> {
   const { output, skipLost, restart, follow, json } = options;
   const name = argument(TypedFeedName, given, 'The name');
   const limit = optional(Limit, options.limit, '--limit');
-  const mailbox = new Mailbox(
-    await requireParty(options, 'mailbox', name),
-    name,
-    transport(options),
+  const party = await requireParty(options, 'mailbox', name);
+  const mailbox = new Mailbox(party, name, transport(options));
+  // Two readers that shared a place would each report every entry.
+  const release = lockFolder(
+    join(party.folder, 'reading.lock'),
+    `Another command is reading ${name}.`,
   );
   const following = untilStopped(options);
   if (follow && !json) note({ text: `Following ${name}. Ctrl-C stops.`, style: 'faint' });
@@ -65,7 +69,10 @@ export async function read(options: ReadOptions, given: string): Promise<void> {
     if (!(error instanceof ConfidentialError) || advice === undefined) throw error;
     throw new CommandError(error.code, `${error.message} ${advice}`);
   });
-  const count = await explainingOutage(printing, 'Your place is kept. Try again, or add --follow.');
+  const place = restart ? 'The next read needs no --restart.' : 'Your place is kept.';
+  const count = await explainingOutage(printing, `${place} Try again, or add --follow.`).finally(
+    release,
+  );
 
   if (following.signal?.aborted) {
     if (!follow) process.exitCode = EXIT.interrupted;

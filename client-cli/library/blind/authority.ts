@@ -9,13 +9,16 @@ import { formulaOf } from '../../../confidential/blind/formula';
 import { leavesOf } from '../../../confidential/blind/gates';
 import { openRequest, type Request } from '../../../confidential/blind/letters';
 import { BLIND_LIMITS } from '../../../confidential/blind/limits';
-import type { Identity } from '../../../confidential/identity';
+import { damaged } from '../../../confidential/errors';
+import { canBeSealedTo, type Identity } from '../../../confidential/identity';
+import { parseFilter, valuesNamed } from '../../../protocol/filter';
 import { DayOrInstant } from '../../../protocol/http/inputs';
 import { LIMITS } from '../../../protocol/limits';
-import { RefusalError } from '../../../protocol/refusals';
+import { RefusalError, unwrap } from '../../../protocol/refusals';
 import { Reference, TypedAccountName } from '../../../protocol/scalars';
 import { fingerprintOf, type SealingKeys } from '../../../protocol/sealed';
 import { SetupError } from '../../../protocol/setup-error';
+import { quoted } from '../../../protocol/text';
 import { INITIAL_TOPICS, TypedTopic, withAncestors } from '../../../protocol/topic';
 import { spacedFingerprint, TypedFingerprint } from '../confidential/fingerprint';
 import { checked } from '../connection';
@@ -52,7 +55,7 @@ export class Authority {
       fingerprintOf((earlier?.brokers ?? brokers)[role].keys) === fingerprintOf(brokers[role].keys);
     if (!ROLES.every(isSame)) {
       throw new SetupError(
-        `${folder} holds an authority with other brokers. Choose another folder.`,
+        `${folder} holds an authority with other brokers. Choose another folder with --dir.`,
       );
     }
     const authority = new Authority(folder, identity, signCharter(identity, brokers));
@@ -121,6 +124,13 @@ export class Authority {
     const to = checked(DayOrInstant.optional(), terms.to, 'The end date') ?? null;
     if (hasExpired({ to })) throw new RefusalError('invalid_input', 'The end date has passed.');
     const leaves = leavesOf(formulaOf(filter, await this.register.topicNames())).length;
+    for (const name of valuesNamed(unwrap(parseFilter(filter)), 'photographer')) {
+      if (await this.register.publishers.get(name)) continue;
+      throw new RefusalError(
+        'not_found',
+        `The filter names ${quoted(name)}, and no such publisher is enrolled.`,
+      );
+    }
     const others = (await this.register.approvals.all()).filter(
       (other) => !hasExpired(other) && fingerprintOf(other.keys) !== fingerprintOf(keys),
     );
@@ -152,6 +162,8 @@ export class Authority {
 function brokersOn(cards: readonly Card[]): Record<Role, Contact> {
   const contactOf = (role: Role): Contact => {
     const [card, another] = cards.filter((one) => one.role === role);
+    if (card && !canBeSealedTo(card.keys))
+      throw damaged(`The ${role}'s card`, 'its key is a malformed point');
     if (card && !another) return { url: brokerUrl(card.url), keys: card.keys };
     throw new RefusalError('invalid_input', `Exactly one of the cards must be the ${role}'s.`);
   };

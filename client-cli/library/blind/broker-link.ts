@@ -1,12 +1,16 @@
+import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import type { BlindCharter, Role } from '../../../confidential/blind/charter';
 import { BrokerStatus, PATHS } from '../../../confidential/blind/messages';
-import { framed, readJson } from '../../../confidential/bytes';
+import { framed } from '../../../confidential/bytes';
+import { RefusalError } from '../../../protocol/refusals';
 import { fingerprintOf } from '../../../protocol/sealed';
 import { SetupError } from '../../../protocol/setup-error';
 import { Remote, type Transport, type Waiting } from '../confidential/remote';
 import { UnreachableError } from '../errors';
-import { chunksOf, type HttpRequest, readBytes } from '../exchange';
+import { chunksOf, Fault, type HttpRequest, readReply } from '../exchange';
+
+const FILE_TYPE = 'application/octet-stream';
 
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 type Get = Pick<HttpRequest, 'path' | 'headers'>;
@@ -24,18 +28,26 @@ export class BrokerLink {
   }
 
   /** Also makes sure that the charter's broker is the one at its address. */
-  async status(): Promise<BrokerStatus> {
-    const status = await this.get({ path: PATHS.status }, BrokerStatus);
+  async status(waiting?: Waiting): Promise<BrokerStatus> {
+    const status = await this.call({ method: 'GET', path: PATHS.status }, BrokerStatus, waiting);
     const { charter, role, remote } = this;
     if (status.fingerprint !== fingerprintOf(charter.brokers[role].keys)) {
-      throw new SetupError(`What answers at ${remote.url} is not this charter's ${role}.`);
+      throw new SetupError(
+        `What answers at ${remote.url} is not this charter's ${role}. If it was set up anew, you need its new charter, and a new name or folder.`,
+      );
     }
     if (status.authority === fingerprintOf(charter.authority)) return status;
     throw new SetupError(`The ${role} at ${remote.url} serves another authority.`);
   }
 
-  get<T>(request: Get, reply: z.ZodType<T>, waiting?: Waiting): Promise<T> {
-    return this.call({ method: 'GET', ...request }, reply, waiting);
+  async get<T>(request: Get, reply: z.ZodType<T>, waiting?: Waiting): Promise<T> {
+    try {
+      return await this.call({ method: 'GET', ...request }, reply, waiting);
+    } catch (error) {
+      // Another authority's broker refuses too, and for a reason that would mislead.
+      if (error instanceof RefusalError) await this.status(waiting);
+      throw error;
+    }
   }
 
   download(
@@ -44,7 +56,12 @@ export class BrokerLink {
     waiting?: Waiting,
   ): Promise<void> {
     const get = { method: 'GET', ...request } as const;
-    return this.named(this.remote.call(get, (reply) => keep(chunksOf(reply)), waiting));
+    function read(reply: IncomingMessage): Promise<void> {
+      const type = reply.headers['content-type'] ?? FILE_TYPE;
+      if (type !== FILE_TYPE) throw new Fault('lost', 'its reply is not a file');
+      return keep(chunksOf(reply));
+    }
+    return this.named(this.remote.call(get, read, waiting));
   }
 
   post<T>(
@@ -60,9 +77,14 @@ export class BrokerLink {
     return this.call({ method: 'POST', path, body: body() }, reply, waiting);
   }
 
-  private async call<T>(request: HttpRequest, reply: z.ZodType<T>, waiting?: Waiting): Promise<T> {
-    const bytes = await this.named(this.remote.call(request, readBytes, waiting));
-    return readJson(reply, bytes, `The reply from ${this.remote.url}`);
+  /** A proxy's page in the place of a reply is an outage, whatever its status. */
+  private call<T>(request: HttpRequest, schema: z.ZodType<T>, waiting?: Waiting): Promise<T> {
+    async function read(reply: IncomingMessage): Promise<T> {
+      const parsed = schema.safeParse(await readReply(reply));
+      if (parsed.success) return parsed.data;
+      throw new Fault('lost', "its reply is not a broker's");
+    }
+    return this.named(this.remote.call(request, read, waiting));
   }
 
   private async named<T>(calling: Promise<T>): Promise<T> {

@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { type Role, ROLES } from '../../../confidential/blind/charter';
 import { planEpoch, type Roll } from '../../../confidential/blind/epoch';
+import { BLIND_LIMITS } from '../../../confidential/blind/limits';
 import { type Order, PATHS, sealMessage } from '../../../confidential/blind/messages';
 import { Fields, type Format, framed, magicOf, readJson } from '../../../confidential/bytes';
 import { sha256Hex } from '../../../protocol/hashing';
+import { MIB } from '../../../protocol/limits';
 import { RefusalError } from '../../../protocol/refusals';
 import { Count, Instant, Sha256, Version } from '../../../protocol/scalars';
 import { fingerprintOf, SealingKeys } from '../../../protocol/sealed';
@@ -37,6 +39,14 @@ interface Plan {
 }
 
 const digestOf = (roll: Roll): string => sha256Hex(JSON.stringify(roll));
+
+/** A stored plan is sent until it is taken, so one that no broker would take must not be stored. */
+function requireFit(role: Role, part: Buffer): void {
+  if (part.length <= BLIND_LIMITS.partBytes) return;
+  const remedy = role === 'matcher' ? 'Expel some publishers' : 'Revoke some mailboxes';
+  const detail = `The ${role}'s part of this epoch would be over the limit of ${BLIND_LIMITS.partBytes / MIB} MiB. ${remedy}.`;
+  throw new RefusalError('limit_reached', detail);
+}
 
 /** The caller keeps any other process from starting one meanwhile. */
 export class Epochs {
@@ -110,6 +120,7 @@ export class Epochs {
       ...{ publishers: roll.publishers.length, mailboxes },
     };
     const parts = await planEpoch(identity, charter, epoch, roll, leavers);
+    for (const role of ROLES) requireFit(role, parts[role]);
     const content = framed(JSON.stringify(summary), ...ROLES.map((role) => parts[role]));
     if (await createFile(this.planPath, Buffer.concat([magicOf(PLAN_FORMAT), content]))) {
       return { summary, parts };

@@ -1,38 +1,32 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type Header, verifyHeader } from '../../../confidential/blind/header';
 import { MailboxLetter, openLetter } from '../../../confidential/blind/letters';
-import { unlock } from '../../../confidential/blind/lock';
 import { EntryReply, PATHS } from '../../../confidential/blind/messages';
 import { headersForEntry } from '../../../confidential/blind/proof';
-import { ConfidentialError, damaged } from '../../../confidential/errors';
-import { Candidate, parseFilter } from '../../../protocol/filter';
-import { RefusalError, unwrap } from '../../../protocol/refusals';
+import { ConfidentialError } from '../../../confidential/errors';
+import { RefusalError } from '../../../protocol/refusals';
 import { Count } from '../../../protocol/scalars';
 import { type Following, persistently, WAIT_SECONDS } from '../confidential/persist';
 import type { Transport } from '../confidential/remote';
-import { type SavedFile, saveDecrypted } from '../confidential/save-file';
 import { writeExactly } from '../confidential/write-exactly';
 import type { HttpRequest } from '../exchange';
 import { readRecord, replaceRecord } from '../records';
+import { Arrivals } from './arrivals';
 import { BrokerLink } from './broker-link';
-import { newIncomingPath } from './incoming';
+import { type Delivery, openDelivery, refusedDelivery } from './delivery';
 import { epochOfNotice } from './notice';
 import type { Party } from './party';
+import { withScratch } from './scratch';
 
 const Place = z.object({ cursor: Count, letter: MailboxLetter.nullable() });
 type Place = z.infer<typeof Place>;
 const START: Place = { cursor: 0, letter: null };
 
-type Grant = NonNullable<MailboxLetter['grant']>;
-
 type Finding =
-  | ({ type: 'publication'; epoch: number } & SavedFile)
+  | Delivery
   /** Without a filter, the subscription has ended. */
   | { type: 'epoch'; epoch: number; filter: string | null; to: string | null; isChange: boolean }
-  /** Its publisher signed it so, and fetching it again would not help. */
-  | { type: 'refused'; publisher: string; detail: string }
   /** Only with `skipLost`. */
   | { type: 'lost'; detail: string };
 
@@ -50,6 +44,7 @@ export interface MailboxReading extends Following {
 /** A subscriber's end of its mailbox. */
 export class Mailbox {
   private readonly evaluator: BrokerLink;
+  private readonly arrivals: Arrivals;
   private readonly placePath: string;
 
   /** `name` is what its owner calls it. It begins the names of saved files. */
@@ -59,6 +54,7 @@ export class Mailbox {
     transport?: Transport,
   ) {
     this.evaluator = new BrokerLink(party.charter, 'evaluator', transport);
+    this.arrivals = new Arrivals(party.folder);
     this.placePath = join(party.folder, 'reading.json');
   }
 
@@ -71,7 +67,10 @@ export class Mailbox {
 
   /** Saves each new publication in `folder`. An entry counts as read once the loop asks for the next. */
   async *read(folder: string, options: MailboxReading = {}): AsyncGenerator<BlindEvent, void> {
-    if (options.restart) await replaceRecord(this.placePath, START);
+    if (options.restart) {
+      await replaceRecord(this.placePath, START);
+      await this.arrivals.forget();
+    }
     let left = options.limit ?? Infinity;
     const wantsMore = (): boolean => left > 0 && !options.signal?.aborted;
     for await (const event of persistently(
@@ -158,13 +157,17 @@ export class Mailbox {
     const what = `Entry ${position}`;
     const header = this.verified(bytes, what);
     if (!letter?.grant || header.epoch !== letter.epoch) throw outOfOrder(what);
-    const bodyPath = await newIncomingPath(this.party.folder);
-    try {
-      await this.download(position, header, bodyPath, signal);
-      return await this.decrypt(header, letter.grant, bodyPath, { position, folder });
-    } finally {
-      await rm(bodyPath, { force: true });
+    const first = await this.arrivals.first(header, position);
+    if (first.position !== position) {
+      if (first.publisher === header.publisher.keys.sign) throw outOfOrder(what);
+      return refusedDelivery(header, "it has the id of another publisher's");
     }
+    const { grant } = letter;
+    return withScratch(this.party.folder, async (scratch) => {
+      const bodyPath = join(scratch, 'body');
+      await this.download(position, header, bodyPath, signal);
+      return openDelivery(header, grant, bodyPath, { folder, prefix: `${this.name}-${position}` });
+    });
   }
 
   private verified(bytes: Buffer, what: string): Header {
@@ -188,36 +191,6 @@ export class Mailbox {
       if (!(cause instanceof RefusalError) || cause.code !== 'not_found') throw cause;
       throw new ConfidentialError('missing', `The evaluator lacks the file of entry ${position}.`);
     });
-  }
-
-  /** A publisher's mistake must not stop a mailbox that all publishers share. */
-  private async decrypt(
-    header: Header,
-    { key, filter }: Grant,
-    bodyPath: string,
-    { position, folder }: { position: number; folder: string },
-  ): Promise<Finding> {
-    const { name: publisher } = header.publisher;
-    const what = `The publication by ${publisher}`;
-    try {
-      const fileKey = await unlock(key, header, what);
-      if (!fileKey) throw damaged(what, "this mailbox's key does not open it");
-      const saved = await saveDecrypted(bodyPath, fileKey, {
-        folder,
-        prefix: `${this.name}-${position}`,
-        what,
-        vet(asset) {
-          if (asset.photographer !== publisher)
-            throw damaged(what, 'it names another photographer');
-          if (new Candidate(asset).matches(unwrap(parseFilter(filter)))) return;
-          throw damaged(what, "its text does not match this mailbox's filter");
-        },
-      });
-      return { type: 'publication', epoch: header.epoch, ...saved };
-    } catch (error) {
-      if (!(error instanceof ConfidentialError)) throw error;
-      return { type: 'refused', publisher, detail: error.message };
-    }
   }
 }
 

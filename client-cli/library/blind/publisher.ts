@@ -1,5 +1,3 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { ConfidentialAsset } from '../../../confidential/asset';
@@ -24,6 +22,7 @@ import { hashFile, lendChunks } from '../file-chunks';
 import { createRecord, readRecord, replaceRecord } from '../records';
 import { BrokerLink } from './broker-link';
 import type { Party } from './party';
+import { withScratch } from './scratch';
 
 /** An epoch may end while a file is being encrypted, but not time after time. */
 const MAX_EPOCHS_TRIED = 5;
@@ -101,17 +100,14 @@ export class BlindPublisher {
     const { identity } = this.party;
     const { epoch, name, pass, topics } = letter;
     const { lock, fileKey } = await lockUnder(tagsOf(asset, topics), letter);
-    const spool = await mkdtemp(join(tmpdir(), 'hyperpubsub-blind-'));
-    try {
-      const bodies = new Bodies(spool);
+    return withScratch(this.party.folder, async (scratch) => {
+      const bodies = new Bodies(scratch);
       const { body, sha256 } = await bodies.encrypt(fileKey, asset, lendChunks(file.path));
       if (sha256 !== file.sha256) throw changedWhileRead();
       const publisher = { name, keys: identity.keys, pass };
       const message = signHeader(identity, { id: asset.id, epoch, publisher, body, ...lock });
       const posted = { message, file: lendChunks(bodies.pathOf(body)) };
       return (await this.matcher.post(PATHS.publications, posted, PublishReply)).created;
-    } finally {
-      await rm(spool, { recursive: true, force: true });
-    }
+    });
   }
 }
