@@ -119,6 +119,15 @@ test('saved defaults outlast a login, and any price given replaces them all', as
   expect((await ida.run(['publish', 'ida1.jpg'])).status).toBe(2);
 });
 
+test('what is not a photo is refused with the flag that publishes it', async () => {
+  const publish = ['publish', await put('order.pdf', '%PDF-1.7'), ...OFFER];
+  expect(await pia.run(publish)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('publish it as it is with --kind file.'),
+  });
+  expect(await pia.json([...publish, '--kind', 'file'])).toMatchObject({ kind: 'file' });
+});
+
 test('files share a cover, which is sent once and is not itself sold', async () => {
   await Promise.all([put('pack/a.pdf', 'A'), put('pack/b.pdf', 'B'), put('pack/cover.jpg')]);
   const { flags, count } = await link();
