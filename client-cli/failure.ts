@@ -1,4 +1,5 @@
 import { ConfidentialError } from '../confidential/errors';
+import { rewordAsFile } from '../protocol/as-file';
 import { RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
 import { CommandError, EXIT } from './exit';
@@ -31,7 +32,7 @@ export function describeFailure(error: unknown): Failure {
   if (error instanceof CommandError)
     return { ...refused(error.code, message), status: error.status, data: error.data };
   if (error instanceof RefusalError)
-    return { ...refused(error.code, withFlags(message)), data: error.data };
+    return { ...refused(error.code, rewordAsFile(message, 'with --kind file.')), data: error.data };
   if (error instanceof ConfidentialError) return refused(error.code, message);
   if (error instanceof SetupError) return refused('setup', message);
   if (error instanceof DamagedDownloadError) return refused('damaged_download', message);
@@ -50,11 +51,6 @@ export function describeFailure(error: unknown): Failure {
   if (syscall === undefined) return refused('internal', error.stack ?? message);
   const problem = FILE_PROBLEMS[code] ?? message;
   return refused('file_error', `Cannot use ${dest ?? path ?? 'the file'}: ${problem}.`);
-}
-
-/** A gateway's advice names the field of its form, which is a flag here. */
-function withFlags(detail: string): string {
-  return detail.replace(/with kind=file\.$/, 'with --kind file.');
 }
 
 function refused(code: string, detail: string): Failure {

@@ -1,8 +1,9 @@
+import { AS_FILE } from '../protocol/as-file';
 import { LIMITS } from '../protocol/limits';
 import { RefusalError } from '../protocol/refusals';
 import type { PhotoFormat } from './types';
 
-const OR_AS_FILE = 'or publish it as it is with kind=file.';
+const OR_AS_FILE = `or publish it as it is ${AS_FILE}`;
 
 export function emptyFile(): RefusalError {
   return new RefusalError('invalid_image', 'The file is empty. Check it and send it again.');

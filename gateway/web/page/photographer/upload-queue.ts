@@ -1,4 +1,5 @@
 import { batch, type Signal, signal } from '@preact/signals';
+import { rewordAsFile } from '../../../../protocol/as-file';
 import type { Asset, AssetKind } from '../../../../protocol/asset';
 import type { Upload } from '../../../../protocol/http/replies';
 import { get } from '../api/read';
@@ -128,7 +129,7 @@ function refused(cause: unknown): Stage {
   const isPassing = !problem || problem.status >= 500 || problem.status === 429;
   return {
     is: 'refused',
-    error: messageOf(cause).replace('with kind=file', 'as a plain file, with no preview'),
+    error: rewordAsFile(messageOf(cause), 'as a plain file, with no preview.'),
     canBeFile: problem?.code === 'unsupported_media' || problem?.code === 'too_large',
     canRetry: isPassing || problem.code === 'upload_incomplete',
   };
