@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { MarketAddress } from '../network/fabric/market-address';
 import type { Ledger } from '../network/ledger';
-import { initMarket } from '../network/market';
+import { initMarket, upgradeMarket } from '../network/market';
 import { DEFAULT_CHANNEL_NAMES } from '../protocol/channels';
 import type { LedgerKind } from '../protocol/http/status';
 import {
@@ -48,6 +48,7 @@ async function openEmbedded(dataDir: string, tokenFile: string): Promise<Ledger>
   return prepared(ledger, async () => {
     const submitters = [EMBEDDED_MSP_ID];
     await initMarket(ledger.asOperator(), { names: DEFAULT_CHANNEL_NAMES, submitters, tokenFile });
+    await upgradeMarket(ledger.asOperator());
     markAsEmbedded(dataDir);
   });
 }

@@ -27,6 +27,12 @@ export class ClientsContract extends Contract {
 
   @Transaction()
   @Returns('string')
+  Upgrade(ctx: Context, step: string): Promise<string> {
+    return this.#runtime.upgrade(ctx, step);
+  }
+
+  @Transaction()
+  @Returns('string')
   Apply(ctx: Context, batch: string): Promise<string> {
     return this.#runtime.apply(ctx, batch);
   }

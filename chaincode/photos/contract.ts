@@ -28,6 +28,12 @@ export class PhotosContract extends Contract {
 
   @Transaction()
   @Returns('string')
+  Upgrade(ctx: Context, step: string): Promise<string> {
+    return this.#runtime.upgrade(ctx, step);
+  }
+
+  @Transaction()
+  @Returns('string')
   Apply(ctx: Context, batch: string): Promise<string> {
     return this.#runtime.apply(ctx, batch);
   }

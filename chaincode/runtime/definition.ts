@@ -47,6 +47,34 @@ export interface Definition<C extends Channel> {
   steps: { [S in StepOn<C>]: StepHandler<S> };
   /** Writes what the channel starts with. */
   found?(tx: Tx, firstAdminKey: string): void;
+  /** What brings the rows of the previous format to the present one, in the order given. */
+  migrations?: readonly Migration[];
+}
+
+export interface Migration<Row = unknown> {
+  table: Table<Row>;
+  visit(row: Row, keyParts: string[], tx: Tx): Promise<void> | void;
+}
+
+/**
+ * A migration visits every row of one table once, in key order, when a market of the previous format
+ * is upgraded. It ends before the next in the list begins, and no request runs until all have ended.
+ *
+ * - `table` is any of the channel's that can be scanned, the pipeline's included. To give old rows
+ *   their own type, or to empty a table that is no longer used, define one here with the same name.
+ * - `row` is the value as it is now, after whatever earlier visits wrote. A row that they deleted is
+ *   not visited. `keyParts` follow the table's name in the key, and a number is zero-padded text.
+ * - A visit may get, scan, put and delete any row of its own channel, even one that is otherwise
+ *   written once. It cannot read another channel, and must not add rows to the table that it walks.
+ * - The rows are spread over many transactions, so keep a running total in a row, never in a
+ *   variable. A transaction ends only between visits, so one visit must do a bounded amount of work.
+ * - `audit` replays the upgrade, so a migration is a rule: it may not change once it is released.
+ */
+export function defineMigration<Row>(
+  table: Table<Row>,
+  visit: Migration<Row>['visit'],
+): Migration<Row> {
+  return { table, visit };
 }
 
 /** A definition as the runtime sees it, whichever channel it is for. */

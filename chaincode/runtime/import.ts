@@ -4,7 +4,7 @@ import { Count, Sha256, ShortId, Version } from '../../protocol/scalars';
 import { Genesis } from './init';
 import { byteOrder, type State } from './state';
 import { firstPart, type Table } from './table';
-import { type OriginRecord, pipelineTables, STATE_FORMAT } from './tables';
+import { OLDEST_FORMAT, type OriginRecord, pipelineTables, STATE_FORMAT } from './tables';
 
 export const IMPORT_PAGE_ROWS = 1000;
 
@@ -32,8 +32,10 @@ export async function importPage(
 ): Promise<OriginRecord> {
   const own = pipelineTables[state.channel];
   if (await state.get(own.market.at())) throw new Error('This market is open, so Import has ended');
-  if (source.format !== STATE_FORMAT) {
-    throw new Error(`This chaincode imports format ${STATE_FORMAT}, not ${source.format}`);
+  if (source.format < OLDEST_FORMAT || source.format > STATE_FORMAT) {
+    throw new Error(
+      `This chaincode imports formats ${OLDEST_FORMAT} to ${STATE_FORMAT}, not ${source.format}`,
+    );
   }
   const origin = (await state.get(own.origin.at())) ?? { source, rows: 0, lastKey: '' };
   if (!isDeepStrictEqual(origin.source, source)) {
@@ -53,6 +55,8 @@ export async function importPage(
   }
   const reached = { source, rows: origin.rows + rows.length, lastKey };
   state.put(own.origin.at(), reached);
-  if (open) state.put(own.market.at(), { format: STATE_FORMAT, network: source.network, ...open });
+  // The market opens in the format of its rows. `Upgrade` takes an older one from there.
+  const { format, network } = source;
+  if (open) state.put(own.market.at(), { format, network, ...open });
   return reached;
 }

@@ -17,6 +17,7 @@ import { firstAnswer } from './run-request';
 import { State } from './state';
 import { firstPart, type Table } from './table';
 import { type MarketRecord, pipelineTables, STATE_FORMAT } from './tables';
+import { assertCurrent, UpgradeCall, upgradeStep } from './upgrade';
 
 export const OutcomeQuery = z.strictObject({
   account: AccountName,
@@ -40,7 +41,11 @@ export class Runtime {
     private readonly host: Host,
   ) {
     this.own = pipelineTables[definition.channel];
-    const tables = Object.values({ ...this.own, ...definition.tables });
+    const tables = [
+      // An import of the previous format may hold tables that only a migration still knows.
+      ...(definition.migrations ?? []).map(({ table }) => table),
+      ...Object.values({ ...this.own, ...definition.tables }),
+    ];
     this.tables = new Map(tables.map((table) => [table.name, table]));
   }
 
@@ -74,6 +79,18 @@ export class Runtime {
     return this.operate(ctx, 'Import', operation, callJson);
   }
 
+  /** Takes the next step towards the present format, and answers with the market's record. */
+  async upgrade(ctx: Context, callJson: string): Promise<string> {
+    assertOperatorAdmin(ctx, this.host.operatorMspId, 'Upgrade');
+    const call = unwrap(parseJson(UpgradeCall, callJson, 'The argument'));
+    const state = this.openState(ctx);
+    const market = await this.openMarket(state);
+    const reached = await transact(ctx, state, market, (tx) =>
+      upgradeStep(market, this.definition.migrations ?? [], call, tx),
+    );
+    return JSON.stringify(reached);
+  }
+
   async operate(ctx: Context, name: string, operation: Operation, json: string): Promise<string> {
     assertOperatorAdmin(ctx, this.host.operatorMspId, name);
     const state = this.openState(ctx);
@@ -87,11 +104,8 @@ export class Runtime {
 
   async apply(ctx: Context, batchJson: string): Promise<string> {
     const state = this.openState(ctx);
-    const market = await state.get(this.own.market.at());
-    if (!market) throw new Error('This market is not open: Init has not been run');
-    if (market.format > STATE_FORMAT) {
-      throw new Error(`This ledger has format ${market.format}; upgrade the chaincode to use it`);
-    }
+    const market = await this.openMarket(state);
+    assertCurrent(market);
     const submitter = ctx.clientIdentity.getMSPID();
     if (!market.submitters.includes(submitter)) throw new Error(`${submitter} may not submit`);
 
@@ -138,6 +152,12 @@ export class Runtime {
     const input = unwrap(parseJson(query.input, inputJson, 'The argument'));
     const result = await query.run(input, { state: this.openState(ctx), now: timeOf(ctx) });
     return JSON.stringify(result ?? null);
+  }
+
+  private async openMarket(state: State): Promise<MarketRecord> {
+    const market = await state.get(this.own.market.at());
+    if (!market) throw new Error('This market is not open: Init has not been run');
+    return market;
   }
 
   private peerCalls(ctx: Context): PeerCalls {

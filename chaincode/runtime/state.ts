@@ -63,6 +63,11 @@ export class State {
     return this.overlay.get(ref.key) as T | undefined;
   }
 
+  /** Whether this transaction has put or deleted a key. */
+  hasWritten(ref: Ref<unknown>): boolean {
+    return this.overlay.has(ref.key);
+  }
+
   put<T>(ref: Ref<T>, value: T): void {
     const json = JSON.stringify(value);
     const bytes = Buffer.byteLength(json);

@@ -51,6 +51,11 @@ export function firstPart(key: string): string {
   return key.split(SEPARATOR, 1)[0] ?? '';
 }
 
+/** The parts that follow the table's name. */
+export function partsOf(key: string): string[] {
+  return key.split(SEPARATOR).slice(1);
+}
+
 export function lastPart(key: string): string {
   return key.slice(key.lastIndexOf(SEPARATOR) + 1);
 }

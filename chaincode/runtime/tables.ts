@@ -4,8 +4,11 @@ import { KIB } from '../../protocol/limits';
 import type { Outcome } from '../../protocol/refusals';
 import { defineTable } from './table';
 
-/** The version of every key and value that the four chaincodes store. */
-export const STATE_FORMAT = 1;
+/** The version of every key and value that the four chaincodes store, and of the rules. */
+export const STATE_FORMAT = 2;
+
+/** The oldest format that the channels' migrations start from. */
+export const OLDEST_FORMAT = 1;
 
 export interface MarketRecord {
   format: number;
@@ -13,6 +16,20 @@ export interface MarketRecord {
   names: ChannelNames;
   /** The MSP ids of the organisations whose clients may submit. */
   submitters: string[];
+  /** There from when `format` is raised until the last migration has run. */
+  upgrading?: UpgradeProgress;
+}
+
+export interface UpgradeProgress {
+  /** The place in the channel's list of the migration that is under way. */
+  migration: number;
+  /** The key of the last row that it has visited, or '' before the first. */
+  after: string;
+}
+
+/** Whether the present rules may run on a channel. */
+export function isCurrent({ format, upgrading }: MarketRecord): boolean {
+  return format === STATE_FORMAT && upgrading === undefined;
 }
 
 /** Where an imported channel's state came from, and how much of it has arrived. */

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { LedgerFile } from '../../network/embedded/ledger-file';
 import type { Connected } from '../../network/fabric/market-address';
+import { upgradeMarket } from '../../network/market';
 import { ChannelImport } from '../../network/market/channel-import';
 import { type Channel, CHANNELS } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
@@ -50,6 +51,7 @@ export function migrate(options: MigrateOptions, target: Connected): Promise<Mig
       }
       const waiting = imports.filter(({ isOpen }) => !isOpen);
       const originals = waiting.length > 0 ? await move(options, source, waiting, target) : null;
+      await upgradeMarket(target.ledger, (step) => options.onProgress(step));
       const rows = Object.fromEntries(imports.map((each) => [each.channel, each.rows]));
       return { network, rows: rows as MigrationReport['rows'], originals };
     } finally {

@@ -3,7 +3,7 @@ import { copyFile, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { openEmbeddedLedger } from '../../network/embedded';
 import { LedgerFile, ledgerFileIn } from '../../network/embedded/ledger-file';
-import { networkIdOf } from '../../network/market';
+import { networkIdOf, upgradeMarket } from '../../network/market';
 import { skipLostCursors } from '../../network/market/skip';
 import { SetupError } from '../../protocol/setup-error';
 import { claimDataFolder, embeddedLedgerDir, isRestoring, markAsRestoring } from '../data-folder';
@@ -48,10 +48,11 @@ export async function restore(options: RestoreOptions): Promise<RestoreReport> {
 
     const ledger = await openEmbeddedLedger({ dir: ledgerDir });
     const { takenAt } = snapshot;
-    const reopen = async (): Promise<{ network: string; cursor: number }> => ({
-      network: await networkIdOf(ledger),
-      cursor: await skipLostCursors(ledger.asOperator()),
-    });
+    const reopen = async (): Promise<{ network: string; cursor: number }> => {
+      const operator = ledger.asOperator();
+      await upgradeMarket(operator);
+      return { network: await networkIdOf(ledger), cursor: await skipLostCursors(operator) };
+    };
     const reopened = await reopen().finally(() => ledger.close());
     const adminTokenFile = await copyAdminToken(dir, dataDir);
     await putInPlace(ledgerDir, embeddedLedgerDir(dataDir));

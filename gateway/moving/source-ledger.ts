@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { LedgerFile, ledgerFileIn } from '../../network/embedded/ledger-file';
-import { assertReadable } from '../../network/market/init';
+import { assertReadable } from '../../network/market/records';
 import { SetupError } from '../../protocol/setup-error';
 import { embeddedLedgerDir } from '../data-folder';
 

@@ -7,7 +7,7 @@ import { Runtime } from '../../chaincode/runtime/runtime';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { trades } from '../../chaincode/trades/definition';
 import type { Channel } from '../../protocol/channels';
-import { assertReadable } from '../market/init';
+import { assertReadable } from '../market/records';
 import { checkWrites } from './check-writes';
 import { difference, fail, failIfDifferent, valueOf } from './finding';
 import { type Bookkeeping, replayBatch } from './replay-batch';

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { IMPORT_PAGE_ROWS, type ImportCall } from '../../chaincode/runtime/import';
 import { readAll } from '../../chaincode/runtime/peer-calls';
@@ -8,11 +7,9 @@ import type { Channel } from '../../protocol/channels';
 import { LIMITS } from '../../protocol/limits';
 import { SetupError } from '../../protocol/setup-error';
 import type { LedgerFile } from '../embedded/ledger-file';
-import { type Ledger, LedgerError } from '../ledger';
+import type { Ledger } from '../ledger';
 import { MarketReader } from './reader';
-
-const ATTEMPTS = 5;
-const RETRY_MS = 500;
+import { submitRepeatable } from './submit-repeatable';
 
 type Row = [key: string, json: string];
 
@@ -89,7 +86,9 @@ export class ChannelImport {
     for (const page of this.pages('')) {
       const keys = page.map(([key]) => key);
       const found = await readAll(keys, (rest) => operator.evaluate(channel, 'Read', [rest]));
-      const wrong = page.find(([, json], index) => JSON.stringify(found[index]) !== json);
+      const wrong = page.find(
+        ([, json], index) => !isDeepStrictEqual(found[index], JSON.parse(json)),
+      );
       if (wrong) throw differs(`${wrong[0]} on ${channel}`);
       count += page.length;
     }
@@ -127,19 +126,9 @@ export class ChannelImport {
   /** Sending it twice is safe: the chaincode takes a page only at the place that it names. */
   private async send(part: Pick<ImportCall, 'rows' | 'open'>): Promise<void> {
     const call: ImportCall = { source: this.origin.source, after: this.rows, ...part };
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const { result } = await this.operator.submit(this.channel, 'Import', [
-          JSON.stringify(call),
-        ]);
-        this.origin = JSON.parse(result) as OriginRecord;
-        return;
-      } catch (error) {
-        const mayPass = error instanceof LedgerError && error.failure !== 'rejected';
-        if (!mayPass || attempt === ATTEMPTS) throw error;
-        await sleep(RETRY_MS * attempt);
-      }
-    }
+    const argument = JSON.stringify(call);
+    const reached = await submitRepeatable(this.operator, this.channel, 'Import', argument);
+    this.origin = JSON.parse(reached) as OriginRecord;
   }
 }
 

@@ -1,3 +1,5 @@
 export { checkChaincodes, METADATA_QUERY } from './check';
-export { initMarket, type InitOptions, isInitialised, networkIdOf } from './init';
+export { initMarket, type InitOptions } from './init';
 export { MarketReader } from './reader';
+export { isInitialised, networkIdOf } from './records';
+export { upgradeMarket } from './upgrade';

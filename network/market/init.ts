@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { keys } from '../../chaincode/clients/tables';
 import type { Genesis } from '../../chaincode/runtime/init';
-import { type MarketRecord, pipelineTables, STATE_FORMAT } from '../../chaincode/runtime/tables';
+import { pipelineTables } from '../../chaincode/runtime/tables';
 import { FIRST_ADMIN } from '../../protocol/account';
 import { type ChannelNames, CHANNELS } from '../../protocol/channels';
 import { formatToken, readToken } from '../../protocol/credentials';
@@ -13,6 +13,7 @@ import { SetupError } from '../../protocol/setup-error';
 import { generateKey, type SigningKey } from '../../protocol/signing';
 import type { Ledger } from '../ledger';
 import { MarketReader } from './reader';
+import { marketRecords } from './records';
 
 export interface InitOptions {
   names: ChannelNames;
@@ -20,15 +21,6 @@ export interface InitOptions {
   submitters: string[];
   /** Receives the first admin's token. A token that is already there is used, never replaced. */
   tokenFile: string;
-}
-
-function marketRecords(ledger: Ledger): Promise<(MarketRecord | undefined)[]> {
-  const reader = new MarketReader(ledger);
-  return Promise.all(CHANNELS.map((channel) => reader.find(pipelineTables[channel].market.at())));
-}
-
-export async function isInitialised(ledger: Ledger): Promise<boolean> {
-  return (await marketRecords(ledger)).every((record) => record !== undefined);
 }
 
 /**
@@ -77,25 +69,4 @@ async function adminKeyIn(tokenFile: string, isNeeded: boolean): Promise<Signing
   const token = formatToken({ account: FIRST_ADMIN, key });
   if (isNeeded) await writeFileAtomic(tokenFile, `${token}\n`, { mode: 0o600 });
   return key;
-}
-
-/** The id of the market on this ledger, once it is sure that this version can serve it. */
-export async function networkIdOf(ledger: Ledger): Promise<string> {
-  const records = await marketRecords(ledger);
-  const [first] = records;
-  if (!first || !records.every((record) => record !== undefined)) {
-    throw new SetupError('This ledger holds no market yet. Run `hyperpubsub network init` first.');
-  }
-  assertReadable(Math.max(...records.map((record) => record.format)));
-  if (records.some((record) => record.network !== first.network)) {
-    throw new SetupError('These four channels belong to different markets. Check their names.');
-  }
-  return first.network;
-}
-
-export function assertReadable(format: number): void {
-  if (format <= STATE_FORMAT) return;
-  throw new SetupError(
-    `This ledger has format ${format}, and this version reads up to ${STATE_FORMAT}. Upgrade HyperPubSub.`,
-  );
 }

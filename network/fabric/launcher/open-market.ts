@@ -1,5 +1,5 @@
 import { CHANNELS } from '../../../protocol/channels';
-import { initMarket, METADATA_QUERY } from '../../market';
+import { initMarket, METADATA_QUERY, upgradeMarket } from '../../market';
 import { connectNetwork, networkConnection, readLinkSettings } from '../connector/connect';
 import { openLinks } from '../connector/gateway-link';
 import { Heights } from '../connector/heights';
@@ -30,15 +30,23 @@ export async function awaitEndorsements(launch: Launch): Promise<void> {
   }
 }
 
-/** Runs `Init` on the channels that lack it. */
-export async function openMarket(launch: Launch): Promise<void> {
+/** Runs `Init` on the channels that lack it, if asked to, and upgrades a market that is open. */
+export async function openMarket(
+  launch: Launch,
+  init: boolean,
+  report: (step: string) => void,
+): Promise<void> {
   const { folder, plan } = launch;
   const { name } = first(plan.peers);
   const deadlines = { commitMs: INIT_COMMIT_MS };
   const operator = await connectNetwork(folder.dir, { as: 'operator', peer: name, deadlines });
   try {
     const market = { names: plan.names, submitters: [MARKET_MSP_ID], tokenFile: folder.tokenFile };
-    await launch.until(name, 'commit Init', () => initMarket(operator, market));
+    if (init) {
+      report('Opening the market');
+      await launch.until(name, 'commit Init', () => initMarket(operator, market));
+    }
+    await upgradeMarket(operator, report);
   } finally {
     await operator.close();
   }

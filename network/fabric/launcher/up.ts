@@ -125,10 +125,7 @@ async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void>
   // This loads the SDK and the contracts' vocabulary, which `down` and `status` have no use for.
   const { awaitEndorsements, openMarket } = await import('./open-market.js');
   await awaitEndorsements(launch);
-  if (init) {
-    report('Opening the market');
-    await openMarket(launch);
-  }
+  await openMarket(launch, init, report);
   signal?.throwIfAborted();
   launch.assertAllRunning();
 }
