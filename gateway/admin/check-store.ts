@@ -108,6 +108,8 @@ async function checkPublished(
 ): Promise<void> {
   for (const name of names) {
     if (name === null || (await store.hasBlob(name))) continue;
+    // This is what tells the store's listeners of the loss.
+    await store.repair({ kind: 'blob', name });
     const original = { kind: 'original', name, asset } as const;
     page.items.push({ ...original, store: null, fault: 'missing', repaired: false });
   }

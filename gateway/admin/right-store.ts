@@ -40,7 +40,9 @@ export async function requireRightStore(
       await sleep(LOOK_AGAIN_MS, undefined, { signal: background.signal });
       verdict = await look();
     }
-    if (verdict === 'wrong') log.error(complaint);
+    if (verdict !== 'wrong') return;
+    store.doubt();
+    log.error(complaint);
   });
 }
 

@@ -12,7 +12,13 @@ import {
   stampEmbargo,
 } from '../../media';
 import type { Services } from '../services';
-import { type Blobs, type Records, type StoredBlob, unlessDamaged } from '../store/object-store';
+import {
+  type Blobs,
+  LostBlobError,
+  type Records,
+  type StoredBlob,
+  unlessDamaged,
+} from '../store/object-store';
 
 export type PreviewSize = keyof Previews;
 
@@ -49,7 +55,7 @@ export async function openOriginal(
   bytes?: number,
 ): Promise<StoredBlob> {
   const blob = await store.openBlob(sha256, bytes);
-  if (!blob) throw new Error(`The object store has lost the original ${sha256}`);
+  if (!blob) throw new LostBlobError(sha256);
   return blob;
 }
 

@@ -5,7 +5,7 @@ import type { CopyFault } from '../../protocol/http/store';
 import type { Content } from './backend';
 import { streamOf } from './chunk-stream';
 import { blobKey } from './names';
-import type { LocalFile, StoredBlob } from './object-store';
+import type { LocalFile, StoredBlob, VerdictListener } from './object-store';
 import { type Replica, storeUnavailable } from './replica';
 import type { ReplicaSet } from './replica-set';
 import { HashMismatchError, verifiedStream } from './verified-stream';
@@ -13,11 +13,16 @@ import { HashMismatchError, verifiedStream } from './verified-stream';
 type Copy =
   { state: 'good'; bytes: number } | { state: 'damaged'; error: unknown } | { state: 'missing' };
 
+/** A copy that could not be read may yet be sound. */
+const isKnownBad = (copy: Copy): boolean =>
+  copy.state === 'missing' || (copy.state === 'damaged' && copy.error instanceof HashMismatchError);
+
 /** Blobs across the stores. A copy is good if it hashes to its name. */
 export class BlobCopies {
   constructor(
     private readonly replicas: ReplicaSet,
     private readonly repairSoon: (key: string) => void,
+    private readonly tell: VerdictListener,
   ) {}
 
   /** Replaces any copy that is there already, which repairs a damaged one without reading it. */
@@ -29,6 +34,7 @@ export class BlobCopies {
       const sealedPath = isSealed && replica.role === 'primary' ? path : undefined;
       return replica.writeFrom(key, { sha256, bytes, open, sealedPath });
     });
+    this.tell(sha256, true);
   }
 
   async open(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {
@@ -37,19 +43,20 @@ export class BlobCopies {
     if (up.length < 2) return this.openUnchecked(sha256, bytes);
 
     // Bytes that have been sent cannot be taken back, so a copy is read through before it is chosen.
-    let damage: unknown;
+    const copies: Copy[] = [];
     for (const replica of up) {
       const copy = await inspect(replica, sha256).catch(() => undefined);
-      if (copy?.state === 'damaged') damage = copy.error;
+      if (copy) copies.push(copy);
       if (copy?.state !== 'good') continue;
+      this.tell(sha256, true);
       if (replica !== up[0]) this.repairSoon(key);
       const order = [replica, ...up.filter((other) => other !== replica)];
-      const stream = verifiedStream(readInTurn(order, key), sha256, copy.bytes);
-      return { bytes: copy.bytes, stream };
+      return this.send(sha256, copy.bytes, readInTurn(order, key), []);
     }
-    if (this.replicas.up.length < up.length) throw storeUnavailable();
-    if (damage === undefined) return undefined;
-    const stream = new Readable({ read: () => void stream.destroy(damage as Error) });
+    if (!this.noteLoss(sha256, copies)) throw storeUnavailable();
+    const damage = copies.find((copy) => copy.state === 'damaged');
+    if (!damage) return undefined;
+    const stream = new Readable({ read: () => void stream.destroy(damage.error as Error) });
     return { bytes: 0, stream };
   }
 
@@ -71,8 +78,14 @@ export class BlobCopies {
   async repair(sha256: string): Promise<CopyFault[]> {
     const key = blobKey(sha256);
     const copies = await this.replicas.onEach((replica) => inspect(replica, sha256));
-    if (copies.every((copy) => copy.value.state === 'missing')) return [];
     const good = copies.find((copy) => copy.value.state === 'good');
+    if (good) this.tell(sha256, true);
+    else
+      this.noteLoss(
+        sha256,
+        copies.map(({ value }) => value),
+      );
+    if (copies.every((copy) => copy.value.state === 'missing')) return [];
 
     const restore = async (replica: Replica): Promise<boolean> => {
       if (good?.value.state !== 'good') return false;
@@ -97,22 +110,50 @@ export class BlobCopies {
     );
     const [found, spare] = answers.filter((answer) => answer.value);
     spare?.value?.stream.destroy();
+    const others = answers.filter(({ value }) => !value).map((): Copy => ({ state: 'missing' }));
     if (!found?.value) {
-      if (answers.length < this.replicas.all.length) throw storeUnavailable();
+      if (!this.noteLoss(sha256, others)) throw storeUnavailable();
       return undefined;
     }
     const content = found.value;
     if (bytes !== undefined && content.bytes !== bytes) {
       content.stream.destroy();
       this.repairSoon(key);
-      if (answers.length < this.replicas.all.length) throw storeUnavailable();
+      // The caller's length may be what is wrong, so only the hash can condemn the copy.
+      const copy = await inspect(found.replica, sha256).catch(() => undefined);
+      const isLost = copy && this.noteLoss(sha256, [copy, ...others]);
+      if (!isLost && copy?.state !== 'good') throw storeUnavailable();
       throw new HashMismatchError(sha256, `it has ${content.bytes} bytes, and not ${bytes}`);
     }
-    const stream = verifiedStream(readInTurn([found.replica], key, content), sha256, content.bytes);
-    stream.on('error', (error) => {
-      if (error instanceof HashMismatchError) this.repairSoon(key);
-    });
-    return { bytes: content.bytes, stream };
+    return this.send(sha256, content.bytes, readInTurn([found.replica], key, content), others);
+  }
+
+  /** `others` is what is known of the copies that are not being sent. */
+  private send(sha256: string, bytes: number, source: Readable, others: Copy[]): StoredBlob {
+    const verified = verifiedStream(source, sha256, bytes);
+    const blame = (error: unknown): unknown => {
+      if (!(error instanceof HashMismatchError)) return error;
+      this.repairSoon(blobKey(sha256));
+      const isLost = this.noteLoss(sha256, [{ state: 'damaged', error }, ...others]);
+      return isLost ? error : storeUnavailable();
+    };
+    const { tell } = this;
+    async function* chunks(): AsyncGenerator<Buffer> {
+      try {
+        yield* verified;
+      } catch (error) {
+        throw blame(error);
+      }
+      tell(sha256, true);
+    }
+    return { bytes, stream: streamOf(chunks(), () => verified.destroy()) };
+  }
+
+  /** Says whether `copies` prove the blob lost, and if so tells the listeners. */
+  private noteLoss(sha256: string, copies: Copy[]): boolean {
+    const isLost = this.replicas.isConclusive(copies) && copies.every(isKnownBad);
+    if (isLost) this.tell(sha256, false);
+    return isLost;
   }
 }
 

@@ -15,11 +15,30 @@ export interface StoredBlob {
   stream: Readable;
 }
 
+/** Every store answered, and none has a sound copy. When that cannot be told, a read is `unavailable`. */
+export class LostBlobError extends Error {
+  override readonly name: string = 'LostBlobError';
+
+  constructor(
+    readonly sha256: string,
+    message = `The object store has lost the file ${sha256}.`,
+  ) {
+    super(message);
+  }
+}
+
+/** Told what a read, a check or a put has just shown of a blob. It must not throw. */
+export type VerdictListener = (sha256: string, isSound: boolean) => void;
+
 /** Immutable files, named by their SHA-256. */
 export interface Blobs {
   /** Resolves once the blob is durable. The file is left where it is. */
   putBlob(file: LocalFile): Promise<void>;
-  /** Whoever promises a length to a reader must give it as `bytes`, or a longer copy could fill it. */
+  /**
+   * `undefined` if every store answered and none has it. If all copies are damaged, this or the
+   * stream fails with a LostBlobError. Whoever promises a length to a reader must give it as
+   * `bytes`, or a longer copy could fill it.
+   */
   openBlob(sha256: string, bytes?: number): Promise<StoredBlob | undefined>;
 }
 

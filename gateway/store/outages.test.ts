@@ -170,7 +170,7 @@ describe('A pair of folders', () => {
     unmount(places[1]);
     await until(() => statuses(store) === 'up,down');
 
-    await expect(readHash(store, sha256)).rejects.toThrow('does not match its hash');
+    await expect(readHash(store, sha256)).rejects.toMatchObject({ code: 'unavailable' });
     mount(places[1]);
 
     await until(() => holds(places[0], sha256));

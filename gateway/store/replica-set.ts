@@ -11,10 +11,19 @@ export interface Answer<T> {
 
 /** The primary store and, if there is one, the backup. */
 export class ReplicaSet {
+  /** Whether these seem to be another market's stores. */
+  isDoubted = false;
+
   constructor(readonly all: readonly Replica[]) {}
 
   get up(): Replica[] {
     return this.all.filter((replica) => replica.isUp);
+  }
+
+  /** Whether what `answers` lack is lacking everywhere. */
+  isConclusive(answers: readonly unknown[]): boolean {
+    if (this.isDoubted || answers.length < this.all.length) return false;
+    return !this.all.some((replica) => replica.isFilling);
   }
 
   /** Each store that is being filled, with the one that it is filled from, while both are up. */

@@ -6,7 +6,13 @@ import { BlobCopies } from './blob-copies';
 import { catchUp } from './catch-up';
 import { type EncryptionReport, encryptStores } from './encrypt-store';
 import { type Item, itemAt } from './names';
-import type { LocalFile, ObjectStore, ReadOptions, StoredBlob } from './object-store';
+import type {
+  LocalFile,
+  ObjectStore,
+  ReadOptions,
+  StoredBlob,
+  VerdictListener,
+} from './object-store';
 import { RecordCopies } from './record-copies';
 import { refill } from './refill';
 import type { ReplicaSet } from './replica-set';
@@ -23,6 +29,7 @@ export class Stores implements ObjectStore {
   private readonly records: RecordCopies;
   private readonly background: Background;
   private readonly repairing = new Set<string>();
+  private readonly listeners: VerdictListener[] = [];
 
   constructor(
     private readonly replicas: ReplicaSet,
@@ -30,7 +37,9 @@ export class Stores implements ObjectStore {
     watchMs: number,
   ) {
     const repairSoon = (key: string): void => this.repairSoon(key);
-    this.blobs = new BlobCopies(replicas, repairSoon);
+    this.blobs = new BlobCopies(replicas, repairSoon, (sha256, isSound) => {
+      for (const listener of this.listeners) listener(sha256, isSound);
+    });
     this.records = new RecordCopies(replicas, repairSoon);
     this.background = new Background(log);
 
@@ -65,6 +74,16 @@ export class Stores implements ObjectStore {
 
   hasBlob(sha256: string): Promise<boolean> {
     return this.blobs.has(sha256);
+  }
+
+  /** Calls `listener` whenever a blob is found lost, and whenever one is found or made sound. */
+  onVerdict(listener: VerdictListener): void {
+    this.listeners.push(listener);
+  }
+
+  /** For stores that seem to be another market's. What they lack is then `unavailable`, not lost. */
+  doubt(): void {
+    this.replicas.isDoubted = true;
   }
 
   putRecord(name: string, value: Uint8Array): Promise<void> {

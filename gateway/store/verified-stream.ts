@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { streamOf } from './chunk-stream';
+import { LostBlobError } from './object-store';
 
-export class HashMismatchError extends Error {
+/** One copy is damaged. It reaches a store's caller only if there is no other. */
+export class HashMismatchError extends LostBlobError {
   override readonly name = 'HashMismatchError';
 
-  constructor(
-    readonly expected: string,
-    evidence: string,
-  ) {
-    super(`The content of ${expected} does not match its hash: ${evidence}.`);
+  constructor(sha256: string, evidence: string) {
+    super(sha256, `The content of ${sha256} does not match its hash: ${evidence}.`);
   }
 }
 
