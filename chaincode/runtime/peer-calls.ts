@@ -1,13 +1,11 @@
 import { LIMITS } from '../../protocol/limits';
 import type { Context } from './contract-api';
 import type { BulkCalls } from './host';
+import { parseStored } from './stored-json';
 import { justAfter, type Ref } from './table';
 
 /** `undefined` for a key that is absent, or is to be deleted. */
 export type Json = string | undefined;
-
-/** A peer ends a range at 100,000 rows without saying so. Starting anew before then hides none. */
-const ROWS_PER_RANGE = 50_000;
 
 /** One transaction's calls to its peer, in bulk where that is offered, each of a bounded size. */
 export class PeerCalls {
@@ -45,18 +43,25 @@ export class PeerCalls {
     });
   }
 
+  /**
+   * A peer ends a range at its `totalQueryLimit` without saying so, and does not tell that limit.
+   * So a range has ended only when asking for the rest gives nothing.
+   */
   async *scan(start: string, end: string): AsyncGenerator<[key: string, json: string]> {
-    for (let from: string | undefined = start; from !== undefined;) {
-      const rows = this.stub.getStateByRange(from, end);
-      let count = 0;
-      from = undefined;
-      for await (const { key, value } of rows) {
+    for (let from = start; from !== end;) {
+      let last: string | undefined;
+      for await (const { key, value } of this.stub.getStateByRange(from, end)) {
+        last = key;
         yield [key, decode(value)];
-        if (++count < ROWS_PER_RANGE) continue;
-        from = justAfter(key);
-        break;
       }
+      from = last === undefined ? end : justAfter(last);
     }
+  }
+
+  /** Under a limit of 0 every range looks empty, even one around a key that is known to be there. */
+  async assertRangesWork(present: string): Promise<void> {
+    for await (const _ of this.scan(present, justAfter(present))) return;
+    throw new Error('This peer answers no range query. Raise its ledger.state.totalQueryLimit');
   }
 
   async write(writes: ReadonlyMap<string, Json>): Promise<void> {
@@ -81,7 +86,7 @@ export async function readAll(
   const values: unknown[] = [];
   while (values.length < keys.length) {
     const reply = await callRead(JSON.stringify(keys.slice(values.length)));
-    const page = JSON.parse(reply) as unknown[];
+    const page = parseStored(reply) as unknown[];
     if (page.length === 0) throw new Error('Read answered none of its keys');
     values.push(...page.map((value) => value ?? undefined));
   }

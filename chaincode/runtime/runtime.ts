@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Action } from '../../protocol/actions';
 import { writeAnswers } from '../../protocol/answers';
 import { type Fact, FACTS_EVENT, type FactsEvent } from '../../protocol/batch';
+import { canonicalJson } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
 import { parseJson } from '../../protocol/parse';
 import { unwrap } from '../../protocol/refusals';
@@ -35,6 +36,8 @@ const Keys = z.array(z.string().min(1)).max(LIMITS.batchItems * 10);
 export class Runtime {
   private readonly own: (typeof pipelineTables)['clients'];
   private readonly tables: ReadonlyMap<string, Table<unknown>>;
+  /** The channels that `assertAnswerable` has passed. A format is never lowered. */
+  private readonly answerable = new Set<string>();
 
   constructor(
     private readonly definition: AnyDefinition,
@@ -76,7 +79,7 @@ export class Runtime {
         return importPage(state, this.tables, call);
       },
     };
-    return this.operate(ctx, 'Import', operation, callJson);
+    return this.runOperation(ctx, 'Import', operation, callJson);
   }
 
   /** Takes the next step towards the present format, and answers with the market's record. */
@@ -84,27 +87,24 @@ export class Runtime {
     assertOperatorAdmin(ctx, this.host.operatorMspId, 'Upgrade');
     const call = unwrap(parseJson(UpgradeCall, callJson, 'The argument'));
     const state = this.openState(ctx);
-    const market = await this.openMarket(state);
+    const market = await this.openMarket(ctx, state);
     const reached = await transact(ctx, state, market, (tx) =>
       upgradeStep(market, this.definition.migrations ?? [], call, tx),
     );
     return JSON.stringify(reached);
   }
 
-  async operate(ctx: Context, name: string, operation: Operation, json: string): Promise<string> {
-    assertOperatorAdmin(ctx, this.host.operatorMspId, name);
-    const state = this.openState(ctx);
-    const result = await operation.run(
-      unwrap(parseJson(operation.input, json, 'The argument')),
-      state,
-    );
-    await state.flush();
-    return JSON.stringify(result);
+  operate(ctx: Context, name: string, operation: Operation, json: string): Promise<string> {
+    const run: Operation['run'] = async (input, state) => {
+      assertCurrent(await this.openMarket(ctx, state));
+      return operation.run(input, state);
+    };
+    return this.runOperation(ctx, name, { ...operation, run }, json);
   }
 
   async apply(ctx: Context, batchJson: string): Promise<string> {
     const state = this.openState(ctx);
-    const market = await this.openMarket(state);
+    const market = await this.openMarket(ctx, state);
     assertCurrent(market);
     const submitter = ctx.clientIdentity.getMSPID();
     if (!market.submitters.includes(submitter)) throw new Error(`${submitter} may not submit`);
@@ -124,6 +124,11 @@ export class Runtime {
       if (!table) throw new Error(`${this.definition.channel} has no table ${firstPart(key)}`);
       return { table, key };
     });
+    // These two are how a client learns how far an import or an upgrade has come.
+    const { market, origin } = this.own;
+    if (refs.some(({ table }) => table !== market && table !== origin)) {
+      await this.assertAnswerable(ctx);
+    }
     const values: string[] = [];
     let bytes = 1;
     for await (const chunk of this.peerCalls(ctx).read(refs)) {
@@ -139,6 +144,7 @@ export class Runtime {
   /** A request's record with its first answer, or `null` if it has none. */
   async outcome(ctx: Context, inputJson: string): Promise<string> {
     const { account, id, key } = unwrap(parseJson(OutcomeQuery, inputJson, 'The argument'));
+    await this.assertAnswerable(ctx);
     const state = this.openState(ctx);
     const record =
       (await state.get(this.own.outcomes.at(account, id))) ??
@@ -150,14 +156,47 @@ export class Runtime {
 
   async query(ctx: Context, query: Query, inputJson: string): Promise<string> {
     const input = unwrap(parseJson(query.input, inputJson, 'The argument'));
+    await this.assertAnswerable(ctx);
     const result = await query.run(input, { state: this.openState(ctx), now: timeOf(ctx) });
     return JSON.stringify(result ?? null);
   }
 
-  private async openMarket(state: State): Promise<MarketRecord> {
-    const market = await state.get(this.own.market.at());
+  private async runOperation(
+    ctx: Context,
+    name: string,
+    operation: Operation,
+    json: string,
+  ): Promise<string> {
+    assertOperatorAdmin(ctx, this.host.operatorMspId, name);
+    const state = this.openState(ctx);
+    const result = await operation.run(
+      unwrap(parseJson(operation.input, json, 'The argument')),
+      state,
+    );
+    await state.flush();
+    return JSON.stringify(result);
+  }
+
+  private async openMarket(ctx: Context, state: State): Promise<MarketRecord> {
+    const ref = this.own.market.at();
+    const market = await state.get(ref);
     if (!market) throw new Error('This market is not open: Init has not been run');
+    await this.peerCalls(ctx).assertRangesWork(ref.key);
     return market;
+  }
+
+  /**
+   * Rows of another format would give false answers, to gateways and to the other chaincodes. Only
+   * a query may skip the check once it has passed: endorsers must all read the same keys.
+   */
+  private async assertAnswerable(ctx: Context): Promise<void> {
+    const channel = ctx.stub.getChannelID();
+    if (this.answerable.has(channel)) return;
+    const state = this.openState(ctx);
+    // An import is read back before its market opens.
+    if (!(await state.get(this.own.market.at()))) return;
+    assertCurrent(await this.openMarket(ctx, state));
+    this.answerable.add(channel);
   }
 
   private peerCalls(ctx: Context): PeerCalls {
@@ -189,7 +228,7 @@ async function transact<T>(
   await state.flush();
   if (facts.length > 0) {
     const event: FactsEvent = { v: 1, facts };
-    ctx.stub.setEvent(FACTS_EVENT, Buffer.from(JSON.stringify(event)));
+    ctx.stub.setEvent(FACTS_EVENT, Buffer.from(canonicalJson(event)));
   }
   return result;
 }

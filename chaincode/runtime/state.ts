@@ -1,5 +1,7 @@
 import { byChannel, type Channel, type ChannelNames, READS_FROM } from '../../protocol/channels';
+import { canonicalJson } from '../../protocol/hashing';
 import type { Json, PeerCalls } from './peer-calls';
+import { parseStored } from './stored-json';
 import type { Range, Ref } from './table';
 
 export type Row<T> = [key: string, value: T];
@@ -69,7 +71,7 @@ export class State {
   }
 
   put<T>(ref: Ref<T>, value: T): void {
-    const json = JSON.stringify(value);
+    const json = canonicalJson(value);
     const bytes = Buffer.byteLength(json);
     if (bytes > ref.table.maxBytes) {
       throw new Error(`${slot(ref)} would take ${bytes} bytes, over its ${ref.table.maxBytes}`);
@@ -112,7 +114,7 @@ export class State {
     }
     const rows: Row<T>[] = [];
     for await (const [key, json] of this.peer.scan(start, end)) {
-      const row: Row<T> = [key, JSON.parse(json) as T];
+      const row: Row<T> = [key, parseStored(json) as T];
       if (rows.length <= REMEMBERED_ROWS) rows.push(row);
       yield row;
     }
@@ -123,7 +125,7 @@ export class State {
     if (channel === this.channel) {
       const values: unknown[] = [];
       for await (const chunk of this.peer.read(refs)) {
-        for (const json of chunk) values.push(json === undefined ? undefined : JSON.parse(json));
+        for (const json of chunk) values.push(json === undefined ? undefined : parseStored(json));
       }
       return values;
     }

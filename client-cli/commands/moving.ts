@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { STATE_FORMAT } from '../../chaincode/runtime/tables';
 import { copyAdminToken } from '../../gateway/moving/folders';
 import type { Originals } from '../../gateway/moving/originals';
 import type { MarketPlace } from '../../gateway/moving/stores';
@@ -118,12 +119,15 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
     ...(report.originals
       ? [
           {
-            text: `The market ${report.network} is open on Fabric. Its ${plural(rows, 'row')} are the same on both sides.`,
+            text: `The market ${report.network} is open on Fabric. Its ${plural(rows, 'row')} arrived unchanged.`,
             style: 'good',
           } as const,
           originalsLine(report.originals),
         ]
-      : [`The market ${report.network} had already moved, and nothing was changed.`]),
+      : [
+          `The market ${report.network} had already moved${report.upgraded ? '' : ', and nothing was changed'}.`,
+        ]),
+    ...(report.upgraded ? [`It has been upgraded to format ${STATE_FORMAT}.`] : []),
     `Serve it with: hyperpubsub serve ${where}${stored}${backupFlag(flags)}${keyFlag(flags)} --data NEW-FOLDER`,
     `Keep ${resolve(flags.data)}, which holds the blocks from before the move.`,
   );

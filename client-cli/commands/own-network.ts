@@ -11,6 +11,7 @@ import { mspIdArgument, refuseEmpty } from '../operator/flags';
 import { type InitFlags, initOptions } from '../operator/network-flags';
 import { stopSignal } from '../operator/stop-signal';
 import { note, printResult } from '../terminal/output';
+import { safeJson } from '../terminal/safe-text';
 
 interface PackageOptions extends GlobalOptions {
   packages: string;
@@ -81,14 +82,23 @@ export async function runChaincode(options: ChaincodeOptions): Promise<void> {
 export async function init(options: InitFlags & GlobalOptions): Promise<void> {
   const settings = initOptions(options);
   // It loads the contracts, which the chaincode server must do only once it has set the log level.
-  const { openMarket } = await import('../../network/fabric/market-address.js');
+  const { asOperator, openMarket } = await import('../../network/fabric/market-address.js');
+  const { upgradeMarket } = await import('../../network/market/index.js');
+  const onProgress = (progress: string): void =>
+    note(options.json ? safeJson({ progress }) : `${progress}…`);
+  const upgraded = await asOperator(
+    settings,
+    'The upgrade did not finish, and is safe to run again',
+    ({ ledger }) => upgradeMarket(ledger, onProgress),
+  );
   const market = await openMarket(settings, settings);
 
   const adminTokenFile = existsSync(settings.tokenFile) ? resolve(settings.tokenFile) : null;
-  const headline = market.isNew ? 'is open' : 'was already open, and nothing was changed';
+  const wasOpen = upgraded ? 'has been upgraded' : 'was already open, and nothing was changed';
+  const headline = market.isNew ? 'is open' : wasOpen;
   printResult(
     options,
-    { ...market, adminTokenFile },
+    { ...market, upgraded, adminTokenFile },
     { text: `The market ${market.network} ${headline}.`, style: 'good' },
     `It takes gateways of ${market.submitters.join(', ')}.`,
     ...(market.isNew ? [`The admin's token is in ${adminTokenFile}`] : []),

@@ -92,7 +92,7 @@ function defineOwn(network: Command): void {
 
   const init = network
     .command('init')
-    .description("open the market and write the first admin's token; safe to run again")
+    .description("open the market and write the admin's token, or upgrade it; safe to run again")
     .addOption(
       setting(
         '--dir <folder>',

@@ -1,3 +1,4 @@
+import { STATE_FORMAT } from '../../chaincode/runtime/tables';
 import type { AuditReport, Finding, Place, SoundReport } from '../../network/audit';
 import { CHANNELS } from '../../protocol/channels';
 import { type Field, fields } from '../terminal/layout';
@@ -21,6 +22,7 @@ export function auditLines(report: AuditReport, wasCompared: boolean): Line[] {
       const { block, hash } = report.channels[channel];
       return `  ${channel.padEnd(8)} ${hash}  ${block}`;
     }),
+    ...unreplayedLines(report),
     ...originLines(report, wasCompared),
     ...staleLines(report),
   ];
@@ -51,9 +53,10 @@ function countFields({ counts: n, coins: c }: SoundReport): Field[] {
   const made = `${number(c.credited)} credited - ${number(c.reversed)} reversed - ${number(c.paidOut)} paid out`;
   return [
     [
-      'Replayed',
-      `${count(n.blocks, 'block')}, ${count(n.transactions, 'transaction')} (and ${number(n.invalidTransactions)} invalid), ${count(n.requests, 'request')}, ${count(n.steps, 'step')}`,
+      'Read',
+      `${count(n.blocks, 'block')}, ${count(n.transactions, 'transaction')} (and ${number(n.invalidTransactions)} invalid)`,
     ],
+    ['Replayed', `${count(n.requests, 'request')}, ${count(n.steps, 'step')}`],
     [
       'State',
       `${count(n.stateKeys, 'key')}: ${count(n.accounts, 'account')}, ${count(n.assets, 'asset')} in ${count(n.versions, 'version')}, ${count(n.mints, 'mint')}, ${count(n.receipts, 'receipt')}, ${count(n.payouts, 'payout')}, ${count(n.statementRows, 'statement row')}`,
@@ -65,6 +68,29 @@ function countFields({ counts: n, coins: c }: SoundReport): Field[] {
       'Originals',
       n.originals === null ? 'Not checked. Add --originals.' : `${number(n.originals)}, all whole`,
     ],
+  ];
+}
+
+function unreplayedLines({ channels, format }: SoundReport): Line[] {
+  const spans = CHANNELS.flatMap((channel) => {
+    const { unreplayed } = channels[channel];
+    return unreplayed ? [{ channel, ...unreplayed }] : [];
+  });
+  if (spans.length === 0) return [];
+  const text =
+    format < STATE_FORMAT
+      ? 'Nothing vouches for them. Before you upgrade this market, stop it and keep the `audit --json` report of the version that wrote them.'
+      : 'Nothing vouches for them. Give --against the `audit --json` report that the earlier version made just before the upgrade.';
+  return [
+    '',
+    'Not replayed, since an earlier format has other rules:',
+    ...spans.map(
+      ({ channel, firstBlock, lastBlock, transactions }) =>
+        `  ${channel.padEnd(8)} blocks ${firstBlock} to ${lastBlock}, ${count(transactions, 'transaction')}`,
+    ),
+    spans.every(({ vouched }) => vouched)
+      ? 'The earlier report vouches for them.'
+      : { text, style: 'caution' },
   ];
 }
 

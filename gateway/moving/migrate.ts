@@ -27,8 +27,10 @@ export interface MigrateOptions extends MarketPlace {
 export interface MigrationReport {
   network: string;
   rows: Record<Channel, number>;
-  /** `null` if an earlier run had finished, and this one did nothing. */
+  /** `null` if an earlier run had opened the market. */
   originals: Originals | null;
+  /** Whether this run brought it to the present format. */
+  upgraded: boolean;
 }
 
 /**
@@ -51,9 +53,9 @@ export function migrate(options: MigrateOptions, target: Connected): Promise<Mig
       }
       const waiting = imports.filter(({ isOpen }) => !isOpen);
       const originals = waiting.length > 0 ? await move(options, source, waiting, target) : null;
-      await upgradeMarket(target.ledger, (step) => options.onProgress(step));
+      const upgraded = await upgradeMarket(target.ledger, (step) => options.onProgress(step));
       const rows = Object.fromEntries(imports.map((each) => [each.channel, each.rows]));
-      return { network, rows: rows as MigrationReport['rows'], originals };
+      return { network, rows: rows as MigrationReport['rows'], originals, upgraded };
     } finally {
       release();
     }

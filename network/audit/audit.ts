@@ -1,4 +1,9 @@
-import { pipelineTables } from '../../chaincode/runtime/tables';
+import {
+  isCurrent,
+  OLDEST_FORMAT,
+  pipelineTables,
+  STATE_FORMAT,
+} from '../../chaincode/runtime/tables';
 import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
 import { Books } from './books';
 import { checkAccounts } from './check-accounts';
@@ -15,6 +20,7 @@ import { Replayed } from './replayed';
 import type { AuditReport, ChannelReport, Counts, ReplayCounts, SoundReport } from './report';
 import { Scratch } from './scratch';
 import type { Source } from './source';
+import { upgradeCopy } from './upgrade-copy';
 import { Histories } from './views';
 
 export interface AuditOptions {
@@ -63,6 +69,7 @@ async function auditInto(
       comparison?.saw(channel, head);
       onProgress?.(channel, head.block, source.heads[channel].block);
     },
+    onImport: (channel, transaction) => comparison?.sawImport(channel, transaction),
   };
   const channels = {} as Record<Channel, ChannelReport>;
   // Each reads only from those before it.
@@ -72,15 +79,22 @@ async function auditInto(
     });
   }
   const network = networkOf(replayed);
+  checkCommonStart(channels);
   comparison?.checkNetwork(network);
   for (const channel of CHANNELS) comparison?.checkChannel(channel, channels[channel]);
 
+  const isUpgraded = CHANNELS.every((channel) => {
+    const market = replayed.get(pipelineTables[channel].market.at());
+    return market && isCurrent(market);
+  });
+  for (const channel of CHANNELS) await upgradeCopy(replayed, channel, channels[channel].block);
   const { counts, coins } = await checkState(replayed, network);
   const originals = inspectOriginal ? await checkOriginals(replayed, inspectOriginal) : null;
   return {
     ok: true,
     ledger: source.kind,
     network,
+    format: isUpgraded ? STATE_FORMAT : OLDEST_FORMAT,
     channels,
     counts: { ...replay.counts, ...counts, originals },
     coins,
@@ -99,6 +113,19 @@ function networkOf(replayed: Replayed): string {
     failIfDifferent('state', problem, ids.clients, ids[channel], { channel });
   }
   return ids.clients;
+}
+
+/** Nothing is served until all four are open, so if one has always had this format, so has the market. */
+function checkCommonStart(channels: Record<Channel, ChannelReport>): void {
+  const isNew = ({ unreplayed, origin }: ChannelReport): boolean => !unreplayed && !origin;
+  const young = CHANNELS.find((channel) => isNew(channels[channel]));
+  for (const channel of CHANNELS) {
+    const { unreplayed } = channels[channel];
+    // An earlier version's `Init` may have been cut off after some of the channels.
+    if (!young || !unreplayed || unreplayed.transactions === 1) continue;
+    const problem = `The channel was used in an earlier format, though ${young} was opened in this one.`;
+    fail('replay', problem, { channel, block: unreplayed.firstBlock });
+  }
 }
 
 /** All that needs no blocks, and so holds for imported state too. */

@@ -17,6 +17,7 @@ import {
   statementRows,
   wallets,
 } from '../../chaincode/trades/tables';
+import { byChannel } from '../../protocol/channels';
 import { Count } from '../../protocol/scalars';
 import { difference, fail, valueOf } from './finding';
 import type { Scene } from './replay-context';
@@ -29,19 +30,31 @@ const WRITTEN_ONCE: readonly Table<unknown>[] = [
 ];
 const PURSES: readonly Table<unknown>[] = [wallets, inboxes];
 
-/** What must hold of every write, whatever the chaincode's rules would allow. */
-export function checkWrites({ channel, transaction, replayed }: Scene): void {
+/** The names of a channel's tables whose rows are written once, and of those that hold coins. */
+export interface WriteRules {
+  once: readonly string[];
+  purses: readonly string[];
+}
+
+const PRESENT_RULES = byChannel((channel): WriteRules => {
+  const namesIn = (tables: readonly Table<unknown>[]): string[] =>
+    tables.filter((table) => table.channel === channel).map((table) => table.name);
+  return { once: namesIn(WRITTEN_ONCE), purses: namesIn(PURSES) };
+});
+
+/** What must hold of every write but an upgrade's, whatever the chaincode's rules would allow. */
+export function checkWrites(
+  { channel, transaction, replayed }: Scene,
+  { once, purses }: WriteRules = PRESENT_RULES[channel],
+): void {
   for (const [key, json] of transaction.writes) {
     const name = firstPart(key);
-    const isOf = (table: Table<unknown>): boolean =>
-      table.channel === channel && table.name === name;
-
-    const before = WRITTEN_ONCE.some(isOf) ? replayed.json(channel, key) : undefined;
+    const before = once.includes(name) ? replayed.json(channel, key) : undefined;
     if (before !== undefined) {
       const problem = 'A value that is written once was written again.';
       fail('rewrite', problem, { key, ...difference(valueOf(before), valueOf(json)) });
     }
-    if (json !== undefined && PURSES.some(isOf)) {
+    if (json !== undefined && purses.includes(name)) {
       const found = (valueOf(json) as { coins?: unknown } | null)?.coins;
       if (!Count.safeParse(found).success) {
         fail('money', 'A balance is negative, or not a whole number.', { key, found });

@@ -6,6 +6,7 @@ import { readRequest } from '../../protocol/request';
 import { difference, fail, failIfDifferent, locate, valueOf } from './finding';
 import { type Batch, type Progress, type Trial, tryItem } from './replay-item';
 import type { ReplayCounts, StaleReads } from './report';
+import type { RecordedTransaction } from './source';
 import { type Histories, View } from './views';
 import { isAccepted, refusalCode, withoutWording } from './wording';
 
@@ -21,13 +22,18 @@ export interface Bookkeeping {
   staleReads: StaleReads;
 }
 
-/** Holds each item to its recorded answer, and gives all that the batch should have done. */
-export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Progress> {
-  const { channel, block, transaction, replayed } = batch;
-  const [items, answers] = [transaction.args[0], transaction.result].map(valueOf);
+export function itemsAndAnswers({ args, result }: RecordedTransaction): [unknown[], unknown[]] {
+  const [items, answers] = [args[0], result].map(valueOf);
   if (!Array.isArray(items) || !Array.isArray(answers) || items.length !== answers.length) {
     fail('replay', 'The transaction does not have one answer for each request and step.');
   }
+  return [items, answers];
+}
+
+/** Holds each item to its recorded answer, and gives all that the batch should have done. */
+export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Progress> {
+  const { channel, block, transaction, replayed } = batch;
+  const [items, answers] = itemsAndAnswers(transaction);
   const writer = { block, transaction: transaction.id, timeMs: transaction.timeMs };
   const done = {
     writes: new Map<string, string | undefined>(),

@@ -3,10 +3,10 @@ import type { Channel } from '../../protocol/channels';
 import { extendChain } from './chain';
 import { difference, fail, failIfDifferent, locate, valueOf, Wrong } from './finding';
 import type { Bookkeeping } from './replay-batch';
-import { replayTransaction } from './replay-transaction';
+import { functionOf, replayTransaction } from './replay-transaction';
 import type { Replayed } from './replayed';
 import type { ChannelReport, Head } from './report';
-import type { RecordedBlock, Source } from './source';
+import type { RecordedBlock, RecordedTransaction, Source } from './source';
 
 export interface Replay extends Bookkeeping {
   source: Source;
@@ -14,6 +14,8 @@ export interface Replay extends Bookkeeping {
   /** The organisation that first wrote. No block says whom the chaincode servers were told to obey. */
   operatorMspId?: string;
   onBlock(channel: Channel, head: Head): void;
+  /** For each `Import`, once it has been replayed. */
+  onImport(channel: Channel, transaction: RecordedTransaction): void;
 }
 
 /** The channels that this one reads from must have been replayed. */
@@ -21,6 +23,8 @@ export async function replayChannel(replay: Replay, channel: Channel): Promise<C
   const { source, replayed, counts } = replay;
   let head = { block: source.start.block - 1, hash: source.start.hash };
   let origin: ChannelReport['origin'] = null;
+  let unreplayed = null as ChannelReport['unreplayed'];
+  const marketKey = pipelineTables[channel].market.at().key;
 
   for await (const block of source.blocks(channel)) {
     head = extendChain(head, block);
@@ -35,14 +39,21 @@ export async function replayChannel(replay: Replay, channel: Channel): Promise<C
       const scene = { channel, channelName, block: block.number, transaction, replayed };
       const { mspId } = transaction.creator;
       if (transaction.writes.size > 0) replay.operatorMspId ??= mspId;
-      try {
-        await replayTransaction(scene, replay.operatorMspId ?? mspId, replay);
-      } catch (error) {
-        throw locate(error, { block: block.number, transaction: transaction.id });
+      const opens = transaction.writes.has(marketKey) && !replayed.json(channel, marketKey);
+      const how = await replayTransaction(scene, replay.operatorMspId ?? mspId, replay).catch(
+        (error: unknown) => {
+          throw locate(error, { block: block.number, transaction: transaction.id });
+        },
+      );
+      if (how === 'taken' && transaction.writes.size > 0) {
+        const { firstBlock = block.number, transactions = 0 } = unreplayed ?? {};
+        const lastBlock = block.number;
+        unreplayed = { firstBlock, lastBlock, transactions: transactions + 1, vouched: false };
       }
-      if (transaction.writes.has(pipelineTables[channel].market.at().key)) {
-        origin = await originOf(replayed, channel);
+      if (how === 'replayed' && functionOf(transaction) === 'Import') {
+        replay.onImport(channel, transaction);
       }
+      if (opens) origin = await originOf(replayed, channel);
     }
     await replayed.scratch.breathe();
   }
@@ -52,7 +63,7 @@ export async function replayChannel(replay: Replay, channel: Channel): Promise<C
   await comparePresentState(replay, channel);
   const { stateHash, rows } = await replayed.digest(channel);
   counts.stateKeys += rows;
-  return { ...head, stateHash, origin };
+  return { ...head, stateHash, origin, unreplayed };
 }
 
 function opened(block: RecordedBlock): ReturnType<RecordedBlock['open']> {

@@ -14,16 +14,13 @@ export interface Scene {
   replayed: Replayed;
 }
 
-/** What the rules get in place of a peer. Their writes are collected in `writes`, and not made. */
-export function replayContext(
-  { channel, channelName, transaction, replayed }: Scene,
+/** A stub's calls for one channel's state, which read `replayed` and collect their writes. */
+export function stateCalls(
+  replayed: Replayed,
+  channel: Channel,
   writes: Map<string, string | undefined>,
-  view?: View,
-): Context {
-  const stub = {
-    getTxID: () => transaction.id,
-    getChannelID: () => channelName,
-    getDateTimestamp: () => new Date(transaction.timeMs),
+): Context['stub'] {
+  const calls = {
     getState: (key: string) => Promise.resolve(Buffer.from(replayed.json(channel, key) ?? '')),
     async *getStateByRange(start: string, end: string) {
       for await (const [key, json] of replayed.rows(channel, start, end)) {
@@ -32,6 +29,21 @@ export function replayContext(
     },
     putState: (key: string, value: Buffer) => void writes.set(key, value.toString()),
     deleteState: (key: string) => void writes.set(key, undefined),
+  };
+  return calls as unknown as Context['stub'];
+}
+
+/** What the rules get in place of a peer. Their writes are collected in `writes`, and not made. */
+export function replayContext(
+  { channel, channelName, transaction, replayed }: Scene,
+  writes: Map<string, string | undefined>,
+  view?: View,
+): Context {
+  const stub = {
+    ...stateCalls(replayed, channel, writes),
+    getTxID: () => transaction.id,
+    getChannelID: () => channelName,
+    getDateTimestamp: () => new Date(transaction.timeMs),
     setEvent: () => undefined,
     invokeChaincode(_chaincode: string, [, keys]: [string, string], other: Channel) {
       const values = (JSON.parse(keys) as string[]).map((key) => view?.read(other, key) ?? 'null');

@@ -4,76 +4,125 @@ import { photos } from '../../chaincode/photos/definition';
 import { skip } from '../../chaincode/photos/skip';
 import type { AnyDefinition } from '../../chaincode/runtime/definition';
 import { Runtime } from '../../chaincode/runtime/runtime';
-import { pipelineTables } from '../../chaincode/runtime/tables';
+import {
+  type MarketRecord,
+  OLDEST_FORMAT,
+  pipelineTables,
+  STATE_FORMAT,
+} from '../../chaincode/runtime/tables';
 import { trades } from '../../chaincode/trades/definition';
 import type { Channel } from '../../protocol/channels';
 import { assertReadable } from '../market/records';
 import { checkWrites } from './check-writes';
+import { checkEarlierTransaction } from './earlier-format';
 import { difference, fail, failIfDifferent, valueOf } from './finding';
 import { type Bookkeeping, replayBatch } from './replay-batch';
 import { isRuleError, replayContext, type Scene } from './replay-context';
-import type { Writes } from './source';
+import type { RecordedTransaction, Writes } from './source';
 import { withoutWording } from './wording';
 
-const DEFINITIONS: Record<Channel, AnyDefinition> = { clients, admin, photos, trades };
+export const DEFINITIONS: Record<Channel, AnyDefinition> = { clients, admin, photos, trades };
 
-/** Runs a valid transaction again, holds its writes to what that gives, and then makes them. */
+/**
+ * Holds a valid transaction's writes to what running it again gives, and then makes them. One of an
+ * earlier format cannot be run again, and is `taken` once it has passed the checks that need no rules.
+ */
 export async function replayTransaction(
   scene: Scene,
   operatorMspId: string,
   books: Bookkeeping,
-): Promise<void> {
+): Promise<'replayed' | 'taken'> {
   const { channel, block, transaction, replayed } = scene;
   const { id, timeMs, writes } = transaction;
-  refuseNewerFormat(scene);
-  checkWrites(scene);
+  const market = replayed.get(pipelineTables[channel].market.at());
+  const name = functionOf(transaction);
+  const isTaken = isOfEarlierFormat(scene, name, market);
+  let made: Writes | undefined;
 
-  // A client may put the contract's name first.
-  const name = transaction.name.split(':')[1] ?? transaction.name;
-  const made = name === 'Apply' ? await replayApply(scene, books) : undefined;
-  if (!made) compareWrites(await replayOperation(scene, name, operatorMspId), writes);
+  if (isTaken) {
+    const network = name === 'Apply' ? marketForBatch(scene, market).network : undefined;
+    checkEarlierTransaction(scene, network);
+  } else {
+    // A migration may replace any row, but the replay holds it to exactly those that it does.
+    if (name !== 'Upgrade') checkWrites(scene);
+    if (name === 'Apply') made = await replayApply(scene, marketForBatch(scene, market), books);
+    else compareWrites(await replayOperation(scene, name, operatorMspId), writes);
+  }
   for (const [key, json] of writes) {
     // A batch has made its writes as it went, though perhaps with a refusal in other words.
     if (made && made.get(key) === json) continue;
     replayed.write(channel, key, json, { block, transaction: id, timeMs });
   }
+  if (name === 'Upgrade' && market?.upgrading) replayed.forgetPast(channel);
+  return isTaken ? 'taken' : 'replayed';
 }
 
-/** These rules cannot judge what a later version wrote, and must not call it a forgery. */
-function refuseNewerFormat({ channel, transaction }: Scene): void {
-  const market = valueOf(transaction.writes.get(pipelineTables[channel].market.at().key));
-  const format = (market as { format?: unknown } | null | undefined)?.format;
-  if (typeof format === 'number') assertReadable(format);
+/** A client may put the contract's name first. */
+export function functionOf({ name }: RecordedTransaction): string {
+  return name.split(':')[1] ?? name;
 }
 
-async function replayApply(scene: Scene, books: Bookkeeping): Promise<Writes> {
-  const { channel, transaction, replayed } = scene;
-  const market = replayed.get(pipelineTables[channel].market.at());
+/**
+ * A channel's format is the one that it was opened in, until an `Upgrade` raises it. Nothing else
+ * may write it again, so no later transaction can escape the replay by lowering it.
+ */
+function isOfEarlierFormat(
+  { channel, transaction }: Scene,
+  name: string,
+  market: MarketRecord | undefined,
+): boolean {
+  const written = valueOf(transaction.writes.get(pipelineTables[channel].market.at().key));
+  const stated = (written as { format?: unknown } | null | undefined)?.format;
+  // These rules cannot judge what a later version wrote, and must not call it a forgery.
+  if (typeof stated === 'number') assertReadable(stated);
+
+  if (name === 'Upgrade' || (!market && name !== 'Init')) return false;
+  const format = market ? market.format : stated;
+  return typeof format === 'number' && format >= OLDEST_FORMAT && format < STATE_FORMAT;
+}
+
+function marketForBatch({ transaction }: Scene, market: MarketRecord | undefined): MarketRecord {
   if (!market) fail('replay', 'A batch was applied before the market was opened.');
-  const { network, submitters } = market;
+  if (market.upgrading) fail('replay', 'A batch was applied while the market was being upgraded.');
+  const { submitters } = market;
   const { mspId } = transaction.creator;
   if (!submitters.includes(mspId)) {
     const problem = 'A batch comes from an organisation that may not submit.';
     fail('replay', problem, { expected: submitters, found: mspId });
   }
+  return market;
+}
+
+async function replayApply(
+  scene: Scene,
+  { network }: MarketRecord,
+  books: Bookkeeping,
+): Promise<Writes> {
+  const { channel, transaction } = scene;
   const batch = { ...scene, definition: DEFINITIONS[channel], network };
   const { writes, facts } = await replayBatch(batch, books);
   compareWrites(writes, transaction.writes);
-  const event = facts.length > 0 ? { v: 1, facts } : undefined;
-  const problem = "The transaction's event does not tell what it did.";
-  failIfDifferent('replay', problem, event, valueOf(transaction.event));
+  compareEvent(facts.length > 0 ? { v: 1, facts } : undefined, transaction);
   return writes;
+}
+
+function compareEvent(expected: unknown, { event }: RecordedTransaction): void {
+  const problem = "The transaction's event does not tell what it did.";
+  failIfDifferent('replay', problem, expected, valueOf(event));
 }
 
 /** Any other function is a query, which may be submitted too, and writes nothing. */
 async function replayOperation(scene: Scene, name: string, operatorMspId: string): Promise<Writes> {
   const writes = new Map<string, string | undefined>();
   const ctx = replayContext(scene, writes);
+  let event: string | undefined;
+  ctx.stub.setEvent = (_name, payload) => void (event = payload.toString());
   const runtime = new Runtime(DEFINITIONS[scene.channel], { operatorMspId });
   const [argument = ''] = scene.transaction.args;
   try {
     if (name === 'Init') await runtime.init(ctx, argument);
     if (name === 'Import') await runtime.import(ctx, argument);
+    if (name === 'Upgrade') await runtime.upgrade(ctx, argument);
     if (name === 'Skip' && scene.channel === 'photos') {
       await runtime.operate(ctx, name, skip, argument);
     }
@@ -81,6 +130,7 @@ async function replayOperation(scene: Scene, name: string, operatorMspId: string
     if (!isRuleError(error)) throw error;
     fail('replay', `The rules refuse this ${name}: ${(error as Error).message}`);
   }
+  compareEvent(valueOf(event), scene.transaction);
   return writes;
 }
 

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { firstPart, keysOf, type Ref, type Table } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { type Channel, READS_FROM } from '../../protocol/channels';
-import { fail, locate } from './finding';
+import { canonicalJson } from '../../protocol/hashing';
+import { fail, locate, valueOf } from './finding';
 import type { Check, Place } from './report';
 import type { Scratch } from './scratch';
 
@@ -66,6 +67,11 @@ export class Replayed {
     scratch.run(put, ...where, by.block, by.transaction, by.timeMs, Buffer.from(json));
   }
 
+  /** No other channel can read this one until its upgrade has ended, so none saw an earlier value. */
+  forgetPast(channel: Channel): void {
+    this.scratch.run('DELETE FROM past WHERE channel = ?', channel);
+  }
+
   /** Every value that a key has had, starting with none. No key that others read is ever deleted. */
   history(channel: Channel, key: string): PastValue[] {
     const rows = ['past', 'state'].flatMap((table) => {
@@ -123,9 +129,9 @@ export class Replayed {
     const { market, origin } = pipelineTables[channel];
     const hash = createHash('sha256');
     let rows = 0;
-    for await (const row of this.rows(channel)) {
-      if ([market.name, origin.name].includes(firstPart(row[0]))) continue;
-      hash.update(JSON.stringify(row));
+    for await (const [key, json] of this.rows(channel)) {
+      if ([market.name, origin.name].includes(firstPart(key))) continue;
+      hash.update(JSON.stringify([key, canonicalJson(valueOf(json))]));
       rows += 1;
     }
     return { stateHash: hash.digest('hex'), rows };

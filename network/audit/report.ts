@@ -45,6 +45,17 @@ export interface ChannelReport extends Head {
   stateHash: string;
   /** For a migrated channel: the old ledger's last block, and the hash of what was imported. */
   origin: (Head & { stateHash: string; rows: number }) | null;
+  /** `null` if every block was replayed. */
+  unreplayed: Unreplayed | null;
+}
+
+/** The transactions of an earlier format, whose rules this version does not have. */
+export interface Unreplayed {
+  firstBlock: number;
+  lastBlock: number;
+  transactions: number;
+  /** Whether the report given to `against` rests on a replay of them. */
+  vouched: boolean;
 }
 
 export interface ReplayCounts {
@@ -93,6 +104,8 @@ export interface SoundReport {
   ok: true;
   ledger: 'embedded' | 'fabric';
   network: string;
+  /** Until an upgrade has ended on all four channels, the format that it starts from. */
+  format: number;
   channels: Record<Channel, ChannelReport>;
   counts: Counts;
   coins: Coins;

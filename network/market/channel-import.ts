@@ -33,6 +33,11 @@ export class ChannelImport {
     const tables = pipelineTables[channel];
     const market = from.get(tables.market.at());
     if (!market) throw new SetupError('This data folder holds no market.');
+    if (market.upgrading) {
+      throw new SetupError(
+        'The upgrade of this market was cut off. Run `serve` on it once to finish that, and stop it again.',
+      );
+    }
     const source = { network: market.network, format: market.format, ...from.lastBlock(channel) };
 
     await operator.catchUp(channel);

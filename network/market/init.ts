@@ -14,6 +14,7 @@ import { generateKey, type SigningKey } from '../../protocol/signing';
 import type { Ledger } from '../ledger';
 import { MarketReader } from './reader';
 import { marketRecords } from './records';
+import { upgradeMarket } from './upgrade';
 
 export interface InitOptions {
   names: ChannelNames;
@@ -49,6 +50,8 @@ export async function initMarket(operator: Ledger, options: InitOptions): Promis
     adminKey: adminKey.publicKey,
   };
   for (const channel of lacking) await operator.submit(channel, 'Init', [JSON.stringify(genesis)]);
+  // An earlier version may have begun this, and its channels answer nothing until they are upgraded.
+  if (begun) await upgradeMarket(operator);
 
   if (!(await reader.find(keys.at(FIRST_ADMIN, adminKey.id)))) {
     throw new SetupError(

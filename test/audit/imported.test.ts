@@ -1,4 +1,5 @@
 import { IMPORT_PAGE_ROWS } from '../../chaincode/runtime/import';
+import { STATE_FORMAT } from '../../chaincode/runtime/tables';
 import { audit, type Finding, type SoundReport } from '../../network/audit';
 import { Replayed } from '../../network/audit/replayed';
 import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
@@ -44,7 +45,7 @@ async function imported(change: (state: State) => unknown = () => undefined) {
   market.genesis.network = network;
   for (const channel of CHANNELS) {
     const { block, hash } = old.channels[channel];
-    const source = { network, format: 1, block, hash };
+    const source = { network, format: STATE_FORMAT, block, hash };
     const all = [...state[channel]].sort(([a], [b]) => (a < b ? -1 : 1));
     expect(all.length).toBeLessThan(IMPORT_PAGE_ROWS);
     for (const call of [

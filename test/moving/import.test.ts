@@ -1,4 +1,4 @@
-import { pipelineTables } from '../../chaincode/runtime/tables';
+import { pipelineTables, STATE_FORMAT } from '../../chaincode/runtime/tables';
 import { migrate, type MigrateOptions } from '../../gateway/moving/migrate';
 import { type Ledger, LedgerError } from '../../network/ledger';
 import { initMarket, MarketReader } from '../../network/market';
@@ -142,9 +142,9 @@ test('Import and Skip are for the operator alone, and Import takes only rows tha
       ['wallet|a', {}],
     ]),
   ).rejects.toThrow('out of order');
-  await expect(send([], target.operator, { source: { ...source, format: 2 } })).rejects.toThrow(
-    'format',
-  );
+  await expect(
+    send([], target.operator, { source: { ...source, format: STATE_FORMAT + 1 } }),
+  ).rejects.toThrow('format');
   await send([], target.operator, { open: { names: target.names, submitters: ['a'] } });
   await expect(send([['wallet|a', { coins: 1 }]])).rejects.toThrow('Import has ended');
 });

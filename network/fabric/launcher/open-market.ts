@@ -46,7 +46,7 @@ export async function openMarket(
       report('Opening the market');
       await launch.until(name, 'commit Init', () => initMarket(operator, market));
     }
-    await upgradeMarket(operator, report);
+    await launch.until(name, 'upgrade the market', () => upgradeMarket(operator, report));
   } finally {
     await operator.close();
   }
