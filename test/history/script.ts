@@ -1,0 +1,129 @@
+import type { OpenRole } from '../../protocol/account';
+import { mintId } from '../../protocol/accounting';
+import type { Asset, Licence } from '../../protocol/asset';
+import { sha256Hex } from '../../protocol/hashing';
+import { hashTerms, offerOf, termsFor } from '../../protocol/trade';
+import { orderFor, publication, type Signer } from '../conformance/market';
+import { type Recorder, signer } from './recorder';
+
+const DAY_MS = 86_400_000;
+const [pia, sam, cal, eve] = ['pia', 'sam', 'cal', 'eve'].map((name) => signer(name));
+const publicKeyOf = ({ key }: Signer) => ({ publicKey: key.publicKey });
+const blob = (label: string) => ({ sha256: sha256Hex(label), bytes: 100 });
+
+/** What is recorded: every action and every step, accepted at least once, and some refusals. */
+export async function playScript(market: Recorder): Promise<void> {
+  await market.init();
+  await accounts(market);
+  await subscriptions(market);
+  await trade(market);
+  await sealedFeed(market);
+}
+
+async function accounts(market: Recorder): Promise<void> {
+  const { admin } = market;
+  const register = (by: Signer, role: OpenRole) =>
+    market.sign(by, 'account.register', { role, ...publicKeyOf(by), label: 'first', login: false });
+  const lou = signer('lou');
+  await market.apply(
+    'clients',
+    ...[pia, sam].map((by) => register(by, 'photographer')),
+    ...[cal, eve, lou, signer('cal', 'rival')].map((by) => register(by, 'customer')),
+  );
+  const [password, login, desk, reset] = ['password', 'login', 'desk', 'reset'].map((label) =>
+    signer('lou', label),
+  );
+  await market.act(lou, 'password.set', publicKeyOf(password));
+  const expiresAt = market.fromNow(DAY_MS);
+  await market.act(password, 'session.open', { ...publicKeyOf(login), label: 'web', expiresAt });
+  const token = { ...publicKeyOf(desk), label: 'desk', expiresAt: null };
+  await market.act(login, 'key.add', { ...token, scopes: ['buy'] });
+  await market.refuse('scope_missing', desk, 'profile.set', { hash: null });
+  await market.act(lou, 'profile.set', { hash: sha256Hex('profile') });
+  await market.act(lou, 'key.revoke', { key: login.key.id });
+  await market.refuse('key_revoked', login, 'profile.set', { hash: null });
+  for (const suspended of [true, false]) {
+    await market.act(admin, 'account.suspend', { account: 'lou', suspended });
+  }
+  await market.act(admin, 'account.reset', { account: 'lou', ...publicKeyOf(reset) });
+}
+
+async function subscriptions(market: Recorder): Promise<void> {
+  const criteria = { topics: ['sport'], q: null, photographer: null, filter: null };
+  await market.act(cal, 'subscription.create', { name: 'desk', ...criteria, cursor: 0 });
+  await market.act(cal, 'subscription.change', { name: 'desk', changes: { q: 'goal' } });
+  await market.act(cal, 'subscription.ack', { name: 'desk', cursor: 1 });
+  await market.act(cal, 'subscription.delete', { name: 'desk' });
+}
+
+async function trade(market: Recorder): Promise<void> {
+  const { admin, reader } = market;
+  const latest = async (id: string) => (await reader.query('photos', 'Asset', { id }))!;
+  const publish = async (by: Signer, label: string) => {
+    const input = publication({ sha256: sha256Hex(label), topics: ['sport/judo'] });
+    return latest((await market.act(by, 'asset.publish', input)).asset);
+  };
+  const order = async (asset: Asset, licence: Licence) => {
+    const settings = await reader.query('admin', 'Settings', {});
+    const termsHash = hashTerms(termsFor(settings, offerOf(asset), licence));
+    return orderFor(asset, licence, { termsVersion: settings.termsVersion, termsHash });
+  };
+
+  await market.act(admin, 'topic.add', { name: 'sport/judo' });
+  await market.act(admin, 'fee.set', { feeBasisPoints: 1000 });
+  await market.act(admin, 'terms.set', { editorial: { territory: 'Europe', durationDays: 30 } });
+  await market.act(admin, 'coins.mint', { account: 'cal', amount: 500, reference: 'bank 1' });
+  await market.act(admin, 'coins.mint', { account: 'eve', amount: 7, reference: 'bank 2' });
+  await market.step({ step: 'mints.credit', through: 2 });
+  await market.act(admin, 'mint.reverse', { mint: mintId(2), reason: 'Mistyped' });
+  await market.step({ step: 'reference.free', mint: 2 });
+
+  await market.step({ step: 'feed.turn', gateway: market.network, waiting: true });
+  const [goal, staged] = [await publish(pia, 'goal'), await publish(sam, 'staged')];
+  const first = market.sign(cal, 'order.place', await order(goal, 'editorial'));
+  const second = market.sign(cal, 'order.place', await order(goal, 'commercial'));
+  await market.apply('trades', first, second);
+  await market.apply('trades', first);
+  await market.refuse('insufficient_coins', eve, 'order.place', await order(goal, 'editorial'));
+  const { inbox } = await reader.query('trades', 'Wallet', { account: 'pia' });
+  await market.step({ step: 'inbox.fold', account: 'pia', entries: inbox });
+
+  const changes = { prices: { editorial: 12, commercial: null } };
+  await market.act(pia, 'asset.correct', { asset: goal.id, changes, file: null, reason: null });
+  await market.step({ step: 'versions.supersede', asset: goal.id, version: 2 });
+  const unpriced = await order(await latest(goal.id), 'commercial');
+  await market.refuse('licence_not_offered', eve, 'order.place', unpriced);
+  const { edit } = await market.act(cal, 'edit.ask', { asset: goal.id, note: null });
+  await market.act(pia, 'edit.answer', { edit, grant: true });
+  await market.act(cal, 'edit.propose', { edit, caption: 'In Milan', note: null });
+  await market.act(pia, 'edit.decide', { edit, proposal: 1, approve: true });
+  await market.act(pia, 'asset.withdraw', { asset: goal.id, reason: null });
+
+  // A sale that is paid out and then killed leaves a debt, which a later sale pays in part.
+  for (const licence of ['editorial', 'exclusive'] as const) {
+    await market.act(cal, 'order.place', await order(staged, licence));
+  }
+  const paid = await market.act(sam, 'payout.request', { amount: 60 });
+  await market.act(admin, 'payout.settle', { payout: paid.id, status: 'paid', reference: null });
+  await market.act(sam, 'asset.kill', { asset: staged.id, reason: 'Staged' });
+  for (let part = 0; part < 2; part++) await market.step({ step: 'kills.refund', through: 1 });
+  const later = await publish(sam, 'later');
+  await market.act(cal, 'order.place', await order(later, 'commercial'));
+  await market.step({ step: 'debts.repay', account: 'sam' });
+
+  const unwanted = await market.act(pia, 'payout.request', { amount: 5 });
+  await market.act(pia, 'payout.cancel', { payout: unwanted.id });
+  await market.act(admin, 'asset.takedown', { asset: later.id, reason: 'Stolen' });
+  await market.operator.submit('photos', 'Skip', ['{"to":1000}']);
+}
+
+async function sealedFeed(market: Recorder): Promise<void> {
+  const [sign, box] = ['sign', 'box'].map((label) => signer('pia', label).key.publicKey);
+  const keys = { sign, box };
+  await market.act(pia, 'sealing.announce', { keys, replaces: null });
+  const charter = { name: 'scoops', about: null, keys, signature: 'A'.repeat(86) };
+  const { feed } = await market.act(pia, 'sealed.open', { ...charter, mode: 'srv' });
+  const entry = { header: blob('header'), body: blob('body'), abstract: null };
+  await market.act(pia, 'sealed.append', { feed, sequence: 1, previous: null, ...entry });
+  await market.act(cal, 'sealed.write', { feed, sealed: 'a'.repeat(64) });
+}
