@@ -15,6 +15,7 @@ import { readRoutes } from './assets/read-routes';
 import { editRoutes } from './changes/edit-routes';
 import { changeRoutes } from './changes/routes';
 import { checkingRoutes } from './checking/routes';
+import { DiskWatch } from './disk-watch';
 import { feedRoutes } from './feed/routes';
 import { subscriptionRoutes } from './feed/subscription-routes';
 import { PROBE_PATHS } from './health-routes';
@@ -57,7 +58,9 @@ const MARKET_ROUTES: readonly Route[] = [
 export const ROUTES: readonly Route[] = [...serviceRoutes(MARKET_ROUTES), ...MARKET_ROUTES];
 
 export function createApp(services: Services, log: Logger): Express {
-  return express()
+  const app = express();
+  app.locals.diskWatch = new DiskWatch(services, log);
+  return app
     .use(logRequests(log))
     .use(services.metrics.countRequests())
     .use(helmet({ contentSecurityPolicy: DATA_POLICY, strictTransportSecurity: false }))

@@ -1,12 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { FailureLog } from './failure-log';
 
-/** Work that no request waits for. A failure is logged, and shutdown waits for what is under way. */
+/** Work that no request waits for. Failures are logged, and shutdown waits for what is under way. */
 export class Background {
+  readonly failures: FailureLog;
   private readonly stopper = new AbortController();
   private readonly running = new Set<Promise<void>>();
 
-  constructor(private readonly log: Logger) {}
+  constructor(log: Logger) {
+    this.failures = new FailureLog(log);
+  }
 
   get signal(): AbortSignal {
     return this.stopper.signal;
@@ -37,8 +41,9 @@ export class Background {
   private async attempt(name: string, work: () => unknown): Promise<void> {
     try {
       await work();
+      if (!this.signal.aborted) this.failures.succeeded(name);
     } catch (err) {
-      if (!this.signal.aborted) this.log.warn({ err }, `${name} failed`);
+      if (!this.signal.aborted) this.failures.failed(name, err);
     }
   }
 }

@@ -4,6 +4,8 @@ import type { Channel } from '../protocol/channels';
 import type { Background } from './background';
 
 const RESUME_MS = 1000;
+/** A stream never ends well, so it counts as working once it has stayed open this long. */
+const STEADY_MS = 5000;
 
 interface Follower {
   /** Called whenever the stream has been opened, since facts from before then are not repeated. */
@@ -18,12 +20,18 @@ export function followFacts(
   channel: Channel,
   follower: Follower,
 ): void {
-  background.repeat(`following ${channel}`, RESUME_MS, async () => {
+  const job = `following ${channel}`;
+  background.repeat(job, RESUME_MS, async () => {
     const events = ledger.events(channel, 'next', background.signal);
     await ledger.catchUp(channel);
     follower.resume();
-    for await (const { payload } of events) {
-      follower.observe((JSON.parse(payload) as FactsEvent).facts);
+    const steady = setTimeout(() => background.failures.succeeded(job), STEADY_MS).unref();
+    try {
+      for await (const { payload } of events) {
+        follower.observe((JSON.parse(payload) as FactsEvent).facts);
+      }
+    } finally {
+      clearTimeout(steady);
     }
   });
 }

@@ -1,14 +1,22 @@
 import { pipelineTables } from '../chaincode/runtime/tables';
 import type { MarketReader } from '../network/market';
 import { Health, Probe } from '../protocol/http/replies';
+import { RefusalError } from '../protocol/refusals';
 import { ledgerStatus } from './admin/ledger-status';
 import { unavailable } from './commit/lane';
+import { diskRefusal } from './disk-errors';
+import { diskWatchOf } from './disk-watch';
 import { ok, route } from './http/route';
 import type { Stores } from './store';
 import { storeUnavailable } from './store/replica';
 
 /** They are not rate-limited, or a flood through the same proxy would get the gateway restarted. */
 export const PROBE_PATHS: readonly string[] = ['/health/live', '/health/ready'];
+
+const CANNOT_WRITE = new RefusalError(
+  'unavailable',
+  "The gateway cannot store data. Its operator's log says why.",
+);
 
 const asking = new WeakMap<MarketReader, Promise<boolean>>();
 
@@ -37,9 +45,11 @@ export const healthRoutes = [
     summary: "Whether this gateway can serve, with the market's id and the time",
     access: 'public',
     reply: Health,
-    async handle({ services: { reader, network, store } }) {
+    async handle({ services: { reader, network, store }, req }) {
       await reader.get(pipelineTables.trades.market.at());
-      return ok({ status: requireStore(store), network, time: new Date().toISOString() });
+      const stores = requireStore(store);
+      const status = diskWatchOf(req).isFailing ? 'degraded' : stores;
+      return ok({ status, network, time: new Date().toISOString() });
     },
   }),
 
@@ -55,12 +65,18 @@ export const healthRoutes = [
   route({
     method: 'get',
     path: '/health/ready',
-    summary: 'Whether to send requests here: every channel and at least one store are up',
+    summary:
+      'Whether to send requests here: every channel is up, and the disk and a store take writes',
     access: 'public',
     reply: Probe,
-    async handle({ services: { reader, store } }) {
+    async handle({ services: { reader, store }, req }) {
       requireStore(store);
       if (!(await channelsAreUp(reader))) throw unavailable();
+      await diskWatchOf(req)
+        .check()
+        .catch((error: unknown) => {
+          throw diskRefusal(error) ?? CANNOT_WRITE;
+        });
       return ok({ status: 'ok' as const });
     },
   }),

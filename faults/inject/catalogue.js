@@ -9,7 +9,7 @@ const { kill, killNow, pause } = require('./signals');
 const WITNESS_MS = 60_000;
 const SAMPLE_MS = 1000;
 const DROPPED_SHARE = 0.3;
-const DISK_ERROR = /SQLITE_FULL|SQLITE_IOERR|disk is full|disk I\/O error/g;
+const REFUSED_COMMITS = /^hyperpubsub_commits_total\{.*outcome="unavailable"\} (\d+)$/gm;
 
 /** Gives `why` unless the condition comes to hold. */
 const missedUnless = async (condition, why) =>
@@ -97,24 +97,35 @@ async function dropReplies(stage) {
   return { target: `${dropped() - before} answers to writes`, missed };
 }
 
+async function refusedCommits({ directUrl }, adminToken) {
+  const headers = { Authorization: `Bearer ${adminToken}` };
+  const metrics = await (await fetch(`${directUrl}/metrics`, { headers })).text();
+  return [...metrics.matchAll(REFUSED_COMMITS)].reduce((sum, [, count]) => sum + Number(count), 0);
+}
+
+async function isReady({ directUrl }) {
+  const reply = await fetch(`${directUrl}/health/ready`);
+  await reply.arrayBuffer();
+  return reply.ok;
+}
+
 function fillingDisk({ thenKill }) {
   return async (stage) => {
-    const { disk, gateways } = stage.market;
+    const { disk, gateways, adminToken } = stage.market;
     const [gateway] = gateways;
-    const errors = () => gateway.log().match(DISK_ERROR)?.length ?? 0;
-    const before = errors();
+    const before = await refusedCommits(gateway, adminToken);
     stage.strike();
     // Again and again, since the gateway frees a little whenever it gives up on a file.
-    const missed = await missedUnless(() => {
+    const missed = await missedUnless(async () => {
       disk.fill(gateway);
-      return errors() > before;
-    }, 'the ledger never failed to write');
+      return (await refusedCommits(gateway, adminToken)) > before && !(await isReady(gateway));
+    }, 'the ledger never failed to write, or the gateway stayed ready');
     await stage.hold({ untilServed: false });
-    const hasDied = !gateway.isRunning;
-    if (thenKill && !hasDied) await killNow(gateway);
+    if (thenKill) await killNow(gateway);
     disk.free(gateway);
-    await gateway.restart();
-    return { target: `${disk.method}${hasDied ? ', and the gateway died' : ''}`, missed };
+    if (thenKill) await gateway.restart();
+    await until('the gateway is ready again', () => isReady(gateway));
+    return { target: disk.method, missed };
   };
 }
 

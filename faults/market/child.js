@@ -1,7 +1,7 @@
 // A server that can be started again, with one log for all its lives.
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
-const { appendFileSync, readFileSync, writeFileSync } = require('node:fs');
+const { appendFileSync, writeFileSync } = require('node:fs');
 const { until } = require('../waiting');
 
 class Child {
@@ -22,10 +22,6 @@ class Child {
 
   get isRunning() {
     return this.#process?.exitCode === null && this.#process.signalCode === null;
-  }
-
-  log() {
-    return readFileSync(this.logFile, 'utf8');
   }
 
   async start(command, args, env, isReady) {

@@ -6,7 +6,6 @@ const { steadyPort } = require('./ports');
 const { Proxy } = require('./proxy');
 
 const CLI = join(__dirname, '../../dist/client-cli/main.js');
-const PRELOAD = ['--require', join(__dirname, 'ignore-size-signal.js')];
 const READY = /ready at (\S+)\n/;
 
 /** The developer's own gateway, token and stores must never reach a run. */
@@ -18,7 +17,7 @@ function cliEnvironment(own = {}) {
 class Gateway extends Child {
   constructor({ name, folder, args, env }, proxy) {
     super(name, join(folder, `${name}.log`));
-    this.args = [...PRELOAD, CLI, 'serve', '--port', '0', '--rate-limit', 'off', ...args];
+    this.args = [CLI, 'serve', '--port', '0', '--rate-limit', 'off', ...args];
     this.env = cliEnvironment(env);
     this.proxy = proxy;
   }

@@ -3,6 +3,7 @@ import type { Ledger } from '../../network/ledger';
 import { type Action, ACTIONS, type Results } from '../../protocol/actions';
 import { readAnswers } from '../../protocol/answers';
 import {
+  type Answer,
   type BatchItem,
   type Fact,
   STEP_CHANNEL,
@@ -13,6 +14,8 @@ import {
 import { byChannel, type Channel, READS_FROM } from '../../protocol/channels';
 import { type Outcome, unwrap } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
+import { diskProblem } from '../disk-errors';
+import { FailureLog } from '../failure-log';
 import { FeedTurns } from './feed-turns';
 import { Lane } from './lane';
 
@@ -28,12 +31,20 @@ const DEFAULT_TIMING: CommitTiming = { deadlineMs: 30_000, retryPauseMs: 100 };
 
 /** The gateway's one way of writing to the ledger. */
 export class Committer {
+  /** Whether the ledger's disk has refused a block since `probeDisk` last succeeded. */
+  lacksDisk = false;
   private readonly lanes: Record<Channel, Lane>;
   private readonly turns: FeedTurns;
 
-  constructor(ledger: Ledger, log: Logger, timing = DEFAULT_TIMING) {
+  constructor(
+    private readonly ledger: Ledger,
+    log: Logger,
+    timing = DEFAULT_TIMING,
+  ) {
+    const failures = new FailureLog(log);
     const applyOn = (channel: Channel) => async (items: BatchItem[]) => {
       const { result } = await ledger.submit(channel, 'Apply', [JSON.stringify(items)]);
+      failures.succeeded(`committing on ${channel}`);
       return readAnswers(items, result);
     };
     this.turns = new FeedTurns(applyOn('photos'));
@@ -47,7 +58,11 @@ export class Committer {
         async catchUp() {
           await Promise.all([channel, ...READS_FROM[channel]].map((read) => ledger.catchUp(read)));
         },
-        onFailure: (err, items) => log.warn({ err, channel, items }, 'a batch failed'),
+        onFailure: (error) => {
+          // `DiskWatch` logs that once for the whole gateway.
+          if (diskProblem(error)) this.lacksDisk = true;
+          else failures.failed(`committing on ${channel}`, error);
+        },
       });
     this.lanes = byChannel(laneOn);
   }
@@ -65,6 +80,19 @@ export class Committer {
     );
     return outcome as Outcome<Results[A]>;
   }
+
+  /** What the ledger would answer now. Nothing is ordered, so nothing is kept. */
+  readonly simulate = async ({ action, compact }: SignedRequest): Promise<Answer> => {
+    const { channel } = ACTIONS[action];
+    const result = await this.ledger.evaluate(channel, 'Apply', [JSON.stringify([compact])]);
+    return readAnswers([compact], result)[0] ?? 'behind';
+  };
+
+  /** Commits an empty batch, which changes nothing but has to be stored. */
+  readonly probeDisk = async (): Promise<void> => {
+    await this.ledger.submit('admin', 'Apply', ['[]']);
+    this.lacksDisk = false;
+  };
 
   async step<S extends StepName>(step: StepOf<S> & { step: S }): Promise<StepResults[S]> {
     const { step: name, account = '' }: { step: S; account?: string } = step;

@@ -218,3 +218,16 @@ test('at the deadline an item in flight is unknown, and one never sent is never 
   await submit('next');
   expect(batches).toEqual([['sent'], ['next']]);
 });
+
+test.each([
+  ['unavailable', 'SQLITE_FULL', 'unavailable'],
+  ['unavailable', 'SQLITE_READONLY', 'unavailable'],
+  ['unknown', 'SQLITE_IOERR_FSYNC', 'outcome_unknown'],
+] as const)('%s for %s is not retried, and says %s and why', async (failure, code, expected) => {
+  const { lane, batches } = laneWith(() => {
+    throw new LedgerError(failure, 'no block', { cause: { code } });
+  });
+  const detail = expect.stringContaining("The gateway's disk is");
+  await expect(lane.submit('a')).rejects.toMatchObject({ code: expected, detail });
+  expect(batches).toHaveLength(1);
+});

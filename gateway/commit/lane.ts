@@ -3,6 +3,7 @@ import { LedgerError } from '../../network/ledger';
 import type { Answer, BatchItem } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { type Outcome, RefusalError } from '../../protocol/refusals';
+import { diskProblem, diskRefusal } from '../disk-errors';
 import { Backlog, type Waiting } from './backlog';
 
 export interface LaneOptions {
@@ -14,7 +15,7 @@ export interface LaneOptions {
   mostInFlight?: number;
   /** Each batch waits for this, and grows meanwhile. */
   ready?(): Promise<void>;
-  onFailure(error: unknown, items: number): void;
+  onFailure(error: unknown): void;
   /** How long a caller is kept waiting before it is told that the outcome is unknown. */
   deadlineMs: number;
   retryPauseMs: number;
@@ -149,7 +150,13 @@ export class Lane {
     // Backing off after a conflict would starve whichever gateway is slowest.
     if (failure === 'conflict') return;
 
-    this.options.onFailure(error, batch.length);
+    this.options.onFailure(error);
+    const noRoom = diskRefusal(error);
+    if (noRoom) {
+      // A disk takes an operator to mend, so waiting would only keep callers from the news.
+      for (const pending of batch) giveUp(pending, noRoom);
+      return;
+    }
     if (failure === 'rejected') {
       // Halving finds the one item that cannot be endorsed, if there is one, and frees the rest.
       for (const pending of batch) pending.mostInBatch = Math.ceil(batch.length / 2);
@@ -169,14 +176,15 @@ function landed(batch: Pending[], wasOrdered: boolean): void {
 }
 
 function giveUp(pending: Pending, ifNothingWasDone: RefusalError): void {
-  pending.answer(pending.mayTakeEffect || pending.isInFlight ? outcomeUnknown() : ifNothingWasDone);
+  const isUnknown = pending.mayTakeEffect || pending.isInFlight;
+  pending.answer(isUnknown ? outcomeUnknown(ifNothingWasDone.cause) : ifNothingWasDone);
 }
 
-export function outcomeUnknown(): RefusalError {
-  return new RefusalError(
-    'outcome_unknown',
-    'The ledger did not answer in time, and this request may or may not have taken effect. Send it again with the same Idempotency-Key or request id to find out.',
-  );
+export function outcomeUnknown(cause?: unknown): RefusalError {
+  const problem = diskProblem(cause);
+  const why = problem ? `${problem} This` : 'The ledger did not answer in time, and this';
+  const detail = `${why} request may or may not have taken effect. Send it again with the same Idempotency-Key or request id to find out.`;
+  return Object.assign(new RefusalError('outcome_unknown', detail), { cause });
 }
 
 export function unavailable(): RefusalError {

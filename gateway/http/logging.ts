@@ -1,5 +1,5 @@
 import type { Request, RequestHandler, Response } from 'express';
-import { destination, type Logger, pino } from 'pino';
+import { destination, type DestinationStream, type Logger, pino } from 'pino';
 import { pinoHttp } from 'pino-http';
 import { traceIdOf } from './trace-id';
 
@@ -10,8 +10,26 @@ function describeError(error: unknown): unknown {
   return { type: error.name, message: error.message, stack: error.stack, cause };
 }
 
+/** The log may be on the disk that has filled. Its lines are then dropped until there is room. */
+function standardError(): DestinationStream {
+  const stream = destination(2);
+  let isStuck = false;
+  stream.on('error', () => (isStuck = true));
+  const send = (text: string): void => {
+    isStuck = false;
+    stream.write(text);
+  };
+  return {
+    write(line) {
+      // The stream keeps the line on which it failed, and any write tries that one again.
+      if (isStuck) send('');
+      if (!isStuck) send(line);
+    },
+  };
+}
+
 export function createLogger(level: string): Logger {
-  return pino({ level, base: null, serializers: { err: describeError } }, destination(2));
+  return pino({ level, base: null, serializers: { err: describeError } }, standardError());
 }
 
 /**

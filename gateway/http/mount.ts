@@ -8,6 +8,7 @@ import { RefusalError, unwrap } from '../../protocol/refusals';
 import { RequestId } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { admit, rateBucket } from '../auth/caller';
+import { MeteredCommitter } from '../commit/metered-committer';
 import { withTruthfulFailures } from '../commit/truthful-failures';
 import type { Services } from '../services';
 import { type Route, takesIdempotencyKey } from './route';
@@ -22,8 +23,9 @@ const NoQuery = z.strictObject({});
 /** Serves the routes, and a refusal for everything else. */
 export function mountRoutes(routes: readonly Route[], services: Services): Router {
   const router = Router();
+  const metered = new MeteredCommitter(services);
   for (const route of routes) {
-    router[route.method](route.path, (req, res) => serve(route, services, req, res));
+    router[route.method](route.path, (req, res) => serve(route, services, metered, req, res));
   }
   for (const path of new Set(routes.map((route) => route.path))) {
     const methods = routes.filter((route) => route.path === path).map((route) => route.method);
@@ -41,7 +43,13 @@ export function mountRoutes(routes: readonly Route[], services: Services): Route
   });
 }
 
-async function serve(route: Route, services: Services, req: Request, res: Response): Promise<void> {
+async function serve(
+  route: Route,
+  services: Services,
+  metered: MeteredCommitter,
+  req: Request,
+  res: Response,
+): Promise<void> {
   const caller = await admit(services, route.access, req);
   res.locals.account = caller?.account.name;
 
@@ -58,9 +66,10 @@ async function serve(route: Route, services: Services, req: Request, res: Respon
   // Held until the file has been inspected and stored too, since it is in the spool till then.
   const freeSlot = isForm && caller && unwrap(services.uploadSlots.take(rateBucket(caller)));
   try {
-    const reply = await withTruthfulFailures(services.committer, (committer) =>
-      route.handle({ ...call, services: { ...services, committer } }),
-    );
+    const reply = await withTruthfulFailures(metered, (tracked) => {
+      const committer = { ...services.committer, ...tracked };
+      return route.handle({ ...call, services: { ...services, committer } });
+    });
     if (reply) res.status(reply.status).json(reply.body);
   } finally {
     if (freeSlot) freeSlot();

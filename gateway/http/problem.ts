@@ -5,6 +5,8 @@ import type { Problem } from '../../protocol/http/replies';
 import { KIB, LIMITS } from '../../protocol/limits';
 import { type Refusal, REFUSAL_STATUS, RefusalError } from '../../protocol/refusals';
 import { unavailable } from '../commit/lane';
+import { diskProblem, diskRefusal } from '../disk-errors';
+import { diskWatchOf } from '../disk-watch';
 import { traceIdOf } from './trace-id';
 
 /** A refusal that is quoted from the ledger belongs to no exchange, and has no `traceId`. */
@@ -27,7 +29,8 @@ export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next)
   const refusal = refusalFor(error);
   const problem = toProblem(refusal, traceIdOf(res));
   const cause = error instanceof RefusalError ? error.cause : error;
-  if (problem.status >= 500 && cause) req.log.error({ err: cause }, 'a request failed');
+  if (diskProblem(cause)) diskWatchOf(req).noteFailure(cause);
+  else if (problem.status >= 500 && cause) req.log.error({ err: cause }, 'a request failed');
   res.locals.code = refusal.code;
   if (problem.status === 401) res.set('WWW-Authenticate', 'Bearer');
   if (refusal.data?.retryAfter !== undefined)
@@ -37,13 +40,12 @@ export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next)
 
 export function refusalFor(error: unknown): Refusal {
   if (error instanceof RefusalError) return error;
+  const noRoom = diskRefusal(error);
+  if (noRoom) return noRoom;
   if (error instanceof LedgerError) return unavailable();
 
   // Express and its body parser mark what they could not read with a type or a status.
-  const { type, status, code } = (error ?? {}) as Record<string, unknown>;
-  if (code === 'ENOSPC' || code === 'EDQUOT') {
-    return { code: 'unavailable', detail: "The gateway's disk is full. Tell its operator." };
-  }
+  const { type, status } = (error ?? {}) as Record<string, unknown>;
   if (type === 'entity.too.large') {
     const detail = `A JSON body may take at most ${LIMITS.jsonBodyBytes / KIB} KiB.`;
     return { code: 'too_large', detail };

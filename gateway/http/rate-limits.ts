@@ -26,6 +26,10 @@ export class RateLimits {
     this.store.init({ windowMs: WINDOW_MS } as Options);
   }
 
+  get isOn(): boolean {
+    return this.rates !== null;
+  }
+
   async count(kind: keyof Rates, who: string): Promise<void> {
     if (!this.rates) return;
     const key = kind === 'account' ? who : addressKey(who);

@@ -8,7 +8,7 @@ import type { Services } from '../services';
 export interface Flow<A extends Action> {
   /** Checks what only a gateway can know, or what must not reach a block. Throws a refusal. */
   vet?(services: Services, request: SignedRequest<A>): Promise<unknown>;
-  /** Runs once the ledger has answered, whatever it said. */
+  /** Runs once the ledger has answered, whatever it said, or an allowance has kept the request from it. */
   tidy?(services: Services, request: SignedRequest<A>): Promise<unknown>;
   reply(
     services: Services,

@@ -1,7 +1,7 @@
 import { type Action, ACTIONS, type Results } from '../../protocol/actions';
 import type { Replies } from '../../protocol/http/replies';
 import type { Intent } from '../../protocol/intents';
-import { unwrap } from '../../protocol/refusals';
+import { RefusalError, unwrap } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import { findCaller, permit, type Signer } from '../auth/caller';
 import { signFor } from '../commit/sign-and-commit';
@@ -15,8 +15,13 @@ export async function runSigned<A extends Action>(
   request: SignedRequest<A>,
 ): Promise<Reply<Replies[A]>> {
   await vet(services, request);
-  const outcome = await services.committer.request(request);
-  await FLOWS[request.action].tidy?.(services, request);
+  const tidy = async (): Promise<unknown> => FLOWS[request.action].tidy?.(services, request);
+  const outcome = await services.committer.request(request).catch(async (error: unknown) => {
+    // Or an account at its limit could go on filling the store with what its requests name.
+    if (error instanceof RefusalError && error.code === 'rate_limited') await tidy();
+    throw error;
+  });
+  await tidy();
   return replyTo(services, request, unwrap(outcome));
 }
 

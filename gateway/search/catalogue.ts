@@ -4,6 +4,7 @@ import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
 import { coalesce } from '../../network/coalesce';
+import { diskProblem } from '../disk-errors';
 import { isDamage, type SearchIndex } from './search-index';
 
 /**
@@ -11,7 +12,14 @@ import { isDamage, type SearchIndex } from './search-index';
  * feed cursor and not a block number, so it holds on any peer and after a move to another ledger.
  */
 export class Catalogue {
-  readonly update = coalesce(() => this.readFeed());
+  readonly update = coalesce(() =>
+    this.readFeed().catch((error: unknown) => {
+      this.lacksDisk = diskProblem(error) !== undefined;
+      throw error;
+    }),
+  );
+  /** Whether the index is behind because its disk refused the last write. */
+  lacksDisk = false;
   private isRebuilding = false;
 
   constructor(
@@ -51,5 +59,6 @@ export class Catalogue {
       more = page.more;
     }
     this.isRebuilding = false;
+    this.lacksDisk = false;
   }
 }

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import Database from 'libsql';
+import { atomically } from '../../network/embedded/database';
 import { createPrivateFile } from '../../network/folder-lock';
 import type { Asset } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
@@ -67,7 +68,7 @@ export class SearchIndex {
     const addAsset = database.prepare('INSERT INTO assets VALUES (?, ?, ?, ?, ?, ?)');
     const addWords = database.prepare('INSERT INTO words (rowid, text) VALUES (CAST(? AS INT), ?)');
     const notePublication = timelineWriter(database);
-    database.transaction(() => {
+    atomically(database, () => {
       for (const { cursor: latest, asset } of entries) {
         const first = (findAsset.get([asset.id]) as [number] | undefined)?.[0];
         if (first !== undefined) {
@@ -89,7 +90,7 @@ export class SearchIndex {
         notePublication(position, asset.publishedAt);
       }
       database.prepare('UPDATE progress SET cursor = ?').run([cursor]);
-    })();
+    });
   }
 
   search(query: AssetsQuery): Page<Asset, number> {

@@ -81,9 +81,7 @@ function answer(submissions: Submission[], transactions: BlockTransaction[], blo
 
 /** A block that could not be written is gone. One whose sync failed may be found after a restart. */
 function commitFailure(cause: unknown): LedgerError {
-  const code = errorCode(cause);
-  const unwritten =
-    code === 'SQLITE_FULL' || code === 'SQLITE_IOERR_WRITE' || code === 'SQLITE_BUSY';
+  const unwritten = /^SQLITE_(FULL|IOERR_WRITE|BUSY|READONLY\w*)$/.test(String(errorCode(cause)));
   const message = `The ledger could not store a block: ${(cause as Error).message}`;
   return new LedgerError(unwritten ? 'unavailable' : 'unknown', message, { cause });
 }
