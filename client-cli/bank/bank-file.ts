@@ -4,6 +4,7 @@ import type { MintOrder } from '../../protocol/trade';
 import type { DecimalMark } from './amount';
 import { type ColumnNames, plainHeading } from './columns';
 import { decodeText } from './decode';
+import { type Answer, type Question, readDirections } from './direction';
 import { BankFileError, type Fault } from './fault';
 import { mangledReference, rowReader } from './row';
 import { readSheet, type Row, type Sheet } from './sheet';
@@ -16,8 +17,10 @@ export interface Transfer extends MintOrder {
 }
 
 export interface BankFile {
+  /** None while a question is open. */
   transfers: Transfer[];
   faults: Fault[];
+  questions: Question[];
   /** Totals and closing remarks. They are shown, so that no row is dropped unseen. */
   remarks: Row[];
 }
@@ -25,6 +28,7 @@ export interface BankFile {
 export interface BankFileOptions {
   decimal?: DecimalMark | undefined;
   columns?: ColumnNames | undefined;
+  moneyIn?: Answer[] | undefined;
 }
 
 const TOTAL = /^((grand|sub)?totals?|sum|summe|gesamt|(opening|closing)balance|saldo)$/;
@@ -37,7 +41,8 @@ export function readBankFile(bytes: Buffer, options: BankFileOptions = {}): Bank
     throw new BankFileError(`A bank file has at most ${MAX_ROWS} rows. Split it into several.`);
   }
 
-  const readRow = rowReader(sheet, options.decimal);
+  const directions = readDirections(sheet, entries, options.moneyIn ?? []);
+  const readRow = rowReader(sheet, directions, options.decimal);
   const transfers: Transfer[] = [];
   const faults: Fault[] = [];
   let first: { row: number; currency: string } | undefined;
@@ -56,7 +61,9 @@ export function readBankFile(bytes: Buffer, options: BankFileOptions = {}): Bank
     faults.push({ row, detail });
   }
   faults.push(...duplicates(transfers), ...roundedReferences(transfers));
-  return { transfers, faults: faults.sort((a, b) => a.row - b.row), remarks };
+  faults.sort((a, b) => a.row - b.row);
+  const { questions } = directions;
+  return { transfers: questions.length > 0 ? [] : transfers, faults, questions, remarks };
 }
 
 function sortRows({ header, columns, rows }: Sheet): { entries: Row[]; remarks: Row[] } {

@@ -5,28 +5,24 @@ import { canonical, quoted } from '../../protocol/text';
 import type { MintOrder } from '../../protocol/trade';
 import { currencyName, type DecimalMark, readAmount } from './amount';
 import { plainHeading } from './columns';
+import { CURRENCY_HEADING, type Directions } from './direction';
 import type { Sheet } from './sheet';
 
 export type RowReading = { order: MintOrder; currency: string | undefined } | { faults: string[] };
-
-const DEBIT_HEADING = /^(debit(s|amount)?|(paid|money)out|withdrawals?|soll)$/;
-const DIRECTION_HEADING =
-  /^((transaction)?type|direction|dc|cd|drcr|crdr|(debitcredit|creditdebit)(indicator)?|sh|sollhaben(kennzeichen)?|afbij)$/;
-const DEBIT_WORD = /^(d|dr|db|dbit|debit|out|withdrawal|s|soll|af|-)$/;
-const STATUS_HEADING = /^((payment|transaction)?(status|state))$/;
-const UNRECEIVED_WORD =
-  /fail|declin|pending|revers|revert|cancel|return|reject|refund|unpaid|storn|vorgemerkt/;
-const CURRENCY_HEADING = /^(currency(code)?|ccy|wahrung|devise|moneda|valuta)$/;
 
 /** Scientific notation, a column too narrow, or a formula's error. */
 const MANGLED = /^(\d+([.,]\d+)?E\+\d+|\d[.,]\d+E\d+|#+|#N\/A|#[A-Z/0]+[!?])$/i;
 
 /** Gives a function that reads the cells of one row of this sheet. */
-export function rowReader(sheet: Sheet, decimal?: DecimalMark): (cells: string[]) => RowReading {
+export function rowReader(
+  sheet: Sheet,
+  directions: Directions,
+  decimal?: DecimalMark,
+): (cells: string[]) => RowReading {
   const { columns } = sheet;
-  const headings = sheet.header.cells.map(plainHeading);
-  const under = (heading: RegExp, cells: string[]): string[] =>
-    cells.filter((_, index) => index !== columns.amount && heading.test(headings[index] ?? ''));
+  const currencyAt = sheet.header.cells.findIndex(
+    (heading, index) => index !== columns.amount && CURRENCY_HEADING.test(plainHeading(heading)),
+  );
 
   return (cells) => {
     if (isShifted(sheet, cells)) {
@@ -37,21 +33,10 @@ export function rowReader(sheet: Sheet, decimal?: DecimalMark): (cells: string[]
         ],
       };
     }
-    // Many banks write every amount without a sign, and say elsewhere which way it went.
-    const cell = (index: number): string => cells[index] ?? '';
-    const isDebit =
-      under(DIRECTION_HEADING, cells).some((word) => DEBIT_WORD.test(canonical(word))) ||
-      under(DEBIT_HEADING, cells).some((amount) => /[1-9]/.test(amount));
-    if (isDebit) return { faults: ['It is a debit. Only money received mints: remove the row.'] };
-    const status = under(STATUS_HEADING, cells).find((word) =>
-      UNRECEIVED_WORD.test(canonical(word)),
-    );
-    if (status !== undefined) {
-      return {
-        faults: [`Its status is ${quoted(status)}. Only money received mints: remove the row.`],
-      };
-    }
+    const unreceived = directions.faultIn(cells);
+    if (unreceived !== undefined) return { faults: [unreceived] };
 
+    const cell = (index: number): string => cells[index] ?? '';
     const account = readAccount(cell(columns.account));
     const amount = readAmount(cell(columns.amount), decimal);
     const reference = readReference(cell(columns.reference));
@@ -59,7 +44,7 @@ export function rowReader(sheet: Sheet, decimal?: DecimalMark): (cells: string[]
       const readings = [account, amount, reference];
       return { faults: readings.flatMap((reading) => ('fault' in reading ? [reading.fault] : [])) };
     }
-    const [currency] = under(CURRENCY_HEADING, cells);
+    const currency = cell(currencyAt);
     return {
       order: { account: account.value, amount: amount.coins, reference: reference.value },
       currency: currency ? currencyName(currency) : amount.currency,

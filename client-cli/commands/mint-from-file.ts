@@ -8,6 +8,7 @@ import { DECIMAL_MARKS } from '../bank/amount';
 import { type BankFile, readBankFile } from '../bank/bank-file';
 import { type ColumnNames, readColumnNames } from '../bank/columns';
 import { MAX_FILE_BYTES } from '../bank/decode';
+import { type Answer, readAnswer } from '../bank/direction';
 import { BankFileError, type Fault } from '../bank/fault';
 import type { GlobalOptions } from '../definitions/shared';
 import { CommandError, EXIT, UsageError } from '../exit';
@@ -20,12 +21,14 @@ import { confirm, hasTerminal } from '../terminal/prompt';
 import { safeJson } from '../terminal/safe-text';
 import { coins, number } from '../views/units';
 import { planMints, REQUESTS_AT_ONCE, type Step, type StepStatus } from './mint-plan';
+import { askDirections } from './mint-questions';
 
 export interface MintFromFileOptions extends GlobalOptions {
   yes?: boolean;
   dryRun?: boolean;
   decimal?: string;
   columns?: string;
+  moneyIn?: string[];
 }
 
 const FAULTS_SHOWN = 50;
@@ -80,10 +83,14 @@ export async function mintFromFile(options: MintFromFileOptions, path: string): 
 async function readFile(options: MintFromFileOptions, path: string): Promise<BankFile> {
   const decimal = optional(z.enum(DECIMAL_MARKS), options.decimal?.toLowerCase(), '--decimal');
   const columns = columnsArgument(options.columns);
+  const moneyIn = (options.moneyIn ?? []).map(answerArgument);
   // One byte past the limit is enough to refuse a file, or a pipe, of any size.
   const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
   try {
-    return readBankFile(bytes, { decimal, columns });
+    const file = readBankFile(bytes, { decimal, columns, moneyIn });
+    if (file.questions.length === 0 || file.faults.length > 0) return file;
+    moneyIn.push(...(await askDirections(path, file.questions)));
+    return readBankFile(bytes, { decimal, columns, moneyIn });
   } catch (error) {
     if (!(error instanceof BankFileError)) throw error;
     throw new CommandError('invalid_input', `${path}: ${error.message} Nothing was minted.`);
@@ -96,6 +103,14 @@ function columnsArgument(given: string | undefined): ColumnNames {
   if (names) return names;
   throw new UsageError(
     `--columns ${quoted(given)} must give a heading of its own to any of account, amount and reference, such as "account=Payer,amount=Paid in".`,
+  );
+}
+
+function answerArgument(given: string): Answer {
+  const answer = readAnswer(given);
+  if (answer) return answer;
+  throw new UsageError(
+    `--money-in ${quoted(given)} must be a heading and a value, such as "D/K=K".`,
   );
 }
 

@@ -23,6 +23,11 @@ function defineCoins(admin: Command): void {
       new Option('--decimal <mark>', 'how amounts are written').choices(['point', 'comma']),
     )
     .option('--columns <names>', 'their headings, as "account=…,amount=…,reference=…"')
+    .addOption(
+      new Option('--money-in <mark>', 'what marks money received, as "HEADING=VALUE"; repeatable')
+        .argParser((mark: string, earlier: string[] | undefined) => [...(earlier ?? []), mark])
+        .conflicts('reference'),
+    )
     .action(lazily(async () => (await import('../commands/admin.js')).mint));
   admin
     .command('mints')

@@ -88,24 +88,63 @@ test('--columns names the headings, and only an admin mints', async () => {
   expect(await cal.balance()).toBe(7);
 });
 
+test('a column that could mark direction stops the run until --money-in answers', async () => {
+  const [cal, dan] = [await desk.account('customer'), await desk.account('customer')];
+  const credit = `Name;Reference;Amount;D/K\n${cal.name};H-1;1200.00;K`;
+  const both = [...mintFrom(`${credit}\n${dan.name};H-2;30.00;D`), '--yes'];
+  expect(await desk.admin().run(both)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/"D\/K".*"K", "D"[^]*--money-in/),
+  });
+  const answer = ['--money-in', 'D/K=K'];
+  expect(await desk.admin().run([...both, ...answer])).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/Row 3: It has "D" under "D\/K"/),
+  });
+  expect(await cal.balance()).toBe(0);
+  await desk.admin().lines([...mintFrom(credit), '--yes', ...answer]);
+  expect([await cal.balance(), await dan.balance()]).toEqual([1200, 0]);
+});
+
+/** Runs a command as the admin, and types one answer at each question. */
+async function inTerminal(command: string[], ...answers: string[]) {
+  const words = [process.execPath, CLI, ...command];
+  const { home, env } = desk.admin().options();
+  const child = spawn('script', ['-qec', words.map(shellWord).join(' '), '/dev/null'], {
+    env: { PATH: process.env.PATH, HYPERPUBSUB_HOME: home, ...env },
+  });
+  let screen = '';
+  let answered = 0;
+  child.stdout.setEncoding('utf8').on('data', (text) => {
+    screen += text;
+    if (screen.split('[y/N]').length - 1 > answered) child.stdin.write(`${answers[answered++]}\r`);
+  });
+  const [status] = await once(child, 'close');
+  return { status, screen };
+}
+
+(hasScript ? test : test.skip)(
+  'in a terminal it asks about direction, even with --yes',
+  async () => {
+    const cal = await desk.account('customer');
+    const command = [...mintFrom(`Name;Ref;Amount;Suund\n${cal.name};I-1;8;Sisse`), '--yes'];
+    const declined = await inTerminal(command, '');
+    expect(declined).toMatchObject({ status: 1, screen: expect.stringMatching(/"Sisse" there/) });
+    expect(await cal.balance()).toBe(0);
+    expect((await inTerminal(command, 'y')).status).toBe(0);
+    expect(await cal.balance()).toBe(8);
+  },
+);
+
 (hasScript ? test : test.skip)('in a terminal it mints only on a yes', async () => {
   const cal = await desk.account('customer');
-  const words = [process.execPath, CLI, ...mintRows(`${cal.name};9;G-1`)];
-  const { home, env } = desk.admin().options();
-  for (const [typed, status, balance] of [
-    ['\r', 1, 0],
-    ['y\r', 0, 9],
+  const command = mintRows(`${cal.name};9;G-1`);
+  for (const [typed, expected, balance] of [
+    ['', 1, 0],
+    ['y', 0, 9],
   ] as const) {
-    const child = spawn('script', ['-qec', words.map(shellWord).join(' '), '/dev/null'], {
-      env: { PATH: process.env.PATH, HYPERPUBSUB_HOME: home, ...env },
-    });
-    let screen = '';
-    child.stdout.setEncoding('utf8').on('data', (text) => {
-      const wasAsked = screen.includes('[y/N]');
-      screen += text;
-      if (!wasAsked && screen.includes('[y/N]')) child.stdin.write(typed);
-    });
-    expect((await once(child, 'close'))[0]).toBe(status);
+    const { status, screen } = await inTerminal(command, typed);
+    expect(status).toBe(expected);
     expect(screen).toMatch(/G-1 +to mint[^]*Mint 9 coins from 1 row\?/);
     expect(await cal.balance()).toBe(balance);
   }
