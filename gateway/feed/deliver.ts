@@ -52,10 +52,13 @@ async function stream(
   const start = lastEventId ? unwrap(parse(typed(Count), lastEventId, 'Last-Event-ID')) : asked;
   if (start !== 'latest') await vetCursor(services.reader, start);
   const after = start === 'latest' ? await feedHead(services.reader) : start;
+  // A subscription's own cursor is not the reader's: another device may move it meanwhile.
+  const isSaved = feed.subscription && !lastEventId && call.query.after === undefined;
+  const knowsCursor = start !== 'latest' && !isSaved;
 
   await whileListening(call, feed, async (listening, waiter) => {
     try {
-      await streamEvents({ res, listening, waiter, shown, after, knowsCursor: start !== 'latest' });
+      await streamEvents({ res, listening, waiter, shown, after, knowsCursor });
     } catch (err) {
       if (!res.headersSent) throw err;
       req.log.warn({ err }, 'a stream failed');

@@ -31,14 +31,13 @@ export async function streamEvents(stream: Stream): Promise<void> {
   let stalledMs = 0;
   let told = stream.knowsCursor ? scanned : undefined;
 
-  // An id with no data is no event, but moves the place from which a reader resumes.
   const heartbeat = (): void => {
     if (res.writableNeedDrain) {
       stalledMs += HEARTBEAT_MS;
       if (stalledMs >= STALL_MS) waiter.end();
       return;
     }
-    res.write(told === scanned ? ': heartbeat\n\n' : `: heartbeat\nid: ${scanned}\n\n`);
+    res.write(told === scanned ? ': heartbeat\n\n' : heartbeatAt(scanned));
     told = scanned;
   };
   res.status(200).set({
@@ -73,6 +72,16 @@ export async function streamEvents(stream: Stream): Promise<void> {
   } finally {
     clearInterval(timer);
   }
+}
+
+/**
+ * Moves the place from which a reader resumes. Some clients, such as the `eventsource` package,
+ * drop an id that has no data, and others skip all of an event whose name they do not know, so the
+ * id is sent both ways. The name hides the event from `onmessage`, and a bare `data`, which the
+ * standard reads as empty, hides it from a script that takes each `data:` line for an entry.
+ */
+function heartbeatAt(cursor: number): string {
+  return `: heartbeat\nid: ${cursor}\n\nevent: cursor\nid: ${cursor}\ndata\n\n`;
 }
 
 export function endStream(res: Response, refusal: Refusal | undefined): void {

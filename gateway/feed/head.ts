@@ -9,7 +9,10 @@ export async function feedHead(reader: MarketReader): Promise<number> {
 
 /** A cursor past the end would silently skip every entry up to it. */
 export async function vetCursor(reader: MarketReader, cursor: number): Promise<void> {
-  const head = await feedHead(reader);
+  refuseIfAhead(cursor, await feedHead(reader));
+}
+
+export function refuseIfAhead(cursor: number, head: number): void {
   if (cursor <= head) return;
   throw new RefusalError(
     'cursor_ahead',

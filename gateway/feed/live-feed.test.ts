@@ -145,6 +145,8 @@ describe('an event stream', () => {
     const stream = await openStream(url, {});
     jest.advanceTimersByTime(2 * HEARTBEAT_MS);
     await until('three have come', () => stream.text.split('heartbeat').length === 4);
-    expect(stream.text).toBe('retry: 1000\n: heartbeat\n\n: heartbeat\nid: 7\n\n: heartbeat\n\n');
+    expect(stream.text).toBe(
+      'retry: 1000\n: heartbeat\n\n: heartbeat\nid: 7\n\nevent: cursor\nid: 7\ndata\n\n: heartbeat\n\n',
+    );
   });
 });

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
+import { EventSource } from 'eventsource';
 import { until } from '../http/fixture';
 import type { Json } from './http';
 
@@ -41,6 +42,35 @@ export async function openStream(url: string, headers: Record<string, string>) {
   request.on('error', () => undefined);
   await until('the stream begins', () => stream.text !== '' || stream.hasEnded);
   return stream;
+}
+
+/**
+ * Reads with the `eventsource` package, whose first connection is cut after its first chunk.
+ * `meanwhile` runs before it may reconnect. Gives all that `onmessage` got, up to the first entry.
+ */
+export async function afterEarlyCut(url: string, token: string, meanwhile: () => Promise<unknown>) {
+  let missed: Promise<unknown> | undefined;
+  const source = new EventSource(url, {
+    async fetch(input, init) {
+      await missed;
+      const headers = { ...init.headers, Authorization: `Bearer ${token}` };
+      const reply = await fetch(input, { ...init, headers });
+      if (missed) return reply;
+      const reader = reply.body!.getReader();
+      const { value } = await reader.read();
+      await reader.cancel();
+      missed = meanwhile();
+      return new Response(value, reply);
+    },
+  });
+  const messages: string[] = [];
+  source.onmessage = ({ data }) => messages.push(data);
+  try {
+    await until('an entry arrives after the cut', () => messages.length > 0);
+    return messages.map((data): Json => JSON.parse(data));
+  } finally {
+    source.close();
+  }
 }
 
 /** Opens streams with a bearer, and closes them after each test. */

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../protocol/limits';
 import { expectRefusal } from '../http/fixture';
-import { useStreams } from './event-source';
+import { afterEarlyCut, useStreams } from './event-source';
 import { type Json, type Market, success, type User } from './http';
 
 const idsOf = (entries: Json[]) => entries.map(({ asset }) => asset.id);
@@ -38,6 +38,24 @@ export function liveSuite(at: (gateway: number) => Market): void {
     const missed = await at(1).publish(pia);
     const second = await listen(at(2), cal, '/v1/feed?after=latest', first.lastEventId);
     expect(idsOf(await second.received(1))).toEqual([missed.id]);
+  });
+
+  test.each([
+    '/v1/feed?after=latest',
+    '/v1/notices?after=latest',
+    '/v1/subscriptions/desk/feed?after=latest',
+    '/v1/subscriptions/desk/feed',
+  ])('the eventsource package loses nothing of %s after an early cut', async (path) => {
+    const asset = await at(0).publish(pia);
+    await at(0).mint(cal, 50);
+    await success(at(0).order(cal, asset));
+    await success(at(0).post(cal, '/v1/subscriptions', { name: 'desk' }));
+    const entries = await afterEarlyCut(at(1).url + path, cal.token, async () => {
+      await patch(pia, `/v1/assets/${asset.id}`, { caption: 'Milan' });
+      // As another device would.
+      await success(at(0).post(cal, '/v1/subscriptions/desk/ack', { cursor: await head() }));
+    });
+    expect(entries).toMatchObject([{ type: 'corrected', asset: { id: asset.id } }]);
   });
 
   test('whoever saw a photo gets its correction and kill, though they no longer match', async () => {
