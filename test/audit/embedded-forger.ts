@@ -1,11 +1,26 @@
 import Database from 'libsql';
 import { EmbeddedSource } from '../../network/audit';
-import { decodeTransaction, encodeTransaction, hashBlock } from '../../network/embedded/block';
+import {
+  decodeTransaction,
+  encodeTransaction,
+  hashBlock,
+  NO_HASH,
+} from '../../network/embedded/block';
 import type { TransactionRow } from '../../network/embedded/block';
 import { LedgerFile } from '../../network/embedded/ledger-file';
+import type { Channel } from '../../protocol/channels';
+import { sha256Hex } from '../../protocol/hashing';
 import type { Forger } from './tampering';
 
 const COLUMNS = 'id, time_ms, creator, validity, event, call, result, writes';
+
+interface Forged {
+  /** By default, an empty batch. */
+  name?: string;
+  argument?: string;
+  result?: string;
+  writes: Record<string, unknown>;
+}
 
 export function embeddedForger(original: string, path: string) {
   const from = new LedgerFile(original);
@@ -64,5 +79,31 @@ export function embeddedForger(original: string, path: string) {
     },
     source: () => new EmbeddedSource(path),
   };
-  return { ...forger, run, close: () => void database.close() };
+  const transactionsOf = (channel: Channel) =>
+    all<[number, ...TransactionRow]>(
+      `SELECT block, ${COLUMNS} FROM transactions WHERE channel = ? ORDER BY block, position`,
+      channel,
+    ).map(([block, ...row]) => ({ block, ...decodeTransaction(row) }));
+
+  /** Adds a block of one valid transaction, with the state and hashes to match. */
+  function append(channel: Channel, made: Forged): void {
+    const block = transactionsOf(channel).at(-1)!.block + 1;
+    const writes = new Map(
+      Object.entries(made.writes).map(([key, value]) => [key, Buffer.from(JSON.stringify(value))]),
+    );
+    const { name = 'Apply', argument = '[]', result = '[]' } = made;
+    const row = encodeTransaction({
+      ...{ id: sha256Hex(`${channel} ${block}`), timeMs: Date.now(), creator: 'admin' },
+      ...{ name, args: [argument], result, writes, event: undefined, validity: 'VALID' },
+    });
+    const header = 'INSERT INTO blocks (channel, number, previous_hash, hash) VALUES (?, ?, ?, ?)';
+    run(header, channel, block, NO_HASH, NO_HASH);
+    const insert = `INSERT INTO transactions (channel, block, position, ${COLUMNS})
+                    VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?)`;
+    run(insert, channel, block, ...row);
+    for (const [key, json] of writes) forger.setState(channel, key, json.toString());
+    forger.rehash(channel, 'chain');
+  }
+
+  return { ...forger, transactionsOf, append, run, close: () => void database.close() };
 }

@@ -1,0 +1,99 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { STATE_FORMAT } from '../../chaincode/runtime/tables';
+import { byChannel } from '../../protocol/channels';
+import { useWorkshop } from '../moving/workshop';
+import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
+import type { TestNetwork } from '../support/fabric';
+import { describeRelease, RELEASE_DIST, releaseIn } from './release';
+
+jest.setTimeout(2 * NETWORK_TIMEOUT_MS);
+
+const VOUCHED = {
+  format: STATE_FORMAT,
+  channels: byChannel(() => ({ unreplayed: { vouched: true } })),
+};
+
+describeRelease('a market that version 0.1.0 made', () => {
+  const { path, serve, run, json, expectRefused } = useWorkshop();
+  const cleanUps: (() => unknown)[] = [];
+  afterEach(async () => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+  });
+  const release = () => releaseIn(path());
+
+  /** Fills a market through the release's gateway, which is left running. */
+  async function fill(where: string[], tokenFile: string) {
+    const gateway = await release().serve(['--data', 'data', '--rate-limit', 'off', ...where]);
+    cleanUps.push(gateway.stop);
+    const { asset } = await release().program('before', gateway.url, tokenFile);
+    const login = ['login', 'cal', '--password-stdin', '--gateway', gateway.url];
+    await release().run(login, 'a long secret');
+    return { ...gateway, asset };
+  }
+
+  async function keepReport(where: string[]): Promise<void> {
+    const [report] = await release().run(['audit', ...where]);
+    writeFileSync(path('before.json'), JSON.stringify(report));
+  }
+
+  async function expectServesRelease(url: string, tokenFile: string, asset: string) {
+    expect(await release().program('after', url, tokenFile)).toEqual({
+      savedReceipt: { genuine: true, stands: true },
+      newReceipt: true,
+      file: 'The story of fresh',
+      payout: 'paid',
+      balances: [400, 80],
+      statement: ['mint', 'purchase', 'purchase', 'refund', 'purchase'],
+      feed: ['published', 'published', 'killed', 'corrected', 'published'],
+    });
+    const asCal = (...args: string[]) => release().run([...args, '--gateway', url]);
+    expect(await asCal('verify', 'receipt.json')).toMatchObject([{ genuine: true }]);
+    expect(await asCal('licences')).toHaveLength(3);
+    await asCal('buy', asset, '--licence', 'editorial', '--yes', '--output', 'again.txt');
+    expect(readFileSync(path('again.txt'), 'utf8')).toBe('The story of goal');
+    expect(await asCal('wallet')).toMatchObject([{ balance: 400 }]);
+  }
+
+  test('embedded, is upgraded by serve, passes audit and serves that version', async () => {
+    const tokenFile = path('data/admin.token');
+    const old = await fill([], tokenFile);
+    await expectRefused(['serve', '--port', '0'], /is in use/);
+    await old.stop();
+    await keepReport([]);
+
+    const gateway = await serve('data');
+    await expectServesRelease(gateway.url, tokenFile, old.asset);
+    await gateway.stop();
+    expect(await json('audit', '--against', 'before.json', '--originals')).toMatchObject(VOUCHED);
+    expect((await run('audit', '--against', 'before.json')).stdout).toContain('report vouches');
+    await expect(release().serve([])).rejects.toThrow('Upgrade HyperPubSub');
+  });
+
+  describeFabric('on Fabric', () => {
+    let network: TestNetwork;
+    beforeAll(async () => void (network = await startNetwork({ dist: RELEASE_DIST })));
+    afterAll(() => network?.remove());
+
+    test('is upgraded by network up, passes audit and serves that version', async () => {
+      const where = ['--network', network.dir];
+      const tokenFile = join(network.dir, 'admin.token');
+      const old = await fill(where, tokenFile);
+      await keepReport(where);
+      await expectRefused(['serve', '--port', '0', '--data', 'new', ...where], /network up/);
+      await expectRefused(['network', 'init', '--dir', network.dir], /must run this version/);
+      expect(await json('audit', ...where)).toMatchObject({ format: 1 });
+
+      expect(await network.up()).toContain(`Upgrading the market to format ${STATE_FORMAT}`);
+      // A gateway that somebody forgot to stop writes under the new rules, and cannot start again.
+      await release().run(['subscribe', 'late', '--gateway', old.url]);
+      await old.stop();
+      await expect(release().serve(where)).rejects.toThrow('Upgrade HyperPubSub');
+
+      const gateway = await serve('data', where, tokenFile);
+      await expectServesRelease(gateway.url, tokenFile, old.asset);
+      const report = await json('audit', ...where, '--against', 'before.json', '--originals');
+      expect(report).toMatchObject(VOUCHED);
+    });
+  });
+});
