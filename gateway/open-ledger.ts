@@ -16,6 +16,8 @@ import {
 /** With neither `network` nor `connection`, the ledger is embedded in the data folder. */
 export interface LedgerChoice extends MarketAddress {
   dataDir: string;
+  /** Hears of an embedded ledger's upgrade, which can take a while. */
+  onProgress?: (step: string) => void;
 }
 
 export interface OpenLedger {
@@ -33,7 +35,7 @@ export async function openLedger(choice: LedgerChoice): Promise<OpenLedger> {
   const ledgerKind = isEmbedded ? 'embedded' : 'fabric';
   const release = claimDataFolder(dataDir, ledgerKind);
   try {
-    const ledger = await (isEmbedded ? openEmbedded(dataDir, tokenFile) : openOnFabric(choice));
+    const ledger = await (isEmbedded ? openEmbedded(choice, tokenFile) : openOnFabric(choice));
     const adminTokenFile = existsSync(tokenFile) ? tokenFile : null;
     return { ledger: releasing(ledger, release), ledgerKind, adminTokenFile };
   } catch (error) {
@@ -42,13 +44,16 @@ export async function openLedger(choice: LedgerChoice): Promise<OpenLedger> {
   }
 }
 
-async function openEmbedded(dataDir: string, tokenFile: string): Promise<Ledger> {
+async function openEmbedded(
+  { dataDir, onProgress }: LedgerChoice,
+  tokenFile: string,
+): Promise<Ledger> {
   const { EMBEDDED_MSP_ID, openEmbeddedLedger } = await import('../network/embedded/index.js');
   const ledger = await openEmbeddedLedger({ dir: embeddedLedgerDir(dataDir) });
   return prepared(ledger, async () => {
     const submitters = [EMBEDDED_MSP_ID];
     await initMarket(ledger.asOperator(), { names: DEFAULT_CHANNEL_NAMES, submitters, tokenFile });
-    await upgradeMarket(ledger.asOperator());
+    await upgradeMarket(ledger.asOperator(), onProgress);
     markAsEmbedded(dataDir);
   });
 }
