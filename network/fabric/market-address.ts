@@ -3,6 +3,7 @@ import { pipelineTables } from '../../chaincode/runtime/tables';
 import { DEFAULT_CHANNEL_NAMES, type ChannelNames } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
 import { formatNames } from '../channel-names';
+import { ClockError } from '../clock-error';
 import { LedgerError, type Ledger } from '../ledger';
 import { checkChaincodes, initMarket, MarketReader, networkIdOf } from '../market';
 import { connectFabric, networkConnection } from './connector/connect';
@@ -108,7 +109,9 @@ async function connect(
     return { ledger, mspId: identity.mspId, names };
   } catch (error) {
     await ledger.close();
-    throw error;
+    // The advice is about names and processes, and would mislead.
+    const { cause } = error as Error;
+    throw cause instanceof ClockError ? new SetupError(cause.message, { cause }) : error;
   }
 }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel, ChannelNames } from '../../../protocol/channels';
+import { ClockError } from '../../clock-error';
 import { LedgerError } from '../../ledger';
 import type { Commit, EventPosition, Ledger, LedgerEvent } from '../../ledger';
 import { messageOf } from '../message-of';
@@ -15,6 +16,9 @@ const PHANTOM_READ_CONFLICT = 12;
 
 const VERDICT_RETRY_MS = 50;
 const REORDER_MS = 500;
+
+/** Fabric's `TimeWindowCheck` gives no code of its own, only these words. */
+const OUTSIDE_WINDOW = /incorrect timestamp (\S+), peer time (\S+), \S+timewindow ([\dhms.]+)/;
 
 export interface FabricLedgerSettings {
   links: readonly PeerLink[];
@@ -39,13 +43,15 @@ export class FabricLedger implements Ledger {
   }
 
   evaluate(channel: Channel, name: string, args: readonly string[]): Promise<string> {
-    return this.pool.use(channel, (link) => link.evaluate(this.names[channel], name, args));
+    return this.pool
+      .use(channel, (link) => link.evaluate(this.names[channel], name, args))
+      .catch(nameClock);
   }
 
   async submit(channel: Channel, name: string, args: readonly string[]): Promise<Commit> {
-    const endorsed = await this.pool.use(channel, (link) =>
-      link.endorse(this.names[channel], name, args),
-    );
+    const endorsed = await this.pool
+      .use(channel, (link) => link.endorse(this.names[channel], name, args))
+      .catch(nameClock);
     const { transaction, result } = endorsed;
 
     // A stream opened at 'next' before this call must not be placed after this transaction.
@@ -84,7 +90,7 @@ export class FabricLedger implements Ledger {
   }
 
   catchUp(channel: Channel): Promise<void> {
-    return this.pool.catchUp(channel);
+    return this.pool.catchUp(channel).catch(nameClock);
   }
 
   events(channel: Channel, from: EventPosition, signal: AbortSignal): AsyncIterable<LedgerEvent> {
@@ -153,4 +159,14 @@ export class FabricLedger implements Ledger {
       }
     }
   }
+}
+
+function nameClock(cause: unknown): never {
+  const found = isUnavailable(cause) ? OUTSIDE_WINDOW.exec(cause.message) : null;
+  if (!found) throw cause;
+  const [, own, peers, window] = found;
+  throw new ClockError(
+    `The gateway's clock says ${own} and its peer's says ${peers}. They may differ by ${window} at most, so the operator must set the wrong one right.`,
+    { cause },
+  );
 }

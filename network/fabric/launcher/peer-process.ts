@@ -13,7 +13,7 @@ import {
   toYaml,
 } from './config-files';
 import type { ProcessSpec } from './processes';
-import type { Programs } from './programs';
+import { peerMajorVersion, type Programs } from './programs';
 
 export function peerSpec(
   folder: NetworkFolder,
@@ -25,7 +25,9 @@ export function peerSpec(
   const rootCert = readFileSync(tlsCa, 'utf8');
   const client = { cert: readFileSync(tlsCert, 'utf8'), key: readFileSync(tlsKey, 'utf8') };
 
-  const files: ProcessSpec['files'] = { 'core.yaml': toYaml(peerConfig(folder, plan, peer)) };
+  const files: ProcessSpec['files'] = {
+    'core.yaml': toYaml(peerConfig(folder, programs, plan, peer)),
+  };
   for (const channel of CHANNELS) {
     const address = loopback(peer.chaincodePorts[channel]);
     files[`connections/${channel}.json`] = connectionJson({ address, rootCert, client });
@@ -47,7 +49,7 @@ export function peerSpec(
   };
 }
 
-function peerConfig(folder: NetworkFolder, plan: Plan, peer: Peer): object {
+function peerConfig(folder: NetworkFolder, programs: Programs, plan: Plan, peer: Peer): object {
   const { msp, tlsCa, tlsCert, tlsKey } = nodeMaterial(folder, 'market', peer.name);
   const tls = {
     enabled: true,
@@ -84,7 +86,7 @@ function peerConfig(folder: NetworkFolder, plan: Plan, peer: Peer): object {
       // By default a peer waits 80 s for blocks from a paused orderer. gRPC pings no more often.
       keepalive: { deliveryClient: { interval: '10s', timeout: '2s' } },
       handlers: {
-        authFilters: [{ name: 'DefaultAuth' }, { name: 'ExpirationCheck' }],
+        authFilters: authFilters(programs).map((name) => ({ name })),
         decorators: [{ name: 'DefaultDecorator' }],
         endorsers: { escc: { name: 'DefaultEndorsement' } },
         validators: { vscc: { name: 'DefaultValidation' } },
@@ -122,6 +124,15 @@ function peerConfig(folder: NetworkFolder, plan: Plan, peer: Peer): object {
     },
     metrics: { provider: 'disabled' },
   };
+}
+
+/**
+ * A transaction's time is its client's word, and only `TimeWindowCheck` bounds it. That came with
+ * Fabric 3, and a peer does not start if it is given a filter that it lacks.
+ */
+function authFilters(programs: Programs): string[] {
+  const filters = ['DefaultAuth', 'ExpirationCheck'];
+  return peerMajorVersion(programs) === 2 ? filters : [...filters, 'TimeWindowCheck'];
 }
 
 /**

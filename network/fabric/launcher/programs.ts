@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
 import { SetupError } from '../../../protocol/setup-error';
@@ -34,6 +34,14 @@ export function findPrograms(env: NodeJS.ProcessEnv = process.env): Programs {
     );
   }
   return Object.fromEntries(found) as Programs;
+}
+
+/** `undefined` for a build that has no number. */
+export function peerMajorVersion({ peer }: Programs): number | undefined {
+  const options = { env: cleanEnvironment({}), timeout: COMMAND_TIMEOUT_MS };
+  const printed = execFileSync(peer, ['version'], { ...options, encoding: 'utf8', stdio: 'pipe' });
+  const major = /^\s*Version: v?(\d+)\./m.exec(printed)?.[1];
+  return major === undefined ? undefined : Number(major);
 }
 
 function isProgram(path: string): boolean {

@@ -1,0 +1,125 @@
+import { mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ClockError } from '../../network/clock-error';
+import { connectNetwork } from '../../network/fabric';
+import { FABRIC_SDKS } from '../../network/fabric/connector/connect';
+import { findPrograms, peerMajorVersion } from '../../network/fabric/launcher/programs';
+import {
+  describeFabric,
+  NETWORK_TIMEOUT_MS,
+  PATIENT,
+  startNetwork,
+  until,
+} from '../support/fabric';
+import type { TestNetwork } from '../support/fabric';
+import { marketAt } from '../support/http';
+import { runCli, startServe } from '../support/serve';
+import { apply, hasAccount, registration } from './accounts';
+
+jest.setTimeout(NETWORK_TIMEOUT_MS);
+
+const MINUTE_MS = 60_000;
+const YEAR_MS = 365 * 24 * 60 * MINUTE_MS;
+const NAMES_CLOCKS = /gateway's clock says \d{4}-.* its peer's says \d{4}-.* 15m/;
+
+/** Shifts this process's clock while `work` runs. */
+async function shifted(ms: number, work: () => Promise<unknown>): Promise<void> {
+  const { Date: RealDate } = globalThis;
+  globalThis.Date = new Proxy(RealDate, {
+    construct: (_, args) => new RealDate(args.length === 0 ? RealDate.now() + ms : args[0]),
+  });
+  await work().finally(() => (globalThis.Date = RealDate));
+}
+
+/** Fabric 2.5 has no filter for the time. */
+function describeFabric3(name: string, body: () => void): void {
+  describeFabric(name, () => {
+    let isOld = false;
+    try {
+      isOld = peerMajorVersion(findPrograms()) === 2;
+    } catch {
+      // `describeFabric` has said that the programs are missing.
+    }
+    if (isOld) process.stderr.write(`\n*** SKIPPED, NOT PASSED: ${name} needs Fabric 3\n\n`);
+    (isOld ? describe.skip : describe)('on Fabric 3', body);
+  });
+}
+
+describeFabric3('a wrong clock', () => {
+  let network: TestNetwork;
+  beforeAll(async () => void (network = await startNetwork()));
+  afterAll(() => network?.remove());
+
+  /** Gives the environment of a command whose clock is off by this much, now or later. */
+  function shiftCommands(ms: number) {
+    const file = join(network.dir, 'clock-shift');
+    writeFileSync(`${file}.new`, String(ms));
+    renameSync(`${file}.new`, file);
+    const preload = JSON.stringify(join(__dirname, '../support/shifted-clock.js'));
+    return { NODE_OPTIONS: `--require ${preload}`, CLOCK_SHIFT_FILE: file };
+  }
+
+  test.each(FABRIC_SDKS)('%s commits nothing that is dated outside the window', async (sdk) => {
+    const ledger = await connectNetwork(network.dir, { sdk, deadlines: PATIENT });
+    try {
+      const args = await registration(ledger, sdk);
+      for (const ms of [-YEAR_MS, 16 * MINUTE_MS]) {
+        await shifted(ms, async () => {
+          await expect(ledger.submit('clients', 'Apply', args)).rejects.toThrow(ClockError);
+          await expect(hasAccount(ledger, sdk)).rejects.toThrow(NAMES_CLOCKS);
+        });
+      }
+      expect(await hasAccount(ledger, sdk)).toBe(false);
+      await shifted(-MINUTE_MS, () => apply(ledger, args));
+      expect(await hasAccount(ledger, sdk)).toBe(true);
+    } finally {
+      await ledger.close();
+    }
+  });
+
+  test('a peer of 2.5 is not given the filter, and the next start on 3 adds it', async () => {
+    const { peer, ...others } = findPrograms();
+    const bin = join(network.dir, 'bin');
+    mkdirSync(bin);
+    for (const [name, path] of Object.entries(others)) symlinkSync(path, join(bin, name));
+    const script = `[ "$1" = version ] && echo ' Version: v2.5.0' || exec '${peer}' "$@"`;
+    writeFileSync(join(bin, 'peer'), `#!/bin/sh\n${script}\n`, { mode: 0o700 });
+    const readAYearBack = async () => {
+      const ledger = await connectNetwork(network.dir);
+      await shifted(-YEAR_MS, () => hasAccount(ledger, 'admin')).finally(() => ledger.close());
+    };
+
+    await network.up({ env: { FABRIC_BIN: bin } });
+    await expect(readAYearBack()).resolves.toBeUndefined();
+    await network.up();
+    await expect(readAYearBack()).rejects.toThrow(ClockError);
+  });
+
+  test('a gateway does not start, and says why', async () => {
+    const args = ['serve', '--network', network.dir, '--data', join(network.dir, 'gateway')];
+    const { status, stderr } = await runCli([...args, '--port', '0'], {
+      env: shiftCommands(-YEAR_MS),
+    });
+    expect(status).not.toBe(0);
+    expect(stderr).toMatch(NAMES_CLOCKS);
+  });
+
+  test('a running gateway is not ready until its clock is right', async () => {
+    const serve = await startServe({ args: ['--network', network.dir], env: shiftCommands(0) });
+    try {
+      const adminToken = readFileSync(network.status().tokenFile!, 'utf8').trim();
+      const market = await marketAt(serve.url, adminToken);
+      const cal = await market.register('customer');
+      const readiness = async () => (await market.call('GET', '/health/ready')).status;
+
+      shiftCommands(-YEAR_MS);
+      expect(await readiness()).toBe(503);
+
+      shiftCommands(0);
+      await until(async () => (await readiness()) === 200);
+      await market.mint(cal, 5);
+    } finally {
+      await serve.stop();
+    }
+  });
+});
