@@ -4,6 +4,8 @@ import type { Contract, Gateway } from '@hyperledger/fabric-gateway';
 import { common, gateway as gatewayProtos, msp, peer } from '@hyperledger/fabric-protos';
 import { LedgerError, type LedgerEvent, type LedgerFailure } from '../../ledger';
 import { messageOf } from '../message-of';
+import { CONFIG_QUERY, organisationCheck } from './own-organisation';
+import type { OrganisationCheck, SignedAnswer } from './own-organisation';
 import { Disagreement } from './peer-link';
 import type { Endorsed, LinkSettings, PeerLink, Target, Verdict } from './peer-link';
 import type { NodeAddress } from './profile';
@@ -24,6 +26,7 @@ export class GatewayLink implements PeerLink {
   readonly name: string;
   private readonly client: peer.EndorserClient;
   private readonly gateway: Gateway;
+  private readonly requireOwn: OrganisationCheck;
 
   constructor(
     { name, address, tlsCa, grpcOptions }: NodeAddress,
@@ -39,6 +42,10 @@ export class GatewayLink implements PeerLink {
             clientTls && Buffer.from(clientTls.certificate),
           );
     this.name = name;
+    this.requireOwn = organisationCheck(name, credentials, (channel) => {
+      const target = { channel, chaincode: CONFIG_QUERY.chaincode };
+      return this.propose(target, CONFIG_QUERY.name, [channel], deadlines.heightMs);
+    });
     this.client = new peer.EndorserClient(address, transport, grpcOptions);
     this.gateway = connect({
       client: this.client,
@@ -66,6 +73,16 @@ export class GatewayLink implements PeerLink {
     args: readonly string[],
     timeoutMs: number,
   ): Promise<Uint8Array> {
+    await this.requireOwn(target.channel);
+    return (await this.propose(target, name, args, timeoutMs)).result;
+  }
+
+  private async propose(
+    target: Target,
+    name: string,
+    args: readonly string[],
+    timeoutMs: number,
+  ): Promise<SignedAnswer & { result: Uint8Array }> {
     const query = this.contract(target).newProposal(name, { arguments: [...args] });
     const signed = new peer.SignedProposal();
     // With `hash.none`, the digest is the proposal itself.
@@ -80,22 +97,34 @@ export class GatewayLink implements PeerLink {
         );
       });
       const response = reply?.getResponse();
-      if (response?.getStatus() !== common.Status.SUCCESS) throw new Error(response?.getMessage());
-      return response.getPayload_asU8();
+      if (!reply || response?.getStatus() !== common.Status.SUCCESS)
+        throw new Error(response?.getMessage());
+      return {
+        result: response.getPayload_asU8(),
+        proposal: signed.getProposalBytes_asU8(),
+        payload: reply.getPayload_asU8(),
+        endorser: reply.getEndorsement()?.getEndorser_asU8() ?? Buffer.of(),
+        signature: reply.getEndorsement()?.getSignature_asU8() ?? Buffer.of(),
+      };
     } catch (error) {
       throw this.failure('unavailable', error);
     }
   }
 
   async evaluate(target: Target, name: string, args: readonly string[]): Promise<string> {
+    await this.requireOwn(target.channel);
+    // Otherwise a peer whose chaincode is down passes the query to any organisation.
+    const endorsingOrganizations = [this.settings.credentials.mspId];
     try {
-      return text(await this.contract(target).evaluate(name, { arguments: [...args] }));
+      const options = { arguments: [...args], endorsingOrganizations };
+      return text(await this.contract(target).evaluate(name, options));
     } catch (error) {
       throw this.proposalFailure(error);
     }
   }
 
   async endorse(target: Target, name: string, args: readonly string[]): Promise<Endorsed> {
+    await this.requireOwn(target.channel);
     const proposal = this.contract(target).newProposal(name, { arguments: [...args] });
     const endorsed = await proposal.endorse().catch(async (error: unknown) => {
       if (!hasStatus(error, [status.ABORTED])) throw this.proposalFailure(error);
@@ -121,6 +150,7 @@ export class GatewayLink implements PeerLink {
   }
 
   async verdict(channel: string, transaction: string, timeoutMs: number): Promise<Verdict> {
+    await this.requireOwn(channel);
     // The SDK only asks the peer that submitted, so the request is put together here.
     const creator = new msp.SerializedIdentity();
     creator.setMspid(this.settings.credentials.mspId);
@@ -142,6 +172,7 @@ export class GatewayLink implements PeerLink {
   }
 
   async *events(target: Target, block: number, signal: AbortSignal): AsyncIterable<LedgerEvent> {
+    await this.requireOwn(target.channel);
     let close = (): void => undefined;
     try {
       const stream = await this.gateway

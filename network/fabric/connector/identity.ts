@@ -14,6 +14,8 @@ export interface Credentials {
   mspId: string;
   /** PEM. */
   certificate: string;
+  /** The organisation's own, from `cacerts/` and `intermediatecerts/` if the folder has them. */
+  authorities: X509Certificate[];
   privateKey: KeyObject;
   sign: Signer;
 }
@@ -29,7 +31,16 @@ export function readCredentials({ mspId, mspDir }: FabricIdentity): Credentials 
   if (!privateKey) {
     throw new SetupError(`No readable key in ${join(mspDir, 'keystore')} fits the certificate.`);
   }
-  return { mspId, certificate: certificate.toString(), privateKey, sign: createSigner(privateKey) };
+  const authorities = ['cacerts', 'intermediatecerts'].flatMap((dir) =>
+    readAll(join(mspDir, dir), (pem) => new X509Certificate(pem)),
+  );
+  return {
+    mspId,
+    certificate: certificate.toString(),
+    authorities,
+    privateKey,
+    sign: createSigner(privateKey),
+  };
 }
 
 /** Whatever in a folder can be read and parsed. */

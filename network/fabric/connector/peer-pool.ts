@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { byChannel, READS_FROM, type Channel, type ChannelNames } from '../../../protocol/channels';
 import { LedgerError } from '../../ledger';
 import { Heights } from './heights';
+import { ForeignPeer } from './own-organisation';
 import { Disagreement, isUnavailable, type PeerLink } from './peer-link';
 
 /** No further peer is tried for a call that has already taken this long. */
@@ -52,6 +53,7 @@ export class PeerPool {
   /** Runs a call that is safe to repeat on a peer that is up to date, trying each peer once. */
   async use<T>(channel: Channel, call: (link: PeerLink) => Promise<T>): Promise<T> {
     const deadline = Date.now() + FAILOVER_MS;
+    let ownFailure: LedgerError | undefined;
     for (let tries = 1; ; tries++) {
       this.assertOpen();
       const { turn } = this;
@@ -61,7 +63,8 @@ export class PeerPool {
       } catch (error) {
         if (!isUnavailable(error) || error instanceof Disagreement) throw error;
         this.leave(turn);
-        if (tries >= this.links.length || Date.now() > deadline) throw error;
+        if (!(error instanceof ForeignPeer)) ownFailure = error;
+        if (tries >= this.links.length || Date.now() > deadline) throw ownFailure ?? error;
       }
     }
   }

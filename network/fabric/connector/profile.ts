@@ -18,7 +18,7 @@ export interface NodeAddress {
 }
 
 export interface NetworkProfile {
-  /** Those of the client's own organisation, whose answers it trusts; all, if it has none. */
+  /** Those listed as the client's own, or all if none is. Each must prove it before it is read. */
   peers: NodeAddress[];
   /** These and the orderers matter only to an SDK that gathers endorsements itself. */
   otherPeers: NodeAddress[];

@@ -1,7 +1,8 @@
 import { status } from '@grpc/grpc-js';
-import { common, msp } from '@hyperledger/fabric-protos';
+import { common } from '@hyperledger/fabric-protos';
 import type { Discoverer, Endorser, Proposal } from 'fabric-common';
 import { LedgerError } from '../../../ledger';
+import { mspIdOf } from '../own-organisation';
 import type { Target } from '../peer-link';
 import type { NodeAddress } from '../profile';
 import { failureAt, type Session } from './session';
@@ -10,6 +11,7 @@ export interface ProposalAnswer {
   response: { status: number; message: string; payload: Buffer };
   /** What the chaincode read, wrote and returned. Empty if it did not get to answer. */
   payload?: Buffer;
+  endorsement?: { endorser: Buffer; signature: Buffer } | null;
 }
 
 /** One way to satisfy an endorsement policy: the organisation of each peer that must endorse. */
@@ -30,6 +32,8 @@ interface DiscoveryAnswer {
 export class EndorsingPeer {
   private readonly endorser: () => Promise<Endorser>;
   private readonly discoverer: () => Promise<Discoverer>;
+  /** The organisation that it signs for, which the profile may have wrong. */
+  private signsFor: string | undefined;
 
   constructor(
     private readonly session: Session,
@@ -40,7 +44,7 @@ export class EndorsingPeer {
   }
 
   get mspId(): string {
-    return this.node.mspId ?? this.session.settings.credentials.mspId;
+    return this.signsFor ?? this.node.mspId ?? this.session.settings.credentials.mspId;
   }
 
   async propose(proposal: Proposal, timeoutMs: number): Promise<ProposalAnswer> {
@@ -48,6 +52,7 @@ export class EndorsingPeer {
     try {
       const signed = proposal.getSignedProposal() as Buffer;
       answer = (await (await this.endorser()).sendProposal(signed, timeoutMs)) as ProposalAnswer;
+      if (answer.endorsement) this.signsFor ??= mspIdOf(answer.endorsement.endorser);
     } catch (error) {
       const tooLarge = (error as { code?: status }).code === status.RESOURCE_EXHAUSTED;
       throw failureAt(this.node.name, tooLarge ? 'rejected' : 'unavailable', error);
@@ -75,8 +80,7 @@ export class EndorsingPeer {
       return plan.layouts.map((layout) =>
         Object.entries(layout.quantities_by_group).flatMap(([group, quantity]) => {
           const identity = plan.endorsers_by_groups[group]?.peers[0]?.identity ?? Buffer.of();
-          const mspId = msp.SerializedIdentity.deserializeBinary(identity).getMspid();
-          return Array<string>(quantity).fill(mspId);
+          return Array<string>(quantity).fill(mspIdOf(identity));
         }),
       );
     } catch (error) {

@@ -4,6 +4,8 @@ import type { Proposal, ServiceHandler } from 'fabric-common';
 import { SetupError } from '../../../../protocol/setup-error';
 import { LedgerError, type LedgerEvent } from '../../../ledger';
 import { messageOf } from '../../message-of';
+import { CONFIG_QUERY, organisationCheck } from '../own-organisation';
+import type { OrganisationCheck, SignedAnswer } from '../own-organisation';
 import type { Endorsed, LinkSettings, PeerLink, Target, Verdict } from '../peer-link';
 import { deliveries, type Subscription } from './deliveries';
 import { Endorsements } from './endorsements';
@@ -34,6 +36,7 @@ class NetworkLink implements PeerLink {
   readonly name: string;
   private readonly verdicts = new Map<string, Verdicts>();
   private readonly closing = new AbortController();
+  private readonly requireOwn: OrganisationCheck;
 
   constructor(
     private readonly session: Session,
@@ -42,10 +45,13 @@ class NetworkLink implements PeerLink {
     private readonly orderers: Orderers,
   ) {
     this.name = endorser.node.name;
+    const { credentials } = session.settings;
+    this.requireOwn = organisationCheck(this.name, credentials, (on) => this.askConfig(on));
     setMaxListeners(0, this.closing.signal);
   }
 
   async height(channel: string): Promise<number> {
+    await this.requireOwn(channel);
     const query = this.session.channel(channel).newQuery('qscc');
     this.sign(query, 'GetChainInfo', [channel]);
     try {
@@ -58,6 +64,7 @@ class NetworkLink implements PeerLink {
   }
 
   async evaluate(target: Target, name: string, args: readonly string[]): Promise<string> {
+    await this.requireOwn(target.channel);
     const query = this.session.channel(target.channel).newQuery(target.chaincode);
     this.sign(query, name, args);
     const { proposalMs } = this.session.settings.deadlines;
@@ -65,6 +72,7 @@ class NetworkLink implements PeerLink {
   }
 
   async endorse(target: Target, name: string, args: readonly string[]): Promise<Endorsed> {
+    await this.requireOwn(target.channel);
     const proposal = this.session.channel(target.channel).newEndorsement(target.chaincode);
     this.sign(proposal, name, args);
     const answers = await this.endorsements.gather(target, proposal);
@@ -84,6 +92,7 @@ class NetworkLink implements PeerLink {
   }
 
   async verdict(channel: string, transaction: string, timeoutMs: number): Promise<Verdict> {
+    await this.requireOwn(channel);
     try {
       return await this.verdictsOn(channel).of(transaction, timeoutMs);
     } catch (error) {
@@ -92,6 +101,7 @@ class NetworkLink implements PeerLink {
   }
 
   async *events(target: Target, block: number, signal: AbortSignal): AsyncIterable<LedgerEvent> {
+    await this.requireOwn(target.channel);
     const subscription: Subscription = {
       channel: target.channel,
       blockType: 'full',
@@ -120,6 +130,20 @@ class NetworkLink implements PeerLink {
   close(): void {
     this.closing.abort();
     this.session.close();
+  }
+
+  private async askConfig(channel: string): Promise<SignedAnswer> {
+    const query = this.session.channel(channel).newQuery(CONFIG_QUERY.chaincode);
+    this.sign(query, CONFIG_QUERY.name, [channel]);
+    try {
+      const { heightMs } = this.session.settings.deadlines;
+      const { payload = Buffer.of(), endorsement } = await this.endorser.propose(query, heightMs);
+      const { proposal_bytes } = query.getSignedProposal() as { proposal_bytes: Buffer };
+      const { endorser = Buffer.of(), signature = Buffer.of() } = endorsement ?? {};
+      return { proposal: proposal_bytes, payload, endorser, signature };
+    } catch (error) {
+      throw new LedgerError('unavailable', messageOf(error), { cause: error });
+    }
   }
 
   private sign(proposal: Proposal, fcn: string, args: readonly string[]): void {
