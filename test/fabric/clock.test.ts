@@ -25,8 +25,10 @@ const NAMES_CLOCKS = /gateway's clock says \d{4}-.* its peer's says \d{4}-.* 15m
 /** Shifts this process's clock while `work` runs. */
 async function shifted(ms: number, work: () => Promise<unknown>): Promise<void> {
   const { Date: RealDate } = globalThis;
+  const now = () => RealDate.now() + ms;
   globalThis.Date = new Proxy(RealDate, {
-    construct: (_, args) => new RealDate(args.length === 0 ? RealDate.now() + ms : args[0]),
+    get: (_, name) => (name === 'now' ? now : Reflect.get(RealDate, name)),
+    construct: (_, args) => new RealDate(args.length === 0 ? now() : args[0]),
   });
   await work().finally(() => (globalThis.Date = RealDate));
 }
