@@ -14,7 +14,7 @@ export type Allowance = keyof typeof ALLOWANCES;
 const COUNTED: Record<Allowance, string> = {
   work: 'corrections, acknowledgements and small publications',
   logins: 'logins',
-  passwords: 'changes of password',
+  passwords: 'changes of password and logouts everywhere',
   other: 'refused requests and other writes that cost nothing',
 };
 

@@ -12,7 +12,6 @@ const OWN_ALLOWANCE: Partial<Record<Action, Allowance>> = {
   'subscription.ack': 'work',
   'sealed.append': 'work',
   'session.open': 'logins',
-  'password.set': 'passwords',
 };
 
 /** A sale is paid for, and the others can happen only once to something that was charged for. */
@@ -23,7 +22,8 @@ const LARGE_FILE_RATIO = 50;
 
 /** What an action draws on if it succeeds and is not free. */
 export function allowanceOf(action: Action): Allowance {
-  return OWN_ALLOWANCE[action] ?? 'other';
+  // What takes every scope is how an owner shuts others out, such as changing the password.
+  return OWN_ALLOWANCE[action] ?? (ACTIONS[action].needs === 'all' ? 'passwords' : 'other');
 }
 
 /** What a request with this outcome draws on, or nothing if it is free. */
