@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { CONTRACTS } from '../../chaincode';
 import type { Channel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
+import { errorCode } from '../folder-lock';
 import type { Ledger } from '../ledger';
 import type { Block } from './block';
 import type { Contracts } from './endorser';
@@ -64,7 +65,10 @@ function openStorage(dir: string): { folder: Folder; store: Store } {
   } catch (cause) {
     folder?.release();
     if (cause instanceof SetupError) throw cause;
-    throw new SetupError(`Cannot open the ledger in ${dir}: ${(cause as Error).message}`, {
+    // SQLite calls a disk that has no room for its side files an I/O error.
+    const isDisk = /^SQLITE_IOERR/.test(String(errorCode(cause)));
+    const hint = isDisk ? '. Check that its disk is neither full nor read-only.' : '';
+    throw new SetupError(`Cannot open the ledger in ${dir}: ${(cause as Error).message}${hint}`, {
       cause,
     });
   }

@@ -158,6 +158,15 @@ testWithMounts('an upload is refused while the spool is read-only', async () => 
   await recovers(market, disk);
 });
 
+testWithMounts('a gateway that cannot start on a full disk says why', async () => {
+  const disk = diskAt('data');
+  await start();
+  await serve!.stop();
+  rmSync(join(dir, 'data/ledger/ledger.db-shm'), { force: true });
+  disk.fill();
+  await expect(start()).rejects.toThrow(/Cannot open the ledger.* full/);
+});
+
 testWithMounts('a search says why its index cannot keep up, and it catches up later', async () => {
   const disk = diskAt('data');
   for (const part of ['store', 'spool', 'ledger']) diskAt(`data/${part}`);
