@@ -7,6 +7,7 @@ import type { GlobalOptions } from '../definitions/shared';
 import { EXIT, UsageError } from '../exit';
 import { Batch, pendingFor } from '../filing/batch';
 import { filesIn, isCover } from '../filing/files-in';
+import { Growth } from '../filing/growth';
 import { completeListing, givenListing, type ListingFlags } from '../filing/listing';
 import { Report } from '../filing/report';
 import { describes } from '../filing/sidecars';
@@ -53,7 +54,7 @@ export async function publish(options: PublishOptions, paths: string[]): Promise
     parallel: parallel ?? FILES_AT_ONCE,
     retries: retries ?? (watch ? Infinity : RETRIES),
   };
-  const batch = new Batch(session, listing, pace, report);
+  const batch = new Batch(session, listing, pace, report, watch ? new Growth(session) : undefined);
   const stopping = new AbortController();
   void stopSignal().then(() => {
     report.say('Stopping once the files under way are done. Ctrl-C again stops at once.');
@@ -94,12 +95,13 @@ async function keepFiling(
       taken.add(file);
       batch.add(file);
     },
-    onSidecar(sidecar) {
-      for (const file of taken) {
-        if (!report.isPublished(file) || !describes(sidecar, file)) continue;
-        const warning = `${basename(sidecar)} was written after this was published. Change its text with "hyperpubsub correct".`;
-        report.warn(file, warning);
+    onSidecar(sidecar, isRemoved) {
+      const files = [...taken].filter((file) => describes(sidecar, file));
+      const warning = `${basename(sidecar)} was written after this was published. Change its text with "hyperpubsub correct".`;
+      for (const file of files) {
+        if (report.isPublished(file) && !isRemoved) report.warn(file, warning);
       }
+      return files.filter((file) => !report.isPublished(file));
     },
     onError: (error) =>
       report.warn(folders.join(', '), `Some files may be missed. ${String(error)}`),

@@ -7,6 +7,7 @@ import { type Listing, type Published, RefusalError, UnreachableError } from '..
 import type { Staged } from '../library/publish';
 import type { Session } from '../session';
 import { oneLine } from '../terminal/safe-text';
+import type { Growth } from './growth';
 import type { Report } from './report';
 import { isLinkFailure, retrying } from './retry';
 import { withSidecars } from './sidecars';
@@ -31,7 +32,8 @@ export async function pendingFor(
 /** Publishes the files that it is given, several at once, and reports each. */
 export class Batch {
   private readonly stopping = new AbortController();
-  private readonly running = new Set<Promise<void>>();
+  /** By path: a file that is given again waits for its earlier run, which may publish a part of it. */
+  private readonly running = new Map<string, Promise<void>>();
   /** By hash: a second copy of a file waits for the first, and then need not be sent. */
   private readonly underWay = new Map<string, Promise<void>>();
   private readonly inFlight: Limit;
@@ -42,6 +44,8 @@ export class Batch {
     private readonly listing: Listing,
     private readonly pace: Pace,
     private readonly report: Report,
+    /** Only a watch has one. */
+    private readonly growth?: Growth,
   ) {
     this.inFlight = pLimit(pace.parallel + AWAITING_LEDGER);
     this.sending = pLimit(pace.parallel);
@@ -50,10 +54,12 @@ export class Batch {
 
   add(file: string): void {
     this.report.expect();
-    const run: Promise<void> = this.inFlight(() => this.file(file)).then(
-      () => void this.running.delete(run),
-    );
-    this.running.add(run);
+    const run: Promise<void> = Promise.resolve(this.running.get(file))
+      .then(() => this.inFlight(() => this.file(file)))
+      .then(() => {
+        if (this.running.get(file) === run) this.running.delete(file);
+      });
+    this.running.set(file, run);
   }
 
   /** Files that are being sent are finished, and no others are begun. */
@@ -62,7 +68,7 @@ export class Batch {
   }
 
   async idle(): Promise<void> {
-    while (this.running.size > 0) await Promise.all(this.running);
+    while (this.running.size > 0) await Promise.all(this.running.values());
   }
 
   private async file(file: string): Promise<void> {
@@ -75,7 +81,9 @@ export class Batch {
       this.underWay.set(sha256, held);
     };
     try {
+      if (await this.completes(file)) return;
       const result = await this.publish(file, hold);
+      if (result?.created) await this.growth?.remember(file, result.asset);
       if (result) this.report.filed(file, result);
       else this.report.notSent(file);
     } catch (error) {
@@ -84,6 +92,18 @@ export class Batch {
     } finally {
       release();
     }
+  }
+
+  /** Whether the file has become the next version of a part of it that was published too early. */
+  private async completes(file: string): Promise<boolean> {
+    const { growth } = this;
+    if (!growth || this.stopping.signal.aborted) return false;
+    const part = await this.retrying(file, () => growth.partOf(file));
+    if (!part) return false;
+    const whole = await this.sending(() => this.retrying(file, () => growth.complete(part, file)));
+    if (whole) this.report.completed(file, whole);
+    else this.report.warn(file, `${part.id} had only the start of this file, and is withdrawn.`);
+    return whole !== undefined;
   }
 
   private async publish(

@@ -4,6 +4,7 @@ import type { ConfidentialListing } from '../library';
 import { type Format, note } from '../terminal/output';
 import { filesIn } from './files-in';
 import { givenListing, type ListingFlags } from './listing';
+import { warningLine } from './report';
 import { withSidecars } from './sidecars';
 
 /** What is wrong with one file says nothing about the next. */
@@ -36,8 +37,7 @@ export async function publishEach(
       const sidecars = await withSidecars(file, { ...given, topics });
       const { cover, ...listing } = sidecars.listing;
       const warnings = [...sidecars.warnings, ...(await publish(file, listing))];
-      if (options.json) continue;
-      for (const warning of warnings) note({ text: `${file}: ${warning}`, style: 'caution' });
+      for (const warning of warnings) note(warningLine(options, file, warning));
     } catch (error) {
       process.exitCode = reportFailure(error, options, file);
 

@@ -11,6 +11,12 @@ type End = (typeof ENDS)[number];
 
 const FAILURES_NAMED = 10;
 
+export function warningLine({ json }: Format, file: string, warning: string): Line {
+  return json
+    ? safeJson({ file, warning })
+    : { text: `${oneLine(file)}: ${warning}`, style: 'caution' };
+}
+
 /** Tells the photographer how each file ends, and then how they all did. */
 export class Report {
   /** By file, so that under `--watch` a file that is mended no longer counts as failed. */
@@ -33,14 +39,19 @@ export class Report {
   }
 
   warn(file: string, warning: string): void {
-    const line: Line = this.format.json
-      ? safeJson({ file, warning })
-      : { text: `${oneLine(file)}: ${warning}`, style: 'caution' };
-    this.progress.above(() => note(line));
+    this.progress.above(() => note(warningLine(this.format, file, warning)));
   }
 
-  filed(file: string, { created, asset, warnings }: Published): void {
-    const what = created ? 'published' : 'already published, and left as it was';
+  completed(file: string, whole: Published): void {
+    const what = `has grown, and is now version ${whole.asset.version}`;
+    this.filed(file, { ...whole, created: true }, what);
+  }
+
+  filed(
+    file: string,
+    { created, asset, warnings }: Published,
+    what = created ? 'published' : 'already published, and left as it was',
+  ): void {
     const text = [asset.id, what, oneLine(file), ...alerts(asset)].join('  ');
     const result = warnings.length > 0 ? { ...asset, warnings } : asset;
     this.progress.above(() =>

@@ -15,6 +15,7 @@ afterEach(() => rmSync(folder, { recursive: true }));
 function read(photo: string, sidecars: Record<string, Buffer | string>, flags = {}) {
   for (const [name, content] of Object.entries(sidecars))
     writeFileSync(join(folder, name), content);
+  writeFileSync(join(folder, photo), 'a photo');
   return withSidecars(join(folder, photo), { ...FLAGS, ...flags });
 }
 
@@ -49,9 +50,6 @@ test.each([
   ['not XML', 'caption: goal'],
   ['other XML', '<html><body>RDF?</body></html>'],
   ['cut short', captioned('Goal').subarray(0, -45)],
-])('a sidecar that is %s is reported and left out', async (_, content) => {
-  expect(await read('a.jpg', { 'a.xmp': content })).toEqual({
-    listing: FLAGS,
-    warnings: [expect.stringContaining('a.xmp cannot be read')],
-  });
+])('a sidecar that is %s stops its photo', async (_, content) => {
+  await expect(read('a.jpg', { 'a.xmp': content })).rejects.toThrow('a.xmp cannot be read');
 });

@@ -3,6 +3,7 @@ import { basename, dirname, join, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { readSidecar } from '../../media';
 import { MIB } from '../../protocol/limits';
+import { CommandError } from '../exit';
 import type { Listing } from '../library';
 
 const MAX_SIDECAR_BYTES = 16 * MIB;
@@ -24,7 +25,7 @@ function folded(name: string): string {
 
 async function listSidecars(folder: string): Promise<Map<string, string[]>> {
   const byStem = new Map<string, string[]>();
-  for (const name of (await readdir(folder).catch(() => [])).filter(isSidecar).sort()) {
+  for (const name of (await readdir(folder)).filter(isSidecar).sort()) {
     const stem = folded(parse(name).name);
     byStem.set(stem, [...(byStem.get(stem) ?? []), name]);
   }
@@ -52,20 +53,20 @@ export async function sidecarsOf(file: string): Promise<string[]> {
   });
 }
 
-/** Fills in what the flags leave open. A sidecar that cannot be read costs only what it says. */
+/** Fills in what the flags leave open. A sidecar may restrict use, so each must be readable. */
 export async function withSidecars(
   file: string,
   flags: Listing,
 ): Promise<{ listing: Listing; warnings: string[] }> {
   const listing: Listing & Record<string, unknown> = { ...flags };
   const warnings: string[] = [];
+  // A file that is missing is reported as that, and not as a fault of its folder or sidecar.
+  await stat(file);
   for (const path of await sidecarsOf(file)) {
     const sidecar = await contentOf(path).then((bytes) => bytes && readSidecar(bytes));
     if (!sidecar) {
-      warnings.push(
-        `The sidecar ${basename(path)} cannot be read as XMP, and was left out. Check the caption and credit.`,
-      );
-      continue;
+      const message = `The sidecar ${basename(path)} cannot be read as XMP, and it may restrict use. Mend it or remove it.`;
+      throw new CommandError('invalid_input', message);
     }
     warnings.push(...sidecar.warnings.map((warning) => `${basename(path)}: ${warning}`));
     for (const [field, value] of Object.entries(sidecar.text)) {
@@ -76,10 +77,6 @@ export async function withSidecars(
 }
 
 async function contentOf(path: string): Promise<Buffer | undefined> {
-  try {
-    const facts = await stat(path);
-    return facts.isFile() && facts.size <= MAX_SIDECAR_BYTES ? await readFile(path) : undefined;
-  } catch {
-    return undefined;
-  }
+  const facts = await stat(path);
+  return facts.isFile() && facts.size <= MAX_SIDECAR_BYTES ? readFile(path) : undefined;
 }

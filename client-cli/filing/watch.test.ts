@@ -17,7 +17,7 @@ test('a file that is still growing, or still empty, is not taken with the others
       settleMs: 300,
       signal: stopping.signal,
       onReady: jest.fn(),
-      onSidecar: jest.fn(),
+      onSidecar: () => [],
       onError: (error) => stopping.abort(error),
       onWritten(file) {
         endings.push(readFileSync(file, 'utf8').slice(-3));

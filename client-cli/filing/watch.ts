@@ -13,7 +13,8 @@ export interface Watching {
   signal: AbortSignal;
   onReady(): void;
   onWritten(file: string): void;
-  onSidecar(sidecar: string): void;
+  /** Gives the files that are to be handed over again, now that it is written or removed. */
+  onSidecar(sidecar: string, isRemoved: boolean): string[];
   onError(error: unknown): void;
 }
 
@@ -33,11 +34,13 @@ export async function watchFolders(folders: string[], watching: Watching): Promi
       return isSidecar(name) ? name.startsWith('.') : isClutter(name);
     },
   });
-  const onFile = (path: string): void => {
-    if (isSidecar(path)) watching.onSidecar(path);
-    else waiting.set(path, undefined);
+  const onFile = (path: string, isRemoved: boolean): void => {
+    const files = isSidecar(path) ? watching.onSidecar(path, isRemoved) : [path];
+    for (const file of files) waiting.set(file, undefined);
   };
-  watcher.on('add', onFile).on('change', onFile);
+  for (const event of ['add', 'change', 'unlink'] as const) {
+    watcher.on(event, (path: string) => onFile(path, event === 'unlink'));
+  }
   watcher.on('ready', () => watching.onReady()).on('error', (error) => watching.onError(error));
 
   try {
@@ -64,7 +67,7 @@ const EMPTY = 'empty';
 
 /** Differs after any write to the file or a sidecar. `undefined` once the file is gone. */
 async function stateOf(file: string): Promise<string | undefined> {
-  const paths = [file, ...(await sidecarsOf(file))];
+  const paths = [file, ...(await sidecarsOf(file).catch(() => []))];
   const all = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
   if (!all[0]) return undefined;
   if (all[0].size === 0) return EMPTY;

@@ -1,6 +1,7 @@
-import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { sha256Hex } from '../../protocol/hashing';
 import { useDesk } from '../support/cli-desk';
 import { closeMocks, listen } from '../support/mock-gateway';
 import { withSegments, xmpList, xmpPacket, xmpSegment } from '../support/photo-files';
@@ -37,6 +38,23 @@ async function link(drops: (path: string) => boolean = () => false) {
   const count = (wanted: string) => paths.filter((path) => path === wanted).length;
   return { flags: ['--gateway', url], count };
 }
+
+/** Runs `job` beside a watch of `folder`, and gives how the watch ends. */
+async function watching(folder: string, flags: string[], job) {
+  const args = ['publish', folder, '--watch', '--settle', '1', ...OFFER, ...flags];
+  const watch = spawnCli(args, pia.options());
+  const warned = async (text: string) => {
+    while (!watch.output.stderr.includes(text) && watch.child.exitCode === null) await pause(20);
+  };
+  try {
+    await job({ printed: watch.printed, warned });
+  } finally {
+    watch.child.kill('SIGINT');
+  }
+  return watch.ended;
+}
+
+const RESTRICTED = xmpPacket('', 'photoshop:Instructions="No use in Norway"');
 
 test('a folder is filed with its subfolders, and nothing is ever sent twice', async () => {
   for (const name of ['a.jpg', 'day 2/b.jpg', 'day 2/late/東京.jpg']) await put(`cup/${name}`);
@@ -83,23 +101,36 @@ test('when the link stays down, the files not yet begun are left for the next ru
   expect(result).toMatchObject({ status: 3, stderr: expect.stringMatching(/failed, \d not sent/) });
 });
 
-test('flags win over a sidecar, which wins over the file; GPS and a bad sidecar are told', async () => {
+test('flags win over a sidecar, which wins over the file; GPS is told', async () => {
   const own = 'photoshop:Headline="File" photoshop:Credit="File" photoshop:Instructions="File"';
   const gps = xmpSegment('', `${own} exif:GPSLatitude="51,30.1N"`);
   await put('text/a.jpg', withSegments(await drawPhoto('text'), gps));
   const keywords = xmpList('dc:subject', 'Bag', 'Smith, John');
   await put('text/A.XMP', xmpPacket(keywords, 'photoshop:Headline="Side" photoshop:Credit="Side"'));
-  await put('text/b.jpg');
-  await put('text/b.jpg.xmp', 'junk');
 
   const { status, stderr } = await pia.run(['publish', 'text', ...OFFER, '--credit', 'Flag']);
 
   expect(status).toBe(0);
   expect(stderr).toContain('text/a.jpg: This file holds a GPS position');
-  expect(stderr).toContain('text/b.jpg: The sidecar b.jpg.xmp cannot be read');
   expect(await pia.lines(['search', 'Smith'])).toMatchObject([
     { credit: 'Flag', title: 'Side', instructions: 'File', keywords: ['Smith, John'] },
   ]);
+});
+
+test('a photo whose sidecar cannot be read is held back until that is mended', async () => {
+  for (const name of ['a.jpg', 'b.jpg']) await put(`torn/${name}`);
+  await put('torn/a.xmp', RESTRICTED.subarray(0, -45));
+
+  const first = await pia.run(['publish', 'torn', ...OFFER]);
+
+  expect(first.status).toBe(1);
+  expect(first.stderr).toContain('torn/a.jpg: The sidecar a.xmp cannot be read');
+  expect(first.stderr).toContain('2 files: 1 published, 1 failed.');
+  await put('torn/a.xmp', RESTRICTED);
+  expect(await pia.json(['publish', 'torn/a.jpg', ...OFFER])).toMatchObject({
+    version: 1,
+    instructions: 'No use in Norway',
+  });
 });
 
 test('saved defaults outlast a login, and any price given replaces them all', async () => {
@@ -145,25 +176,82 @@ test('--watch takes old, new and mended files, and stops cleanly', async () => {
   const slow = await drawPhoto('slow');
   await put('hot/old.jpg');
   await put('hot/slow.jpg', slow.subarray(0, 900));
-  const watch = spawnCli(['publish', 'hot', '--watch', '--settle', '1', ...OFFER], pia.options());
-  try {
+  const { status, stderr } = await watching('hot', [], async (watch) => {
     await watch.printed(/published +hot\/old\.jpg/);
-    while (!watch.output.stderr.includes('hot/slow.jpg: ') && watch.child.exitCode === null) {
-      await pause(20);
-    }
+    await watch.warned('hot/slow.jpg: ');
     appendFileSync(desk.path('hot/slow.jpg'), slow.subarray(900));
     await put('hot/new/.DS_Store', 'clutter');
     await put('hot/new/late.xmp', xmpPacket('', 'photoshop:Headline="Watched"'));
     await put('hot/new/late.jpg');
     await watch.printed(/published +hot\/slow\.jpg/);
     await watch.printed(/published +hot\/new\/late\.jpg/);
-  } finally {
-    watch.child.kill('SIGINT');
-  }
-  const { status, stderr } = await watch.ended;
+  });
   expect(stderr).toContain('3 files: 3 published.');
   expect(status).toBe(0);
   expect(await pia.lines(['search', 'Watched'])).toMatchObject([{ fileName: 'late.jpg' }]);
+});
+
+test('--watch takes a photo again when its bad sidecar is mended or removed', async () => {
+  for (const name of ['mended', 'removed']) {
+    await put(`side/${name}.jpg`);
+    await put(`side/${name}.xmp`, 'junk');
+  }
+  const { status } = await watching('side', ['--json'], async ({ printed, warned }) => {
+    await Promise.all([warned('mended.xmp cannot be read'), warned('removed.xmp cannot be read')]);
+    await put('side/mended.xmp', RESTRICTED);
+    rmSync(desk.path('side/removed.xmp'));
+    await printed(/^(?=.*mended\.jpg).*No use in Norway/m);
+    await printed(/removed\.jpg/);
+  });
+  expect(status).toBe(0);
+});
+
+describe('--watch, when a writer stalls', () => {
+  const AS_FILES = ['--kind', 'file'];
+  const idOf = async ({ printed }, name: string): Promise<string> =>
+    (await printed(new RegExp(`(\\w+) +published +${name}`)))[1];
+
+  test('gives the same asset the rest of the file, even if that comes between two watches', async () => {
+    const film = desk.path(await put('reel/film.mov', 'start'));
+    let id = '';
+    const first = await watching('reel', AS_FILES, async (watch) => {
+      id = await idOf(watch, 'reel/film.mov');
+      appendFileSync(film, ', middle');
+      await watch.printed(new RegExp(`${id} +has grown, and is now version 2`));
+    });
+    expect(first).toMatchObject({ status: 0, stderr: expect.stringContaining('1 published.') });
+
+    appendFileSync(film, ' and end');
+    await watching('reel', AS_FILES, ({ printed }) => printed(/film\.mov/));
+    expect(await pia.json(['show', id])).toMatchObject({
+      version: 3,
+      sha256: sha256Hex('start, middle and end'),
+    });
+  });
+
+  test('withdraws the part if the whole is published already', async () => {
+    await pia.json(['publish', await put('twin.mov', 'one half, another'), ...OFFER, ...AS_FILES]);
+    const copy = desk.path(await put('twins/copy.mov', 'one half'));
+    let id = '';
+    const { stderr } = await watching('twins', AS_FILES, async (watch) => {
+      id = await idOf(watch, 'twins/copy.mov');
+      appendFileSync(copy, ', another');
+      await watch.printed(/already published/);
+    });
+    expect(stderr).toContain(`${id} had only the start of this file, and is withdrawn.`);
+    expect(await pia.json(['show', id])).toMatchObject({ status: 'withdrawn' });
+  });
+
+  test('does not take a longer file under the same name for the rest', async () => {
+    let id = '';
+    await put('sheets/team.txt', 'Saturday');
+    await watching('sheets', AS_FILES, async (watch) => {
+      id = await idOf(watch, 'sheets/team.txt');
+      await put('sheets/team.txt', 'Sunday, with changes');
+      await watch.printed(/published[^]*published/);
+    });
+    expect(await pia.json(['show', id])).toMatchObject({ version: 1, status: 'available' });
+  });
 });
 
 test('the embargo, the profile and the history are shown', async () => {

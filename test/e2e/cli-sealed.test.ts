@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { useDesk } from '../support/cli-desk';
 import { deadUrl } from '../support/mock-gateway';
+import { xmpPacket } from '../support/photo-files';
 import { spawnCli } from '../support/serve';
 
 type Person = Awaited<ReturnType<typeof desk.account>>;
@@ -97,6 +98,32 @@ test('with no market, a member reads from the publisher', async () => {
   server.child.kill('SIGINT');
   expect((await server.ended).status).toBe(0);
   expect(await pia.json(['sealed', 'send', 'scoops'])).toEqual({ sent: 1 });
+});
+
+test("a bad sidecar holds its file back, and --json keeps a sidecar's warnings", async () => {
+  const files = {
+    'a.txt': 'A',
+    'a.xmp': 'junk',
+    'b.txt': 'B',
+    'b.xmp': xmpPacket('', `photoshop:Headline="${'long '.repeat(1000)}"`),
+  };
+  mkdirSync(desk.path('notes'));
+  for (const [name, content] of Object.entries(files)) {
+    writeFileSync(desk.path(`notes/${name}`), content);
+  }
+  const flags = ['--topic', 'sport', '--kind', 'file', '--json'];
+  const result = await pia.run(['sealed', 'publish', 'scoops', 'notes', ...flags]);
+  const lines = (text: string) =>
+    text
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  expect(result.status).toBe(1);
+  expect(lines(result.stdout)).toMatchObject([{ file: 'notes/b.txt', created: true }]);
+  expect(lines(result.stderr)).toMatchObject([
+    { file: 'notes/a.txt', code: 'invalid_input' },
+    { file: 'notes/b.txt', warning: expect.stringMatching(/^b\.xmp: The title .* was cut/) },
+  ]);
 });
 
 test('an outage offers --offline to the commands that take it', async () => {
