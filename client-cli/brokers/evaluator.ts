@@ -54,8 +54,12 @@ export class Evaluator implements Stage, Consumer<'evaluator'> {
       this.mailboxes.append(untold, { file: null, content: writeNotice(epoch) });
   }
 
-  store({ header, hits }: Relayed, part: Parts['evaluator'], file: string): boolean {
-    const matching = evaluate(part.mailboxes, hits).map(({ name }) => name);
+  /** End dates go by the matcher's time, so a delay on the way costs no mailbox a publication. */
+  store(message: Relayed, part: Parts['evaluator'], file: string): boolean {
+    const { header, hits, receivedAtMs = Date.now() } = message;
+    const matching = evaluate(part.mailboxes, hits)
+      .filter(({ to }) => to === undefined || receivedAtMs < Date.parse(to))
+      .map(({ name }) => name);
     if (matching.length > 0) this.mailboxes.append(matching, { file, content: header });
     return matching.length > 0;
   }

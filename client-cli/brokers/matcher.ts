@@ -73,7 +73,7 @@ export class Matcher implements Stage {
       const hits = match(pool, { nonce, marks: new Marks(marks) });
       database.atomically(() => {
         database.run('INSERT INTO taken VALUES (?, ?)', publisher.keys.sign, id);
-        this.relay({ epoch, header: message, hits }, stored);
+        this.relay({ epoch, header: message, hits, receivedAtMs: Date.now() }, stored);
       });
       return true;
     });

@@ -42,8 +42,9 @@ export async function takeRelayed<R extends Role>(
   );
   const message = readRelayed(content);
   const { sequence, epoch, header, hits } = message;
-  // A message is the same one if it has lost its file since it was first taken.
-  const digest = sha256Hex(writeRelayed({ ...message, isFileLost: undefined }));
+  // A message is the same one if it has lost its file since it was first taken. Its time is left
+  // out too, so that a broker still knows the repeat after it has been upgraded.
+  const digest = sha256Hex(writeRelayed({ sequence, epoch, header, hits }));
 
   // The sender has one message out at a time, so only the last can come again.
   function isNew(): boolean {

@@ -99,7 +99,7 @@ function defineAuthority(parent: Command): void {
   command('approve', 'let a mailbox read what its filter matches, after seeing it')
     .argument('<request>', 'the file from "blind subscribe"')
     .requiredOption('--owner <text>', 'who asked, for your own records')
-    .option('--to <time>', 'leave it out of epochs that start on or after this day or time')
+    .option('--to <time>', 'it gets nothing that is published on or after this day or time')
     .option(...YES)
     .action(lazily(async () => (await authority()).approve));
   command('revoke', 'let a mailbox read no more')

@@ -61,7 +61,11 @@ export async function planEpoch(
   const formulas = members.map(({ formula }) => formula);
   const { pool, shuffleKey, trees } = layOut(tagKey, formulas);
   const slots = pool.length / MARK_BYTES;
-  const mailboxes = members.map(({ name }, index) => ({ name, tree: trees[index] }));
+  const mailboxes = members.map(({ name, to }, index) => ({
+    name,
+    tree: trees[index],
+    to: to ?? undefined,
+  }));
   const sealedTo = (role: Role, part: Buffer): Promise<Buffer> =>
     seal(authority, brokers[role].keys, partPurpose(role, epoch), part);
   return {

@@ -41,12 +41,15 @@ export interface Relayed {
   epoch: number;
   header: Buffer;
   hits: Buffer;
+  /** When the matcher took the publication, in milliseconds since 1970. */
+  receivedAtMs?: number | undefined;
   /** A disk has lost its file. It goes on without, so that its readers hear of that. */
   isFileLost?: true | undefined;
 }
 const Numbering = z.object({
   sequence: Version,
   epoch: Version,
+  receivedAtMs: z.int().optional(),
   isFileLost: z.literal(true).optional(),
 });
 
@@ -76,8 +79,9 @@ export const EntryReply = z.object({
 });
 export type EntryReply = z.infer<typeof EntryReply>;
 
-export function writeRelayed({ sequence, epoch, isFileLost, header, hits }: Relayed): Buffer {
-  return framed(JSON.stringify({ sequence, epoch, isFileLost }), header, hits);
+export function writeRelayed(message: Relayed): Buffer {
+  const { sequence, epoch, receivedAtMs, isFileLost, header, hits } = message;
+  return framed(JSON.stringify({ sequence, epoch, receivedAtMs, isFileLost }), header, hits);
 }
 
 export function readRelayed(bytes: Buffer): Relayed {

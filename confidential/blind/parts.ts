@@ -7,10 +7,17 @@ import { shuffle, type Tree } from './stages';
 /** Sealed letters, by their recipients' fingerprints. A mailbox is named by its owner's. */
 export type Post = Map<string, Buffer>;
 
+interface ServedMailbox {
+  name: string;
+  tree: Tree;
+  /** It gets nothing that the matcher receives from this time on. */
+  to?: string | undefined;
+}
+
 export interface Parts {
   matcher: { slots: number; pool: Buffer; letters: Post };
   unshuffler: { slots: number; order: Uint32Array };
-  evaluator: { slots: number; mailboxes: { name: string; tree: Tree }[]; letters: Post };
+  evaluator: { slots: number; mailboxes: ServedMailbox[]; letters: Post };
 }
 
 export function partPurpose(role: Role, epoch: number): string {

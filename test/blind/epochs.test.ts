@@ -95,23 +95,38 @@ describe('a subscriber', () => {
     expect(await early.captions()).toEqual(['old goal', 'new goal']);
   });
 
-  test('that is revoked or has expired is served until the next epoch, and then told once', async () => {
+  test('gets nothing from its end date on, though no epoch starts, and all from before', async () => {
     const to = Date.now() + 3_600_000;
-    const revoked = await system.subscriber('goal');
     const expired = await system.subscriber('goal', { to: new Date(to).toISOString() });
     const staying = await system.subscriber('goal');
     await system.nextEpoch();
+    await system.stop('evaluator');
+    const clock = jest.spyOn(Date, 'now').mockReturnValue(to - 1);
+    await pia.publish('goal in time, and held up');
+    clock.mockReturnValue(to);
+    await pia.publish('goal too late');
+    await system.start('evaluator');
+
+    expect(await news(expired)).toEqual(['epoch 1', 'goal in time, and held up']);
+    expect(await expired.mailbox.standing()).toBe('ended');
+    expect(await staying.captions()).toEqual(['goal in time, and held up', 'goal too late']);
+    await system.nextEpoch();
+    await system.nextEpoch();
+    expect(await news(expired)).toEqual(['ended 2']);
+  });
+
+  test('that is revoked is served until the next epoch, and then told once', async () => {
+    const revoked = await system.subscriber('goal');
+    const staying = await system.subscriber('goal');
+    await system.nextEpoch();
     await system.authority.revoke(revoked.name);
-    jest.spyOn(Date, 'now').mockReturnValue(to);
     await pia.publish('goal 1');
     await system.nextEpoch();
     await pia.publish('goal 2');
     await system.nextEpoch();
 
-    for (const leaver of [revoked, expired]) {
-      expect(await news(leaver)).toEqual(['epoch 1', 'goal 1', 'ended 2']);
-      expect(await leaver.mailbox.standing()).toBe('ended');
-    }
+    expect(await news(revoked)).toEqual(['epoch 1', 'goal 1', 'ended 2']);
+    expect(await revoked.mailbox.standing()).toBe('ended');
     expect(await staying.captions()).toEqual(['goal 1', 'goal 2']);
 
     await approve(revoked, 'goal');

@@ -17,6 +17,7 @@ import { BrokerLink } from './broker-link';
 import { type Delivery, openDelivery, refusedDelivery } from './delivery';
 import { epochOfNotice } from './notice';
 import type { Party } from './party';
+import { hasExpired } from './register';
 import { withScratch } from './scratch';
 
 const Place = z.object({ cursor: Count, letter: MailboxLetter.nullable() });
@@ -62,7 +63,7 @@ export class Mailbox {
   async standing(): Promise<'waiting' | 'approved' | 'ended'> {
     const { letter } = await this.place();
     if (!letter) return 'waiting';
-    return letter.grant ? 'approved' : 'ended';
+    return letter.grant && !hasExpired(letter.grant) ? 'approved' : 'ended';
   }
 
   /** Saves each new publication in `folder`. An entry counts as read once the loop asks for the next. */
