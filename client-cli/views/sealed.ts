@@ -84,10 +84,14 @@ export function publicationLine(lead: string, published: SealedPublication): Lin
   if (!created)
     return `${lead}: already entry ${sequence}, as ${asset.id}, with the text and topics it had then. --again sends it anew.`;
   const sealed = `${lead}: sealed as ${asset.id} in entry ${sequence}`;
+  const cause =
+    asset.version === 1
+      ? "it matches no member's filter"
+      : 'no member who had it, or had a matching filter at the time, is left';
   return filters > 0
     ? { text: `${sealed}, for ${plural(filters, 'matching filter')}.`, style: 'good' }
     : {
-        text: `${sealed}, but it matches no member's filter, so nobody can read it.`,
+        text: `${sealed}, but ${cause}, so nobody can read it.`,
         style: 'caution',
       };
 }

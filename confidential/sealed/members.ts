@@ -25,6 +25,16 @@ export interface SavedMembers {
   stretches: (Stretch & { isOpen: boolean; isBeingSent?: boolean })[];
 }
 
+/** Who a new version of a publication is open to. The version must also match their filters. */
+export interface Readership {
+  /** The accounts that could read an earlier version. */
+  readers: ReadonlySet<string>;
+  /** By account, the key of the filter that was in force at the first version. */
+  firstFilters: ReadonlyMap<string, string>;
+}
+
+const NOBODY: ReadonlySet<Member> = new Set();
+
 /** Who may read a feed, and which keys each holds. */
 export class Members {
   readonly stretches: OpenStretches;
@@ -110,11 +120,28 @@ export class Members {
     this.beingSent.clear();
   }
 
-  /** The keys that must be sent before anything is published at `now`. */
-  *rekeying(now: string): Generator<Keyed> {
+  /**
+   * Those who joined, or got their filter, after a publication and have never had it. Whether their
+   * filters match is not asked, or the letters that part them from the others would show that.
+   */
+  outside({ readers, firstFilters }: Readership): Set<Member> {
+    const outsiders = new Set<Member>();
+    for (const [member, group] of this.groupOf) {
+      const name = member.member;
+      if (!readers.has(name) && firstFilters.get(name) !== group.filterKey) outsiders.add(member);
+    }
+    return outsiders;
+  }
+
+  /**
+   * The keys that must be sent before anything is published at `now`. `outsiders` get none, and
+   * whoever shares a stretch with one gets a new stretch. The next ordinary publication finds them
+   * without their filter's keys, and so brings the group together again.
+   */
+  *rekeying(now: string, outsiders = NOBODY): Generator<Keyed> {
     this.doubtByClock(now);
     const joined = new Set<Group>();
-    const left = new Set<Stretch>();
+    const left = new Set([...outsiders].flatMap(({ holds }) => holds ?? []));
     const leavers: Member[] = [];
     for (const member of this.doubted) {
       const due = this.dueGroup(member, now);
@@ -124,8 +151,8 @@ export class Members {
         continue;
       }
       if (holds && holds.filterKey !== due?.filterKey) left.add(holds);
-      if (due) joined.add(due);
-      else leavers.push(member);
+      if (!due) leavers.push(member);
+      else if (!outsiders.has(member)) joined.add(due);
     }
 
     for (const { member } of leavers) yield { type: 'keyed', member, stretch: null };
@@ -138,18 +165,20 @@ export class Members {
       const { id, matchKey, wrapKey } = kept ?? newStretchKeys();
       const stretch = { id, matchKey, wrapKey, filterKey: group.filterKey };
       for (const member of group.members) {
-        if (member.holds === kept || !this.dueGroup(member, now)) continue;
+        if (member.holds === kept || outsiders.has(member) || !this.dueGroup(member, now)) continue;
         yield { type: 'keyed', member: member.member, stretch };
       }
     }
   }
 
-  /** The open stretches whose filters match any of an asset's versions. */
-  audience(versions: readonly Filtered[]): Stretch[] {
+  /** The open stretches whose filters match any of an asset's versions, and that no outsider holds. */
+  audience(versions: readonly Filtered[], outsiders = NOBODY): Stretch[] {
+    const barred = new Set([...outsiders].map(({ holds }) => holds));
     const candidates = versions.map((version) => new Candidate(version));
     return this.poset
       .matching((filter) => candidates.some((candidate) => candidate.matches(filter)))
-      .flatMap((group) => this.stretches.of(group.filterKey) ?? []);
+      .flatMap((group) => this.stretches.of(group.filterKey) ?? [])
+      .filter((stretch) => !barred.has(stretch));
   }
 
   private dueGroup(member: Member, now: string): Group | undefined {

@@ -1,15 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
+import { parseFilter } from '../../protocol/filter';
+import { unwrap } from '../../protocol/refusals';
 import type { RoutingMode } from '../../protocol/sealed';
 import { assetWith } from '../../test/support/confidential-asset';
 import { type Described, described, modelFilter } from '../../test/support/filter-model';
 import { Identity } from '../identity';
 import { decryptOnce, deriveKey } from '../secrets';
 import { signCharter } from './charter';
+import { filterKey } from './covering';
 import { type Header, MAX_LETTERS, verifyHeader } from './header';
 import type { Credential } from './letters';
+import { pastOf } from './past';
 import { lettersIn, readEntry, START } from './reading';
-import { Roster } from './roster';
+import { type Past, Roster } from './roster';
 import { WRAP_BYTES } from './wraps';
 
 const pia = new Identity();
@@ -17,6 +21,8 @@ const agencies = Array.from({ length: 4 }, () => new Identity());
 const [cal, dan] = agencies as [Identity, Identity];
 const day = (number: number) => new Date(Date.UTC(2027, 0, 1 + number)).toISOString();
 const forever = (filter: string) => ({ filter, from: null, to: null });
+
+const keyOf = (filter: string) => filterKey(unwrap(parseFilter(filter)));
 
 function pieces(bytes: Buffer, size: number) {
   return Array.from({ length: bytes.length / size }, (_, at) =>
@@ -47,15 +53,20 @@ function newFeed(mode: RoutingMode, name = 'scoops') {
       const standing = { member: account, keys: member.keys, status, credential };
       return feed.write({ changes: [{ type: 'standing', ...standing }] });
     },
-    async publish(text: Partial<Described> = {}, today = 0) {
+    /** A new version of what was first published in entry `first`. */
+    async correct(first: number, text: Partial<Described> = {}, today = 0) {
+      const id = `asset ${first}`;
+      return feed.publish(text, today, id, await pastOf(id, pia, charter, headers));
+    },
+    async publish(text: Partial<Described> = {}, today = 0, id?: string, past?: Past) {
       const [fileKey, sha256] = [0, 1].map(() => randomBytes(32).toString('hex')) as [
         string,
         string,
       ];
       const body = { sha256, bytes: 1 };
-      const asset = assetWith(text);
-      const publication = { asset, sha256, fileKey, body, abstract: null, earlierVersions: [] };
       for (;;) {
+        const asset = { ...assetWith(text), id: id ?? `asset ${headers.length + 1}` };
+        const publication = { asset, sha256, fileKey, body, abstract: null, past };
         const header = await feed.write({ publication }, today);
         if (!header.body) continue;
         fileKeys.set(header.sequence, fileKey);
@@ -104,6 +115,7 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
       { weight: 3, arbitrary: fc.record({ grant: who, filter: fc.nat(2), from: date, to: date }) },
       { weight: 1, arbitrary: fc.record({ revoke: who }) },
       { weight: 5, arbitrary: fc.record({ publish: described }) },
+      { weight: 3, arbitrary: fc.record({ correct: fc.nat(2), text: described }) },
       // A clock can be set back too.
       { weight: 2, arbitrary: fc.record({ today: fc.nat(5) }) },
       {
@@ -113,7 +125,7 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
     );
     // Few filters, so that members often share one.
     const filters = fc.array(modelFilter, { minLength: 3, maxLength: 3 });
-    const seen = { opened: 0, withheld: 0 };
+    const seen = { opened: 0, withheld: 0, tooLate: 0 };
 
     const holds = fc.asyncProperty(
       filters,
@@ -122,7 +134,10 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
         const feed = newFeed(mode);
         const granted = new Map();
         const due = agencies.map(() => [] as number[]);
+        const assets = [];
         let today = 0;
+        const inForce = () =>
+          [...granted].filter(([, { from, to }]) => (from ?? 0) <= today && today < (to ?? 99));
         for (const next of steps) {
           if ('grant' in next) {
             const [from, to] = [next.from, next.to].map((one) => (one === null ? null : day(one)));
@@ -147,8 +162,24 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
             for (const header of feed.headers.slice(feed.roster.sequence))
               feed.roster.replay(header);
             expect(feed.roster.save()).toEqual(saved);
+          } else if ('correct' in next) {
+            if (assets.length === 0) continue;
+            const { sequences, texts, firstTerms } = assets[next.correct % assets.length];
+            const { sequence } = await feed.correct(sequences[0], next.text, today);
+            texts.push(next.text);
+            for (const [member, { filter }] of inForce()) {
+              if (!texts.some((text) => pool[filter]!.holds(text))) continue;
+              const hadIt = sequences.some((earlier) => due[member]!.includes(earlier));
+              const first = pool[firstTerms.get(member)?.filter];
+              if (hadIt || (first && keyOf(first.text) === keyOf(pool[filter]!.text))) {
+                due[member]!.push(sequence);
+              } else seen.tooLate += 1;
+            }
+            sequences.push(sequence);
           } else {
             const { sequence } = await feed.publish(next.publish, today);
+            const firstTerms = new Map(inForce());
+            assets.push({ sequences: [sequence], texts: [next.publish], firstTerms });
             for (const [member, { filter, from, to }] of granted) {
               const isDue =
                 (from ?? 0) <= today && today < (to ?? 99) && pool[filter]!.holds(next.publish);
@@ -165,6 +196,7 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
     );
     await fc.assert(holds, { seed: 20261226, numRuns: 60 });
     expect(Math.min(seen.opened, seen.withheld)).toBeGreaterThan(100);
+    expect(seen.tooLate).toBeGreaterThan(20);
   }, 180_000);
 
   test('new keys that fill more than an entry are all sent first, even across a crash', async () => {
@@ -182,7 +214,7 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
     const old = await feed.publish();
     await feed.write({ changes: crowd });
     await feed.set(dan, forever(''));
-    const publication = { asset: assetWith(), earlierVersions: [] };
+    const publication = { asset: assetWith() };
     expect(await feed.write({ publication })).toMatchObject({
       body: null,
       letters: { length: MAX_LETTERS },
@@ -197,6 +229,49 @@ describe.each(['rv', 'srv'] as const)('in %s', (mode) => {
       lost: [],
     });
     expect(await feed.pry(dan)).toEqual([fresh.sequence]);
+  });
+
+  test('a new version is kept from one who joined since, though it shares the keys of one who did not', async () => {
+    const feed = newFeed(mode);
+    await feed.set(cal, forever(''));
+    const scoop = await feed.publish();
+    await feed.set(dan, forever(''));
+    const later = await feed.publish();
+    const fixes = [await feed.correct(scoop.sequence), await feed.correct(scoop.sequence)];
+    const last = await feed.publish();
+
+    const numbers = (...entries: Header[]) => entries.map(({ sequence }) => sequence);
+    const [cals, dans] = [numbers(scoop, later, ...fixes, last), numbers(later, last)];
+    expect(await feed.read(cal)).toMatchObject({ opened: cals, lost: [] });
+    expect(await feed.read(dan)).toMatchObject({ opened: dans, lost: [] });
+    expect(await feed.pry(dan)).toEqual(dans);
+    expect(fixes.map(({ letters }) => letters.length)).toEqual([1, 0]);
+  });
+
+  test('a new version does not use keys that a cut-off publication gave to late joiners', async () => {
+    const feed = newFeed(mode);
+    const crowd = Array.from({ length: MAX_LETTERS + 1 }, (_, index) => ({
+      type: 'standing',
+      ...{ member: `m${index}`, keys: dan.keys, status: 'granted', credential: forever('') },
+    }));
+    await feed.set(cal, forever(''));
+    const scoop = await feed.publish();
+    await feed.write({ changes: crowd });
+    await feed.write({ publication: { asset: assetWith() } });
+    const fix = await feed.correct(scoop.sequence);
+    expect((await feed.read(cal)).opened).toEqual([scoop.sequence, fix.sequence]);
+    expect(await feed.pry(dan)).toEqual([]);
+  });
+
+  test("a new version's letters do not show whether a filter matches it", async () => {
+    const feed = newFeed(mode);
+    await feed.set(cal, forever('topic = sport'));
+    const missed = await feed.publish({ topics: ['nature'] });
+    await feed.set(dan, forever('topic = sport'));
+    await feed.publish({ topics: ['nature'] });
+    const fix = await feed.correct(missed.sequence, { topics: ['nature'] });
+    expect(fix.letters).toMatchObject([{ to: cal.fingerprint }]);
+    expect(await feed.pry(cal)).toEqual([]);
   });
 
   test('keys that were sent in a history which was given up open nothing in the other', async () => {

@@ -13,7 +13,8 @@ import { Marks, newNonce } from '../marks';
 import { type Change, type Keyed, type Published, readMemo, writeMemo } from './changes';
 import { type Header, MAX_LETTERS, signHeader } from './header';
 import { sealToMember, type ToMember } from './letters';
-import { Members, type SavedMembers } from './members';
+import { Members, type Readership, type SavedMembers } from './members';
+import type { Stretch } from './stretches';
 import { wrapFor } from './wraps';
 
 export interface Letter {
@@ -24,8 +25,14 @@ export interface Letter {
 export interface Publication extends Omit<Published, 'type'> {
   body: BlobRef;
   abstract: string | null;
+  /** Only for a new version. */
+  past?: Past | undefined;
+}
+
+/** What an asset's earlier versions mean for its next. */
+export interface Past extends Readership {
   /** Filters that match one of these get it too. */
-  earlierVersions: readonly Filtered[];
+  versions: readonly Filtered[];
 }
 
 /** What an entry is to say. */
@@ -91,16 +98,18 @@ export class Roster {
     };
   }
 
-  /** Takes in an entry that was written earlier, or by another device. */
-  replay(header: Header): void {
+  /** Takes in an entry that was written earlier, or by another device. Gives whom it was for. */
+  replay(header: Header): Stretch[] {
     if (header.sequence !== this.sequence + 1 || header.previous !== this.head) {
       const message = `Entry ${header.sequence} does not follow entry ${this.sequence} of this device.`;
       throw new ConfidentialError('forked', message);
     }
     for (const change of readMemo(this.publisher, header)) this.apply(change);
     const routable = { nonce: header.nonce, labels: new Marks(header.labels) };
-    for (const stretch of this.members.stretches.labelledIn(routable)) stretch.count += 1;
+    const audience = this.members.stretches.labelledIn(routable);
+    for (const stretch of audience) stretch.count += 1;
     this.advanceTo(header);
+    return audience;
   }
 
   /**
@@ -109,7 +118,9 @@ export class Roster {
    * The roster has moved on afterwards: if the entry is not kept, it must not be used any more.
    */
   async compose(draft: Draft, now: string): Promise<{ header: Header; reached: number }> {
-    const keyings = draft.publication ? this.dueKeys(now) : [];
+    const past = draft.publication?.past;
+    const outsiders = past && this.members.outside(past);
+    const keyings = draft.publication ? dueKeys(this.members.rekeying(now, outsiders)) : [];
     const room = MAX_LETTERS - draft.letters.length;
     const { changes, letters, publication }: Draft =
       keyings.length > room ? { changes: [], letters: [] } : draft;
@@ -127,7 +138,7 @@ export class Roster {
 
     const nonce = newNonce();
     const audience = publication
-      ? this.members.audience([...publication.earlierVersions, publication.asset])
+      ? this.members.audience([...(past?.versions ?? []), publication.asset], outsiders)
       : [];
     for (const stretch of audience) stretch.count += 1;
     const header = signHeader(this.publisher, {
@@ -146,13 +157,6 @@ export class Roster {
     });
     this.advanceTo(header);
     return { header, reached: audience.length };
-  }
-
-  /** At most one more than an entry holds. */
-  private dueKeys(now: string): Keyed[] {
-    const due: Keyed[] = [];
-    for (const keyed of this.members.rekeying(now)) if (due.push(keyed) > MAX_LETTERS) break;
-    return due;
   }
 
   private letterFor({ member: name, stretch }: Keyed): Letter {
@@ -199,6 +203,13 @@ export class Roster {
     this.sequence = sequence;
     this.head = ref.sha256;
   }
+}
+
+/** At most one more than an entry holds. */
+function dueKeys(rekeying: Iterable<Keyed>): Keyed[] {
+  const due: Keyed[] = [];
+  for (const keyed of rekeying) if (due.push(keyed) > MAX_LETTERS) break;
+  return due;
 }
 
 function published({ asset, sha256, fileKey }: Publication): Published {

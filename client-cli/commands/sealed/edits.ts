@@ -91,7 +91,7 @@ async function decide(
       ['New caption', caption, 'strong'],
       [
         'Goes to',
-        'all present members whose filters match, with the file, even if they joined since',
+        'members who could read it, and those whose filter of that time matches the new caption',
       ],
     ]);
     if (wantsExplanation(options)) note(...details, '');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ConfidentialError } from '../../../confidential/errors';
 import type { Identity } from '../../../confidential/identity';
 import { type Change, type Published, readMemo } from '../../../confidential/sealed/changes';
 import type { Header } from '../../../confidential/sealed/header';
@@ -70,6 +71,19 @@ export class Journal {
       throw new Error(`Entry ${sequence} should be a publication`);
     }
     return { ...published, sequence, body: header.body };
+  }
+
+  async *headersUpTo(last: number): AsyncGenerator<Header> {
+    for (let sequence = 1; sequence <= last; sequence++) {
+      const header = await this.shelf.header(sequence);
+      if (!header) {
+        throw new ConfidentialError(
+          'missing',
+          `This device has lost entry ${sequence} of its feed.`,
+        );
+      }
+      yield header;
+    }
   }
 
   private async load(): Promise<Roster> {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { ConfidentialAsset } from '../../../confidential/asset';
 import { withDecryptedBody } from '../../../confidential/body';
 import { ConfidentialError } from '../../../confidential/errors';
+import { pastOf } from '../../../confidential/sealed/past';
 import type { Draft, Roster } from '../../../confidential/sealed/roster';
 import { KEY_BYTES } from '../../../confidential/secrets';
 import { LIMITS } from '../../../protocol/limits';
@@ -48,9 +49,7 @@ export async function publishFile(
   const { body, sha256 } = await journal.shelf.bodies.encrypt(fileKey, asset, lendChunks(path));
   const publication = { asset, sha256, fileKey: fileKey.toString('hex'), body, abstract };
   const written = await journal.write(({ files }) =>
-    files.has(sha256) && !again
-      ? undefined
-      : { changes: [], letters: [], publication: { ...publication, earlierVersions: [] } },
+    files.has(sha256) && !again ? undefined : { changes: [], letters: [], publication },
   );
   if (written) {
     const { header, reached: filters } = written;
@@ -61,7 +60,8 @@ export async function publishFile(
 }
 
 /**
- * Publishes an asset's next version, under a new key, for the filters that match any version.
+ * Publishes an asset's next version under a new key. It is for members whose filters match any
+ * version, if they could read an earlier one or had that filter at the first.
  * `alongside` gives what the same entry is to say as well. It is all that is written if the caption
  * stays as it is.
  */
@@ -83,9 +83,8 @@ export async function publishVersion(
     const detail = `A publication has at most ${LIMITS.versionsPerAsset} versions.`;
     throw new RefusalError('limit_reached', detail);
   }
-  const earlierVersions: ConfidentialAsset[] = [];
-  for (const sequence of sequences)
-    earlierVersions.push((await journal.publishedAt(sequence)).asset);
+  const headers = journal.headersUpTo(Math.max(...sequences));
+  const past = await pastOf(id, journal.identity, shelf.charter, headers);
 
   const old = await journal.publishedAt(latest.sequence);
   if (connection) await fetchBody(marketSource(connection, shelf.id), shelf, old);
@@ -115,7 +114,7 @@ export async function publishVersion(
       throw new RefusalError('version_changed', 'Another version was made meanwhile. Look again.');
     }
     const draft = alongside(roster) ?? { changes: [], letters: [] };
-    return { ...draft, publication: { ...publication, earlierVersions } };
+    return { ...draft, publication: { ...publication, past } };
   });
   const sequence = written?.header.sequence ?? 0;
   return { created: true, sequence, asset, abstract, filters: written?.reached ?? 0 };
