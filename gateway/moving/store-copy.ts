@@ -6,36 +6,27 @@ import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { SetupError } from '../../protocol/setup-error';
 import type { Stores } from '../store';
-import { BLOBS, type Item, itemAt, RECORDS } from '../store/names';
+import { BLOBS, type Item, itemAt, PENDING, RECORDS } from '../store/names';
 import { unlessDamaged } from '../store/object-store';
 import { HashMismatchError } from '../store/verified-stream';
 
-const KEYS_PER_LIST = 1000;
 const COPIES_AT_ONCE = 4;
 
 /** Named after all that they are made from, so one that is there need not be compared. */
 const DERIVED = 'previews/';
 
-async function* keysIn(store: Stores, folder: string): AsyncGenerator<string, undefined> {
-  for (let after: string | undefined = folder; after !== undefined;) {
-    const keys: string[] = await store.keys(folder, after, KEYS_PER_LIST);
-    yield* keys;
-    after = keys[KEYS_PER_LIST - 1];
-  }
-  return undefined;
-}
-
 type Paired = Item & { inSource: boolean; inTarget: boolean };
 
 /** Walks both listings at once, so that neither is held in memory. */
 async function* paired(from: Stores, to: Stores, folder: string): AsyncGenerator<Paired> {
-  const [source, target] = [keysIn(from, folder), keysIn(to, folder)];
+  const [source, target] = [from.keysIn(folder), to.keysIn(folder)];
   let [a, b] = [(await source.next()).value, (await target.next()).value];
   while (a !== undefined || b !== undefined) {
     const key = b === undefined || (a !== undefined && a <= b) ? a : b;
     const item = itemAt(key ?? '');
     const [inSource, inTarget] = [key === a, key === b];
-    if (item) yield { ...item, inSource, inTarget };
+    // A note copied without the pin that came just after it would expose a published file.
+    if (item && !item.name.startsWith(PENDING)) yield { ...item, inSource, inTarget };
     if (inSource) a = (await source.next()).value;
     if (inTarget) b = (await target.next()).value;
   }

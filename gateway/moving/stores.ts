@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { SetupError } from '../../protocol/setup-error';
 import { openStores, type StoreOptions, type Stores } from '../store';
-import { FORMAT_KEY } from '../store/backend';
 
-export type StorePlaces = Pick<StoreOptions, 'primary' | 'backup' | 'keyFile'>;
+export type StorePlaces = Pick<StoreOptions, 'primary' | 'backup' | 'keyFile' | 'existing'>;
 
 /** A gateway's folder and stores, as `serve` is given them. */
 export interface MarketPlace {
@@ -19,15 +17,9 @@ export function storesOf({ dataDir, store, backupStore, storeKeyFile }: MarketPl
   return { primary: store ?? join(dataDir, 'store'), backup: backupStore, keyFile: storeKeyFile };
 }
 
-/** Opening a store creates it, which would hide that `--store` was forgotten or mistyped. */
+/** Creating a store would hide that `--store` was forgotten or mistyped. */
 export function existingStoresOf(place: MarketPlace): StorePlaces {
-  const stores = storesOf(place);
-  for (const location of [stores.primary, stores.backup]) {
-    if (location === undefined || location.includes('://')) continue;
-    if (existsSync(join(location, FORMAT_KEY))) continue;
-    throw new SetupError(`${location} is not a store. Give the --store that the gateway uses.`);
-  }
-  return stores;
+  return { ...storesOf(place), existing: 'all' };
 }
 
 /** @throws SetupError if a store is down at any time, since what it alone holds would be missed. */

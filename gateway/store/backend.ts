@@ -22,7 +22,7 @@ export interface Backend {
   /** Names the place for its operator, without credentials. */
   readonly label: string;
   /**
-   * Creates what is missing and checks the format. Says whether the store was empty.
+   * Creates the place, if it may, and checks the format. Says whether the store was empty.
    * @throws SetupError if waiting will not help, and StoreDownError if it may.
    */
   prepare(): Promise<boolean>;
@@ -40,7 +40,36 @@ export interface Backend {
 
 /** The whole store is out of reach, and not just one object in it. */
 export class StoreDownError extends Error {
-  override readonly name = 'StoreDownError';
+  override readonly name: string = 'StoreDownError';
+  /** Whether waiting will not help, as with a wrong credential. */
+  needsOperator = false;
+}
+
+/** The store kept asking for fewer requests. That says nothing of the object, nor of the next call. */
+export class StoreBusyError extends StoreDownError {
+  override readonly name = 'StoreBusyError';
+}
+
+export class NoStoreError extends StoreDownError {
+  override readonly name = 'NoStoreError';
+
+  constructor(label: string, kind: 'bucket' | 'folder') {
+    super(
+      `The ${kind} of the store ${label} does not exist. Check its name. If it is to be filled from the other store, create it empty.`,
+    );
+  }
+}
+
+/** A server that is up would not give this object, which may be rotten or may yet be sound. */
+export class UnreadableError extends Error {
+  override readonly name = 'UnreadableError';
+}
+
+/** A failure while opening a store, as the operator should see it. */
+export function setupFailure(error: unknown): unknown {
+  const failure = (error as Error).cause ?? error;
+  const needsOperator = failure instanceof StoreDownError && failure.needsOperator;
+  return needsOperator ? new SetupError(failure.message) : error;
 }
 
 export const FORMAT_KEY = 'store-format';

@@ -67,11 +67,19 @@ export class BlobCopies {
       replica
         .use((backend) => backend.has(key))
         .catch((error: unknown) => {
-          if (!replica.isUp) throw error;
+          if (replica.gaveNoAnswer(error)) throw error;
           return false;
         }),
     );
     return answers.some((answer) => answer.value);
+  }
+
+  /** Whether every store answers with a good copy. */
+  async isSoundEverywhere(sha256: string): Promise<boolean> {
+    const copies = await this.replicas.onEach((replica) => inspect(replica, sha256));
+    const good = copies.filter(({ value }) => value.state === 'good');
+    if (good.length > 0) this.tell(sha256, true);
+    return good.length === this.replicas.all.length;
   }
 
   /** Verifies the copy in every store that is up, replaces the bad ones, and says what was wrong. */
@@ -167,7 +175,7 @@ async function inspect(replica: Replica, sha256: string): Promise<Copy> {
       return { state: 'good', bytes: content.bytes };
     });
   } catch (error) {
-    if (!replica.isUp) throw error;
+    if (replica.gaveNoAnswer(error)) throw error;
     return { state: 'damaged', error };
   }
 }

@@ -12,11 +12,11 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { TEMP } from './names';
 
 const FILE_MODE = 0o600;
 const FOLDER_MODE = 0o700;
 
-const TEMP_FOLDER = 'tmp';
 const TEMP_NAME = /^[0-9a-f-]{36}\.partial$/;
 
 /** Other processes write here too, so only long silence shows that a writer has died. */
@@ -55,8 +55,8 @@ export async function linkDurably(root: string, path: string, existing: string):
 }
 
 async function newTempPath(root: string): Promise<string> {
-  await mkdir(join(root, TEMP_FOLDER), { recursive: true, mode: FOLDER_MODE });
-  return join(root, TEMP_FOLDER, `${randomUUID()}.partial`);
+  await mkdir(join(root, TEMP), { recursive: true, mode: FOLDER_MODE });
+  return join(root, TEMP, `${randomUUID()}.partial`);
 }
 
 async function moveIntoPlace(
@@ -91,12 +91,28 @@ export async function deleteDurably(path: string): Promise<void> {
 
 /** Deletes what killed writers left behind. */
 export async function sweepTempFiles(root: string): Promise<void> {
-  const folder = join(root, TEMP_FOLDER);
+  const folder = join(root, TEMP);
   const names = (await unlessMissing(readdir(folder))) ?? [];
-  for (const name of names.filter((candidate) => TEMP_NAME.test(candidate))) {
-    const path = join(folder, name);
+  const temps = names.filter((name) => TEMP_NAME.test(name)).map((name) => join(folder, name));
+  if (temps.length === 0) return;
+  const now = await timeOnDisk(root);
+  for (const path of temps) {
     const stats = await unlessMissing(stat(path));
-    if (stats && Date.now() - stats.mtimeMs > STALE_AFTER_MS) await rm(path, { force: true });
+    if (stats && now - stats.mtimeMs > STALE_AFTER_MS) await rm(path, { force: true });
+  }
+}
+
+/** The time that a file written now gets, which on a shared disk is not this machine's. */
+async function timeOnDisk(root: string): Promise<number> {
+  const probe = join(root, TEMP, `${randomUUID()}.partial`);
+  try {
+    await writeFile(probe, '', { mode: FILE_MODE });
+    return (await stat(probe)).mtimeMs;
+  } catch {
+    // A full disk needs the sweep most, and no write under way can finish on it.
+    return Date.now();
+  } finally {
+    await rm(probe, { force: true });
   }
 }
 

@@ -1,12 +1,20 @@
 import { access, constants, open, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Backend, checkFormat, type Content, type Source, StoreDownError } from './backend';
+import {
+  type Backend,
+  checkFormat,
+  type Content,
+  NoStoreError,
+  type Source,
+  StoreDownError,
+} from './backend';
 import {
   createRoot,
   deleteDurably,
   linkDurably,
   STALE_AFTER_MS,
   sweepTempFiles,
+  unlessMissing,
   writeDurably,
 } from './durable-folder';
 
@@ -21,7 +29,10 @@ export class FolderBackend implements Backend {
   private sweeper: NodeJS.Timeout | undefined;
   private hasExisted = false;
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly mayCreate: boolean,
+  ) {}
 
   get label(): string {
     return this.root;
@@ -32,8 +43,9 @@ export class FolderBackend implements Backend {
     let wasEmpty: boolean;
     try {
       // A folder that vanishes later is likely on a disk that was unmounted, and will be back.
-      if (!this.hasExisted) await createRoot(root);
+      if (this.mayCreate && !this.hasExisted) await createRoot(root);
       this.hasExisted = true;
+      if (!(await unlessMissing(stat(root)))) throw new NoStoreError(root, 'folder');
       await access(root, constants.R_OK | constants.W_OK);
       wasEmpty = await checkFormat(this);
       await sweepTempFiles(root);
@@ -127,6 +139,8 @@ export class FolderBackend implements Backend {
     try {
       await access(`${this.root}/`, constants.R_OK | constants.X_OK);
     } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'ENOENT')
+        throw new NoStoreError(this.root, 'folder');
       throw new StoreDownError(`Cannot reach ${this.root} (${(error as Error).message}).`);
     }
   }

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { type Logger, pino } from 'pino';
 import { SetupError } from '../../protocol/setup-error';
-import type { Backend } from './backend';
+import { type Backend, FORMAT_KEY, NoStoreError } from './backend';
 import { FolderBackend } from './folder-backend';
+import { someObjects } from './key-check';
 import { KeyedBackend } from './keyed-backend';
 import { parseLocation } from './location';
+import { TEMP } from './names';
 import { skipEmptyRefill } from './refill';
 import { Replica } from './replica';
 import { ReplicaSet } from './replica-set';
@@ -28,6 +30,11 @@ export interface StoreOptions {
   backup?: string | undefined;
   /** Holds the key under which everything is stored encrypted. Callers see plain bytes. */
   keyFile?: string | undefined;
+  /**
+   * What must be there already, so that a mistyped name starts no second store. With `one`, the
+   * other may be an empty folder or bucket, or be down. By default, what is missing is created.
+   */
+  existing?: 'one' | 'all' | undefined;
   log: Logger;
   timing?: StoreTiming;
 }
@@ -39,16 +46,19 @@ export function openStore(location: string): Promise<Stores> {
 
 /** @throws SetupError if a store is wrongly set up, or if none can be reached. */
 export async function openStores(options: StoreOptions): Promise<Stores> {
-  const { log, timing = TIMING } = options;
+  const { log, existing, timing = TIMING } = options;
   const key = options.keyFile === undefined ? undefined : await readKeyFile(options.keyFile);
-  const primary = new KeyedBackend(await createBackend(options.primary, timing), key);
+  const primary = new KeyedBackend(await createBackend(options.primary, timing, !existing), key);
+  const backends = [primary];
   const replicas = [new Replica('primary', primary, log, options.backup !== undefined)];
   if (options.backup !== undefined) {
-    const backup = new KeyedBackend(await createBackend(options.backup, timing), key);
+    const backup = new KeyedBackend(await createBackend(options.backup, timing, !existing), key);
     if (backup.label === primary.label) throw samePlace();
+    backends.push(backup);
     replicas.push(new Replica('backup', backup, log, true));
   }
   try {
+    if (existing) await requireExisting(backends, existing);
     await prepare(replicas);
     await refuseAliases(replicas);
   } catch (error) {
@@ -64,12 +74,35 @@ export async function openStores(options: StoreOptions): Promise<Stores> {
 export async function createBackend(
   location: string,
   { silenceMs }: StoreTiming,
+  mayCreate: boolean,
 ): Promise<Backend> {
   const place = parseLocation(location);
-  if (place.kind === 'folder') return new FolderBackend(place.label);
+  if (place.kind === 'folder') return new FolderBackend(place.label, mayCreate);
   // The S3 client is slow to load, and most gateways never need it.
   const { S3Backend } = await import('./s3-backend.js');
-  return new S3Backend(place, silenceMs);
+  return new S3Backend(place, silenceMs, mayCreate);
+}
+
+/** Nothing is written before this, so a refused place is left as it was. */
+async function requireExisting(backends: Backend[], existing: 'one' | 'all'): Promise<void> {
+  const isNoStore = async (backend: Backend): Promise<boolean> => {
+    try {
+      return !(await backend.read(FORMAT_KEY)) && (await someObjects(backend)).length === 0;
+    } catch (error) {
+      // Any other failure is met again, and named, as the store is prepared.
+      return error instanceof NoStoreError;
+    }
+  };
+  const answers = await Promise.all(backends.map(isNoStore));
+  const labels = backends.filter((_, index) => answers[index]).map(({ label }) => label);
+  if (labels.length >= (existing === 'all' ? 1 : backends.length)) throw new NotAStoreError(labels);
+}
+
+export class NotAStoreError extends SetupError {
+  constructor(readonly labels: string[]) {
+    const verdict = labels.length > 1 ? 'are not stores' : 'is not a store';
+    super(`${labels.join(' and ')} ${verdict}. Give the --store that the gateway uses.`);
+  }
 }
 
 async function prepare(replicas: Replica[]): Promise<void> {
@@ -88,7 +121,7 @@ async function prepare(replicas: Replica[]): Promise<void> {
 /** Links and second host names hide sameness, so this writes to one store and looks in the other. */
 async function refuseAliases([primary, backup]: Replica[]): Promise<void> {
   if (!primary?.isUp || !backup?.isUp) return;
-  const key = `tmp/${randomUUID()}.partial`;
+  const key = `${TEMP}${randomUUID()}.partial`;
   let isSame = false;
   try {
     await primary.use((backend) => backend.write(key, Buffer.alloc(0)));

@@ -7,20 +7,27 @@ const env = { AWS_ACCESS_KEY_ID: 'env-access', AWS_SECRET_ACCESS_KEY: 'env-secre
 test.each([
   [
     's3://Host.test/photos',
-    { useTls: true, host: 'host.test', port: 443, accessKey: 'env-access' },
+    {
+      endpoint: 'https://host.test',
+      isVirtualHost: false,
+      credentials: { accessKeyId: 'env-access', secretAccessKey: 'env-secret' },
+    },
   ],
   ['https://host.test:443/photos/', { label: 's3://host.test/photos', prefix: '' }],
-  ['http://host.test/photos', { useTls: false, port: 80, secretKey: 'env-secret' }],
+  ['http://host.test/photos', { endpoint: 'http://host.test' }],
   [
     's3+http://[::1]:9000/photos/a/b',
-    { host: '::1', port: 9000, bucket: 'photos', prefix: 'a/b/' },
+    { endpoint: 'http://[::1]:9000', bucket: 'photos', prefix: 'a/b/' },
   ],
   ['s3://host.test/photos?region=eu-west-1', { region: 'eu-west-1' }],
+  ['s3://host.test/photos?addressing=virtual', { isVirtualHost: true }],
+  ['s3://s3.amazonaws.com/photos', { isVirtualHost: true }],
+  ['s3://s3.amazonaws.com/photos?addressing=path', { isVirtualHost: false }],
   [
     's3://a:b/c+d@host.test/photos',
-    { accessKey: 'a', secretKey: 'b/c+d', label: 's3://host.test/photos' },
+    { credentials: { accessKeyId: 'a', secretAccessKey: 'b/c+d' }, label: 's3://host.test/photos' },
   ],
-  ['s3://a:b%2Fc@:d@host.test/photos', { secretKey: 'b/c@:d' }],
+  ['s3://a:b%2Fc@:d@host.test/photos', { credentials: { secretAccessKey: 'b/c@:d' } }],
   ['store', { kind: 'folder', label: resolve('store') }],
   ['./127.0.0.1:9000/photos', { kind: 'folder' }],
   ['s3/photos', { kind: 'folder' }],
@@ -45,6 +52,8 @@ test.each([
   ['s3://a:hush@host.test/photos/a b', 'in its prefix'],
   ['s3://host.test/photos?secret=hush', 'no option but region'],
   ['s3://a:hush@host.test/photos?region=', 'no valid region'],
+  ['s3://a:hush@host.test/photos?addressing=dns', 'virtual or path'],
+  ['s3://a:hush@127.0.0.1/photos?addressing=virtual', 'not an address'],
   ['s3://hush@host.test/photos', 'both ACCESS and SECRET'],
   ['s3://a:hush%@host.test/photos', '%25'],
   ['', 'not empty'],
@@ -56,8 +65,13 @@ test.each([
   expect(parsing).not.toThrow('hush');
 });
 
-test('looks for credentials nowhere but the URL and the two variables', () => {
-  expect(() => parseLocation('s3://host.test/photos', { AWS_ACCESS_KEY_ID: 'a' })).toThrow(
-    'needs credentials',
+test('takes a session token with the two variables, and not with the credentials of a URL', () => {
+  const session = { ...env, AWS_SESSION_TOKEN: 'token' };
+
+  expect(parseLocation('s3://host.test/photos', session)).toHaveProperty(
+    'credentials.sessionToken',
+  );
+  expect(parseLocation('s3://a:b@host.test/photos', session)).not.toHaveProperty(
+    'credentials.sessionToken',
   );
 });

@@ -11,16 +11,19 @@ export interface S3Location {
   kind: 's3';
   /** The URL without credentials or options, in one spelling. */
   label: string;
-  useTls: boolean;
-  host: string;
-  port: number;
+  /** The server's origin. */
+  endpoint: string;
+  /** Whether the bucket's name goes before the host's, and not in the path. */
+  isVirtualHost: boolean;
   bucket: string;
   /** Empty, or ending in a slash. */
   prefix: string;
   region: string | undefined;
-  accessKey: string;
-  secretKey: string;
+  /** Without them, the AWS SDK looks for a profile or a role. */
+  credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string } | undefined;
 }
+
+export const AWS_HOST = 's3.amazonaws.com';
 
 const USES_TLS = new Map([
   ['s3', true],
@@ -41,13 +44,14 @@ const BARE_SCHEME = /^(s3(\+\w+)?|https?)\/\//i;
 
 /** Credentials end at the last `@`, so that a secret's slashes need no escaping. */
 const URL_PARTS = /^([a-z0-9+]+):\/\/(?:(.*)@)?([^@]*)$/i;
+const OPTIONS = ['region', 'addressing'];
 const BUCKET = /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/;
 const PREFIX_PART = /^[\w.-]{1,100}$/;
 
 /** Never quotes the URL: in a malformed one, any part may be the secret. */
 function malformed(fault: string): SetupError {
   return new SetupError(
-    `The store's URL ${fault}. Write s3://[ACCESS:SECRET@]host[:port]/bucket[/prefix][?region=NAME], ` +
+    `The store's URL ${fault}. Write s3://[ACCESS:SECRET@]host[:port]/bucket[/prefix][?region=NAME&addressing=virtual], ` +
       'or s3+http://… for a server without TLS.',
   );
 }
@@ -79,41 +83,50 @@ export function parseLocation(
     throw malformed('may have only letters, digits, dots, hyphens and underscores in its prefix');
   }
   const region = url.searchParams.get('region') ?? undefined;
-  if (url.hash !== '' || [...url.searchParams.keys()].some((name) => name !== 'region')) {
-    throw malformed('takes no option but region');
+  if (url.hash !== '' || [...url.searchParams.keys()].some((name) => !OPTIONS.includes(name))) {
+    throw malformed('takes no option but region and addressing');
+  }
+  const isAws = /\.amazonaws\.com(\.cn)?$/.test(url.hostname);
+  const addressing = url.searchParams.get('addressing') ?? (isAws ? 'virtual' : 'path');
+  if (!['virtual', 'path'].includes(addressing)) {
+    throw malformed('must give addressing as virtual or path');
+  }
+  if (addressing === 'virtual' && /^(\[|[\d.]+$)/.test(url.hostname)) {
+    throw malformed("needs a host's name, and not an address, for virtual addressing");
   }
   if (region !== undefined && !/^[\w-]{1,64}$/.test(region)) throw malformed('has no valid region');
 
   return {
     kind: 's3',
     label: [`${useTls ? 's3' : 's3+http'}://${url.host}`, bucket, ...folders].join('/'),
-    useTls,
-    host: url.hostname.replace(/^\[|\]$/g, ''),
-    port: Number(url.port || (useTls ? 443 : 80)),
+    endpoint: url.origin,
+    isVirtualHost: addressing === 'virtual',
     bucket,
     prefix: folders.map((part) => `${part}/`).join(''),
     region,
-    ...credentials(userInfo, env),
+    credentials: credentials(userInfo, env),
   };
 }
 
 function credentials(
   userInfo: string | undefined,
   env: NodeJS.ProcessEnv,
-): Pick<S3Location, 'accessKey' | 'secretKey'> {
+): S3Location['credentials'] {
   if (userInfo !== undefined) {
     const [, access, secret] = /^([^:]+):(.+)$/.exec(userInfo) ?? [];
     if (!access || !secret) throw malformed('must have both ACCESS and SECRET before its @');
     try {
-      return { accessKey: decodeURIComponent(access), secretKey: decodeURIComponent(secret) };
+      return {
+        accessKeyId: decodeURIComponent(access),
+        secretAccessKey: decodeURIComponent(secret),
+      };
     } catch {
       throw malformed('has a % in its credentials that should be written %25');
     }
   }
-  const { AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey } = env;
-  if (accessKey && secretKey) return { accessKey, secretKey };
-  throw new SetupError(
-    'An S3 store needs credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or put ' +
-      'ACCESS:SECRET@ before the host in its URL.',
-  );
+  // Read here, since the SDK would pass over them whenever AWS_PROFILE is set.
+  const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = env;
+  if (!accessKeyId || !secretAccessKey) return undefined;
+  const sessionToken = env.AWS_SESSION_TOKEN;
+  return { accessKeyId, secretAccessKey, ...(sessionToken && { sessionToken }) };
 }

@@ -19,6 +19,10 @@ function checkRecordName(name: string): void {
 
 export const BLOBS = 'blobs/';
 export const RECORDS = 'records/';
+/** Writes in progress. */
+export const TEMP = 'tmp/';
+/** Records that say which uploads may be swept. They mean something only in their own store. */
+export const PENDING = 'pending/';
 const RECORD_SUFFIX = '.record';
 
 /** Under the first two digits of its hash, which keeps folders small. */

@@ -24,7 +24,7 @@ export async function readOriginals(
   try {
     for (const place of [options.primary, options.backup]) {
       if (place === undefined) continue;
-      const backend = await createBackend(place, TIMING);
+      const backend = await createBackend(place, TIMING, false);
       stores.push(new KeyedBackend(backend, key));
       await reaching(backend, () => checkReadable(backend, key));
     }
@@ -44,7 +44,7 @@ export async function readOriginals(
 
 async function checkReadable(backend: Backend, key: StoreKey | undefined): Promise<void> {
   // Without its marker, `checkFormat` would write one.
-  if (!(await backend.has(FORMAT_KEY))) throw new StoreDownError('It is not an object store.');
+  if (!(await backend.read(FORMAT_KEY))) throw new StoreDownError('It is not an object store.');
   await checkFormat(backend);
   if (!(await readKeyCheck(backend, key))) await tryKey(backend, key);
 }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { CopyFault } from '../../protocol/http/store';
+import { UnreadableError } from './backend';
 import { recordKey } from './names';
 import { DamagedRecordError, type ReadOptions } from './object-store';
 import { compareStates, decodeRecord, encodeRecord, type RecordState } from './record-format';
@@ -8,7 +9,7 @@ import type { Answer, ReplicaSet } from './replica-set';
 
 const REMEMBERED_DELETIONS = 10_000;
 
-type Copy = RecordState | 'missing' | 'damaged';
+type Copy = RecordState | 'missing' | 'damaged' | 'unreadable';
 
 interface Survey {
   copies: Answer<Copy>[];
@@ -30,18 +31,22 @@ export class RecordCopies {
 
   async get(name: string, { isExpected }: ReadOptions = {}): Promise<Buffer | undefined> {
     const { copies, latest, wrong } = await this.survey(name);
+    // A copy that cannot be read may be the latest, so no read has it replaced.
+    const isUnreadable = copies.some(({ value }) => value === 'unreadable');
     if (latest) {
-      if (wrong.length > 0) this.repairSoon(recordKey(name));
+      if (wrong.length > 0 && !isUnreadable) this.repairSoon(recordKey(name));
       return latest.value ?? undefined;
     }
     const isPartial = copies.length < this.replicas.all.length;
+    const isBusy = copies.length < this.replicas.up.length;
+    if (isUnreadable || isBusy) throw storeUnavailable();
     if (isPartial && (isExpected || wrong.length > 0)) throw storeUnavailable();
     if (wrong.length > 0) throw new DamagedRecordError(name);
     return undefined;
   }
 
-  /** `null` deletes. */
-  async set(name: string, value: Buffer | null): Promise<void> {
+  /** `null` deletes. Says whether every store has it. */
+  async set(name: string, value: Buffer | null): Promise<boolean> {
     const key = recordKey(name);
     // Gateways' clocks differ, so the time alone might not outrank what is there.
     const { latest } = await this.survey(name);
@@ -49,6 +54,7 @@ export class RecordCopies {
     const stored = encodeRecord(name, state);
     const isEverywhere = await this.replicas.write(key, (replica) => replica.write(key, stored));
     if (!isEverywhere && !value) this.missedDeletions.set(name, state);
+    return isEverywhere;
   }
 
   /** Gives every store that is up the latest state, and says what was wrong. */
@@ -82,8 +88,8 @@ export class RecordCopies {
         const stored = await replica.use((backend) => backend.read(key));
         return stored ? decodeRecord(name, stored) : 'missing';
       } catch (error) {
-        if (!replica.isUp) throw error;
-        return 'damaged';
+        if (replica.gaveNoAnswer(error)) throw error;
+        return error instanceof UnreadableError ? 'unreadable' : 'damaged';
       }
     });
     const latest = [...copies.map((copy) => copy.value), this.missedDeletions.get(name)]
@@ -94,6 +100,7 @@ export class RecordCopies {
       return { copies, latest, wrong: [] };
     }
     const wrong = copies.flatMap(({ replica, value }): Survey['wrong'] => {
+      if (value === 'unreadable') return [{ replica, value: 'damaged' }];
       if (typeof value === 'string') return [{ replica, value }];
       return latest && compareStates(value, latest) < 0 ? [{ replica, value: 'outdated' }] : [];
     });

@@ -106,6 +106,7 @@ describeMinio('An S3 server', () => {
 
       empty(minio.dataDir);
       await minio.start();
+      await minio.client.makeBucket(bucket.bucket);
 
       await until(() => statuses(store) === 'up,up');
       expect(await holds(bucket, sha256)).toBe(true);

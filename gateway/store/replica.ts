@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { StoreHealth, StoreRole } from '../../protocol/http/store';
 import { RefusalError } from '../../protocol/refusals';
-import { type Backend, type Source, StoreDownError, UNFILLED } from './backend';
+import { type Backend, type Source, StoreBusyError, StoreDownError, UNFILLED } from './backend';
 import { streamOf } from './chunk-stream';
 import type { Coverage } from './key-check';
 import type { KeyedBackend } from './keyed-backend';
@@ -24,7 +24,7 @@ export class SourceError extends Error {
 
 /** A backend in its role, with what this gateway last saw of it. */
 export class Replica {
-  /** How often it has gone down. */
+  /** How often it has gone down, or been too busy to answer. */
   outages = 0;
   /** Whether it began empty, and has yet to get all that the other store has. */
   isFilling = false;
@@ -135,8 +135,16 @@ export class Replica {
   /** For failures outside `use`, such as that of a stream which it opened. */
   noteFailure(error: unknown): void {
     if (error instanceof SourceError) return;
-    if (error instanceof StoreDownError || !this.isUp) this.markDown(error);
+    if (error instanceof StoreBusyError && this.isUp) {
+      this.outages++;
+      this.log.warn({ reason: error.message }, `the ${this.role} store is too busy`);
+    } else if (this.gaveNoAnswer(error)) this.markDown(error);
     else this.log.warn({ err: error }, `the ${this.role} store failed`);
+  }
+
+  /** Whether a failure is the store's, and says nothing of the object that was asked for. */
+  gaveNoAnswer(error: unknown): boolean {
+    return error instanceof StoreDownError || !this.isUp;
   }
 
   markDown(error: unknown): void {
@@ -166,7 +174,8 @@ export class Replica {
       await this.use(work);
       this.refusesWrites = false;
     } catch (error) {
-      if (!(error instanceof SourceError)) this.refusesWrites = this.isUp;
+      const isRefusal = !(error instanceof SourceError || error instanceof StoreBusyError);
+      if (isRefusal) this.refusesWrites = this.isUp;
       throw error;
     }
   }

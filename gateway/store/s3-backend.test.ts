@@ -1,3 +1,4 @@
+import dns from 'node:dns';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -5,14 +6,38 @@ import { buffer } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { SetupError } from '../../protocol/setup-error';
 import { until } from '../../test/support/fabric';
-import { describeMinio, type Minio, startMinio } from '../../test/support/minio';
-import { bucketPlace } from '../../test/support/store-places';
+import { type Garage, startGarage } from '../../test/support/garage';
+import { describeMinio, describeWith, type Minio, startMinio } from '../../test/support/minio';
+import { bucketPlace, type Place } from '../../test/support/store-places';
 import { describeObjectStore } from '../../test/support/store-suite';
-import { readHash, statuses, UNWATCHED, useStores } from '../../test/support/stores';
+import { holds, readHash, statuses, UNWATCHED, useStores } from '../../test/support/stores';
+import { existingStoresOf, withStores } from '../moving/stores';
 import { openStore } from '.';
 import { blobKey } from './names';
 
 const UNAVAILABLE = { code: 'unavailable' };
+
+function describeBucket(name: string, create: () => Promise<Place>): void {
+  describeObjectStore(name, async () => {
+    const place = await create();
+    return {
+      open: () => openStore(place.location),
+      damageBlob: (sha256, content) => place.write(blobKey(sha256), content),
+      dispose: async () => undefined,
+    };
+  });
+}
+
+describeWith('garage', 'An S3 store on Garage', () => {
+  let garage: Garage;
+  beforeAll(async () => {
+    garage = await startGarage();
+  });
+  afterAll(() => garage?.remove());
+
+  // Its region is not the default, and the URL does not name it.
+  describeBucket('A bucket', async () => bucketPlace(garage, 'under/here/'));
+});
 
 describeMinio('An S3 store', () => {
   let minio: Minio;
@@ -21,13 +46,14 @@ describeMinio('An S3 store', () => {
   });
   afterAll(() => minio?.remove());
 
-  describeObjectStore('A bucket', async () => {
-    const place = bucketPlace(minio, 'under/here/');
-    return {
-      open: () => openStore(place.location),
-      damageBlob: (sha256, content) => place.write(blobKey(sha256), content),
-      dispose: async () => undefined,
-    };
+  describeBucket('A bucket', async () => bucketPlace(minio, 'under/here/'));
+
+  describeBucket('A bucket with Object Lock and a default retention', async () => {
+    const place = bucketPlace(minio);
+    await minio.client.makeBucket(place.bucket, '', { ObjectLocking: true });
+    const retention = { mode: 'COMPLIANCE', unit: 'Days', validity: 1 } as const;
+    await minio.client.setObjectLockConfig(place.bucket, retention);
+    return place;
   });
 
   describe('on its own', () => {
@@ -45,6 +71,43 @@ describeMinio('An S3 store', () => {
       await place.write('store-format', Buffer.from('3\n'));
 
       await expect(open([place])).rejects.toThrow('Upgrade HyperPubSub');
+    });
+
+    test('creates no bucket, and marks no prefix, for a command that needs a store to be there', async () => {
+      const [right, mistyped] = [bucketPlace(minio), bucketPlace(minio)];
+      await open([right]);
+      const run = (store: string) =>
+        withStores(existingStoresOf({ dataDir: '', store }), async () => 'done');
+
+      await expect(run(mistyped.location)).rejects.toThrow(`${mistyped.bucket} is not a store`);
+      await expect(run(`${right.location}typo`)).rejects.toThrow('typo is not a store');
+
+      expect(await minio.client.bucketExists(mistyped.bucket)).toBe(false);
+      expect(await right.keys('typo')).toEqual([]);
+      expect(await run(right.location)).toBe('done');
+    });
+
+    test('names the bucket in the host, if asked to', async () => {
+      const place = bucketPlace(minio);
+      const location = `${place.location.replace('127.0.0.1', 'localhost')}?addressing=virtual`;
+      // Not every system resolves names under localhost, and no name server must be asked.
+      const { lookup } = dns;
+      const asked = new Set<string>();
+      const spy = jest.spyOn(dns, 'lookup').mockImplementation(((host, options, done) => {
+        asked.add(host);
+        lookup('127.0.0.1', options, done);
+      }) as (host: string, options: dns.LookupOptions, done: () => void) => void as never);
+      try {
+        const store = await open([{ location }]);
+        const sha256 = await put(store);
+
+        expect(await holds(place, sha256)).toBe(true);
+        expect(await store.keys('blobs/', '', 10)).toEqual([blobKey(sha256)]);
+        expect([...asked]).toEqual([`${place.bucket}.localhost`]);
+        await store.close();
+      } finally {
+        spy.mockRestore();
+      }
     });
 
     test('keeps two prefixes of a bucket apart', async () => {

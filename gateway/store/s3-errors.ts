@@ -1,14 +1,20 @@
-import { S3Error } from 'minio';
-import { SetupError } from '../../protocol/setup-error';
-import { StoreDownError } from './backend';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { NoStoreError, StoreBusyError, StoreDownError } from './backend';
 
 const NO_TLS = 'the server does not speak TLS. Use s3+http:// for such a server';
 const WRONG_REGION = 'the bucket is in another region. Name it with ?region=';
+const BAD_TOKEN = 'the server does not accept the session token';
 const NOT_S3 = 'the server does not answer as S3 does. Check the scheme, the host and the port';
 
 /** What only the operator can put right. */
 const SETUP_FAULTS: Record<string, string> = {
   InvalidAccessKeyId: 'the server does not know the access key',
+  CredentialsProviderError:
+    'it needs credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, give this machine a ' +
+    'role, or put ACCESS:SECRET@ before the host in its URL',
+  ExpiredToken: 'the session token has expired',
+  InvalidToken: BAD_TOKEN,
+  InvalidTokenId: BAD_TOKEN,
   SignatureDoesNotMatch: 'the secret key is wrong',
   AccessDenied: 'access is denied. The key must be able to list, read, write and delete there',
   BucketAlreadyExists: 'the bucket belongs to someone else',
@@ -28,42 +34,87 @@ const OUTAGES: Record<string, string> = {
   ETIMEDOUT: 'the server does not answer',
   ENOTFOUND: 'there is no such host. The URL names the server first, then the bucket',
   EAI_AGAIN: "the host's name cannot be looked up",
-  NoSuchBucket: 'the bucket is gone',
 };
 
 const CERTIFICATE_FAULT = /CERT|UNABLE_TO_VERIFY/;
 
+const FIRST_PAUSE_MS = 50;
+
+/** The fields that the SDK and Node.js put on an error. */
+interface Thrown {
+  name?: string;
+  code?: unknown;
+  Region?: string;
+  $metadata?: { httpStatusCode?: number };
+  $response?: { statusCode?: number; headers?: Record<string, string | undefined> };
+}
+
+/** S3's or the system's name for a failure. Empty if it has none, as when a reply is not S3's. */
 export function codeOf(error: unknown): string {
-  const { code } = error as { code?: unknown };
-  return typeof code === 'string' && /^[\w.]{1,64}$/.test(code) ? code : '';
+  const { name = '', code = name } = error as Thrown;
+  const isNamed = typeof code === 'string' && /^[a-z][\w.]{0,63}$/i.test(code);
+  return isNamed && !['Error', 'Unknown', 'UnknownError'].includes(code) ? code : '';
 }
 
-/** The client reports 408, 429 and most 5xx replies only in the words of a plain Error. */
-function busyStatus(error: unknown): string | undefined {
-  return /Retryable HTTP status: (\d+)/.exec((error as Error).message)?.[1];
+/** 0 if no reply came. */
+function statusOf(error: unknown): number {
+  const { $metadata, $response } = error as Thrown;
+  return $metadata?.httpStatusCode ?? $response?.statusCode ?? 0;
 }
 
-/** Repeats a call after a failure that is likely to pass, and cheap to meet twice. */
-export async function withOneRetry<T>(call: () => Promise<T>): Promise<T> {
-  try {
-    return await call();
-  } catch (error) {
-    if (!['ECONNRESET', 'EPIPE'].includes(codeOf(error)) && !busyStatus(error)) throw error;
-    return call();
+/** The region that a refusal says the bucket is in. */
+export function regionIn(error: unknown): string | undefined {
+  const { Region, $response } = error as Thrown;
+  const region = $response?.headers?.['x-amz-bucket-region'] ?? Region;
+  return /^[\w-]{1,64}$/.test(region ?? '') ? region : undefined;
+}
+
+/** MinIO's `SlowDownRead` is also its answer for an object that has rotted. */
+function isThrottled(error: unknown): boolean {
+  return [429, 503].includes(statusOf(error)) && codeOf(error) !== 'SlowDownRead';
+}
+
+function isWorthWaiting(error: unknown): boolean {
+  const statuses = [408, 429, 500, 502, 503, 504];
+  return statuses.includes(statusOf(error)) || codeOf(error) === 'RequestTimeout';
+}
+
+/**
+ * Repeats a call that a server is too busy for, with pauses that double until they add up to
+ * `patienceMs`. They are jittered, so that callers who were refused together do not return together.
+ */
+export async function withRetries<T>(call: () => Promise<T>, patienceMs: number): Promise<T> {
+  for (let attempt = 0, waitedMs = 0; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      // A kept connection may have just closed, and the SDK adopts the server's time when told of it.
+      const isCured = ['ECONNRESET', 'EPIPE', 'RequestTimeTooSkewed'].includes(codeOf(error));
+      if (isCured && attempt === 0) continue;
+      // A server may also turn down a large put by cutting it off.
+      if (!(isWorthWaiting(error) || (isCured && waitedMs > 0)) || waitedMs >= patienceMs)
+        throw error;
+      const askedMs = 1000 * Number((error as Thrown).$response?.headers?.['retry-after']) || 0;
+      const backoffMs = FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random());
+      const pauseMs = Math.min(Math.max(askedMs, backoffMs), patienceMs - waitedMs);
+      waitedMs += pauseMs;
+      await sleep(pauseMs);
+    }
   }
 }
 
 /** Built from the code alone, since a server's own words can repeat the access key. */
 function describe(error: unknown): { cause: string; needsOperator: boolean } {
   const code = codeOf(error);
-  const status = busyStatus(error);
   const fault = SETUP_FAULTS[code];
   if (fault) return { cause: fault, needsOperator: true };
   if (CERTIFICATE_FAULT.test(code)) {
     const cause = `its certificate is not trusted (${code}). Name its authority in NODE_EXTRA_CA_CERTS`;
     return { cause, needsOperator: true };
   }
-  if (status) return { cause: `the server answers ${status}`, needsOperator: false };
+  if (isWorthWaiting(error)) {
+    return { cause: `the server answers ${statusOf(error)}`, needsOperator: false };
+  }
   if (code === '' || code === 'NotFound' || code.startsWith('HPE_')) {
     return { cause: NOT_S3, needsOperator: true };
   }
@@ -71,29 +122,18 @@ function describe(error: unknown): { cause: string; needsOperator: boolean } {
 }
 
 /** A failure of the client, in words that are safe to log. */
-export class S3Failure extends StoreDownError {
-  readonly code: string;
-  readonly needsOperator: boolean;
-
-  constructor(label: string, error: unknown) {
-    const { cause, needsOperator } = describe(error);
-    super(`Cannot use the object store at ${label}: ${cause}.`);
-    this.code = codeOf(error);
-    this.needsOperator = needsOperator;
-  }
+export function failureOf(label: string, error: unknown): StoreDownError {
+  if (codeOf(error) === 'NoSuchBucket') return new NoStoreError(label, 'bucket');
+  const { cause, needsOperator } = describe(error);
+  const message = `Cannot use the object store at ${label}: ${cause}.`;
+  if (isThrottled(error)) return new StoreBusyError(message);
+  return Object.assign(new StoreDownError(message), { needsOperator });
 }
 
 /** A server that turns down one write, being full or read-only, still serves reads. */
 export function writeFailure(label: string, error: unknown): Error {
-  const failure = new S3Failure(label, error);
-  const wasTurnedDown = error instanceof S3Error && failure.code !== 'NoSuchBucket';
+  const failure = failureOf(label, error);
+  const isOfWholeStore = failure instanceof StoreBusyError || failure instanceof NoStoreError;
+  const wasTurnedDown = statusOf(error) >= 400 && codeOf(error) !== '' && !isOfWholeStore;
   return wasTurnedDown ? new Error(failure.message, { cause: failure }) : failure;
-}
-
-/** A failure while preparing, as the operator should see it. */
-export function setupFailure(error: unknown): unknown {
-  const failure = (error as Error).cause ?? error;
-  return failure instanceof S3Failure && failure.needsOperator
-    ? new SetupError(failure.message)
-    : error;
 }

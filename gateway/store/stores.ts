@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { CopyFault, StoreHealth, StoreRole } from '../../protocol/http/store';
 import { Background } from '../background';
+import { StoreBusyError } from './backend';
 import { BlobCopies } from './blob-copies';
 import { catchUp } from './catch-up';
 import { type EncryptionReport, encryptStores } from './encrypt-store';
-import { type Item, itemAt } from './names';
+import { type Item, itemAt, RECORDS } from './names';
 import type {
   LocalFile,
   ObjectStore,
@@ -15,10 +16,13 @@ import type {
 } from './object-store';
 import { RecordCopies } from './record-copies';
 import { refill } from './refill';
+import { storeUnavailable } from './replica';
 import type { ReplicaSet } from './replica-set';
 
 /** Past this many repairs under way, a bad copy waits for its next read or for a check. */
 const MAX_REPAIRS = 32;
+
+const KEYS_PER_LIST = 1000;
 
 /** Trying a copy again means hashing it again, so a store that refuses it gets a longer rest. */
 const ROUNDS_OF_REST = 15;
@@ -76,6 +80,11 @@ export class Stores implements ObjectStore {
     return this.blobs.has(sha256);
   }
 
+  /** Reads the blob through, in every store. */
+  isSoundEverywhere(sha256: string): Promise<boolean> {
+    return this.blobs.isSoundEverywhere(sha256);
+  }
+
   /** Calls `listener` whenever a blob is found lost, and whenever one is found or made sound. */
   onVerdict(listener: VerdictListener): void {
     this.listeners.push(listener);
@@ -86,7 +95,12 @@ export class Stores implements ObjectStore {
     this.replicas.isDoubted = true;
   }
 
-  putRecord(name: string, value: Uint8Array): Promise<void> {
+  async putRecord(name: string, value: Uint8Array): Promise<void> {
+    await this.putRecordEverywhere(name, value);
+  }
+
+  /** As `putRecord`, and says whether every store took it. */
+  putRecordEverywhere(name: string, value: Uint8Array): Promise<boolean> {
     return this.records.set(name, Buffer.from(value));
   }
 
@@ -94,8 +108,24 @@ export class Stores implements ObjectStore {
     return this.records.get(name, options);
   }
 
-  deleteRecord(name: string): Promise<void> {
-    return this.records.set(name, null);
+  async deleteRecord(name: string): Promise<void> {
+    await this.records.set(name, null);
+  }
+
+  /**
+   * Removes a key without leaving a deletion record, so a store that misses this keeps its copy.
+   * @throws RefusalError `unavailable` if any did.
+   */
+  async purge(key: string): Promise<void> {
+    const done = await this.replicas.onEach((replica) =>
+      replica.use((backend) => backend.remove(key)),
+    );
+    if (done.length < this.replicas.all.length) throw storeUnavailable();
+  }
+
+  /** Whether every store is up and filled, and they are this market's as far as is known. */
+  get isComplete(): boolean {
+    return this.replicas.isConclusive(this.replicas.up);
   }
 
   /** Where the primary and any backup are, without credentials. */
@@ -115,11 +145,31 @@ export class Stores implements ObjectStore {
         return await replica.use((backend) => backend.list(folder, after, limit));
       } catch (error) {
         // Or a check would pass without having seen what only this store holds.
-        replica.markDown(error);
+        if (!(error instanceof StoreBusyError)) replica.markDown(error);
         throw error;
       }
     });
     return [...new Set(lists.flatMap((list) => list.value))].sort().slice(0, limit);
+  }
+
+  /** Every key that any store has under `folder`, in order. */
+  async *keysIn(folder: string): AsyncGenerator<string, undefined> {
+    for (let after: string | undefined = folder; after !== undefined;) {
+      const keys: string[] = await this.keys(folder, after, KEYS_PER_LIST);
+      yield* keys;
+      after = keys[KEYS_PER_LIST - 1];
+    }
+    return undefined;
+  }
+
+  /** The names of the records under `folder`, deleted ones too. For folders that hold few. */
+  async recordsIn(folder: string): Promise<string[]> {
+    const names: string[] = [];
+    for await (const key of this.keysIn(RECORDS + folder)) {
+      const item = itemAt(key);
+      if (item) names.push(item.name);
+    }
+    return names;
   }
 
   /** Verifies each copy that can be reached, and replaces bad ones from a good one. */
@@ -149,7 +199,7 @@ export class Stores implements ObjectStore {
     return encryptStores(this.replicas.all);
   }
 
-  /** Gives a function that lists the stores which have been down at any time since this call. */
+  /** Gives a function that lists the stores which have been down, or too busy, at any time since this call. */
   watchOutages(): () => StoreRole[] {
     const before = new Map(this.replicas.up.map((replica) => [replica, replica.outages]));
     return () =>

@@ -8,15 +8,18 @@ import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'minio';
 
+// A store without credentials asks a cloud's metadata address for some. No test may, nor its children.
+process.env.AWS_EC2_METADATA_DISABLED = 'true';
+
 const HOST = '127.0.0.1';
 const START_TIMEOUT_MS = 45_000;
 
-/** MINIO_BIN names the program or its folder. */
-function findMinio(): string | undefined {
-  const { MINIO_BIN, PATH = '' } = process.env;
-  const candidates = MINIO_BIN
-    ? [MINIO_BIN, join(MINIO_BIN, 'minio')]
-    : PATH.split(delimiter).map((folder) => join(folder, 'minio'));
+/** NAME_BIN names the program or its folder. */
+export function findProgram(name: string): string | undefined {
+  const { [`${name.toUpperCase()}_BIN`]: named, PATH = '' } = process.env;
+  const candidates = named
+    ? [named, join(named, name)]
+    : PATH.split(delimiter).map((folder) => join(folder, name));
   return candidates.find((path) => {
     try {
       return statSync(path).isFile();
@@ -26,15 +29,17 @@ function findMinio(): string | undefined {
   });
 }
 
-/** `describe`, or a skip that says so when MinIO's server is not installed. */
-export function describeMinio(name: string, body: () => void): void {
-  if (findMinio()) return describe(name, body);
+/** `describe`, or a skip that says so when the server is not installed. */
+export function describeWith(program: string, name: string, body: () => void): void {
+  if (findProgram(program)) return describe(name, body);
   // Straight to stderr, since Jest can be told to hide the console.
   process.stderr.write(
-    `\n*** SKIPPED, NOT PASSED: ${name}\n*** MinIO's server, minio, is not on PATH or in MINIO_BIN.\n\n`,
+    `\n*** SKIPPED, NOT PASSED: ${name}\n*** The S3 server ${program} is not on PATH or in ${program.toUpperCase()}_BIN.\n\n`,
   );
   describe.skip(name, body);
 }
+
+export const describeMinio = (name: string, body: () => void) => describeWith('minio', name, body);
 
 export interface Minio {
   port: number;
@@ -54,7 +59,7 @@ export interface Minio {
   remove(): Promise<void>;
 }
 
-async function freePorts(count: number): Promise<number[]> {
+export async function freePorts(count: number): Promise<number[]> {
   const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => (server.address() as AddressInfo).port);
@@ -64,7 +69,7 @@ async function freePorts(count: number): Promise<number[]> {
 
 /** Starts a throw-away server on loopback. Call `remove` when done. */
 export async function startMinio(): Promise<Minio> {
-  const program = findMinio();
+  const program = findProgram('minio');
   if (!program) throw new Error('minio is not on PATH or in MINIO_BIN');
   const dir = mkdtempSync(join(tmpdir(), 'hps-minio-'));
   const [port, consolePort] = (await freePorts(2)) as [number, number];
@@ -97,6 +102,8 @@ export async function startMinio(): Promise<Minio> {
         HOME: dir,
         MINIO_ROOT_USER: accessKey,
         MINIO_ROOT_PASSWORD: secretKey,
+        // So that BUCKET.localhost names a bucket.
+        MINIO_DOMAIN: 'localhost',
         MINIO_UPDATE: 'off',
         MINIO_BROWSER: 'off',
       },

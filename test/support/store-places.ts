@@ -40,7 +40,10 @@ export function folderPlace(parent: string): Place {
   };
 }
 
-export function bucketPlace({ client, storeUrl }: Minio, prefix = ''): Place & { bucket: string } {
+export function bucketPlace(
+  { client, storeUrl }: Pick<Minio, 'client' | 'storeUrl'>,
+  prefix = '',
+): Place & { bucket: string } {
   const bucket = `test-${randomUUID()}`;
   return {
     bucket,
