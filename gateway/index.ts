@@ -1,13 +1,14 @@
 import { join, resolve } from 'node:path';
-import { requireRightStore } from './admin/right-store';
+import { openMarketStores, requireRightStore } from './admin/right-store';
 import { createApp } from './app';
 import { assemble } from './assemble';
+import { pinningCommitter } from './assets/pending';
+import { Sweep } from './assets/sweep';
 import type { LiveReaders } from './feed/live-readers';
 import { type DoorOptions, openDoor } from './http/door';
 import { createLogger } from './http/logging';
 import { RATES } from './http/rate-limits';
 import { type LedgerChoice, openLedger } from './open-ledger';
-import { openStores } from './store';
 
 export interface GatewayOptions extends DoorOptions, LedgerChoice {
   registration: 'open' | 'closed';
@@ -20,7 +21,7 @@ export interface GatewayOptions extends DoorOptions, LedgerChoice {
   storeKeyFile?: string | undefined;
   /** What each account may store, or `Infinity`. */
   quotaBytes?: number | undefined;
-  /** Takes a store that has none of the market's first originals for the market's own. */
+  /** Takes a store that is new, or has none of the market's first originals, for its own. */
   acceptLostOriginals?: boolean;
 }
 
@@ -53,7 +54,8 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     const { ledger, ledgerKind, adminTokenFile } = await openLedger({ ...options, dataDir });
     opened.push(ledger);
     const primary = options.store ?? join(dataDir, 'store');
-    const store = await openStores({
+    const isAdopted = options.acceptLostOriginals ?? false;
+    const store = await openMarketStores(ledger, dataDir, isAdopted, {
       primary,
       backup: options.backupStore,
       keyFile: options.storeKeyFile,
@@ -76,10 +78,13 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     });
     opened.push(services);
     ({ liveReaders } = services);
-    await requireRightStore(services, options.acceptLostOriginals ?? false, log);
+    await requireRightStore(services, isAdopted, log);
     await store.claim();
 
-    listener.serve(createApp(services, log));
+    // The sweep is safe only while every publication pins its files.
+    const committer = pinningCommitter(services);
+    new Sweep(services, dataDir, log).start();
+    listener.serve(createApp({ ...services, committer }, log));
     let closing: Promise<void> | undefined;
     return {
       url: listener.url,

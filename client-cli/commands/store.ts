@@ -29,13 +29,16 @@ export async function check(options: GlobalOptions): Promise<void> {
     unchecked: [],
     findings: [],
   };
+  // One object is one fault, however many stores have it damaged or assets have it as a cover.
+  const faulty = new Set<string>();
   for await (const page of client.checkStore()) {
     checked.blobs += page.checked.blobs;
     checked.records += page.checked.records;
     checked.originals += page.checked.originals;
     report.unchecked = [...new Set([...report.unchecked, ...page.unchecked])];
     for (const finding of page.items) {
-      report[finding.repaired ? 'repaired' : 'unrepaired']++;
+      if (finding.repaired) report.repaired++;
+      else report.unrepaired = faulty.add(finding.name).size;
       if (finding.repaired && report.repaired > MAX_LISTED) continue;
       if (options.json) report.findings.push(finding);
       else print(findingLine(finding));
@@ -73,7 +76,7 @@ function summary({ ok, checked, repaired, unrepaired, unchecked }: Report): Line
     );
   }
   for (const role of unchecked) {
-    const text = `The ${role} store was down, so its copies were not all checked. Check again when it is back.`;
+    const text = `The ${role} store was down or too busy, so its copies were not all checked. Check again when it is back.`;
     lines.push({ text, style: 'alarm' });
   }
   return lines;

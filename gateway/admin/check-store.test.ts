@@ -16,7 +16,7 @@ async function scan(store: Stores, originals: string[] = [], cover: string | nul
       ({
         cursor: index + 1,
         type: 'published',
-        asset: { id: `a${index}`, sha256, cover },
+        asset: { id: `a${index}`, version: 1, sha256, cover },
       }) as FeedEntry,
   );
   const listings: Listings = {
@@ -24,6 +24,8 @@ async function scan(store: Stores, originals: string[] = [], cover: string | nul
       const cursor = Math.min(after + limit, entries.length);
       return { items: entries.slice(after, cursor), cursor, more: cursor < entries.length };
     },
+    publishers: async (hashes) =>
+      hashes.map((sha256) => ({ asset: `a${originals.indexOf(sha256)}`, version: 1 })),
     sealedEntries: () => Promise.reject(new Error('There is no sealed feed')),
     sealedFeedAfter: async () => undefined,
   };

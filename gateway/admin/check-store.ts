@@ -1,3 +1,4 @@
+import type { VersionId } from '../../chaincode/photos/tables';
 import type { FeedPage } from '../../protocol/feed';
 import type { Page } from '../../protocol/http/replies';
 import type { StoreCheckBody, StoreCheckPage } from '../../protocol/http/store';
@@ -14,6 +15,8 @@ const PAGE_MS = 3000;
 /** Where the ledger names what the store should have. */
 export interface Listings {
   feed(after: number, limit: number): Promise<FeedPage>;
+  /** The version that published each of these files. */
+  publishers(hashes: string[]): Promise<(VersionId | undefined)[]>;
   sealedEntries(feed: string, after: number, limit: number): Promise<Page<SealedEntry, number>>;
   sealedFeedAfter(feed: string): Promise<string | undefined>;
 }
@@ -32,7 +35,7 @@ export async function checkStore(
   const endsAt = Date.now() + PAGE_MS;
   if (after.startsWith(FEED)) {
     const feed = await listings.feed(Number(after.slice(FEED.length)), limit);
-    await checkOriginals(store, feed, page, endsAt);
+    await checkOriginals(store, listings, feed, page, endsAt);
   } else if (after.startsWith(SEALED)) {
     await checkSealed(store, listings, limit, page, endsAt);
   } else {
@@ -66,13 +69,19 @@ async function checkCopies(
 /** Listing the stores cannot find what both have lost. The ledger knows what should be there. */
 async function checkOriginals(
   store: Stores,
+  listings: Listings,
   feed: FeedPage,
   page: Progress,
   endsAt: number,
 ): Promise<void> {
-  for (const { cursor, type, asset } of feed.items) {
-    if (type !== 'published' && type !== 'corrected') continue;
-    await checkPublished(store, asset.id, [asset.sha256, asset.cover], page);
+  const publishers = await listings.publishers(feed.items.map(({ asset }) => asset.sha256));
+  for (const [index, { cursor, asset }] of feed.items.entries()) {
+    // Versions share their files, so each is looked for only at the version that brought it.
+    const publisher = publishers[index];
+    const isNew = publisher?.asset === asset.id && publisher.version === asset.version;
+    const names = [isNew ? asset.sha256 : null, asset.version === 1 ? asset.cover : null];
+    if (names.every((name) => name === null)) continue;
+    await checkPublished(store, asset.id, names, page);
     page.cursor = `${FEED}${cursor}`;
     if (Date.now() > endsAt) return;
   }

@@ -9,7 +9,8 @@ const { open, folder } = useStores();
 test('a store that proves wrong only after the start is named in the log', async () => {
   const place = folder();
   const items: object[] = [];
-  const reader = { query: async () => ({ items }) } as never;
+  const query = async (channel: string) => ({ items: channel === 'photos' ? items : [] });
+  const reader = { query, read: async () => [] } as never;
   let logged = '';
   const log = pino({ level: 'error' }, { write: (line) => (logged += line) });
   const background = new Background(log);

@@ -1,3 +1,4 @@
+import { files } from '../../chaincode/photos/tables';
 import { StoreCheckBody, StoreCheckPage } from '../../protocol/http/store';
 import { permit } from '../auth/caller';
 import { ok, route } from '../http/route';
@@ -18,6 +19,7 @@ export const storeRoutes = [
           await reader.catchUp('photos');
           return reader.query('photos', 'Feed', { topics: [], after, limit });
         },
+        publishers: (hashes) => reader.read(hashes.map((sha256) => files.at(sha256))),
         sealedEntries: (feed, after, limit) =>
           reader.query('photos', 'SealedEntries', { feed, after, limit }),
         sealedFeedAfter: async (after) =>

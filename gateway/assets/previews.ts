@@ -25,10 +25,12 @@ export type PreviewSize = keyof Previews;
 /** What a preview is made from. */
 export type Pictured = Pick<Asset, 'sha256' | 'photographer' | 'credit' | 'creator' | 'copyright'>;
 
+export const previewsFolder = (sha256: string): string => `previews/${sha256}/`;
+
 /** Previews are derived, so they are records that can be deleted and made again, and not blobs. */
 function recordName(photo: Pictured, size: PreviewSize): string {
   const marks = shortId('preview', creditLine(photo), photo.creator ?? '', photo.copyright ?? '');
-  return `previews/${photo.sha256}/${marks}-${size}`;
+  return `${previewsFolder(photo.sha256)}${marks}-${size}`;
 }
 
 export function render(photo: Pictured, source: string | Photo): Promise<Previews> {

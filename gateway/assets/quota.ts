@@ -49,19 +49,26 @@ export class Quota {
     store: () => Promise<void>,
   ): Promise<void> {
     if (bytes === 0) return store();
-    await this.accounts.take(account, async () => {
-      await this.vet(account, bytes);
-      await this.tallies.add(account, bytes, fileBytes);
-    });
+    let chargedBytes = 0;
     try {
+      await this.accounts.take(account, async () => {
+        await this.vet(account, bytes);
+        await this.tallies.add(account, bytes, fileBytes);
+        chargedBytes = bytes;
+        // Another gateway may have counted on the same free space. Of the two, one at least sees both.
+        if (this.limitBytes === Infinity) return;
+        this.requireRoom(account, (await this.tallies.total(account)).bytes - bytes, bytes);
+      });
       await store();
     } catch (error) {
       // A store that has just failed may refuse this too, and the first failure says more.
-      await this.accounts
-        .take(account, () => this.tallies.add(account, -bytes, 0))
-        .catch(() => undefined);
+      await this.refund(account, chargedBytes).catch(() => undefined);
       throw error;
     }
+  }
+
+  async refund(account: string, bytes: number): Promise<void> {
+    if (bytes > 0) await this.accounts.take(account, () => this.tallies.add(account, -bytes, 0));
   }
 
   private requireRoom(account: string, usedBytes: number, bytes: number): void {

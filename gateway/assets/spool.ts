@@ -1,26 +1,40 @@
-import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 
 const PREFIX = 'hyperpubsub-';
 
 /** Scratch space on local disk, so that no file is ever held in memory. */
 export class Spool {
+  private readonly lent = new Set<string>();
+
   private constructor(private readonly dir: string) {}
 
-  /** Throws away whatever a gateway that crashed left there, and nothing else. */
   static async open(dir: string): Promise<Spool> {
     await mkdir(dir, { recursive: true, mode: 0o700 });
-    const leftovers = (await readdir(dir)).filter((name) => name.startsWith(PREFIX));
-    for (const name of leftovers) await rm(join(dir, name), { recursive: true, force: true });
-    return new Spool(dir);
+    const spool = new Spool(dir);
+    await spool.sweep();
+    return spool;
+  }
+
+  /** Throws away what a crash or a failed removal left, and nothing else. */
+  async sweep(): Promise<void> {
+    for (const name of await readdir(this.dir)) {
+      if (!name.startsWith(PREFIX) || this.lent.has(name)) continue;
+      await rm(join(this.dir, name), { recursive: true, force: true });
+    }
   }
 
   /** Lends `work` a folder, and removes it however the work ends. */
   async withFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-    const folder = await mkdtemp(join(this.dir, PREFIX));
+    const name = PREFIX + randomUUID();
+    const folder = join(this.dir, name);
+    this.lent.add(name);
     try {
+      await mkdir(folder, { mode: 0o700 });
       return await work(folder);
     } finally {
+      this.lent.delete(name);
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     }
   }

@@ -8,8 +8,11 @@ import type { Upload } from '../../protocol/http/replies';
 import { type Refused, refuse, RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { examinePhoto, type Photo, type Previews } from '../../media';
 import type { Services } from '../services';
+import type { Stores } from '../store';
 import { getJson, putJson } from '../store/json-records';
+import { recordKey } from '../store/names';
 import { type LocalFile, type Records, unlessDamaged } from '../store/object-store';
+import { noteUpload } from './pending';
 import { render, savePreviews } from './previews';
 import { MIN_CHARGE_BYTES } from './quota';
 import { assertCoverUsable } from './read-assets';
@@ -32,6 +35,26 @@ export const COVER_NEEDS_FILE = 'Only kind "file" takes a cover. A photo is its 
 /** Hashes are public, so a claim is what shows that an account really had the bytes. */
 function claimName(account: string, { sha256, kind }: Pick<FileFacts, 'sha256' | 'kind'>): string {
   return `uploads/${shortId('account', account)}/${sha256}-${kind}`;
+}
+
+interface Claim extends FileFacts {
+  /** What the upload added to the account's usage. Version 0.1 did not record it. */
+  chargedBytes?: number;
+}
+
+/** Forgets that an account uploaded a file, and says how much quota that frees. */
+export async function removeClaims(
+  store: Stores,
+  account: string,
+  sha256: string,
+): Promise<number> {
+  let bytes = 0;
+  for (const kind of ['photo', 'file'] as const) {
+    const name = claimName(account, { sha256, kind });
+    bytes += (await unlessDamaged(getJson<Claim>(store, name)))?.chargedBytes ?? 0;
+    await store.purge(recordKey(name));
+  }
+  return bytes;
 }
 
 /** Inspects a spooled file and stores it durably. A file that is refused leaves nothing behind. */
@@ -101,9 +124,14 @@ function keep(
       bytes += previews.preview.length + previews.thumbnail.length;
     }
     await quota.spend(photographer, { bytes, fileBytes: local.bytes }, async () => {
+      const isStored = await noteUpload(store, photographer, sha256);
       if (previews) await savePreviews(store, photo, previews);
-      await store.putBlob(local);
-      await putJson(store, claimName(photographer, file), file);
+      // A repeat writes only what needs mending, since a bucket may keep every version of a key.
+      if (!isStored || !(await store.isSoundEverywhere(sha256))) await store.putBlob(local);
+      // Asked again, since a sweep may have taken the claim before the note was there.
+      if (bytes === 0 && (await isClaimedAs(file.kind))) return;
+      const claim: Claim = { ...file, chargedBytes: bytes };
+      await putJson(store, claimName(photographer, file), claim);
     });
   });
 }

@@ -1,9 +1,12 @@
-import { randomBytes } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { MAX_STAGED } from '../../gateway/accounts/staging';
 import { MIN_CHARGE_BYTES } from '../../gateway/assets/quota';
+import { MAX_ENTRIES } from '../../gateway/assets/usage';
 import { FolderBackend } from '../../gateway/store/folder-backend';
+import { encodeRecord } from '../../gateway/store/record-format';
+import { shortId } from '../../protocol/hashing';
 import { intent } from '../../protocol/intents';
 import { MIB } from '../../protocol/limits';
 import { type Form, formOf, success, type User } from '../support/http';
@@ -56,7 +59,8 @@ test('counts a cover with its previews, which another credit does not multiply',
   await success(send(pia, { file, credit: 'Another' }, '/v1/covers'));
 
   expect(bytes).toBeGreaterThan(Math.max(file.length, MIN_CHARGE_BYTES));
-  expect([await used(pia), stored()]).toEqual([bytes, before]);
+  // The repeat's note replaces the first one.
+  expect([await used(pia), stored().length]).toEqual([bytes, before.length]);
 });
 
 test('refuses a form that cannot fit before it has arrived', async () => {
@@ -89,6 +93,38 @@ test('adds up restarts, other gateways and uploads made while it was off', async
   await market.restart();
 
   expect(await used(pia)).toBe(100_000 + 2 * MIB + MIN_CHARGE_BYTES);
+});
+
+test('counts a tally that version 0.1 stored', async () => {
+  const name = `usage/${shortId('account', pia.account)}/${randomUUID()}`;
+  const value = Buffer.from('{"v":1,"bytes":900000,"largestBytes":900000}');
+  const path = join(market.dataDir, 'store/records', `${name}.record`);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, encodeRecord(name, { stamp: 1, value }));
+
+  await success(sendBytes(pia, 100_000));
+
+  expect(await used(pia)).toBe(1_000_000);
+});
+
+test('writes no key twice, keeps few entries, and loses no count to damage', async () => {
+  const spies = (['write', 'writeFrom'] as const).map((call) =>
+    jest.spyOn(FolderBackend.prototype, call),
+  );
+  const file = randomBytes(10_000);
+  for (let i = 0; i < 10; i++) {
+    await success(sendBytes(pia, 10_000));
+    await market.publish(pia, { file, kind: 'file' });
+  }
+
+  const keys = spies.flatMap((spy) => spy.mock.calls.map(([key]) => key));
+  expect(keys).toEqual([...new Set(keys)]);
+  const entries = stored().filter((path) =>
+    path.includes(`usage/${shortId('account', pia.account)}`),
+  );
+  expect(entries.length).toBeLessThanOrEqual(MAX_ENTRIES);
+  for (const path of entries) writeFileSync(path, 'damage');
+  expect(await used(pia)).toBe(110_000);
 });
 
 test('reads no more records for a late upload than for an early one', async () => {

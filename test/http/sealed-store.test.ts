@@ -1,6 +1,7 @@
 import { appendFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { newStretchKeys } from '../../confidential/sealed/wraps';
+import { openStore } from '../../gateway/store';
 import { blobKey } from '../../gateway/store/names';
 import { type BlobRef, SELECTOR_HEADER } from '../../protocol/sealed';
 import { type Json, success, type User } from '../support/http';
@@ -51,6 +52,7 @@ describe('a market that has only sealed feeds', () => {
   test('is not served from a store that has none of their files', async () => {
     await (await openSealedFeed(market, await market.register('photographer'))).append();
     const stray = join(market.dataDir, 'stray');
+    await (await openStore(stray)).close();
     await expect(market.restart({ store: stray })).rejects.toThrow(`originals is in ${stray}.`);
     await market.restart();
   });
