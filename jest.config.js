@@ -1,3 +1,6 @@
+// A store without credentials would ask a cloud's metadata address for some.
+process.env.AWS_EC2_METADATA_DISABLED = 'true';
+
 module.exports = {
   testEnvironment: 'node',
   roots: [

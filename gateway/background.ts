@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { FailureLog } from './failure-log';
@@ -10,6 +11,8 @@ export class Background {
 
   constructor(log: Logger) {
     this.failures = new FailureLog(log);
+    // Each job that sleeps or follows a channel listens, and there are more than Node.js expects.
+    setMaxListeners(0, this.stopper.signal);
   }
 
   get signal(): AbortSignal {

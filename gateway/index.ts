@@ -51,7 +51,11 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   };
 
   try {
-    const { ledger, ledgerKind, adminTokenFile } = await openLedger({ ...options, dataDir });
+    const { ledger, ledgerKind, adminTokenFile } = await openLedger({
+      ...options,
+      dataDir,
+      onProgress: (step) => log.info(step),
+    });
     opened.push(ledger);
     const primary = options.store ?? join(dataDir, 'store');
     const isAdopted = options.acceptLostOriginals ?? false;

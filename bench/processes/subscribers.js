@@ -39,7 +39,8 @@ async function subscribe(url, token) {
   }
   let previous;
   const parser = createParser({
-    onEvent({ id, data }) {
+    onEvent({ id, event, data }) {
+      if (event === 'cursor') return;
       const cursor = Number(id);
       if (previous !== undefined && cursor !== previous + 1) fail(`${id} came after ${previous}`);
       previous = cursor;

@@ -37,7 +37,7 @@ export function defineOperation(program: Command): void {
     .addOption(
       setting(
         '--lost-originals <choice>',
-        "a store without the market's originals",
+        "a new store, or one without the market's originals",
         'refuse',
       ).choices(['refuse', 'accept']),
     )

@@ -11,6 +11,7 @@ import {
   renderPreviews,
   stampEmbargo,
 } from '../../media';
+import { diskProblem } from '../disk-errors';
 import type { Services } from '../services';
 import {
   type Blobs,
@@ -61,6 +62,11 @@ export async function openOriginal(
   return blob;
 }
 
+/** A preview that cannot be kept can still be shown. */
+function unlessDiskIsFull(error: unknown): void {
+  if (!diskProblem(error)) throw error;
+}
+
 /** A photo's preview, or that of a file's cover, with the embargo on it while that lasts. */
 export async function previewOf(
   services: Pick<Services, 'store' | 'spool'>,
@@ -85,7 +91,7 @@ export async function previewOf(
   if (stored) return stored;
   const plain = await plainPreview(services, photo, size);
   const stamped = await stampEmbargo(plain, embargo, attributionOf(photo));
-  await services.store.putRecord(name, stamped);
+  await services.store.putRecord(name, stamped).catch(unlessDiskIsFull);
   return stamped;
 }
 
@@ -103,6 +109,6 @@ async function plainPreview(
     await pipeline(stream, createWriteStream(path, { mode: 0o600 }));
     return render(photo, path);
   });
-  await savePreviews(store, photo, previews);
+  await savePreviews(store, photo, previews).catch(unlessDiskIsFull);
   return previews[size];
 }

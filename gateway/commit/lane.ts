@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ClockError } from '../../network/clock-error';
 import { LedgerError } from '../../network/ledger';
 import type { Answer, BatchItem } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
@@ -151,10 +152,13 @@ export class Lane {
     if (failure === 'conflict') return;
 
     this.options.onFailure(error);
-    const noRoom = diskRefusal(error);
-    if (noRoom) {
-      // A disk takes an operator to mend, so waiting would only keep callers from the news.
-      for (const pending of batch) giveUp(pending, noRoom);
+    const refusal =
+      error instanceof ClockError
+        ? new RefusalError('unavailable', error.message)
+        : diskRefusal(error);
+    if (refusal) {
+      // A disk or a clock takes an operator to mend, so waiting would only keep callers from the news.
+      for (const pending of batch) giveUp(pending, refusal);
       return;
     }
     if (failure === 'rejected') {

@@ -16,7 +16,9 @@ const File = z.string().meta({ format: 'binary' });
 
 const EVENT_STREAM = {
   'text/event-stream': {
-    schema: z.string().describe("Each event's id is a cursor, and its data is one item"),
+    schema: z
+      .string()
+      .describe("Each event's id is a cursor. One with no name has an item as its data"),
   },
 };
 

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler } from 'express';
+import { ClockError } from '../../network/clock-error';
 import { LedgerError } from '../../network/ledger';
 import type { Problem } from '../../protocol/http/replies';
 import { KIB, LIMITS } from '../../protocol/limits';
@@ -42,6 +43,7 @@ export function refusalFor(error: unknown): Refusal {
   if (error instanceof RefusalError) return error;
   const noRoom = diskRefusal(error);
   if (noRoom) return noRoom;
+  if (error instanceof ClockError) return { code: 'unavailable', detail: error.message };
   if (error instanceof LedgerError) return unavailable();
 
   // Express and its body parser mark what they could not read with a type or a status.

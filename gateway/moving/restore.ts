@@ -77,7 +77,11 @@ async function copySnapshot(
 }
 
 function copyFiles(options: RestoreOptions, ledgerPath: string, spool: string): Promise<Originals> {
-  const backedUp = { primary: join(options.from, 'store'), keyFile: options.storeKeyFile };
+  const backedUp = {
+    primary: join(options.from, 'store'),
+    keyFile: options.storeKeyFile,
+    existing: 'all' as const,
+  };
   return withStores(backedUp, async (from) => {
     if (!options.reusesStore && !isRestoring(options.dataDir)) await requireEmptyStores(options);
     return withStores(storesOf(options), async (to) => {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { diskProblem } from '../disk-errors';
 import { type Replica, SourceError, storeUnavailable } from './replica';
 
 /** Each note here holds the key of something that the other store may lack. */
@@ -56,9 +57,7 @@ export class ReplicaSet {
       if (answers.length > 0) return answers;
     }
     // A full disk has a reply of its own, which tells the operator more.
-    const isDiskFull = (error: unknown): boolean =>
-      ['ENOSPC', 'EDQUOT'].includes((error as NodeJS.ErrnoException).code ?? '');
-    throw (errors.find(isDiskFull) as Error | undefined) ?? storeUnavailable();
+    throw (errors.find(diskProblem) as Error | undefined) ?? storeUnavailable();
   }
 
   /** Writes to every store, or else notes the debt. Says whether every store has it. */

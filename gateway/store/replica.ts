@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { StoreHealth, StoreRole } from '../../protocol/http/store';
 import { RefusalError } from '../../protocol/refusals';
+import { FailureLog } from '../failure-log';
 import { type Backend, type Source, StoreBusyError, StoreDownError, UNFILLED } from './backend';
 import { streamOf } from './chunk-stream';
 import type { Coverage } from './key-check';
@@ -32,6 +33,7 @@ export class Replica {
   private state: 'new' | 'up' | 'down' | 'closed' = 'new';
   private downReason = '';
   private refusesWrites = false;
+  private readonly failures: FailureLog;
   private preparing: Promise<void> | undefined;
 
   constructor(
@@ -39,7 +41,9 @@ export class Replica {
     private readonly backend: KeyedBackend,
     private readonly log: Logger,
     private readonly hasTwin: boolean,
-  ) {}
+  ) {
+    this.failures = new FailureLog(log);
+  }
 
   get label(): string {
     return this.backend.label;
@@ -139,7 +143,7 @@ export class Replica {
       this.outages++;
       this.log.warn({ reason: error.message }, `the ${this.role} store is too busy`);
     } else if (this.gaveNoAnswer(error)) this.markDown(error);
-    else this.log.warn({ err: error }, `the ${this.role} store failed`);
+    else this.failures.failed(`the ${this.role} store`, error);
   }
 
   /** Whether a failure is the store's, and says nothing of the object that was asked for. */
@@ -173,6 +177,7 @@ export class Replica {
     try {
       await this.use(work);
       this.refusesWrites = false;
+      this.failures.succeeded(`the ${this.role} store`);
     } catch (error) {
       const isRefusal = !(error instanceof SourceError || error instanceof StoreBusyError);
       if (isRefusal) this.refusesWrites = this.isUp;

@@ -4,6 +4,7 @@ import { ClockError } from '../../network/clock-error';
 import { connectNetwork } from '../../network/fabric';
 import { FABRIC_SDKS } from '../../network/fabric/connector/connect';
 import { findPrograms, peerMajorVersion } from '../../network/fabric/launcher/programs';
+import { expectRefusal } from '../http/fixture';
 import {
   describeFabric,
   NETWORK_TIMEOUT_MS,
@@ -116,6 +117,17 @@ describeFabric3('a wrong clock', () => {
 
       shiftCommands(-YEAR_MS);
       expect(await readiness()).toBe(503);
+      const mint = { account: cal.name, amount: 5, reference: 'late' };
+      for (const answer of [
+        await market.call('GET', '/health'),
+        await market.get(cal, '/v1/wallet'),
+        await market.post(market.admin, '/v1/mints', mint),
+        await market.call('POST', '/v1/accounts', {
+          json: { name: 'late', role: 'customer', password: 'a long enough password' },
+        }),
+      ]) {
+        expectRefusal(answer, 'unavailable', NAMES_CLOCKS);
+      }
 
       shiftCommands(0);
       await until(async () => (await readiness()) === 200);

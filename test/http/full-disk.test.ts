@@ -13,8 +13,9 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import sharp from 'sharp';
 import { KIB, MIB } from '../../protocol/limits';
-import { type Market, marketAt, success } from '../support/http';
+import { inMinutes, type Market, marketAt, success } from '../support/http';
 import { CLI, runCli, type Serve, startServe } from '../support/serve';
 import { expectRefusal, until } from './fixture';
 
@@ -146,8 +147,8 @@ testWithMounts.each(['spool', 'store'])(
   },
 );
 
-testWithMounts('an upload is refused while the spool is read-only', async () => {
-  diskAt('data/spool');
+testWithMounts.each(['spool', 'store'])('an upload is refused by a read-only %s', async (part) => {
+  diskAt(`data/${part}`);
   const remount = (mode: string) => succeeds('mount', '-o', `remount,${mode}`, mounted[0]!);
   const disk = { fill: () => remount('ro'), free: () => remount('rw') };
   const market = await start();
@@ -156,6 +157,18 @@ testWithMounts('an upload is refused while the spool is read-only', async () => 
   expectRefusal(await market.upload(pia), 'unavailable', /disk is read-only/);
   expectRefusal(await ready(market), 'unavailable', /disk is read-only/);
   await recovers(market, disk);
+  expect(logged('store failed')).toHaveLength(part === 'store' ? 1 : 0);
+});
+
+testWithMounts('a preview that cannot be kept is still shown', async () => {
+  const disk = diskAt('data');
+  const market = await start();
+  const pia = await market.register('photographer');
+  const create = { width: 64, height: 48, channels: 3, background: 'teal' } as const;
+  const file = await sharp({ create }).jpeg().toBuffer();
+  const { id } = await market.publish(pia, { file, embargo: inMinutes(60) });
+  disk.fill();
+  expect((await market.get(pia, `/v1/assets/${id}/preview`)).status).toBe(200);
 });
 
 testWithMounts('a gateway that cannot start on a full disk says why', async () => {
