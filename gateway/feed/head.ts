@@ -9,10 +9,7 @@ export async function feedHead(reader: MarketReader): Promise<number> {
 
 /** A cursor past the end would silently skip every entry up to it. */
 export async function vetCursor(reader: MarketReader, cursor: number): Promise<void> {
-  refuseIfAhead(cursor, await feedHead(reader));
-}
-
-export function refuseIfAhead(cursor: number, head: number): void {
+  const head = await feedHead(reader);
   if (cursor <= head) return;
   throw new RefusalError(
     'cursor_ahead',

@@ -7,7 +7,6 @@ import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { Count, ShortId, typed, Version } from '../../protocol/scalars';
 import { SealedEntry, Selector, SELECTOR_HEADER } from '../../protocol/sealed';
 import { sendBlob } from '../assets/send-blob';
-import { refuseIfAhead } from '../feed/head';
 import { whileWaiting } from '../feed/while-waiting';
 import { ok, type Route, route } from '../http/route';
 import { findEntry, findFeed } from './flows';
@@ -55,7 +54,6 @@ export const sealedEntryRoutes = [
       const interest = { to, selector: hex === undefined ? undefined : Buffer.from(hex, 'hex') };
       await reader.catchUp('photos');
       const feed = await findFeed(reader, call.params.id);
-      refuseIfAhead(after, feed.sequence);
 
       let page = await broker.page(feed, interest, after, limit);
       if (wait === 0 || page.items.length > 0 || page.more) return ok(page);

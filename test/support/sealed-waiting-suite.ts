@@ -60,13 +60,10 @@ export function sealedWaitingSuite(at: (gateway: number) => Market): void {
     expect(empty).toEqual({ items: [], cursor: 1, more: false });
   });
 
-  test("a cursor past the feed's end is refused, with or without waiting", async () => {
+  test("a cursor past the feed's end is kept, for a reader who is ahead of a restored market", async () => {
     const feed = await openSealedFeed(at(0), pia);
     await feed.append();
-    expect(await success(poll(feed, 'after=1'))).toEqual({ items: [], cursor: 1, more: false });
-    for (const query of ['after=2', 'after=2&wait=60']) {
-      expectRefusal(await poll(feed, query), 'cursor_ahead', /only reached 1\./);
-    }
+    expect(await success(poll(feed, 'after=2'))).toEqual({ items: [], cursor: 2, more: false });
   });
 
   test('a reader whose key is revoked is sent away', async () => {
