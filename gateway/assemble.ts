@@ -5,6 +5,7 @@ import type { Ledger } from '../network/ledger';
 import { MarketReader, networkIdOf } from '../network/market';
 import { PasswordGuesses } from './accounts/password-guesses';
 import { MintRelay } from './admin/mint-relay';
+import { LostOriginals } from './assets/lost-originals';
 import { DEFAULT_QUOTA_BYTES, Quota } from './assets/quota';
 import { Spool } from './assets/spool';
 import { UsageTallies } from './assets/usage';
@@ -21,6 +22,7 @@ import { RateLimits, type Rates } from './http/rate-limits';
 import { accountSlots } from './http/slots';
 import { Metrics } from './metrics/metrics';
 import { InboxFolder } from './orders/inbox-folder';
+import { LicenceCounts } from './orders/licence-counts';
 import { SealedBroker } from './sealed/broker';
 import { Catalogue } from './search/catalogue';
 import { SearchIndex } from './search/search-index';
@@ -66,11 +68,14 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const sealedBroker = new SealedBroker(reader, store, background);
   const mintRelay = new MintRelay(reader, committer);
   const inboxFolder = new InboxFolder(reader, committer, background);
+  const licenceCounts = new LicenceCounts(reader);
+  const lostOriginals = new LostOriginals(reader, committer, store, background);
   const refundRelay = new RefundRelay(reader, committer, inboxFolder);
   const rateLimits = new RateLimits(parts.rates);
 
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
   background.repeat('relaying refunds', RECOVERY_MS, () => refundRelay.recover());
+  background.repeat('marking originals', RECOVERY_MS, () => lostOriginals.recordAll());
   background.repeat('routing sealed feeds', RECOVERY_MS, () => sealedBroker.refreshAll());
   background.repeat('ending expired streams', EXPIRY_MS, () => liveReaders.endExpired());
   background.repeat('probing the ledger', RECOVERY_MS, () => liveReaders.probe(liveFeed.update));
@@ -90,6 +95,10 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
       readOn();
       background.once('telling holders', () => notices.observe(facts));
     },
+  });
+  followFacts(ledger, background, 'trades', {
+    resume: () => licenceCounts.forget(),
+    observe: (facts) => licenceCounts.observe(facts),
   });
   followFacts(ledger, background, 'clients', {
     resume: () => liveReaders.doubtAll(),
@@ -114,6 +123,8 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     mintRelay,
     refundRelay,
     inboxFolder,
+    licenceCounts,
+    lostOriginals,
     rateLimits,
     passwordGuesses: new PasswordGuesses(parts.rates !== null),
     readerSlots: accountSlots(

@@ -56,6 +56,13 @@ export const PublicKey = z
 
 export const Label = text(LIMITS.labelLength);
 
+export const KeyOrigin = z
+  .enum(['registration', 'password', 'key', 'reset'])
+  .describe(
+    "A login comes from the `password`, a named token from a `key`, and an admin's from a `reset`",
+  );
+export type KeyOrigin = z.infer<typeof KeyOrigin>;
+
 export const Key = z
   .object({
     id: ShortId,
@@ -65,9 +72,21 @@ export const Key = z
     createdAt: Instant,
     expiresAt: Instant.nullable(),
     revokedAt: Instant.nullable(),
+    origin: KeyOrigin,
+    grantedBy: ShortId.nullable().describe('The key that it came from, if its origin is `key`'),
   })
   .meta({ id: 'Key' });
 export type Key = z.infer<typeof Key>;
+
+export function isWorking(key: Pick<Key, 'revokedAt' | 'expiresAt'>, now: string): boolean {
+  return key.revokedAt === null && (key.expiresAt === null || now < key.expiresAt);
+}
+
+/** What revoking a key would end besides that key. */
+export const Dependents = z
+  .object({ keys: z.array(Key), password: z.boolean() })
+  .meta({ id: 'Dependents' });
+export type Dependents = z.infer<typeof Dependents>;
 
 /** Kept in the object store, where it can be erased. The ledger holds only its salted hash. */
 export const Profile = z

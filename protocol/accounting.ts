@@ -22,6 +22,19 @@ export const Payout = z
   .meta({ id: 'Payout' });
 export type Payout = z.infer<typeof Payout>;
 
+/** What is still to be paid of one refund, by one payer. */
+export const Debt = z
+  .object({
+    receipt: ShortId,
+    asset: ShortId,
+    customer: AccountName,
+    debtor: AccountName.describe('The seller, or `platform` for a fee that had been paid out'),
+    creditor: AccountName.describe('The customer, or `platform` once the fees have paid her'),
+    amount: Count,
+  })
+  .meta({ id: 'Debt' });
+export type Debt = z.infer<typeof Debt>;
+
 export const RowType = z.enum([
   'mint',
   'reversal',

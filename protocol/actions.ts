@@ -9,7 +9,7 @@ import {
   type Scope,
   Scopes,
 } from './account';
-import { MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
+import { type Debt, MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
 import { Publication } from './asset';
 import { Caption, Correction, Reason } from './change';
 import type { Channel } from './channels';
@@ -84,13 +84,18 @@ export const ACTIONS = {
     roles: ANYONE,
     input: z.strictObject({ hash: Sha256.nullable() }),
   },
-  /** Makes `publicKey` the login key in place of any earlier one. */
+  /**
+   * Makes `publicKey` the login key, and ends the other logins. An earlier login key must give its
+   * `consent`.
+   */
   'password.set': {
     channel: 'clients',
     needs: 'all',
     roles: ANYONE,
-    input: z.strictObject({ publicKey: PublicKey }),
+    input: z.strictObject({ publicKey: PublicKey, consent: z.string().max(400).optional() }),
   },
+  /** Ends every login, the signer included if it is one. Named tokens stay. */
+  'sessions.end': { channel: 'clients', needs: 'all', roles: ANYONE, input: z.strictObject({}) },
   'account.suspend': {
     channel: 'clients',
     ...BY_ADMIN,
@@ -198,6 +203,14 @@ export const ACTIONS = {
       reference: Reference.nullable(),
     }),
   },
+  /** A payout from the fee account. */
+  'fees.payout': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({ amount: PayoutAmount }),
+  },
+  /** Pays a customer, from the fees, what the seller still owes of this receipt's refund. */
+  'debt.pay': { channel: 'trades', ...BY_ADMIN, input: z.strictObject({ receipt: ShortId }) },
 } as const satisfies Record<string, ActionSpec>;
 
 export type Action = keyof typeof ACTIONS;
@@ -229,7 +242,9 @@ export interface Results {
   'account.register': Account;
   'session.open': Key;
   'key.add': Key;
-  'key.revoke': Key;
+  /** `loginKey` is the password's, if that ended with the key. */
+  'key.revoke': Key & { loginKey?: string };
+  'sessions.end': { ended: number };
   'profile.set': { hash: string | null; previous: string | null };
   'subscription.create': { created: boolean; subscription: Subscription };
   'subscription.change': Subscription;
@@ -259,5 +274,7 @@ export interface Results {
   'payout.request': Payout;
   'payout.cancel': Payout;
   'payout.settle': Payout;
+  'fees.payout': Payout;
+  'debt.pay': Debt;
   'order.place': { created: boolean; receipt: Receipt };
 }

@@ -3,7 +3,7 @@ import type { Licence } from './asset';
 import type { Channel } from './channels';
 import type { FeedEntry } from './feed';
 import type { Outcome } from './refusals';
-import { AccountName, ShortId, Version } from './scalars';
+import { AccountName, Sha256, ShortId, Version } from './scalars';
 
 export const MAX_FOLDED_ENTRIES = 500;
 
@@ -14,7 +14,7 @@ export const MAX_FOLDED_ENTRIES = 500;
 export const Step = z.discriminatedUnion('step', [
   /** Credits on `trades`, in order, the mints that `admin` has numbered up to `through`. */
   z.strictObject({ step: z.literal('mints.credit'), through: Version }),
-  /** Moves the named inbox entries into their account's wallet. No balance changes. */
+  /** Moves the named inbox entries into their wallet, and posts their rows. No balance changes. */
   z.strictObject({
     step: z.literal('inbox.fold'),
     account: AccountName,
@@ -24,10 +24,12 @@ export const Step = z.discriminatedUnion('step', [
   z.strictObject({ step: z.literal('kills.refund'), through: Version }),
   /** Keeps any order for an earlier version than this from committing. */
   z.strictObject({ step: z.literal('versions.supersede'), asset: ShortId, version: Version }),
-  /** Pays what a seller still owes for refunds out of what she has earned since. */
+  /** Pays what an account still owes for refunds out of what it has earned since. */
   z.strictObject({ step: z.literal('debts.repay'), account: AccountName }),
   /** Lets a mint's reference be used again. `trades` credits that only if this one was reversed. */
   z.strictObject({ step: z.literal('reference.free'), mint: Version }),
+  /** A gateway's word that the store has lost a published file, which stops sales, or has it again. */
+  z.strictObject({ step: z.literal('file.mark'), sha256: Sha256, lost: z.boolean() }),
   /** Tells other gateways that this one is, or is no longer, waiting to publish. Stores nothing. */
   z.strictObject({ step: z.literal('feed.turn'), gateway: ShortId, waiting: z.boolean() }),
 ]);
@@ -42,6 +44,7 @@ export const STEP_CHANNEL = {
   'versions.supersede': 'trades',
   'debts.repay': 'trades',
   'reference.free': 'admin',
+  'file.mark': 'photos',
   'feed.turn': 'photos',
 } as const satisfies Record<StepName, Channel>;
 
@@ -58,6 +61,7 @@ export interface StepResults {
   'versions.supersede': null;
   'debts.repay': { owes: number };
   'reference.free': null;
+  'file.mark': null;
   'feed.turn': null;
 }
 
@@ -91,7 +95,7 @@ export type Fact =
   | { type: 'fee.set'; feeBasisPoints: number }
   | { type: `asset.${FeedEntry['type']}`; asset: string; version: number; cursor: number }
   | {
-      type: 'licence.sold' | 'licence.refunded';
+      type: 'licence.sold' | 'licence.killed' | 'licence.refunded';
       receipt: string;
       asset: string;
       licence: Licence;

@@ -3,6 +3,7 @@ import { Asset, AssetText, AssetTopics, FileFacts, FileName } from './asset';
 import { LIMITS } from './limits';
 import { AccountName, Count, Instant, Price, ShortId, Version } from './scalars';
 import { text } from './text';
+import { Refund } from './trade';
 
 export const Reason = text(LIMITS.reasonLength);
 
@@ -60,6 +61,11 @@ export type EditRight = z.infer<typeof EditRight>;
 
 /** A correction or kill of something that the reader has licensed. Its cursor is the feed's. */
 export const Notice = z
-  .object({ cursor: Count, type: z.enum(['corrected', 'killed']), asset: Asset })
+  .object({
+    cursor: Count,
+    type: z.enum(['corrected', 'killed']),
+    asset: Asset,
+    refund: Refund.optional().describe("Of the reader's licences, once the kill has reached them"),
+  })
   .meta({ id: 'Notice' });
 export type Notice = z.infer<typeof Notice>;

@@ -10,6 +10,7 @@ export const LIMITS = {
   nameLength: 40,
   passwordMinLength: 8,
   passwordLength: 1024,
+  workingKeys: 1000,
   labelLength: 100,
   referenceLength: 200,
   reasonLength: 500,
@@ -30,7 +31,9 @@ export const LIMITS = {
 
   topicsPerAsset: 10,
   topicsEverPerAsset: 30,
+  /** Not counting those that only change prices. */
   versionsPerAsset: 100,
+  repricingsPerAsset: 500,
   topicsPerFilter: 20,
   topicLength: 80,
   topicDepth: 4,

@@ -19,6 +19,7 @@ export const REFUSAL_STATUS = {
   cross_site: 403,
   signature_required: 403,
   scope_missing: 403,
+  password_required: 403,
   role_forbidden: 403,
   account_suspended: 403,
   registration_closed: 403,
@@ -46,6 +47,8 @@ export const REFUSAL_STATUS = {
   own_asset: 409,
   asset_sold: 409,
   asset_withdrawn: 409,
+  seller_suspended: 409,
+  original_lost: 409,
   licence_not_offered: 409,
   price_changed: 409,
   terms_changed: 409,
@@ -54,6 +57,8 @@ export const REFUSAL_STATUS = {
   reference_used: 409,
   limit_reached: 409,
   payout_settled: 409,
+  payee_suspended: 409,
+  nothing_owed: 409,
   nothing_to_decide: 409,
   coins_spent: 409,
   feed_forked: 409,
@@ -70,6 +75,23 @@ export const REFUSAL_STATUS = {
 } as const;
 
 export type RefusalCode = keyof typeof REFUSAL_STATUS;
+
+/** These are given before the ledger is asked, so they say nothing of an earlier attempt. */
+const BEFORE_THE_LEDGER: readonly RefusalCode[] = [
+  'cross_site',
+  'rate_limited',
+  'registration_closed',
+  'signature_required',
+  'too_slow',
+  'unauthenticated',
+  'wrong_network',
+  'wrong_password',
+];
+
+/** Whether a refusal of a repeat settles the request, so that its id may be forgotten. */
+export function answersEarlierAttempt(code: RefusalCode): boolean {
+  return REFUSAL_STATUS[code] < 500 && !BEFORE_THE_LEDGER.includes(code);
+}
 
 export interface Refusal {
   code: RefusalCode;

@@ -72,6 +72,8 @@ export const INITIAL_SETTINGS: Settings = {
 export interface Offer extends Pick<Asset, 'photographer' | 'version' | 'status' | 'sha256'> {
   prices: Prices;
   conditions: Pick<Terms, 'creditLine' | 'instructions' | 'usageTerms' | 'embargo'>;
+  /** As in the record of its file. */
+  lost?: true;
 }
 
 export function offerOf(asset: Asset): Offer {
@@ -114,6 +116,9 @@ export const Order = z.strictObject({
 });
 export type Order = z.infer<typeof Order>;
 
+export const Refund = z.object({ paid: Count, owed: Count }).meta({ id: 'Refund' });
+export type Refund = z.infer<typeof Refund>;
+
 export const Receipt = z
   .object({
     id: ShortId,
@@ -132,7 +137,10 @@ export const Receipt = z
     earlierLicences: Count.nullable().describe('For an exclusive: active licences sold before it'),
     issuedAt: Instant,
     expiresAt: Instant.nullable(),
-    status: z.enum(['active', 'expired', 'refunded']),
+    status: z
+      .enum(['active', 'expired', 'killed', 'refunded'])
+      .describe('After a kill it is `killed` until the whole price is back, and then `refunded`'),
+    refund: Refund.optional().describe('Only after a kill'),
     transaction: z.string(),
     request: z.string().describe('The order as the customer signed it'),
   })

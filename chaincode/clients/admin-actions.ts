@@ -39,8 +39,8 @@ export const reset: ActionHandler<'account.reset'> = {
     const found = await managedAccount(tx.state, name);
     if (!found.ok) return found;
     const ref = keys.at(name, keyId(publicKey));
-    const wanted = { publicKey, label: `reset by ${admin}`, expiresAt: null };
-    const granted = grantAll(wanted, await tx.state.get(ref), tx.now);
+    const wanted = { publicKey, label: `reset by ${admin}`, expiresAt: null, grantedBy: null };
+    const granted = grantAll({ ...wanted, origin: 'reset' }, await tx.state.get(ref), tx.now);
     if (!granted.ok) return granted;
 
     const generation = found.value.generation + 1;

@@ -75,6 +75,12 @@ export class ClientsContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  Dependents(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, clientsQueries.Dependents, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   ReplacedKeys(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, clientsQueries.ReplacedKeys, query);
   }

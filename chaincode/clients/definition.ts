@@ -1,16 +1,9 @@
 import { FIRST_ADMIN } from '../../protocol/account';
 import type { Definition } from '../runtime/definition';
-import {
-  addKey,
-  createAccount,
-  openSession,
-  register,
-  revoke,
-  setPassword,
-  setProfile,
-} from './actions';
+import { createAccount, register, setProfile } from './actions';
 import { reset, suspend } from './admin-actions';
-import { newKey } from './rules';
+import { addKey, endSessions, openSession, revoke, setPassword } from './key-actions';
+import { migrations } from './migrations';
 import { announceKeys } from './sealing-keys';
 import {
   acknowledge,
@@ -20,6 +13,7 @@ import {
 } from './subscriptions';
 import {
   accounts,
+  keyCounts,
   keys,
   replacedSealingKeys,
   sealingKeys,
@@ -29,12 +23,21 @@ import {
 
 export const clients: Definition<'clients'> = {
   channel: 'clients',
-  tables: { accounts, keys, subscriptions, subscriptionCounts, sealingKeys, replacedSealingKeys },
+  tables: {
+    accounts,
+    keys,
+    keyCounts,
+    subscriptions,
+    subscriptionCounts,
+    sealingKeys,
+    replacedSealingKeys,
+  },
   actions: {
     'account.register': register,
     'session.open': openSession,
     'key.add': addKey,
     'key.revoke': revoke,
+    'sessions.end': endSessions,
     'profile.set': setProfile,
     'password.set': setPassword,
     'account.suspend': suspend,
@@ -46,8 +49,8 @@ export const clients: Definition<'clients'> = {
     'sealing.announce': announceKeys,
   },
   steps: {},
+  migrations,
   found(tx, publicKey) {
-    const key = newKey({ publicKey, label: 'first key', scopes: ['all'], expiresAt: null }, tx.now);
-    createAccount(tx, FIRST_ADMIN, 'admin', key);
+    createAccount(tx, FIRST_ADMIN, 'admin', { publicKey, label: 'first key', login: false });
   },
 };

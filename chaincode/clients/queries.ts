@@ -1,8 +1,17 @@
 import { z } from 'zod';
+import type { Dependents } from '../../protocol/account';
 import { LIMITS } from '../../protocol/limits';
-import { AccountName, NamePart, PageLimit, TypedAccountName } from '../../protocol/scalars';
+import { accept, type Outcome } from '../../protocol/refusals';
+import {
+  AccountName,
+  NamePart,
+  PageLimit,
+  ShortId,
+  TypedAccountName,
+} from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
+import { keyringOf, planRevocation } from './revocation';
 import {
   accounts,
   keys,
@@ -50,6 +59,20 @@ export const clientsQueries = {
       key.login || !account ? undefined : toKey({ ...key, revokedAt: revokedAt(key, account) }),
     ]);
   }),
+
+  /** What else would end if the key `by` revoked this one. */
+  Dependents: defineQuery(
+    z.strictObject({ account: AccountName, key: ShortId, by: ShortId }),
+    async ({ account: name, key, by }, { state, now }): Promise<Outcome<Dependents>> => {
+      const account = await state.require(accounts.at(name));
+      const revoker = await state.require(keys.at(name, by));
+      const plan = planRevocation(await keyringOf(state, account), key, revoker, account, now);
+      if (!plan.ok) return plan;
+      const { dependents } = plan.value;
+      const listed = dependents.filter(({ login }) => !login).map(toKey);
+      return accept({ keys: listed, password: listed.length < dependents.length });
+    },
+  ),
 
   ReplacedKeys: defineQuery(PageOfAccount.omit({ account: true }), (query, { state }) =>
     fillPage(state.scan(replacedSealingKeys.range([], query)), query, ([, announced]) => [

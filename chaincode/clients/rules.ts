@@ -1,9 +1,9 @@
 import { hasScope, type Key, RESERVED_NAMES } from '../../protocol/account';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import { keyId } from '../../protocol/signing';
-import { type AccountRecord, type KeyRecord, revokedAt } from './tables';
+import { type AccountRecord, type KeyRecord } from './tables';
 
-type WantedKey = Pick<Key, 'publicKey' | 'label' | 'scopes' | 'expiresAt'>;
+type WantedKey = Pick<Key, 'publicKey' | 'label' | 'scopes' | 'expiresAt' | 'origin' | 'grantedBy'>;
 
 export function checkName(name: string, holder: AccountRecord | undefined): Refused | undefined {
   if (RESERVED_NAMES.includes(name)) {
@@ -16,7 +16,7 @@ export function checkName(name: string, holder: AccountRecord | undefined): Refu
 }
 
 export function newKey(wanted: WantedKey, now: string): KeyRecord {
-  const { publicKey, label, expiresAt } = wanted;
+  const { publicKey, label, expiresAt, origin, grantedBy } = wanted;
   const scopes = [...new Set(wanted.scopes)];
   const id = keyId(publicKey);
   return {
@@ -27,6 +27,8 @@ export function newKey(wanted: WantedKey, now: string): KeyRecord {
     createdAt: now,
     expiresAt,
     revokedAt: null,
+    origin,
+    grantedBy,
     login: false,
     generation: 0,
   };
@@ -69,35 +71,4 @@ export function grantAll(
     existing,
     now,
   );
-}
-
-export function revokeKey(
-  target: KeyRecord | undefined,
-  revoker: KeyRecord,
-  account: AccountRecord,
-  now: string,
-): Outcome<KeyRecord> {
-  if (!target || target.login) {
-    return refuse('unknown_key', `${account.name} has no key with that id. List the keys to see.`);
-  }
-  const lacking = target.scopes.find((scope) => !hasScope(revoker.scopes, scope));
-  if (lacking !== undefined) {
-    return refuse('scope_missing', `This key cannot revoke one with the wider scope ${lacking}.`);
-  }
-  if (target.id === revoker.id && account.loginKey === null) {
-    return refuse(
-      'last_key',
-      `${account.name} has no password, so a key that revoked itself could lock it out. Revoke this key with another.`,
-    );
-  }
-  const outlivesRevoker =
-    revoker.expiresAt !== null &&
-    (target.expiresAt === null || target.expiresAt > revoker.expiresAt);
-  if (outlivesRevoker && account.loginKey === null) {
-    return refuse(
-      'last_key',
-      `${account.name} has no password, and this key expires before that one, which could lock it out. Revoke it with a key that lasts as long.`,
-    );
-  }
-  return accept({ ...target, revokedAt: revokedAt(target, account) ?? now });
 }

@@ -16,6 +16,8 @@ export interface KeyRecord extends Key {
   /** A login key has no scopes. All that it can do is add a session's key. */
   login: boolean;
   generation: number;
+  /** Unlike in a `Key`, a login names the login key, and that names the key that set it. */
+  grantedBy: string | null;
 }
 
 /** By name. */
@@ -23,6 +25,9 @@ export const accounts = defineTable<AccountRecord>('clients', 'account', KIB);
 
 /** By account and key id. A revoked key stays, so that what it signed can still be checked. */
 export const keys = defineTable<KeyRecord>('clients', 'key', KIB);
+
+/** By account: it has at most this many working keys. They are counted when that nears the limit. */
+export const keyCounts = defineTable<number>('clients', 'keys', 32);
 
 /** By account and name. */
 export const subscriptions = defineTable<Subscription>('clients', 'subscription', 16 * KIB);
@@ -46,5 +51,5 @@ export function revokedAt(key: KeyRecord, account: AccountRecord): string | null
 }
 
 export function toKey({ login, generation, ...key }: KeyRecord): Key {
-  return key;
+  return { ...key, grantedBy: key.origin === 'key' ? key.grantedBy : null };
 }

@@ -1,6 +1,8 @@
 import type { Definition } from '../runtime/definition';
 import { correct, kill, takeDown, withdraw } from './changes';
 import { answer, ask, decide, propose } from './edits';
+import { markFile } from './lost-files';
+import { migrations } from './migrations';
 import { publish } from './publish';
 import { appendEntry, openFeed, writeLetter } from './sealed';
 import * as tables from './tables';
@@ -23,5 +25,6 @@ export const photos: Definition<'photos'> = {
     'sealed.append': appendEntry,
     'sealed.write': writeLetter,
   },
-  steps: { 'feed.turn': announceTurn },
+  steps: { 'file.mark': markFile, 'feed.turn': announceTurn },
+  migrations,
 };

@@ -1,17 +1,21 @@
-import type { Asset } from '../../protocol/asset';
+import { type Asset, Licence } from '../../protocol/asset';
 import { type FeedPage, type FeedQuery, filterFor } from '../../protocol/feed';
 import { asksOnlyForTopics, Candidate, topicsCovering } from '../../protocol/filter';
+import { conditionsOf } from '../../protocol/filter/syntax';
 import { unwrap } from '../../protocol/refusals';
 import { PageBudget } from '../runtime/page';
 import type { State } from '../runtime/state';
 import { lastPart, type Range } from '../runtime/table';
-import { feed, feedHead, type Posting, topicFeeds, versions } from './tables';
+import { feed, feedHead, lineages, type Posting, topicFeeds, versions } from './tables';
 
 /** The most index entries that one page looks at, over all its topics. */
 const SCAN_LIMIT = 1000;
 
 /** Assets are fetched a few at a time, since a page may be full before all are needed. */
 const FETCH_SIZE = 20;
+
+/** A filter that names none of these sees no difference in a repricing. */
+const PRICE_FIELDS: readonly string[] = [...Licence.options, 'price'];
 
 type Numbered = [cursor: number, posting: Posting];
 
@@ -41,9 +45,16 @@ export async function readFeed(query: FeedQuery, state: State, index = feed): Pr
   const items: FeedPage['items'] = [];
   let reached = after;
 
+  const readsPrices = conditionsOf(filter).some(
+    (condition) => condition.op === 'within' && PRICE_FIELDS.includes(condition.field),
+  );
   // Whoever saw a photo must see its correction and its kill, even if those no longer match.
   const earlierMatches = async ({ asset: id, version }: Posting): Promise<boolean> => {
-    const refs = Array.from({ length: version - 1 }, (_, past) => versions.at(id, past + 1));
+    if (version === 1) return false;
+    const alike = new Set(readsPrices ? [] : (await state.require(lineages.at(id))).repricings);
+    const refs = Array.from({ length: version - 1 }, (_, past) => past + 1)
+      .filter((past) => !alike.has(past))
+      .map((past) => versions.at(id, past));
     await state.load(refs);
     const earlier = await Promise.all(refs.map((ref) => state.require(ref)));
     budget.examine(earlier);

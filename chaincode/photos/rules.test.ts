@@ -68,3 +68,16 @@ test.each([
   const record = { asset: 'first', version: 1, photographer: 'pia', ...(freed && { freed }) };
   expect(checkFile(record, by, asset)?.refusal.code).toBe(expected);
 });
+
+test.each<[number, number, AssetChanges, string]>([
+  // corrections so far, repricings so far, the change, expected
+  [0, 200, { title: 'Heron' }, 'corrected'],
+  [LIMITS.versionsPerAsset - 2, LIMITS.repricingsPerAsset, { title: 'Heron' }, 'corrected'],
+  [LIMITS.versionsPerAsset - 1, 200, { title: 'Heron' }, 'limit_reached'],
+  [LIMITS.versionsPerAsset - 1, 200, { prices: { editorial: 9 } }, 'repriced'],
+  [0, LIMITS.repricingsPerAsset, { prices: { editorial: 9 } }, 'limit_reached'],
+])('after %i corrections and %i repricings, %j: %s', (corrections, count, changes, expected) => {
+  const lineage = { topics: ['nature'], files: [], repricings: Array(count).fill(2) };
+  const outcome = revise({ ...ASSET, version: 1 + corrections + count }, lineage, changes, null);
+  expect(outcome.ok ? outcome.value.type : outcome.refusal.code).toBe(expected);
+});

@@ -64,13 +64,19 @@ export function revise(
   if (canonicalJson(asset) === was) return accept({ type: null, asset: latest });
 
   // A feed entry is matched against every version so far, and listed under every topic so far.
-  if (latest.version >= LIMITS.versionsPerAsset) {
-    return refuse('limit_reached', `An asset has at most ${LIMITS.versionsPerAsset} versions.`);
+  const isRepricing = canonicalJson({ ...asset, prices: latest.prices }) === was;
+  const repricings = lineage.repricings?.length ?? 0;
+  if (isRepricing && repricings >= LIMITS.repricingsPerAsset) {
+    const most = LIMITS.repricingsPerAsset;
+    return refuse('limit_reached', `An asset can be repriced at most ${most} times.`);
+  }
+  if (!isRepricing && latest.version - repricings >= LIMITS.versionsPerAsset) {
+    const most = LIMITS.versionsPerAsset;
+    return refuse('limit_reached', `An asset has at most ${most} versions, besides repricings.`);
   }
   if (new Set([...lineage.topics, ...asset.topics]).size > LIMITS.topicsEverPerAsset) {
     const most = LIMITS.topicsEverPerAsset;
     return refuse('limit_reached', `An asset has at most ${most} topics over all its versions.`);
   }
-  const isRepricing = canonicalJson({ ...asset, prices: latest.prices }) === was;
   return accept({ type: isRepricing ? 'repriced' : 'corrected', asset });
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { wholeNumber } from '../../protocol/scalars';
 import type { Operation } from '../runtime/definition';
-import { pipelineTables } from '../runtime/tables';
 import { feedHead, skippedTo } from './tables';
 
 /** Half of the safe integers stay free for entries. */
@@ -14,8 +13,6 @@ const Input = z.strictObject({ to: wholeNumber(1, Math.floor(Number.MAX_SAFE_INT
 export const skip: Operation<typeof Input, number> = {
   input: Input,
   async run({ to }, state) {
-    if (!(await state.get(pipelineTables.photos.market.at())))
-      throw new Error('This market is not open');
     const head = Math.max(to, (await state.get(feedHead.at())) ?? 0);
     state.put(feedHead.at(), head);
     state.put(skippedTo.at(), head);

@@ -20,12 +20,16 @@ export interface FileRecord extends VersionId {
   photographer: string;
   /** An admin has killed the asset, so anybody else may publish these bytes. */
   freed?: true;
+  /** A gateway has found that the store no longer has them. */
+  lost?: true;
 }
 
 /** What any version of an asset has had. */
 export interface Lineage {
   topics: string[];
   files: string[];
+  /** The versions that changed only prices. Absent before the first. */
+  repricings?: number[];
 }
 
 export interface KillRecord {

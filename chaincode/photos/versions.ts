@@ -11,6 +11,7 @@ import { unknownAsset } from './rules';
 import {
   feed,
   feedHead,
+  files,
   type Lineage,
   lineages,
   notices,
@@ -69,10 +70,13 @@ export async function addVersion(
   // Whoever saw the photo under an earlier topic must see its correction and its kill.
   const topics = [...new Set([...before.topics, ...asset.topics])];
   const hashes = [...new Set([...before.files, asset.sha256])];
+  const repricings =
+    type === 'repriced' ? [...(before.repricings ?? []), version] : before.repricings;
+  const file = await state.get(files.at(asset.sha256));
 
   state.put(versions.at(id, version), asset);
-  state.put(offers.at(id), offerOf(asset));
-  state.put(lineages.at(id), { topics, files: hashes });
+  state.put(offers.at(id), { ...offerOf(asset), lost: file?.lost });
+  state.put(lineages.at(id), { topics, files: hashes, repricings });
   state.put(feedHead.at(), cursor);
   state.put(feed.at(cursor), posting);
   for (const topic of withAncestors(topics)) state.put(topicFeeds.at(topic, cursor), posting);

@@ -18,6 +18,7 @@ const BUDGET_BYTES = LIMITS.messageBytes / 2;
 interface Job {
   request?: SignedRequest;
   reads: Ref<unknown>[];
+  readsNext?(): Promise<Ref<unknown>[]> | undefined;
   run(proven: Proven): Promise<Answer>;
 }
 
@@ -40,6 +41,8 @@ export async function applyBatch(
   await tx.state.load(requests.flatMap(signerReads));
   const checking = checkSignaturesAhead(requests, tx.state);
   await tx.state.load(jobs.flatMap((job) => job.reads));
+  const next = await Promise.all(jobs.map(async (job) => (await job.readsNext?.()) ?? []));
+  await tx.state.load(next.flat());
   const proven = await checking;
 
   const answers: Answer[] = [];
@@ -72,6 +75,7 @@ function requestJob<A extends Action>(
   return {
     request,
     reads: [...recordReads(request), ...handler.reads(request, tx.network)],
+    readsNext: () => handler.readsNext?.(request, tx.state),
     run: (proven) => runRequest(request, handler, tx, proven),
   };
 }

@@ -26,6 +26,8 @@ export type Decision<T> = Outcome<T> | Exclude<Answer<T>, Outcome<T>>;
 export interface Handler<Item, Result> {
   /** What `decide` will certainly read, so that a whole batch's worth is fetched at once. */
   reads(item: Item, network: string): Ref<unknown>[];
+  /** Likewise for what it will read once it has those. */
+  readsNext?(item: Item, state: State): Promise<Ref<unknown>[]>;
   decide(item: Item, tx: Tx): Promise<Decision<Result>>;
 }
 

@@ -99,6 +99,12 @@ export class TradesContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  Debts(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Debts, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   Holders(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, tradesQueries.Holders, query);
   }

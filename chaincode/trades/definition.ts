@@ -1,7 +1,8 @@
 import type { Definition } from '../runtime/definition';
-import { repay } from './debts';
+import { payDebt, repay } from './debts';
+import { migrations } from './migrations';
 import { creditMints, reverseMint } from './mints';
-import { cancelPayout, requestPayout, settlePayout } from './payouts';
+import { cancelPayout, payOutFees, requestPayout, settlePayout } from './payouts';
 import { placeOrder } from './place-order';
 import { refundKills } from './refunds';
 import { supersede } from './supersede';
@@ -17,6 +18,8 @@ export const trades: Definition<'trades'> = {
     'payout.request': requestPayout,
     'payout.cancel': cancelPayout,
     'payout.settle': settlePayout,
+    'fees.payout': payOutFees,
+    'debt.pay': payDebt,
   },
   steps: {
     'mints.credit': creditMints,
@@ -25,4 +28,5 @@ export const trades: Definition<'trades'> = {
     'versions.supersede': supersede,
     'debts.repay': repay,
   },
+  migrations,
 };

@@ -1,5 +1,6 @@
 import type { Receipt } from '../../protocol/trade';
 import type { State } from '../runtime/state';
+import { owedOn } from './claims';
 import { type Holding, holdings, type ReceiptRecord, termsTexts } from './tables';
 
 export function isActive(licence: Pick<Holding, 'expiresAt' | 'refunded'>, now: string): boolean {
@@ -19,6 +20,8 @@ export async function countLicences(state: State, asset: string, now: string): P
 export async function toReceipt(state: State, record: ReceiptRecord, at: string): Promise<Receipt> {
   const terms = await state.require(termsTexts.at(record.termsHash));
   const { refunded, ...receipt } = record;
-  const unrefunded = isActive(record, at) ? 'active' : 'expired';
-  return { ...receipt, terms, status: refunded ? 'refunded' : unrefunded };
+  if (!refunded) return { ...receipt, terms, status: isActive(record, at) ? 'active' : 'expired' };
+  const owed = await owedOn(state, record);
+  const refund = { paid: record.price - owed, owed };
+  return { ...receipt, terms, status: owed > 0 ? 'killed' : 'refunded', refund };
 }

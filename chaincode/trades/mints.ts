@@ -48,7 +48,7 @@ async function credit(tx: Tx, mint: Mint): Promise<void> {
     return;
   }
   state.put(referenceOf(mint), number);
-  settleWallet(state, await walletOf(state, account), amount);
+  await settleWallet(state, await walletOf(state, account), amount);
   addRow(tx, account, { type: 'mint', amount, counterparty: mintedBy, reference, source });
   tx.emit({ type: 'mint.credited', mint: number, account, amount });
 }
@@ -84,7 +84,7 @@ export const reverseMint: ActionHandler<'mint.reverse'> = {
         { balance: funds.coins, missing: amount - funds.coins },
       );
     }
-    settleWallet(state, funds, -amount);
+    await settleWallet(state, funds, -amount);
     state.delete(referenceOf(mint));
     addRow(tx, account, {
       type: 'reversal',

@@ -1,45 +1,71 @@
+import { FEE_ACCOUNT } from '../../protocol/account';
 import type { Payout, PayoutStatus } from '../../protocol/accounting';
 import { shortId } from '../../protocol/hashing';
-import { accept, type Outcome } from '../../protocol/refusals';
-import type { ActionHandler, Tx } from '../runtime/definition';
+import { accept, type Outcome, refuse } from '../../protocol/refusals';
+import type { SignedRequest } from '../../protocol/request';
+import { accounts } from '../clients/tables';
+import type { ActionHandler, Decision, Tx } from '../runtime/definition';
 import type { State } from '../runtime/state';
+import { type Ref, sortable } from '../runtime/table';
 import { fundsToSpend } from './debts';
 import { checkPayout, pendingPayout } from './payout-rules';
 import { addRow } from './statement';
-import { allPayouts, debtors, holds, payouts, payoutsOf, wallets } from './tables';
+import { allPayouts, debtors, holds, payoutCount, payouts, payoutsOf, wallets } from './tables';
 import { settleWallet, walletOf } from './wallet';
 
 export const requestPayout: ActionHandler<'payout.request'> = {
-  reads: ({ account }) => [wallets.at(account), debtors.at(account), holds.at(account)],
-
-  async decide({ account, id: requestId, keyId: key, input: { amount } }, tx) {
-    const { state, now } = tx;
-    const funds = await fundsToSpend(tx, account, amount);
-    if (funds === 'deferred') return funds;
-    const pending = await holdsOf(state, account);
-    const refused = checkPayout(amount, funds.coins, pending.length);
-    if (refused) return refused;
-
-    const id = shortId('payout', tx.id, account, requestId);
-    const payout: Payout = {
-      id,
-      account,
-      amount,
-      status: 'pending',
-      reference: null,
-      requestedAt: now,
-      settledAt: null,
-    };
-    settleWallet(state, funds, -amount);
-    state.put(holds.at(account), [...pending, { payout: id, coins: amount }]);
-    state.put(payouts.at(id), payout);
-    state.put(payoutsOf.at(account, `${now}:${id}`), id);
-    state.put(allPayouts.at(`${now}:${id}`), id);
-    addRow(tx, account, { type: 'payout', amount: -amount, key, source: id });
-    tx.emit({ type: 'payout.changed', payout: id, account });
-    return accept(payout);
-  },
+  reads: ({ account }) => payoutReads(account),
+  decide: (request, tx) => openPayout(tx, request.account, request),
 };
+
+export const payOutFees: ActionHandler<'fees.payout'> = {
+  reads: () => payoutReads(FEE_ACCOUNT),
+  decide: (request, tx) => openPayout(tx, FEE_ACCOUNT, request),
+};
+
+function payoutReads(account: string): Ref<unknown>[] {
+  return [wallets.at(account), debtors.at(account), holds.at(account), payoutCount.at()];
+}
+
+async function openPayout(
+  tx: Tx,
+  account: string,
+  request: SignedRequest<'payout.request'> | SignedRequest<'fees.payout'>,
+): Promise<Decision<Payout>> {
+  const { state, now } = tx;
+  const { amount } = request.input;
+  const funds = await fundsToSpend(tx, account, amount);
+  if (funds === 'deferred') return funds;
+  const pending = await holdsOf(state, account);
+  const refused = checkPayout(amount, funds.coins, pending.length);
+  if (refused) return refused;
+
+  const id = shortId('payout', tx.id, request.account, request.id);
+  const payout: Payout = {
+    id,
+    account,
+    amount,
+    status: 'pending',
+    reference: null,
+    requestedAt: now,
+    settledAt: null,
+  };
+  // Listed by number, since a gateway's clock could put it behind a cursor. The letter sorts it
+  // after the payouts of format 1, which are listed by time.
+  const number = ((await state.get(payoutCount.at())) ?? 0) + 1;
+  const place = `n${sortable(number)}`;
+  await settleWallet(state, funds, -amount);
+  state.put(holds.at(account), [...pending, { payout: id, coins: amount }]);
+  state.put(payouts.at(id), payout);
+  state.put(payoutCount.at(), number);
+  state.put(payoutsOf.at(account, place), id);
+  state.put(allPayouts.at(place), id);
+  const cause =
+    account === request.account ? { key: request.keyId } : { counterparty: request.account };
+  addRow(tx, account, { type: 'payout', amount: -amount, ...cause, source: id });
+  tx.emit({ type: 'payout.changed', payout: id, account });
+  return accept(payout);
+}
 
 export const cancelPayout: ActionHandler<'payout.cancel'> = {
   reads: ({ input }) => [payouts.at(input.payout)],
@@ -53,8 +79,15 @@ export const cancelPayout: ActionHandler<'payout.cancel'> = {
 export const settlePayout: ActionHandler<'payout.settle'> = {
   reads: ({ input }) => [payouts.at(input.payout)],
   async decide({ input: { payout, status, reference } }, tx) {
-    const found = await tx.state.get(payouts.at(payout));
-    return closeIfPending(tx, pendingPayout(found), status, reference, null);
+    const pending = pendingPayout(await tx.state.get(payouts.at(payout)));
+    if (pending.ok && status === 'paid') {
+      const payee = await tx.state.get(accounts.at(pending.value.account));
+      if (payee?.status === 'suspended') {
+        const detail = `${payee.name} is suspended, so nothing is paid out. End the suspension first, or reject the payout.`;
+        return refuse('payee_suspended', detail);
+      }
+    }
+    return closeIfPending(tx, pending, status, reference, null);
   },
 };
 
@@ -81,7 +114,7 @@ export async function closeIfPending(
   else state.delete(holds.at(account));
 
   if (status !== 'paid') {
-    settleWallet(state, await walletOf(state, account), amount);
+    await settleWallet(state, await walletOf(state, account), amount);
     addRow(tx, account, { type: 'payout_returned', amount, key, reference, source: id });
   }
   const closed: Payout = { ...pending.value, status, reference, settledAt: tx.now };

@@ -4,18 +4,17 @@ import { accept } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import type { Offer, Receipt } from '../../protocol/trade';
 import { settings as settingsTable } from '../admin/tables';
+import { accounts } from '../clients/tables';
 import { killed } from '../photos/rules';
 import { offers } from '../photos/tables';
 import type { ActionHandler, Tx } from '../runtime/definition';
-import { sortable } from '../runtime/table';
 import { fundsToSpend } from './debts';
 import { countLicences, isActive, toReceipt } from './licences';
-import { nextPurchase, type Settlement, settleOrder } from './rules';
+import { type Settlement, settleOrder } from './rules';
 import { addRow } from './statement';
 import {
   debtors,
   holdings,
-  latestPurchases,
   purchases,
   type ReceiptRecord,
   receipts,
@@ -24,7 +23,7 @@ import {
   versionFloors,
   wallets,
 } from './tables';
-import { creditInbox, settleWallet } from './wallet';
+import { addToInbox, settleWallet } from './wallet';
 
 const DAY_MS = 86_400_000;
 
@@ -42,8 +41,12 @@ export const placeOrder: ActionHandler<'order.place'> = {
     holdings.at(asset, account, licence),
     wallets.at(account),
     debtors.at(account),
-    latestPurchases.at(account),
   ],
+
+  async readsNext({ input }, state) {
+    const offer = await state.get(offers.at(input.asset));
+    return offer ? [accounts.at(offer.photographer)] : [];
+  },
 
   async decide(request, tx) {
     const { account: customer, input: order } = request;
@@ -70,13 +73,15 @@ export const placeOrder: ActionHandler<'order.place'> = {
     const funds = await fundsToSpend(tx, customer, order.price);
     if (funds === 'deferred') return funds;
 
-    const situation = { customer, offer, settings, isSold, earlierLicences, coins: funds.coins };
-    const settled = settleOrder(order, situation);
+    const seller = await state.get(accounts.at(offer.photographer));
+    const isSellerSuspended = seller?.status === 'suspended';
+    const situation = { customer, offer, settings, isSold, isSellerSuspended, earlierLicences };
+    const settled = settleOrder(order, { ...situation, coins: funds.coins });
     if (!settled.ok) return settled;
 
-    settleWallet(state, funds, -order.price);
-    creditInbox(tx, offer.photographer, settled.value.net);
-    creditInbox(tx, FEE_ACCOUNT, settled.value.fee);
+    await settleWallet(state, funds, -order.price);
+    addToInbox(tx, offer.photographer, { coins: settled.value.net });
+    addToInbox(tx, FEE_ACCOUNT, { coins: settled.value.fee });
     const receipt = await grantLicence(tx, request, offer, settled.value, earlierLicences);
     addSaleRows(tx, receipt);
     return accept({ created: true, receipt });
@@ -105,11 +110,10 @@ async function grantLicence(
   const customer = request.account;
   // With the transaction in it, a customer cannot hunt for two requests whose receipts collide.
   const id = shortId('receipt', tx.id, customer, request.id);
-  const place = nextPurchase(await state.get(latestPurchases.at(customer)), tx.now);
   const expiresAt =
     terms.durationDays === null
       ? null
-      : new Date(Date.parse(place.at) + terms.durationDays * DAY_MS).toISOString();
+      : new Date(Date.parse(tx.now) + terms.durationDays * DAY_MS).toISOString();
   const record: ReceiptRecord = {
     id,
     asset,
@@ -124,7 +128,7 @@ async function grantLicence(
     fee,
     reference,
     earlierLicences,
-    issuedAt: place.at,
+    issuedAt: tx.now,
     expiresAt,
     transaction: tx.id,
     request: request.compact,
@@ -136,8 +140,6 @@ async function grantLicence(
   const holding = holdings.at(asset, customer, licence);
   const since = (await state.get(holding))?.since ?? version;
   state.put(holding, { receipt: id, expiresAt, since });
-  state.put(latestPurchases.at(customer), place);
-  state.put(purchases.at(customer, `${place.at}:${sortable(place.number)}`), id);
   if (licence === 'exclusive') state.put(sales.at(asset), { closed: 'sold', receipt: id });
   tx.emit({ type: 'licence.sold', receipt: id, asset, licence, customer });
   return { ...record, terms, status: 'active' };
@@ -146,7 +148,8 @@ async function grantLicence(
 function addSaleRows(tx: Tx, receipt: Receipt): void {
   const { id: source, asset, customer, photographer, price, fee, key, reference } = receipt;
   const purchase = { amount: -price, counterparty: photographer, key, reference };
-  addRow(tx, customer, { type: 'purchase', ...purchase, asset, source });
+  const row = addRow(tx, customer, { type: 'purchase', ...purchase, asset, source });
+  tx.state.put(purchases.at(customer, row), source);
   const sale = { amount: price, fee: 0 - fee, counterparty: customer };
   addRow(tx, photographer, { type: 'sale', ...sale, asset, source });
   if (fee === 0) return;

@@ -7,11 +7,15 @@ import { AccountName, Instant, PageLimit, ShortId } from '../../protocol/scalars
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { firstPart, lastPart } from '../runtime/table';
+import { owedTo } from './claims';
+import { toDebt } from './debts';
 import { countLicences, isActive, toReceipt } from './licences';
 import { holdsOf } from './payouts';
+import { pageOfRows } from './row-pages';
 import {
   allPayouts,
   debtors,
+  debts,
   holdings,
   inboxes,
   payouts,
@@ -36,7 +40,7 @@ export const tradesQueries = {
     }
     const onHold = (await holdsOf(state, account)).reduce((sum, hold) => sum + hold.coins, 0);
     const owes = (await state.get(debtors.at(account)))?.owes ?? 0;
-    return { account, balance, onHold, owes, inbox };
+    return { account, balance, onHold, owes, owed: await owedTo(state, account), inbox };
   }),
 
   Receipt: defineQuery(z.strictObject({ id: ShortId }), async ({ id }, { state, now }) => {
@@ -51,20 +55,20 @@ export const tradesQueries = {
       ...period,
       ...paging,
     }),
-    (query, { state, now }) => {
-      const bounds = { from: query.from, after: query.after, before: query.to };
-      const rows = state.scan(purchases.range([query.customer], bounds));
-      return fillPage(rows, query, async ([key, id]) => [
-        lastPart(key),
-        await toReceipt(state, await state.require(receipts.at(id)), now),
-      ]);
-    },
+    ({ customer: account, ...query }, { state, now }) =>
+      pageOfRows(state, purchases, { account, ...query }, async (id) =>
+        toReceipt(state, await state.require(receipts.at(id)), now),
+      ),
   ),
 
-  /** An account's rows, oldest first. */
+  /**
+   * An account's rows by date, where a new row can land behind the cursor. With `posted` none can,
+   * but those that wait in the account's inbox come only once that has been folded.
+   */
   Statement: defineQuery(
-    z.strictObject({ account: AccountName, ...period, ...paging }),
+    z.strictObject({ account: AccountName, ...period, ...paging, posted: z.boolean().optional() }),
     (query, { state }) => {
+      if (query.posted) return pageOfRows(state, statementRows, query, (row) => row);
       const bounds = { from: query.from, after: query.after, before: query.to };
       const rows = state.scan(statementRows.range([query.account], bounds));
       return fillPage(rows, query, ([key, row]) => [lastPart(key), row]);
@@ -90,6 +94,15 @@ export const tradesQueries = {
       lastPart(key),
     ]),
   ),
+
+  /** Who owes whom, by debtor and then oldest first. */
+  Debts: defineQuery(z.strictObject(paging), (query, { state }) => {
+    const range = debts.range([]);
+    return fillPage(state.scan(debts.range([], query)), query, ([key, debt]) => {
+      const place = key.slice(range.start.length);
+      return [place, toDebt(firstPart(place), debt)];
+    });
+  }),
 
   /** The active licences that one customer holds on an asset. */
   Held: defineQuery(

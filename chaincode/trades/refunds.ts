@@ -1,16 +1,15 @@
-import assert from 'node:assert';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import { KIB } from '../../protocol/limits';
 import { accept, unwrap } from '../../protocol/refusals';
 import { type KillRecord, kills } from '../photos/tables';
 import type { StepHandler, Tx } from '../runtime/definition';
-import { addDebt, fundsToSpend } from './debts';
+import { addDebt, emitRefund, fundsToSpend } from './debts';
 import { isActive } from './licences';
 import { pendingPayout } from './payout-rules';
 import { closeIfPending, holdsOf } from './payouts';
 import { addRow } from './statement';
 import { holdings, payouts, type ReceiptRecord, receipts, refundedKills, sales } from './tables';
-import { creditInbox, type Funds, gatherFunds, settleWallet } from './wallet';
+import { addToInbox, type Funds, gatherFunds, settleWallet } from './wallet';
 
 const HOLDINGS_PER_STEP = 50;
 const BYTES_PER_STEP = 256 * KIB;
@@ -66,44 +65,47 @@ async function refundPage(
   return undefined;
 }
 
-/** Reverses a receipt: the fee from the fee account, the rest from the seller as far as she can. */
+/** Reverses a receipt: the fee from the fee account and the rest from the seller, as far as each can. */
 async function refund(tx: Tx, receipt: ReceiptRecord): Promise<'deferred' | undefined> {
   const { state } = tx;
-  const { id: source, asset, licence, customer, photographer, price, fee, reference } = receipt;
+  const { id: source, asset, customer, photographer, price, fee, reference } = receipt;
   const net = price - fee;
-  const earnings = await reclaim(tx, photographer, net);
-  if (earnings === 'deferred') return earnings;
-  const fees = await gatherFunds(state, FEE_ACCOUNT, fee);
+  // Either may pay a debt to the other on the way, so both do that before anything is counted.
+  if ((await reclaim(tx, photographer, net)) === 'deferred') return 'deferred';
+  const fees = await reclaim(tx, FEE_ACCOUNT, fee);
   if (fees === 'deferred') return fees;
-  assert(fees.coins >= fee, 'the fee account never spends');
-
+  const earnings = await gatherFunds(state, photographer, net);
+  if (earnings === 'deferred') return earnings;
   const paid = Math.min(net, earnings.coins);
+  const feePaid = Math.min(fee, fees.coins);
+
   const row = { type: 'refund', asset, source } as const;
-  settleWallet(state, earnings, -paid);
-  if (fee > 0) {
-    settleWallet(state, fees, -fee);
-    addRow(tx, FEE_ACCOUNT, { ...row, amount: -fee, counterparty: customer });
+  await settleWallet(state, earnings, -paid);
+  if (feePaid > 0) {
+    await settleWallet(state, fees, -feePaid);
+    addRow(tx, FEE_ACCOUNT, { ...row, amount: -feePaid, counterparty: customer });
   }
   if (paid + fee > 0) {
-    creditInbox(tx, customer, paid + fee);
     addRow(tx, photographer, { ...row, amount: -(paid + fee), fee, counterparty: customer });
-    addRow(tx, customer, { ...row, amount: paid + fee, counterparty: photographer, reference });
   }
-  if (paid < net) {
-    const debt = { customer, asset, receipt: source, reference, coins: net - paid };
-    await addDebt(state, photographer, debt);
+  if (paid + feePaid > 0) {
+    addToInbox(tx, customer, { coins: paid + feePaid });
+    addRow(tx, customer, { ...row, amount: paid + feePaid, counterparty: photographer, reference });
   }
+  const debt = { customer, asset, receipt: source, reference };
+  if (paid < net) await addDebt(state, photographer, { ...debt, coins: net - paid });
+  if (feePaid < fee) await addDebt(state, FEE_ACCOUNT, { ...debt, coins: fee - feePaid });
   state.put(receipts.at(source), { ...receipt, refunded: true });
-  tx.emit({ type: 'licence.refunded', receipt: source, asset, licence, customer });
+  await emitRefund(tx, receipt);
   return undefined;
 }
 
-/** Gathers from the seller's wallet and inbox, and then by cancelling her payouts, latest first. */
-async function reclaim(tx: Tx, seller: string, wanted: number): Promise<Funds | 'deferred'> {
+/** Gathers from the wallet and inbox, and then by cancelling the account's payouts, latest first. */
+async function reclaim(tx: Tx, account: string, wanted: number): Promise<Funds | 'deferred'> {
   for (;;) {
-    const funds = await fundsToSpend(tx, seller, wanted);
+    const funds = await fundsToSpend(tx, account, wanted);
     if (funds === 'deferred' || funds.coins >= wanted) return funds;
-    const hold = (await holdsOf(tx.state, seller)).at(-1);
+    const hold = (await holdsOf(tx.state, account)).at(-1);
     if (!hold) return funds;
     const payout = pendingPayout(await tx.state.get(payouts.at(hold.payout)));
     unwrap(await closeIfPending(tx, payout, 'cancelled', 'Needed for a refund', null));

@@ -5,7 +5,7 @@ import {
   type Order,
   termsFor,
 } from '../../protocol/trade';
-import { feeOn, nextPurchase, type OrderSituation, settleOrder } from './rules';
+import { feeOn, type OrderSituation, settleOrder } from './rules';
 
 const offer: Offer = {
   photographer: 'pia',
@@ -33,9 +33,10 @@ const hopeless: Case = {
   },
   situation: {
     customer: 'pia',
-    offer: { ...offer, status: 'withdrawn' },
+    offer: { ...offer, status: 'withdrawn', lost: true },
     settings: INITIAL_SETTINGS,
     isSold: true,
+    isSellerSuspended: true,
     earlierLicences: 3,
     coins: 899,
   },
@@ -45,7 +46,9 @@ const hopeless: Case = {
 const repairs: [code: string, order: Partial<Order>, situation: Partial<OrderSituation>][] = [
   ['own_asset', {}, { customer: 'cal' }],
   ['asset_sold', {}, { isSold: false }],
-  ['asset_withdrawn', {}, { offer }],
+  ['asset_withdrawn', {}, { offer: { ...offer, lost: true } }],
+  ['seller_suspended', {}, { isSellerSuspended: false }],
+  ['original_lost', {}, { offer }],
   ['licence_not_offered', { licence: 'exclusive' }, {}],
   ['price_changed', { price: 900 }, {}],
   ['terms_changed', { termsHash }, {}],
@@ -80,15 +83,6 @@ test.each([
   expect(settleOrder(good.order, { ...good.situation, coins })).toMatchObject({
     refusal: { data: { missing }, detail: expect.stringContaining(`${missing} missing`) },
   });
-});
-
-test.each([
-  // the previous purchase, this gateway's clock, this purchase
-  [undefined, '12:00', { at: '12:00', number: 1 }],
-  [{ at: '11:00', number: 4 }, '12:00', { at: '12:00', number: 5 }],
-  [{ at: '12:01', number: 4 }, '12:00', { at: '12:01', number: 5 }],
-])('a purchase after %j at %s never sorts before it', (latest, now, expected) => {
-  expect(nextPurchase(latest, now)).toEqual(expected);
 });
 
 test('offering more than the price is refused, not charged', () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert';
+import { Licence } from '../../protocol/asset';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import { plural } from '../../protocol/text';
 import {
@@ -10,7 +11,6 @@ import {
   type Terms,
   termsFor,
 } from '../../protocol/trade';
-import type { PurchasePlace } from './tables';
 
 export interface OrderSituation {
   customer: string;
@@ -18,6 +18,7 @@ export interface OrderSituation {
   settings: Settings;
   /** Whether an exclusive sale has closed the asset. */
   isSold: boolean;
+  isSellerSuspended: boolean;
   /** Active licences on the asset. Counted only for an exclusive. */
   earlierLicences: number | null;
   /** The customer's balance, or at least as much of it as the price. */
@@ -34,14 +35,6 @@ export interface Settlement {
 /** Rounded down, in the photographer's favour. The product stays far below 2^53. */
 export function feeOn(price: number, feeBasisPoints: number): number {
   return Math.floor((price * feeBasisPoints) / BASIS_POINTS);
-}
-
-/**
- * Gateways' clocks differ, so a purchase is never dated before the customer's previous one. It
- * would otherwise land behind a cursor that has been handed out, and be skipped.
- */
-export function nextPurchase(latest: PurchasePlace | undefined, now: string): PurchasePlace {
-  return { at: latest && latest.at > now ? latest.at : now, number: (latest?.number ?? 0) + 1 };
 }
 
 /** Decides an order for a licence that the customer does not hold, of an asset that is not killed. */
@@ -66,7 +59,7 @@ export function settleOrder(order: Order, situation: OrderSituation): Outcome<Se
 
 function checkOnSale(
   { licence }: Order,
-  { customer, offer, isSold }: OrderSituation,
+  { customer, offer, isSold, isSellerSuspended }: OrderSituation,
 ): Refused | undefined {
   if (customer === offer.photographer) {
     return refuse('own_asset', 'This asset is your own. You can download it without a licence.');
@@ -77,12 +70,31 @@ function checkOnSale(
   if (offer.status === 'withdrawn') {
     return refuse('asset_withdrawn', 'The photographer has withdrawn this asset from sale.');
   }
+  const paused = checkPaused(offer, isSellerSuspended);
+  if (paused) return paused;
   if (offer.prices[licence] === null) {
-    const offered = Object.entries(offer.prices).flatMap(([name, price]) => (price ? [name] : []));
+    const offered = Licence.options.filter((name) => offer.prices[name] !== null);
     return refuse(
       'licence_not_offered',
       `This asset has no ${licence} licence. It offers: ${offered.join(', ')}.`,
       { offered },
+    );
+  }
+  return undefined;
+}
+
+/** What stops an asset's sales for as long as it lasts. */
+export function checkPaused(offer: Offer, isSellerSuspended: boolean): Refused | undefined {
+  if (isSellerSuspended) {
+    return refuse(
+      'seller_suspended',
+      `${offer.photographer} is suspended, so this asset is not on sale for now. Licences stand.`,
+    );
+  }
+  if (offer.lost) {
+    return refuse(
+      'original_lost',
+      'The market has lost the original, so this asset is not on sale until that is restored or its photographer uploads it again.',
     );
   }
   return undefined;

@@ -3,8 +3,24 @@ import { KIB } from '../../protocol/limits';
 import type { Receipt, Terms } from '../../protocol/trade';
 import { defineTable } from '../runtime/table';
 
-export interface Purse {
+export interface WalletRecord {
   coins: number;
+  /** How many postings the account has. Absent before its first. */
+  postings?: number;
+}
+
+export interface InboxEntry {
+  coins: number;
+  /** The serial of the last statement row that waits here for its posting, if any does. */
+  lastRow?: number;
+}
+
+/** An account's statement rows from one transaction, as a range of their serials. */
+export interface Posting {
+  /** The transaction's time and id, with which the rows' keys begin. */
+  place: string;
+  first: number;
+  last: number;
 }
 
 export interface Holding {
@@ -12,6 +28,7 @@ export interface Holding {
   expiresAt: string | null;
   /** The version that was first licensed. Later corrections are news to the holder. */
   since: number;
+  /** As in its receipt. */
   refunded?: true;
 }
 
@@ -19,27 +36,25 @@ export interface Holding {
 export type SaleRecord =
   { closed: 'sold'; receipt: string } | { closed: 'killed'; from: string | null };
 
-export interface Debt {
+export interface DebtRecord {
   customer: string;
   asset: string;
   receipt: string;
   /** The order's, by which the customer reconciles a late refund. */
   reference: string | null;
   coins: number;
+  /** The customer was paid from the fees, so this is now owed to the fee account. */
+  advanced?: true;
 }
 
-export interface PurchasePlace {
-  at: string;
-  number: number;
-}
-
-export type ReceiptRecord = Omit<Receipt, 'terms' | 'status'> & { refunded?: true };
+/** `refunded` means that a kill has reversed the sale. Part of the price may still be a debt. */
+export type ReceiptRecord = Omit<Receipt, 'terms' | 'status' | 'refund'> & { refunded?: true };
 
 /** By account. A balance is this and the account's inbox together. */
-export const wallets = defineTable<Purse>('trades', 'wallet', 128);
+export const wallets = defineTable<WalletRecord>('trades', 'wallet', 128);
 
 /** By account, then time and transaction. Earnings go here, so that a seller has no hot key. */
-export const inboxes = defineTable<Purse>('trades', 'inbox', 128);
+export const inboxes = defineTable<InboxEntry>('trades', 'inbox', 128);
 
 /** The number of the last mint that has been credited. */
 export const creditedMints = defineTable<number>('trades', 'credited', 32);
@@ -59,14 +74,14 @@ export const receipts = defineTable<ReceiptRecord>('trades', 'receipt', 8 * KIB)
 /** By hash: many receipts share one text. */
 export const termsTexts = defineTable<Terms>('trades', 'terms', 32 * KIB);
 
-/** By customer: where her latest purchase stands. It changes only when her wallet does. */
-export const latestPurchases = defineTable<PurchasePlace>('trades', 'latest-purchase', 128);
-
-/** By customer, then time and number, to a receipt's id. */
+/** By customer, then as the purchase's statement row, to a receipt's id. */
 export const purchases = defineTable<string>('trades', 'purchase', 32);
 
 /** By account, then time, transaction and serial. Never changed. */
 export const statementRows = defineTable<StatementRow>('trades', 'row', 2 * KIB);
+
+/** By account and number, from 1 with no gap: the order in which its rows became readable. */
+export const postings = defineTable<Posting>('trades', 'posting', 128);
 
 /** From the hash of a bank reference to the mint that stands credited under it. */
 export const creditedReferences = defineTable<number>('trades', 'reference', 32);
@@ -81,7 +96,10 @@ export const refundedKills = defineTable<number>('trades', 'refunded', 32);
 export const debtors = defineTable<{ owes: number; last: number }>('trades', 'debtor', 128);
 
 /** By account and number. */
-export const debts = defineTable<Debt>('trades', 'debt', 2 * KIB);
+export const debts = defineTable<DebtRecord>('trades', 'debt', 2 * KIB);
+
+/** By creditor, receipt and debtor, to the number of the debt. */
+export const claims = defineTable<number>('trades', 'claim', 32);
 
 /** By id. */
 export const payouts = defineTable<Payout>('trades', 'payout', 2 * KIB);
@@ -89,8 +107,10 @@ export const payouts = defineTable<Payout>('trades', 'payout', 2 * KIB);
 /** By account: its pending payouts, oldest first. */
 export const holds = defineTable<{ payout: string; coins: number }[]>('trades', 'hold', 2 * KIB);
 
-/** By account, then time and id, to a payout's id. */
+export const payoutCount = defineTable<number>('trades', 'payouts', 32);
+
+/** By account, then in the order of asking, to a payout's id. */
 export const payoutsOf = defineTable<string>('trades', 'payout-of', 32);
 
-/** By time and id, to a payout's id. */
+/** In the order of asking, to a payout's id. */
 export const allPayouts = defineTable<string>('trades', 'payout-at', 32);

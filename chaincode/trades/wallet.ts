@@ -4,18 +4,26 @@ import { accept } from '../../protocol/refusals';
 import type { StepHandler, Tx } from '../runtime/definition';
 import type { State } from '../runtime/state';
 import { lastPart } from '../runtime/table';
-import { inboxes, wallets } from './tables';
+import {
+  type InboxEntry,
+  inboxes,
+  type Posting,
+  postings,
+  type WalletRecord,
+  wallets,
+} from './tables';
 
 /** An account's wallet together with some of its inbox. */
 export interface Funds {
   account: string;
   coins: number;
-  /** The inbox entries that `coins` includes. */
-  entries: string[];
+  /** The inbox entries that `coins` includes, by their places. */
+  entries: Map<string, InboxEntry>;
 }
 
 export async function walletOf(state: State, account: string): Promise<Funds> {
-  return { account, coins: (await state.get(wallets.at(account)))?.coins ?? 0, entries: [] };
+  const coins = (await state.get(wallets.at(account)))?.coins ?? 0;
+  return { account, coins, entries: new Map() };
 }
 
 /**
@@ -31,30 +39,48 @@ export async function gatherFunds(
   const funds = await walletOf(state, account);
   if (funds.coins >= wanted) return funds;
   for await (const [key, entry] of state.scan(inboxes.range([account]))) {
-    if (funds.entries.length === MAX_FOLDED_ENTRIES) {
-      settleWallet(state, funds, 0);
+    if (funds.entries.size === MAX_FOLDED_ENTRIES) {
+      await settleWallet(state, funds, 0);
       return 'deferred';
     }
     funds.coins += entry.coins;
-    funds.entries.push(lastPart(key));
+    funds.entries.set(lastPart(key), entry);
     if (funds.coins >= wanted) break;
   }
   return funds;
 }
 
 /** Folds the gathered inbox entries into the wallet, and changes it by `coins`. */
-export function settleWallet(state: State, funds: Funds, coins: number): void {
+export async function settleWallet(state: State, funds: Funds, coins: number): Promise<void> {
+  const { account } = funds;
   const balance = funds.coins + coins;
   assert(Number.isSafeInteger(balance) && balance >= 0);
-  for (const entry of funds.entries) state.delete(inboxes.at(funds.account, entry));
-  state.put(wallets.at(funds.account), { coins: balance });
+  const waiting: Posting[] = [];
+  for (const [place, { lastRow }] of funds.entries) {
+    state.delete(inboxes.at(account, place));
+    if (lastRow) waiting.push({ place, first: 1, last: lastRow });
+  }
+  post(state, account, { ...(await state.get(wallets.at(account))), coins: balance }, waiting);
+}
+
+/** Stores a wallet, and gives each of `added` the account's next number. */
+export function post(state: State, account: string, wallet: WalletRecord, added: Posting[]): void {
+  let count = wallet.postings ?? 0;
+  for (const posting of added) state.put(postings.at(account, ++count), posting);
+  state.put(wallets.at(account), { ...wallet, postings: count });
+}
+
+/** Names a transaction in keys, which then sort by its time. */
+export function placeOf({ now, id }: Tx): string {
+  return `${now}:${id.slice(0, 24)}`;
 }
 
 /** Reads nothing from the peer: the key is new to this transaction, so it cannot conflict. */
-export function creditInbox({ state, now, id }: Tx, account: string, coins: number): void {
-  if (coins === 0) return;
-  const entry = inboxes.at(account, `${now}:${id.slice(0, 32)}`);
-  state.put(entry, { coins: (state.written(entry)?.coins ?? 0) + coins });
+export function addToInbox(tx: Tx, account: string, added: InboxEntry): void {
+  if (added.coins === 0 && !added.lastRow) return;
+  const ref = inboxes.at(account, placeOf(tx));
+  const entry = tx.state.written(ref);
+  tx.state.put(ref, { ...entry, ...added, coins: (entry?.coins ?? 0) + added.coins });
 }
 
 /** Names its entries, where a spend scans for them, so that it conflicts with no sale. */
@@ -64,13 +90,13 @@ export const foldInbox: StepHandler<'inbox.fold'> = {
   async decide({ account, entries }, { state }) {
     await state.load(entries.map((entry) => inboxes.at(account, entry)));
     const funds = await walletOf(state, account);
-    for (const entry of new Set(entries)) {
-      const found = await state.get(inboxes.at(account, entry));
+    for (const place of new Set(entries)) {
+      const found = await state.get(inboxes.at(account, place));
       if (!found) continue;
       funds.coins += found.coins;
-      funds.entries.push(entry);
+      funds.entries.set(place, found);
     }
-    if (funds.entries.length > 0) settleWallet(state, funds, 0);
-    return accept({ folded: funds.entries.length });
+    if (funds.entries.size > 0) await settleWallet(state, funds, 0);
+    return accept({ folded: funds.entries.size });
   },
 };

@@ -1,15 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { type Account, type Key, Profile } from '../../protocol/account';
 import { ACTIONS } from '../../protocol/actions';
 import { readToken } from '../../protocol/credentials';
 import { PasswordBody } from '../../protocol/http/desk-inputs';
 import { KeyBody, LoginBody, RegistrationBody } from '../../protocol/http/inputs';
-import type { PublicAccount, Session } from '../../protocol/http/replies';
+import type { PublicAccount, Session, StagedPassword } from '../../protocol/http/replies';
 import { intent, keyIntent } from '../../protocol/intents';
 import { RefusalError, unwrap } from '../../protocol/refusals';
+import { RequestId } from '../../protocol/scalars';
 import { seedOf } from '../../protocol/signing';
 import { checked, type Connection, jsonPost } from './connection';
 import { readReply } from './exchange';
-import type { KeyGrant, Login, Registration, WriteOptions } from './options';
+import type { KeyGrant, Login, PasswordOptions, Registration, WriteOptions } from './options';
 
 const DEFAULT_LABEL = 'client library';
 
@@ -41,16 +43,17 @@ export async function login(
 export async function setPassword(
   connection: Connection,
   password: string,
-  { requestId }: WriteOptions,
+  { requestId = randomUUID(), currentPassword }: PasswordOptions,
 ): Promise<Account> {
-  const body = checked(PasswordBody, { password });
-  const { publicKey } = await connection.withProof({
-    request: () => jsonPost('/v1/passwords', body),
-    read: readReply<{ publicKey: string }>,
+  const body = checked(PasswordBody, { password, currentPassword });
+  const headers = { 'idempotency-key': checked(RequestId, requestId, 'requestId') };
+  const staged = await connection.withProof({
+    request: () => jsonPost('/v1/passwords', body, headers),
+    read: readReply<StagedPassword>,
   });
   // A repeat stages another key, and nothing made from a password may reach the ledger,
   // so the fingerprint covers neither.
-  const input = checked(ACTIONS['password.set'].input, { publicKey });
+  const input = checked(ACTIONS['password.set'].input, staged);
   return (await connection.submit(intent('password.set', input, {}), requestId)).reply;
 }
 

@@ -1,5 +1,5 @@
 import type { Account, Key } from '../../protocol/account';
-import type { Payout, Reversal } from '../../protocol/accounting';
+import type { Debt, Payout, Reversal } from '../../protocol/accounting';
 import type { Asset } from '../../protocol/asset';
 import { readToken } from '../../protocol/credentials';
 import { unwrap } from '../../protocol/refusals';
@@ -32,6 +32,21 @@ export class Admin {
   /** Returns the coins on hold to their account. */
   reject(payout: string, options: SettleOptions = {}): Promise<Payout> {
     return this.settle(payout, 'rejected', options);
+  }
+
+  /** Puts fees on hold, as a payout of `platform` that `pay` or `reject` then settles. */
+  payOutFees(amount: number, options: WriteOptions = {}): Promise<Payout> {
+    return this.connection.write('fees.payout', { amount }, options);
+  }
+
+  /** Who owes whom for refunds. */
+  debts(): AsyncIterable<Debt> {
+    return this.connection.list('/v1/debts');
+  }
+
+  /** Pays from the fees what the seller owes on a receipt. She then owes it to `platform`. */
+  payDebt(receipt: string, options: WriteOptions = {}): Promise<Debt> {
+    return this.connection.write('debt.pay', { receipt }, options);
   }
 
   /** Applies to later orders only. */

@@ -1,4 +1,4 @@
-import type { Account, Key, Profile } from '../../protocol/account';
+import type { Account, Dependents, Key, Profile } from '../../protocol/account';
 import type { StatementRow } from '../../protocol/accounting';
 import type { Asset, Licence } from '../../protocol/asset';
 import type { Notice } from '../../protocol/change';
@@ -83,8 +83,8 @@ export class Client {
     return accounts.login(this.connection, login, options);
   }
 
-  /** Replaces the password, or gives a key-only account its first. */
-  setPassword(password: string, options: WriteOptions = {}): Promise<Account> {
+  /** Replaces the password and ends the other logins, or gives a key-only account its first. */
+  setPassword(password: string, options: given.PasswordOptions = {}): Promise<Account> {
     return accounts.setPassword(this.connection, password, options);
   }
 
@@ -110,8 +110,19 @@ export class Client {
     return accounts.addKey(this.connection, grant, options);
   }
 
+  /** What `revokeKey` would end besides that key. */
+  async keyDependents(id: string): Promise<Dependents> {
+    return this.connection.get(`/v1/keys/${checked(ShortId, id, 'The key')}/dependents`);
+  }
+
+  /** Ends a key, and all that was got through it except this client's own. */
   revokeKey(id: string, options: WriteOptions = {}): Promise<Key> {
     return this.connection.write('key.revoke', { key: id }, options);
+  }
+
+  /** Ends every login, this client's too if it is one. Named tokens stay. */
+  logOutEverywhere(options: WriteOptions = {}): Promise<replies.EndedSessions> {
+    return this.connection.write('sessions.end', {}, options);
   }
 
   async topics(): Promise<string[]> {

@@ -8,8 +8,8 @@ export { createToken } from './token';
 export type { ConfidentialAsset } from '../../confidential/asset';
 export type { ConfidentialCode } from '../../confidential/errors';
 export type { Credential as SealedCredential } from '../../confidential/sealed/letters';
-export type { Account, Key, Profile, Role, Scope } from '../../protocol/account';
-export type { Payout, PayoutStatus, Reversal, StatementRow } from '../../protocol/accounting';
+export type { Account, Dependents, Key, Profile, Role, Scope } from '../../protocol/account';
+export type { Debt, Payout, PayoutStatus, Reversal, StatementRow } from '../../protocol/accounting';
 export type { Asset, Licence } from '../../protocol/asset';
 export type { EditRight, Notice } from '../../protocol/change';
 export type { FeedEntry, FeedPage } from '../../protocol/feed';
@@ -30,7 +30,15 @@ export type {
 } from '../../protocol/subscription';
 export type { StoreCheckPage, StoreFinding } from '../../protocol/http/store';
 export type { RefusalCode } from '../../protocol/refusals';
-export type { Mint, MintOrder, Receipt, Settings, Terms, TermsChanges } from '../../protocol/trade';
+export type {
+  Mint,
+  MintOrder,
+  Receipt,
+  Refund,
+  Settings,
+  Terms,
+  TermsChanges,
+} from '../../protocol/trade';
 export type { RoutingMode, SealedFeed } from '../../protocol/sealed';
 export type { ConfidentialListing } from './confidential/describe-file';
 export type { LocalServer } from './confidential/local-server';

@@ -166,3 +166,8 @@ export interface PayoutFilter {
   /** For admins: one account. */
   account?: string;
 }
+
+export interface PasswordOptions extends WriteOptions {
+  /** Needed if the account has a password. */
+  currentPassword?: string;
+}

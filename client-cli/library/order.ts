@@ -14,11 +14,12 @@ const CLOSED = {
   killed: ['asset_killed', 'has been killed and must not be used'],
 } as const;
 
-export function offerFor({ asset, offers }: Offers, licence: Licence): LicenceOffer {
+export function offerFor({ asset, offers, paused }: Offers, licence: Licence): LicenceOffer {
   if (asset.status !== 'available') {
     const [code, what] = CLOSED[asset.status];
     throw new RefusalError(code, `${asset.id} ${what}.`);
   }
+  if (paused) throw new RefusalError(paused.code, paused.detail);
   const offer = offers.find((candidate) => candidate.licence === licence);
   if (offer) return offer;
   const others = offers.map((other) => `${other.licence} for ${other.price}`).join(', ');

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Problem } from '../../protocol/http/replies';
-import { type Refusal, type RefusalCode, RefusalError } from '../../protocol/refusals';
+import { answersEarlierAttempt, type Refusal, RefusalError } from '../../protocol/refusals';
 import { Fault, readJson } from './exchange';
 
 /** The gateway did not look at the request, so this says nothing about an earlier attempt. */
@@ -44,16 +44,6 @@ export function failureIn(
   return new RefusalError(code, detail, figures);
 }
 
-/** These are given before the ledger is asked, so they do not answer an earlier attempt. */
-const NO_ANSWER: readonly RefusalCode[] = [
-  'rate_limited',
-  'registration_closed',
-  'too_slow',
-  'unauthenticated',
-  'wrong_network',
-  'wrong_password',
-];
-
 export function isNoAnswer(error: unknown): error is RefusalError {
-  return error instanceof RefusalError && NO_ANSWER.includes(error.code);
+  return error instanceof RefusalError && !answersEarlierAttempt(error.code);
 }

@@ -12,8 +12,8 @@ export interface GenuineReceipt {
   genuine: true;
   /** Whether the licence stands now. */
   stands: boolean;
-  /** `killed` is for a licence that was not refunded, or not yet. */
-  standing: Receipt['status'] | 'killed';
+  /** `killed` is for a licence that was not refunded, or not yet in full. */
+  standing: Receipt['status'];
   /** As the ledger has it. */
   receipt: Receipt;
   /** Revoking a key does not undo what it signed before. */
@@ -98,5 +98,10 @@ function ledgerFault(claimed: Receipt, recorded: Receipt): ReceiptFault | undefi
   const due = Object.fromEntries(names.map((name) => [name, recorded[name] ?? null]));
   // A copy may have been saved before its licence ended, but never the other way round.
   if (claimed.status === 'active' || recorded.status !== 'active') delete due.status;
+  // Likewise while more of its refund was owed.
+  const { refund } = claimed;
+  if (refund && recorded.refund && refund.paid <= recorded.refund.paid) {
+    due.refund = { paid: refund.paid, owed: recorded.price - refund.paid };
+  }
   return fieldFault('The receipt is not the one that the ledger has.', due, claimed);
 }

@@ -1,14 +1,16 @@
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { payouts } from '../../chaincode/trades/tables';
-import { Payout } from '../../protocol/accounting';
+import { FEE_ACCOUNT } from '../../protocol/account';
+import { Debt, Payout } from '../../protocol/accounting';
 import {
+  DebtsQuery,
   PayoutBody,
   PayoutsQuery,
   SettlementBody,
   StatementQuery,
 } from '../../protocol/http/desk-inputs';
-import { PayoutPage, StatementPage } from '../../protocol/http/replies';
+import { DebtPage, PayoutPage, StatementPage } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
@@ -32,14 +34,17 @@ export const accountingRoutes = [
     async handle({ services, caller, query: { format, ...asked }, req, res }) {
       const query = { ...asked, account: await subjectOf(services, caller, asked.account) };
       res.vary('Accept');
-      if ((format ?? req.accepts('json', 'csv')) !== 'csv') {
-        return ok(await services.reader.query('trades', 'Statement', query));
-      }
+      const isCsv = (format ?? req.accepts('json', 'csv')) === 'csv';
+      // A whole CSV hands out no cursor, so it need not wait for the ledger to post its last rows.
+      const posted = !isCsv || query.after !== undefined;
+      if (posted) await services.inboxFolder.postRows(query.account);
+      if (!isCsv)
+        return ok(await services.reader.query('trades', 'Statement', { ...query, posted }));
       res.attachment('statement.csv').flushHeaders();
       await pipeline(async function* () {
         yield CSV_HEADER;
         for (let { after } = query, more = true; more;) {
-          const next = { ...query, after, limit: LIMITS.pageItems };
+          const next = { ...query, after, limit: LIMITS.pageItems, posted };
           const page = await services.reader.query('trades', 'Statement', next);
           yield csvRows(page.items);
           ({ cursor: after, more } = page);
@@ -55,15 +60,22 @@ export const accountingRoutes = [
     summary: 'Ask for coins to be paid out, which puts them on hold. Needs an Idempotency-Key.',
     access: { signs: 'payout.request' },
     body: PayoutBody,
-    statuses: { 201: 'Pending' },
+    statuses: { 201: 'Pending, or in a repeat as it now stands' },
     reply: Payout,
     handle(call) {
-      if (call.req.get('Idempotency-Key') !== undefined) {
-        return perform(call, intent('payout.request', call.body));
+      if (call.req.get('Idempotency-Key') === undefined) {
+        throw new RefusalError(
+          'invalid_input',
+          'A payout needs an Idempotency-Key header, or a retry could not be told from a second payout.',
+        );
       }
+      const own = call.caller.account.name;
+      const { amount, account = own } = call.body;
+      if (account === own) return perform(call, intent('payout.request', { amount }));
+      if (account === FEE_ACCOUNT) return perform(call, intent('fees.payout', { amount }));
       throw new RefusalError(
         'invalid_input',
-        'A payout needs an Idempotency-Key header, or a retry could not be told from a second payout.',
+        `Only ${account} can ask for its own coins. An admin may name ${FEE_ACCOUNT}, for the fees.`,
       );
     },
   }),
@@ -124,5 +136,30 @@ export const accountingRoutes = [
         call,
         intent('payout.settle', { payout: call.params.id, reference: null, ...call.body }),
       ),
+  }),
+
+  route({
+    method: 'get',
+    path: '/v1/debts',
+    summary: 'Who owes whom for refunds, for admins',
+    access: { scope: 'admin' },
+    query: DebtsQuery,
+    reply: DebtPage,
+    async handle({ services: { reader }, caller, query }) {
+      permit(caller, { roles: ['admin'] });
+      await reader.catchUp('trades');
+      return ok(await reader.query('trades', 'Debts', query));
+    },
+  }),
+
+  route({
+    method: 'post',
+    path: '/v1/debts/:id/pay',
+    summary:
+      'Pay from the fees what the seller owes on this receipt. She then owes the fee account.',
+    access: { signs: 'debt.pay' },
+    params,
+    reply: Debt,
+    handle: (call) => perform(call, intent('debt.pay', { receipt: call.params.id })),
   }),
 ];

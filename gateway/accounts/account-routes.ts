@@ -29,8 +29,12 @@ export const accountRoutes = [
     summary: 'The calling account and key',
     access: { scope: null },
     reply: Me,
-    handle: async ({ services, caller }) =>
-      ok({ account: await publicAccount(services.store, caller.account), key: toKey(caller.key) }),
+    handle: async ({ services, caller: { account, key } }) =>
+      ok({
+        account: await publicAccount(services.store, account),
+        key: toKey(key),
+        hasPassword: account.loginKey !== null,
+      }),
   }),
 
   route({

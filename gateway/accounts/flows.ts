@@ -23,7 +23,13 @@ export const accountFlows = {
   },
   'session.open': { reply: (_, key) => created(key) },
   'key.add': { reply: (_, key) => created(key) },
-  'key.revoke': { reply: (_, key) => ok(key) },
+  'key.revoke': {
+    async reply(services, { loginKey, ...key }, name) {
+      if (loginKey) await dropLoginKey(services, name, loginKey);
+      return ok(key);
+    },
+  },
+  'sessions.end': { reply: (_, result) => ok(result) },
   'profile.set': {
     async vet({ store }, { account, input: { hash } }) {
       if (hash === null) return;

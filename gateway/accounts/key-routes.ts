@@ -1,13 +1,16 @@
 import { z } from 'zod';
-import { Key } from '../../protocol/account';
+import { Dependents, Key } from '../../protocol/account';
 import { formatToken } from '../../protocol/credentials';
 import { KeyBody, PageQuery } from '../../protocol/http/inputs';
 import { KeyPage, NewKey } from '../../protocol/http/replies';
 import { intent, keyIntent } from '../../protocol/intents';
+import { unwrap } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { generateKey } from '../../protocol/signing';
 import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
+
+const params = z.object({ id: ShortId });
 
 export const keyRoutes = [
   route({
@@ -44,11 +47,26 @@ export const keyRoutes = [
   }),
 
   route({
+    method: 'get',
+    path: '/v1/keys/:id/dependents',
+    summary: 'What else would end if the calling key revoked this one',
+    access: { scope: 'keys' },
+    params,
+    reply: Dependents,
+    async handle({ services: { reader }, caller, params: { id } }) {
+      await reader.catchUp('clients');
+      const query = { account: caller.account.name, key: id, by: caller.key.id };
+      return ok(unwrap(await reader.query('clients', 'Dependents', query)));
+    },
+  }),
+
+  route({
     method: 'delete',
     path: '/v1/keys/:id',
-    summary: 'Revoke a key',
+    summary:
+      'Revoke a key and all that was got through it. A login that names itself only logs out.',
     access: { signs: 'key.revoke' },
-    params: z.object({ id: ShortId }),
+    params,
     reply: Key,
     handle: (call) => perform(call, intent('key.revoke', { key: call.params.id })),
   }),

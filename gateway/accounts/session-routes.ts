@@ -2,11 +2,13 @@ import { z } from 'zod';
 import { toAccount, toKey } from '../../chaincode/clients/tables';
 import { formatToken } from '../../protocol/credentials';
 import { LoginBody, RegistrationBody } from '../../protocol/http/inputs';
-import { Session } from '../../protocol/http/replies';
+import { EndedSessions, Session } from '../../protocol/http/replies';
+import { intent } from '../../protocol/intents';
 import { RefusalError } from '../../protocol/refusals';
 import { isSigner } from '../auth/caller';
 import { clearCookie, mayChangeCookie, requireOwnSite, setCookie } from '../auth/cookie';
 import { type Call, created, ok, type Reply, route } from '../http/route';
+import { perform } from '../requests/perform';
 import { register } from './register';
 import { logIn } from './sessions';
 
@@ -46,6 +48,15 @@ export const sessionRoutes = [
     statuses: { 201: 'The account, and a token for it' },
     reply: Session,
     handle: (call) => withPassword(call, () => logIn(call.services, call.body, call.req.ip)),
+  }),
+
+  route({
+    method: 'delete',
+    path: '/v1/sessions',
+    summary: 'Log out everywhere. Named tokens stay.',
+    access: { signs: 'sessions.end' },
+    reply: EndedSessions,
+    handle: (call) => perform(call, intent('sessions.end', {})),
   }),
 
   route({

@@ -3,7 +3,8 @@ import type { Asset } from '../../protocol/asset';
 import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
 import { RefusalError } from '../../protocol/refusals';
 import { route } from '../http/route';
-import { openOriginal, previewOf } from './previews';
+import { LostBlobError } from '../store/object-store';
+import { previewOf } from './previews';
 import { assertCoverUsable, usableAsset } from './read-assets';
 import { AssetParams } from './read-routes';
 import { sendBlob } from './send-blob';
@@ -44,7 +45,11 @@ export const fileRoutes = [
     async handle({ services, params, query, res }) {
       const asset = await usableAsset(services.reader, params.id, query.version);
       if (asset.cover !== null) await assertCoverUsable(services.reader, asset.cover);
-      const jpeg = await previewOf(services, asset, query.size);
+      const jpeg = await previewOf(services, asset, query.size).catch(async (error: unknown) => {
+        throw error instanceof LostBlobError
+          ? await services.lostOriginals.refusalFor(error)
+          : error;
+      });
       res.type('image/jpeg').send(jpeg);
       return undefined;
     },
@@ -58,10 +63,10 @@ export const fileRoutes = [
     params: AssetParams,
     query: VersionQuery,
     reply: 'application/octet-stream',
-    async handle({ services: { reader, store }, caller, params, query, req, res }) {
+    async handle({ services: { reader, lostOriginals }, caller, params, query, req, res }) {
       const asset = await usableAsset(reader, params.id, query.version);
       await requireLicence(reader, asset, caller.account.name);
-      const { stream } = await openOriginal(store, asset.sha256, asset.bytes);
+      const { stream } = await lostOriginals.open(asset);
       res.set({
         // The type comes from inspecting the bytes, never from the name that the uploader chose.
         'Content-Type': asset.format ? `image/${asset.format}` : 'application/octet-stream',

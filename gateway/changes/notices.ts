@@ -1,7 +1,8 @@
-import { holdings, versionFloors } from '../../chaincode/trades/tables';
+import { type Holding, holdings, versionFloors } from '../../chaincode/trades/tables';
 import type { MarketReader } from '../../network/market';
 import { Licence } from '../../protocol/asset';
 import type { Fact } from '../../protocol/batch';
+import type { Notice } from '../../protocol/change';
 import type { FeedPage } from '../../protocol/feed';
 import { LIMITS } from '../../protocol/limits';
 import type { Committer } from '../commit/committer';
@@ -91,17 +92,30 @@ export class Notices {
         ),
       );
       const each = Licence.options.length;
-      const news = changes.items.filter(({ asset }, index) =>
-        held
-          .slice(index * each, (index + 1) * each)
-          .some((one) => one && one.since < asset.version),
-      );
+      const news: FeedPage['items'] = [];
+      for (const [index, change] of changes.items.entries()) {
+        const own = held.slice(index * each, (index + 1) * each).filter((one) => one !== undefined);
+        if (!own.some((one) => one.since < change.asset.version)) continue;
+        news.push({ ...change, ...(change.type === 'killed' && (await this.refundOf(own))) });
+      }
       const last = news.length > limit ? news[limit - 1] : undefined;
       page = last
         ? { items: news.slice(0, limit), cursor: last.cursor, more: true }
         : { ...changes, items: news };
     }
     return page;
+  }
+
+  /** A kill is told at once, which may be before its refunds. */
+  private async refundOf(held: readonly Holding[]): Promise<Pick<Notice, 'refund'>> {
+    const refund = { paid: 0, owed: 0 };
+    for (const { receipt: id } of held) {
+      const receipt = await this.reader.query('trades', 'Receipt', { id });
+      if (receipt?.status === 'active') return {};
+      refund.paid += receipt?.refund?.paid ?? 0;
+      refund.owed += receipt?.refund?.owed ?? 0;
+    }
+    return { refund };
   }
 
   /** Until this is done, an order that missed a change could still make another holder. */

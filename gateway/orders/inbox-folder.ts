@@ -1,7 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { MarketReader } from '../../network/market';
 import { FEE_ACCOUNT } from '../../protocol/account';
+import { MAX_FOLDED_ENTRIES } from '../../protocol/batch';
 import type { Wallet } from '../../protocol/http/replies';
+import { RefusalError } from '../../protocol/refusals';
 import type { Receipt } from '../../protocol/trade';
 import type { Background } from '../background';
 import type { Committer } from '../commit/committer';
@@ -42,9 +44,23 @@ export class InboxFolder {
     return wallet;
   }
 
-  async fold(account: string): Promise<void> {
+  /** Gives the number of entries that it found. */
+  async fold(account: string): Promise<number> {
     const { inbox: entries } = await this.reader.query('trades', 'Wallet', { account });
     if (entries.length > 0) await this.committer.step({ step: 'inbox.fold', account, entries });
+    return entries.length;
+  }
+
+  /** Folds all that is in the inbox now, so that a statement can list its rows behind a cursor. */
+  async postRows(account: string): Promise<void> {
+    try {
+      while ((await this.fold(account)) === MAX_FOLDED_ENTRIES);
+    } catch (cause) {
+      // To a reader, a step whose outcome is unknown is only a reason to ask again.
+      const detail =
+        "The ledger takes no writes just now, so this statement's latest rows cannot be numbered. Try again shortly, or take it as CSV.";
+      throw Object.assign(new RefusalError('unavailable', detail), { cause });
+    }
   }
 
   private foldSoon(account: string): void {

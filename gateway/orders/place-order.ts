@@ -1,5 +1,4 @@
 import { offers } from '../../chaincode/photos/tables';
-import type { MarketReader } from '../../network/market';
 import type { Results } from '../../protocol/actions';
 import type { AskedOrder } from '../../protocol/intents';
 import { RefusalError } from '../../protocol/refusals';
@@ -13,7 +12,7 @@ import type { Services } from '../services';
  * customer left open is taken from these, so they must not come from a peer that is behind.
  */
 export async function lookUpOrder(
-  reader: MarketReader,
+  { reader, lostOriginals }: Services,
   order: Pick<AskedOrder, 'asset' | 'version'> & { termsVersion?: number },
 ): Promise<{ offer: Offer; settings: Settings }> {
   const { version = 0, termsVersion = 0 } = order;
@@ -21,6 +20,8 @@ export async function lookUpOrder(
   const [offer, settings] = await Promise.all([
     reader.catchUp('photos').then(() => reader.get(offers.at(order.asset))),
     reader.catchUp('admin').then(() => reader.query('admin', 'Settings', {})),
+    // The chaincode looks there for a suspension of the seller.
+    reader.catchUp('clients'),
   ]);
   if (!offer) throw unknownAsset(order.asset);
   // To the ledger, a version that does not exist yet looks like one that it has yet to hear of.
@@ -34,13 +35,18 @@ export async function lookUpOrder(
   if (settings.termsVersion < termsVersion) {
     throw new RefusalError('terms_changed', `The terms have no version ${termsVersion}.`);
   }
+  await lostOriginals.record(offer.sha256);
   return { offer, settings };
 }
 
 export function orderReply(
-  { inboxFolder }: Services,
+  { inboxFolder, licenceCounts }: Services,
   result: Results['order.place'],
 ): Reply<Receipt> {
-  if (result.created) inboxFolder.noteSale(result.receipt);
+  if (result.created) {
+    inboxFolder.noteSale(result.receipt);
+    // Its event may come later than the buyer's next look at the asset.
+    licenceCounts.noteChange(result.receipt);
+  }
   return created(result.receipt, result.created);
 }

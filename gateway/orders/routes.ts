@@ -1,11 +1,14 @@
 import { z } from 'zod';
+import { accounts } from '../../chaincode/clients/tables';
+import { offers as offerTable } from '../../chaincode/photos/tables';
+import { checkPaused } from '../../chaincode/trades/rules';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import { ACTIONS } from '../../protocol/actions';
-import { Licence } from '../../protocol/asset';
+import { type Asset, Licence } from '../../protocol/asset';
 import { LicencesQuery, OrderBody } from '../../protocol/http/inputs';
 import { Offers, ReceiptPage, Wallet } from '../../protocol/http/replies';
 import { orderIntent } from '../../protocol/intents';
-import { RefusalError, unwrap } from '../../protocol/refusals';
+import { type Refusal, RefusalError, unwrap } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
 import { subjectOf } from '../accounting/subject';
@@ -14,7 +17,20 @@ import { AssetParams } from '../assets/read-routes';
 import { maySee, permit } from '../auth/caller';
 import { signAndCommit } from '../commit/sign-and-commit';
 import { ok, route } from '../http/route';
+import type { Services } from '../services';
 import { lookUpOrder, orderReply } from './place-order';
+
+async function whyPaused(
+  { reader, lostOriginals }: Services,
+  asset: Asset,
+): Promise<Refusal | null> {
+  await lostOriginals.record(asset.sha256);
+  const [offer, seller] = await Promise.all([
+    reader.get(offerTable.at(asset.id)),
+    reader.catchUp('clients').then(() => reader.get(accounts.at(asset.photographer))),
+  ]);
+  return checkPaused(offer ?? offerOf(asset), seller?.status === 'suspended')?.refusal ?? null;
+}
 
 export const orderRoutes = [
   route({
@@ -24,19 +40,22 @@ export const orderRoutes = [
     access: { scope: 'read' },
     params: AssetParams,
     reply: Offers,
-    async handle({ services: { reader }, caller, params: { id } }) {
+    async handle({ services, caller, params: { id } }) {
+      const { reader, licenceCounts } = services;
       const asset = await showAsset(reader, id);
-      const [settings, earlierLicences, held] = await Promise.all([
+      const isOpen = asset.status === 'available';
+      const [settings, earlierLicences, held, paused] = await Promise.all([
         reader.query('admin', 'Settings', {}),
-        reader.query('trades', 'LicenceCount', { asset: id }),
+        asset.status === 'killed' ? 0 : licenceCounts.count(id),
         reader.query('trades', 'Held', { asset: id, customer: caller.account.name }),
+        isOpen ? whyPaused(services, asset) : null,
       ]);
       const offers = Licence.options.flatMap((licence) => {
-        const price = asset.status === 'available' ? asset.prices[licence] : null;
+        const price = isOpen && !paused ? asset.prices[licence] : null;
         const terms = termsFor(settings, offerOf(asset), licence);
         return price === null ? [] : [{ licence, price, terms, termsHash: hashTerms(terms) }];
       });
-      return ok({ asset, offers, earlierLicences, held });
+      return ok({ asset, offers, paused, earlierLicences, held });
     },
   }),
 
@@ -49,13 +68,11 @@ export const orderRoutes = [
     statuses: { 201: 'Bought', 200: 'Already held, so nothing was charged' },
     reply: Receipt,
     async handle({ services, caller, body, requestId }) {
-      const { offer, settings } = await lookUpOrder(services.reader, body).catch(
-        (error: unknown) => {
-          // A key that may not buy must not learn which assets exist.
-          permit(caller, ACTIONS['order.place']);
-          throw error;
-        },
-      );
+      const { offer, settings } = await lookUpOrder(services, body).catch((error: unknown) => {
+        // A key that may not buy must not learn which assets exist.
+        permit(caller, ACTIONS['order.place']);
+        throw error;
+      });
       const ordering = orderIntent(body, offer, settings);
       const outcome = await signAndCommit(services, caller.credential, ordering, requestId);
       return orderReply(services, unwrap(outcome));

@@ -1,17 +1,18 @@
 import { throwIfRefused } from '../../protocol/refusals';
+import { accountingFlows } from '../accounting/flows';
 import { accountFlows } from '../accounts/flows';
 import { adminFlows } from '../admin/flows';
 import { publishReply, vetTopics } from '../assets/read-assets';
 import { checkClaim } from '../assets/uploads';
 import { changeFlows } from '../changes/flows';
 import { subscriptionFlows } from '../feed/flows';
-import { created, ok } from '../http/route';
 import { lookUpOrder, orderReply } from '../orders/place-order';
 import { sealedFlows } from '../sealed/flows';
 import type { Flows } from './flow';
 
 export const FLOWS: Flows = {
   ...accountFlows,
+  ...accountingFlows,
   ...adminFlows,
   ...changeFlows,
   ...subscriptionFlows,
@@ -23,8 +24,5 @@ export const FLOWS: Flows = {
     },
     reply: ({ reader }, result) => publishReply(reader, result),
   },
-  'order.place': { vet: ({ reader }, { input }) => lookUpOrder(reader, input), reply: orderReply },
-  'payout.request': { reply: (_, payout) => created(payout) },
-  'payout.cancel': { reply: (_, payout) => ok(payout) },
-  'payout.settle': { reply: (_, payout) => ok(payout) },
+  'order.place': { vet: (services, { input }) => lookUpOrder(services, input), reply: orderReply },
 };

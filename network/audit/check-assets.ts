@@ -36,7 +36,8 @@ export async function checkAssets(
     const latest = named('asset', replayed, versions.at(id, offer.version));
     const later = replayed.get(versions.at(id, offer.version + 1));
     const problem = "An offer is not that of its asset's latest version.";
-    failIfDifferent('asset', problem, offerOf(later ?? latest), offer);
+    const lost = replayed.get(files.at(offer.sha256))?.lost;
+    failIfDifferent('asset', problem, { ...offerOf(later ?? latest), lost }, offer);
   });
 
   await replayed.each('asset', files, (file, key) => {

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { claimOf, creditorOf } from '../../chaincode/trades/claims';
 import * as trades from '../../chaincode/trades/tables';
+import { FEE_ACCOUNT } from '../../protocol/account';
 import { Payout, StatementRow } from '../../protocol/accounting';
 import { Count, Price } from '../../protocol/scalars';
 import type { Books } from './books';
@@ -9,7 +11,8 @@ import type { Coins, Counts } from './report';
 import { checkForm, checkKey, keyPart, named } from './stored';
 import { Tally } from './tally';
 
-const { debtors, debts, holds, inboxes, payouts, receipts, statementRows, wallets } = trades;
+const { claims, debtors, debts, holds, inboxes, payouts, receipts, statementRows, wallets } =
+  trades;
 
 const Purse = z.object({ coins: Count });
 
@@ -61,17 +64,26 @@ async function checkDebts(replayed: Replayed, books: Books): Promise<number> {
     const account = keyPart(key, 0);
     const receipt = named('money', replayed, receipts.at(debt.receipt));
     const { id, customer, photographer, price, fee, refunded } = receipt;
-    const isOwn = account === photographer && debt.customer === customer;
-    if (!refunded || !isOwn || debt.coins > price - fee || !indebted.isFirst(id)) {
+    const share = account === FEE_ACCOUNT ? fee : price - fee;
+    const isPayer = account === photographer || (account === FEE_ACCOUNT && !debt.advanced);
+    const isOwn = isPayer && debt.customer === customer && indebted.isFirst(`${id} ${account}`);
+    if (!refunded || !isOwn || debt.coins > share) {
       fail('money', `A debt is not what the refund of ${id} left unpaid.`, {
         account,
         found: debt,
       });
     }
-    books.post(photographer, id, debt.coins);
-    books.post(customer, id, -debt.coins);
+    const claimed = replayed.get(claimOf(account, debt));
+    const problem = 'A debt is not shown to its creditor.';
+    failIfDifferent('money', problem, Number(keyPart(key, 1)), claimed, { account });
+    books.post(account, id, debt.coins);
+    books.post(creditorOf(debt), id, -debt.coins);
     owing.expect(account, debt.coins);
     owed += debt.coins;
+  });
+  await replayed.each('money', claims, (number, key) => {
+    const debtor = keyPart(key, 2);
+    checkKey('money', claimOf(debtor, named('money', replayed, debts.at(debtor, number))), key);
   });
   await replayed.each('money', debtors, ({ owes }, key) => {
     checkForm('money', Count, owes);

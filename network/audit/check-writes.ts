@@ -12,6 +12,7 @@ import { firstPart, type Table } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import {
   inboxes,
+  postings,
   purchases,
   reversals,
   statementRows,
@@ -26,7 +27,7 @@ const WRITTEN_ONCE: readonly Table<unknown>[] = [
   ...Object.values(pipelineTables).flatMap((own) => [own.market, own.outcomes, own.denials]),
   ...[mints, pastTerms],
   ...[versions, feed, topicFeeds, notices, kills, sealedEntries, letters],
-  ...[statementRows, purchases, reversals],
+  ...[statementRows, postings, purchases, reversals],
 ];
 const PURSES: readonly Table<unknown>[] = [wallets, inboxes];
 

@@ -1,4 +1,7 @@
+import { randomInt } from 'node:crypto';
+import { feedHead } from '../../chaincode/photos/tables';
 import type { Ledger } from '../ledger';
+import { MarketReader } from './reader';
 
 /** Before any market began. */
 const EPOCH_MS = Date.UTC(2026, 0, 1);
@@ -10,6 +13,10 @@ const ENTRIES_PER_MS = 100;
  * any other restore, since none can have outrun the clock. Gives the new head.
  */
 export async function skipLostCursors(operator: Ledger): Promise<number> {
-  const to = (Date.now() - EPOCH_MS) * ENTRIES_PER_MS;
+  const byClock = (Date.now() - EPOCH_MS) * ENTRIES_PER_MS;
+  const head = (await new MarketReader(operator).get(feedHead.at())) ?? 0;
+  // A head beyond the clock comes from a wrong clock, now or at an earlier restore. The jump is
+  // then random, so that two restores of one backup do not give out the same cursors.
+  const to = byClock > head ? byClock : head + randomInt(1e11, 1e12);
   return Number((await operator.submit('photos', 'Skip', [JSON.stringify({ to })])).result);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PublicKey } from '../account';
+import { FEE_ACCOUNT, PublicKey } from '../account';
 import { MintId, PayoutAmount, PayoutStatus } from '../accounting';
 import { AssetTopics } from '../asset';
 import { AssetChanges, Caption, Reason } from '../change';
@@ -11,6 +11,7 @@ import {
   LicencesQuery,
   NumberedPageQuery,
   PageQuery,
+  Password,
   PublishFields,
   RegistrationBody,
   TypedReference,
@@ -50,12 +51,17 @@ export const StatementQuery = LicencesQuery.extend({
   format: z.enum(['json', 'csv']).optional().describe('As `Accept: text/csv`, which is unpaged'),
 });
 
-export const PayoutBody = z.strictObject({ amount: PayoutAmount });
+export const PayoutBody = z.strictObject({
+  amount: PayoutAmount,
+  account: TypedAccountName.optional().describe(`For admins: \`${FEE_ACCOUNT}\`, to pay out fees`),
+});
 export const SettlementBody = z.strictObject({
   status: z.enum(['paid', 'rejected']),
   reference: TypedReference.optional().describe('Never bank details: the ledger keeps it for ever'),
 });
 export const PayoutsQuery = PageQuery.extend({ account, status: PayoutStatus.optional() });
+
+export const DebtsQuery = PageQuery.extend({ after: z.string().max(200).optional() });
 
 export const MintParams = z.object({ id: MintId });
 export const MintsQuery = NumberedPageQuery.extend({
@@ -67,7 +73,11 @@ export const AccountsQuery = PageQuery.extend({
   prefix: z.string().overwrite(canonical).pipe(NamePart).optional().describe('How the names begin'),
 });
 
-export const PasswordBody = z.strictObject({ password: RegistrationBody.shape.password });
+export const PasswordBody = z.strictObject({
+  password: RegistrationBody.shape.password,
+  currentPassword: Password.optional().describe('Needed if the account has a password'),
+});
+export type PasswordBody = z.infer<typeof PasswordBody>;
 export const StatusBody = z.strictObject({ status: z.enum(['active', 'suspended']) });
 export const ResetBody = z
   .strictObject({ publicKey: PublicKey.optional().describe('Without it, a token is made') })

@@ -145,7 +145,7 @@ export const PageQuery = z.strictObject({
   limit,
   after: z
     .string()
-    .regex(/^[\w.:-]{0,64}$/, 'must be the cursor of an earlier page')
+    .regex(/^[\w.:-]{0,80}$/, 'must be the cursor of an earlier page')
     .optional(),
 });
 

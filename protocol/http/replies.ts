@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Account, Key, Profile } from '../account';
-import { Payout, Reversal, StatementRow } from '../accounting';
+import { Debt, Payout, Reversal, StatementRow } from '../accounting';
 import { Action } from '../actions';
 import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
 import { EditRight } from '../change';
@@ -58,7 +58,9 @@ export const PublicAccount = Account.extend({ profile: Profile.nullable() }).met
 });
 export type PublicAccount = z.infer<typeof PublicAccount>;
 
-export const Me = z.object({ account: PublicAccount, key: Key }).meta({ id: 'Me' });
+export const Me = z
+  .object({ account: PublicAccount, key: Key, hasPassword: z.boolean() })
+  .meta({ id: 'Me' });
 export type Me = z.infer<typeof Me>;
 
 export const Session = z
@@ -94,6 +96,10 @@ export const Offers = z
   .object({
     asset: Asset,
     offers: z.array(z.object({ licence: Licence, price: Price, terms: Terms, termsHash: Sha256 })),
+    paused: z
+      .object({ code: Code, detail: z.string() })
+      .nullable()
+      .describe('Why an available asset has no offers for now, as an order would be refused'),
     earlierLicences: Count.describe('Active licences, which would stay valid after an exclusive'),
     held: z.array(Licence).describe("The caller's active licences; ordering one again is free"),
   })
@@ -106,6 +112,7 @@ export const Wallet = z
     balance: Count,
     onHold: Count.describe('In pending payouts, and no part of the balance'),
     owes: Count.describe('Refunds that later earnings must pay first'),
+    owed: Count.describe('Refunds that are still to come, and no part of the balance'),
   })
   .meta({ id: 'Wallet' });
 export type Wallet = z.infer<typeof Wallet>;
@@ -113,7 +120,11 @@ export type Wallet = z.infer<typeof Wallet>;
 export const TopicReply = z.object({ name: z.string() }).meta({ id: 'Topic' });
 export type TopicReply = z.infer<typeof TopicReply>;
 
-export const StagedPassword = z.object({ publicKey: z.string() });
+export const StagedPassword = z.object({ publicKey: z.string(), consent: z.string().optional() });
+export type StagedPassword = z.infer<typeof StagedPassword>;
+
+export const EndedSessions = z.object({ ended: Count });
+export type EndedSessions = z.infer<typeof EndedSessions>;
 
 /** A mint as it stands now. */
 export const ListedMint = Mint.extend({ reversal: Reversal.nullable() }).meta({ id: 'ListedMint' });
@@ -125,6 +136,7 @@ export interface Replies {
   'session.open': Key;
   'key.add': Key;
   'key.revoke': Key;
+  'sessions.end': EndedSessions;
   'profile.set': PublicAccount;
   'subscription.create': Subscription;
   'subscription.change': Subscription;
@@ -155,6 +167,8 @@ export interface Replies {
   'payout.request': Payout;
   'payout.cancel': Payout;
   'payout.settle': Payout;
+  'fees.payout': Payout;
+  'debt.pay': Debt;
 }
 
 export const RequestStatus = z
@@ -164,7 +178,7 @@ export const RequestStatus = z
     key: ShortId,
     at: Instant,
     status: z.enum(['done', 'refused']),
-    result: z.unknown().optional().describe('If done, the body of its first answer'),
+    result: z.unknown().optional().describe('If done, what a repeat of it is answered with'),
     problem: Problem.optional().describe('If refused, its first answer'),
   })
   .meta({ id: 'RequestStatus' });
@@ -186,4 +200,5 @@ export const SubscriptionPage = pageOf(CountedSubscription, z.string());
 export const EditPage = pageOf(EditRight, z.string());
 export const StatementPage = pageOf(StatementRow, z.string());
 export const PayoutPage = pageOf(Payout, z.string());
+export const DebtPage = pageOf(Debt, z.string());
 export const TopicPage = pageOf(TopicReply, z.string());

@@ -18,6 +18,25 @@ export async function statementOf(market: TestMarket, { name }: Named): Promise<
   return rows;
 }
 
+/** Folds the inbox, and reads on from `after` as a gateway does for a reader with a cursor. */
+export async function postedRows(
+  market: TestMarket,
+  { name: account }: Named,
+  after = '',
+  limit = 7,
+) {
+  const { inbox: entries } = await market.wallet({ name: account });
+  if (entries.length > 0) await market.settle('trades', [{ step: 'inbox.fold', account, entries }]);
+  const rows: StatementRow[] = [];
+  for (let more = true; more;) {
+    const query = { account, after, limit, posted: true };
+    const page = await market.reader.query('trades', 'Statement', query);
+    rows.push(...page.items);
+    ({ cursor: after, more } = page);
+  }
+  return { rows, cursor: after };
+}
+
 /** The accounts' balances, each checked against the sum of its statement. */
 export async function auditedBalances(market: TestMarket, ...accounts: Named[]): Promise<number[]> {
   const statements = await Promise.all(accounts.map((account) => statementOf(market, account)));

@@ -1,3 +1,4 @@
+import { signConsent } from '../../protocol/password-consent';
 import { generateKey, keyId } from '../../protocol/signing';
 import { codeOf, fromNow, orderFor, type Signer, type TestMarket } from './market';
 
@@ -9,8 +10,11 @@ export function recoveryTests(getMarket: () => TestMarket): void {
   const use = (by: Signer) => market.sign(by, 'profile.set', { hash: null });
   const logIn = (by: Signer, { key: { publicKey } } = newKeyOf(by)) =>
     market.sign(by, 'session.open', { publicKey, label: 'session', expiresAt: null });
-  const setPassword = (by: Signer, { key: { publicKey } }: Signer) =>
-    market.sign(by, 'password.set', { publicKey });
+  const setPassword = (by: Signer, { key: { publicKey } }: Signer, present?: Signer) =>
+    market.sign(by, 'password.set', {
+      publicKey,
+      consent: present && signConsent(present.key, publicKey),
+    });
   const suspend = (account: string, suspended: boolean, by = market.admin) =>
     market.sign(by, 'account.suspend', { account, suspended });
   const reset = ({ name: account, key: { publicKey } }: Signer, by = market.admin) =>
@@ -79,8 +83,8 @@ export function recoveryTests(getMarket: () => TestMarket): void {
         setPassword(narrow, first),
         setPassword(brief, first),
         setPassword(cal, first),
-        setPassword(cal, second),
-        setPassword(cal, first),
+        setPassword(cal, second, first),
+        setPassword(cal, first, second),
       ),
     ).toEqual(['scope_missing', 'scope_missing', 'ok', 'ok', 'key_exists']);
     expect(await codes(logIn(first), use(second), logIn(second, session), use(session))).toEqual([
@@ -89,5 +93,99 @@ export function recoveryTests(getMarket: () => TestMarket): void {
       'ok',
       'ok',
     ]);
+  });
+
+  /** A key-only account that has then set a password, with two logins and a token from the first. */
+  async function household() {
+    const [first] = await market.register('customer');
+    const [password, laptop, phone] = [newKeyOf(first), newKeyOf(first), newKeyOf(first)];
+    await codes(setPassword(first, password), logIn(password, laptop), logIn(password, phone));
+    return { first, password, laptop, phone, bot: await market.addKey(laptop, ['all']) };
+  }
+  const revoke = (by: Signer, { key }: Signer) => market.sign(by, 'key.revoke', { key: key.id });
+  const working = async (signers: Record<string, Signer>) => {
+    const answers = await codes(...Object.values(signers).map(use));
+    return Object.keys(signers).filter((_, index) => answers[index] === 'ok');
+  };
+
+  test("changing a password takes the present one's consent, and ends the other logins", async () => {
+    const { password, ...keys } = await household();
+    const { laptop } = keys;
+    const next = newKeyOf(laptop);
+    const forAnother = signConsent(password.key, generateKey().publicKey);
+    expect(
+      await codes(
+        setPassword(laptop, next),
+        setPassword(laptop, next, laptop),
+        market.sign(laptop, 'password.set', { publicKey: next.key.publicKey, consent: forAnother }),
+        setPassword(laptop, next, password),
+      ),
+    ).toEqual([...Array(3).fill('password_required'), 'ok']);
+    expect(await working(keys)).toEqual(['first', 'laptop', 'bot']);
+  });
+
+  test('logging out, here or everywhere, leaves the tokens', async () => {
+    const { password, ...keys } = await household();
+    await codes(revoke(keys.laptop, keys.laptop));
+    expect(await working(keys)).toEqual(['first', 'phone', 'bot']);
+    expect(await market.act(keys.phone, 'sessions.end', {})).toEqual({ ended: 1 });
+    expect(await working(keys)).toEqual(['first', 'bot']);
+    expect(await codes(logIn(password))).toEqual(['ok']);
+  });
+
+  test('nothing that was got through a revoked key works, not even a password', async () => {
+    const { password, ...keys } = await household();
+    const { first } = keys;
+    const successor = await market.addKey(first, ['all']);
+    const asked = { account: first.name, key: first.key.id, by: successor.key.id };
+    expect(await market.reader.query('clients', 'Dependents', asked)).toMatchObject({
+      value: { password: true, keys: { length: 3 } },
+    });
+    expect(await codes(revoke(successor, first), logIn(password))).toEqual(['ok', 'key_revoked']);
+    expect(await working({ ...keys, successor })).toEqual(['successor']);
+    // With no password left, the next needs no consent.
+    expect(await codes(setPassword(successor, newKeyOf(first)))).toEqual(['ok']);
+  });
+
+  test("a revoked admin key's child cannot mint", async () => {
+    const [cal] = await market.register('customer');
+    const deputy = await market.addKey(market.admin, ['admin', 'keys']);
+    const child = await market.addKey(deputy, ['admin']);
+    await codes(revoke(market.admin, deputy));
+    const order = { account: cal.name, amount: 5, reference: cal.name };
+    expect(codeOf(await market.attempt(child, 'coins.mint', order))).toBe('key_revoked');
+  });
+
+  test.each(['password', 'key'])('a reset token ends once its owner has a %s', async (what) => {
+    const [cal] = await market.register('customer');
+    const token = newKeyOf(cal);
+    await codes(reset(token));
+    const planted = await market.addKey(token, ['buy', 'keys']);
+    const brief = await market.addKey(token, ['all'], fromNow(3_600_000));
+    expect(await working({ token, planted, brief })).toHaveLength(3);
+
+    const [password, login] = [newKeyOf(cal), newKeyOf(cal)];
+    if (what === 'password') await codes(setPassword(token, password), logIn(password, login));
+    const own = what === 'password' ? login : await market.addKey(token, ['all']);
+    expect(await working({ token, planted, brief, own })).toEqual(['own']);
+  });
+
+  test('a suspended photographer sells nothing and is paid nothing, until she is let back', async () => {
+    const { seller, customer, asset } = await market.shop(40);
+    await market.act(customer, 'order.place', orderFor(asset, 'editorial'));
+    const { id: payout } = await market.act(seller, 'payout.request', { amount: 10 });
+    const attempts = async () => {
+      const answers = await market.settle('trades', [
+        market.sign(customer, 'order.place', orderFor(asset, 'editorial')),
+        market.sign(customer, 'order.place', orderFor(asset, 'commercial')),
+        market.sign(market.admin, 'payout.settle', { payout, status: 'paid', reference: null }),
+      ]);
+      return answers.map(codeOf);
+    };
+    await codes(suspend(seller.name, true));
+    expect(await attempts()).toEqual(['ok', 'seller_suspended', 'payee_suspended']);
+    expect(await market.balances(customer)).toEqual([30]);
+    await codes(suspend(seller.name, false));
+    expect(await attempts()).toEqual(['ok', 'ok', 'ok']);
   });
 }

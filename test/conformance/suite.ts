@@ -2,6 +2,7 @@ import { expectSound } from '../support/audited';
 import { accountTests } from './accounts';
 import { batchTests } from './batches';
 import { concurrencyTests } from './concurrency';
+import { debtTests } from './debts';
 import { editTests } from './edits';
 import { eventTests } from './events';
 import { feedTests } from './feed';
@@ -63,6 +64,7 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('sealing keys', () => sealingKeyTests(getMarket));
     describe('sealed feeds', () => sealedTests(getMarket));
     describe('kills and refunds', () => killTests(getMarket));
+    describe('debts and fees', () => debtTests(getMarket));
     describe('payouts and statements', () => payoutTests(getMarket));
     describe('reversing a mint', () => reversalTests(getMarket));
     describe('suspension, reset and passwords', () => recoveryTests(getMarket));

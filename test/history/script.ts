@@ -45,6 +45,7 @@ async function accounts(market: Recorder): Promise<void> {
   for (const suspended of [true, false]) {
     await market.act(admin, 'account.suspend', { account: 'lou', suspended });
   }
+  await market.act(lou, 'sessions.end', {});
   await market.act(admin, 'account.reset', { account: 'lou', ...publicKeyOf(reset) });
 }
 
@@ -97,22 +98,24 @@ async function trade(market: Recorder): Promise<void> {
   await market.act(pia, 'edit.answer', { edit, grant: true });
   await market.act(cal, 'edit.propose', { edit, caption: 'In Milan', note: null });
   await market.act(pia, 'edit.decide', { edit, proposal: 1, approve: true });
+  await market.act(admin, 'fees.payout', { amount: 1 });
   await market.act(pia, 'asset.withdraw', { asset: goal.id, reason: null });
 
   // A sale that is paid out and then killed leaves a debt, which a later sale pays in part.
-  for (const licence of ['editorial', 'exclusive'] as const) {
-    await market.act(cal, 'order.place', await order(staged, licence));
-  }
-  const paid = await market.act(sam, 'payout.request', { amount: 60 });
+  await market.act(cal, 'order.place', await order(staged, 'editorial'));
+  const { receipt } = await market.act(cal, 'order.place', await order(staged, 'exclusive'));
+  const paid = await market.act(sam, 'payout.request', { amount: 30 });
   await market.act(admin, 'payout.settle', { payout: paid.id, status: 'paid', reference: null });
   await market.act(sam, 'asset.kill', { asset: staged.id, reason: 'Staged' });
   for (let part = 0; part < 2; part++) await market.step({ step: 'kills.refund', through: 1 });
   const later = await publish(sam, 'later');
   await market.act(cal, 'order.place', await order(later, 'commercial'));
   await market.step({ step: 'debts.repay', account: 'sam' });
+  await market.act(admin, 'debt.pay', { receipt: receipt.id });
 
   const unwanted = await market.act(pia, 'payout.request', { amount: 5 });
   await market.act(pia, 'payout.cancel', { payout: unwanted.id });
+  await market.step({ step: 'file.mark', sha256: later.sha256, lost: true });
   await market.act(admin, 'asset.takedown', { asset: later.id, reason: 'Stolen' });
   await market.operator.submit('photos', 'Skip', ['{"to":1000}']);
 }

@@ -30,7 +30,10 @@ beforeAll(async () => {
 afterEach(() => jest.useRealTimers());
 
 describe('a receipt', () => {
-  const ALTERED: Record<Exclude<keyof Receipt, 'terms' | 'request'>, [unknown, blamed?: string]> = {
+  const ALTERED: Record<
+    Exclude<keyof Receipt, 'terms' | 'request' | 'refund'>,
+    [unknown, blamed?: string]
+  > = {
     id: [OTHER_ID],
     asset: [OTHER_ID],
     version: [2],
@@ -67,7 +70,7 @@ describe('a receipt', () => {
   });
 
   test('has a row here for each of its fields', () => {
-    const covered = [...Object.keys(ALTERED), 'terms', 'request'];
+    const covered = [...Object.keys(ALTERED), 'terms', 'request', 'refund'];
     expect(covered.sort()).toEqual(Object.keys(ReceiptSchema.shape).sort());
     expect(Object.keys(ALTERED_TERMS)).toEqual(Object.keys(Terms.shape));
   });
@@ -224,4 +227,27 @@ describe('a file', () => {
     await success(market.post(market.admin, `/v1/assets/${id}/kill`, { reason: 'Stolen' }));
     expect(await verdict()).toMatchObject({ ...origin, asset: { status: 'killed' } });
   });
+});
+
+test('a receipt that was saved at any point of its refund still verifies', async () => {
+  const { pia, cal, asset, receipt } = await sale();
+  const payout = await success(market.post(pia, '/v1/payouts', { amount: 50 }, 'all'));
+  await success(market.post(market.admin, `/v1/payouts/${payout.id}/settle`, { status: 'paid' }));
+  await success(market.post(pia, `/v1/assets/${asset.id}/kill`, { reason: 'Staged' }));
+  const owing = await market.read(cal, `/v1/licences/${receipt.id}`);
+  // The last is what version 0.1.0 gave out while a refund was owed.
+  const copies = [receipt, owing, { ...receipt, status: 'refunded' }];
+  const verdicts = () => Promise.all(copies.map((copy) => printer.verifyReceipt(copy)));
+  expect(await verdicts()).toMatchObject(Array(3).fill({ genuine: true, standing: 'killed' }));
+  const early = { ...sold.receipt, refund: owing.refund };
+  expect(await printer.verifyReceipt(early)).toMatchObject({ genuine: false, field: 'refund' });
+  const overstated = { ...owing, refund: { paid: 50, owed: 0 } };
+  expect(await printer.verifyReceipt(overstated)).toMatchObject({
+    genuine: false,
+    field: 'refund',
+  });
+
+  await market.mint(pia, 50);
+  await market.post(pia, '/v1/payouts', { amount: 1 }, 'debts-first');
+  expect(await verdicts()).toMatchObject(Array(3).fill({ genuine: true, standing: 'refunded' }));
 });

@@ -86,6 +86,16 @@ const TRIES: Partial<Record<Limit, (n: number) => Promise<Answer>>> = {
     const { id } = await market.publish(pia, { caption: text(LIMITS.captionLength) });
     return repeated(n - 1, (index) => correct(id, { title: `v${index}` }));
   },
+  async repricingsPerAsset(n) {
+    const { id } = await market.publish(pia);
+    return repeated(n, (index) => correct(id, { prices: { editorial: 100 + index } }));
+  },
+  async workingKeys(n) {
+    const cal = await market.register('customer');
+    const add = () => market.post(cal, '/v1/keys', { label: 'desk', scopes: ['read'] });
+    await Promise.all(list(10, () => repeated(Math.floor((n - 2) / 10), add)));
+    return repeated(((n - 2) % 10) + 1, add);
+  },
   topicLength: (n) => asAdmin('POST', '/v1/topics', { name: text(n) }),
   topicDepth: (n) => asAdmin('POST', '/v1/topics', { name: list(n, String).join('/') }),
   topicsPerFilter: async (n) => feed(`topic=${(await topics(n)).join()}`),

@@ -37,6 +37,7 @@ const OPEN = 'open';
 const NONE = 'z'.repeat(20);
 const reason = { reason: 'A test' };
 const password = { password: 'long enough' };
+const change = { ...password, currentPassword: password.password };
 const newKey = () => generateKey().publicKey;
 
 let asset: Json;
@@ -83,10 +84,12 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'PUT /v1/me/profile': [anyone('keys'), json({})],
   'DELETE /v1/me/profile': [anyone('keys')],
   'POST /v1/profiles': [anyone('keys'), json({})],
-  'PUT /v1/me/password': [anyone(), json(password)],
-  'POST /v1/passwords': [anyone(), json(password)],
+  'PUT /v1/me/password': [anyone(), json(change)],
+  'POST /v1/passwords': [anyone(), json(change)],
   'GET /v1/keys': [anyone('keys')],
   'POST /v1/keys': [anyone('keys'), json({ label: 'more', scopes: ['keys'] })],
+  'DELETE /v1/sessions': [anyone()],
+  'GET /v1/keys/:id/dependents': [anyone('keys')],
   'DELETE /v1/keys/:id': [anyone('keys')],
 
   'POST /v1/assets': [PUBLISH, form({ topics: 'sport', editorial: 5 })],
@@ -142,6 +145,8 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'POST /v1/payouts/:id/cancel': [traders('payout')],
 
   'POST /v1/payouts/:id/settle': [ADMIN, json({ status: 'paid' })],
+  'GET /v1/debts': [ADMIN],
+  'POST /v1/debts/:id/pay': [ADMIN],
   'GET /v1/accounts': [ADMIN],
   'PATCH /v1/accounts/:name': [ADMIN, json({ status: 'suspended' })],
   'POST /v1/accounts/:name/reset': [ADMIN],
@@ -171,10 +176,11 @@ const ACTION_ROWS: { [A in Action]: [Rule, (by: Credential) => InputOf<A> | Prom
       () => ({ publicKey: newKey(), label: 'a', scopes: ['keys'], expiresAt: null }),
     ],
     'key.revoke': [anyone('keys'), () => ({ key: NONE })],
+    'sessions.end': [anyone(), () => ({})],
     'profile.set': [anyone('keys'), () => ({ hash: null })],
     'password.set': [
       anyone(),
-      ({ account }) => success(market.post(owners[account]!, '/v1/passwords', password)),
+      ({ account }) => success(market.post(owners[account]!, '/v1/passwords', change)),
     ],
     'subscription.create': [anyone('subscribe'), () => ({ ...nothing, name: 'desk', cursor: 0 })],
     'subscription.change': [anyone('subscribe'), () => ({ name: NONE, changes: {} })],
@@ -190,6 +196,8 @@ const ACTION_ROWS: { [A in Action]: [Rule, (by: Credential) => InputOf<A> | Prom
     'fee.set': [ADMIN, () => ({ feeBasisPoints: 0 })],
     'asset.takedown': [ADMIN, () => ({ asset: NONE, ...reason })],
     'payout.settle': [ADMIN, () => ({ payout: NONE, status: 'paid', reference: null })],
+    'fees.payout': [ADMIN, () => ({ amount: 1 })],
+    'debt.pay': [ADMIN, () => ({ receipt: NONE })],
     'asset.publish': [PUBLISH, () => publication(upload.file)],
     'asset.correct': [PUBLISH, () => ({ asset: asset.id, changes: {}, file: null, reason: null })],
     'asset.withdraw': [PUBLISH, () => ({ asset: asset.id, reason: null })],

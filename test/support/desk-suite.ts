@@ -186,17 +186,58 @@ export function deskSuite(at: (gateway: number) => Market): void {
     });
   });
 
+  test('polling a statement through any gateway sees each sale once', async () => {
+    const pia = await at(0).register('photographer');
+    const buyers = await Promise.all([0, 1, 2, 3].map((index) => at(index).customerWith(1000)));
+    const assets = await Promise.all(Array.from({ length: 12 }, () => at(0).publish(pia)));
+    const offers = (index: number) => at(index).read(pia, `/v1/assets/${assets[0]!.id}/offers`);
+    expect((await offers(1)).earlierLicences).toBe(0);
+
+    let isSelling = true;
+    const selling = Promise.all(
+      buyers.map(async (buyer, index) => {
+        const ids: string[] = [];
+        for (const asset of assets) ids.push((await success(at(index).order(buyer, asset))).id);
+        return ids;
+      }),
+    ).finally(() => (isSelling = false));
+    const seen: string[] = [];
+    for (let turn = 0, after = '', goOn = true; goOn; turn++) {
+      const wasSelling = isSelling;
+      const page = await at(turn).read(pia, `/v1/statement?limit=5&after=${after}`);
+      seen.push(...page.items.map(({ source }: { source: string }) => source));
+      [after, goOn] = [page.cursor, wasSelling || page.more];
+    }
+    expect(seen.sort()).toEqual((await selling).flat().sort());
+    expect((await offers(1)).earlierLicences).toBe(buyers.length);
+  });
+
   test('a password is changed, and an account suspended and reset with its coins kept', async () => {
     const { admin } = at(0);
     const cal = await at(0).customerWith(9);
     const path = `/v1/accounts/${cal.account}`;
     const logIn = async (password: string) =>
       (await at(1).call('POST', '/v1/sessions', { json: { name: cal.account, password } })).status;
-    const set = async (key: string, password: string) =>
-      (await at(1).call('PUT', '/v1/me/password', { token: cal.token, key, json: { password } }))
-        .status;
-    expect([await set('a', 'first secret'), await set('b', 'second secret')]).toEqual([200, 200]);
-    expect([await set('b', 'second secret'), await set('b', 'third secret')]).toEqual([200, 409]);
+    const set = async (key: string, password: string, currentPassword?: string) => {
+      const json = { password, currentPassword };
+      const { body } = await at(1).call('PUT', '/v1/me/password', { token: cal.token, key, json });
+      return body.code ?? 'set';
+    };
+    expect([
+      await set('a', 'first secret'),
+      await set('b', 'second secret'),
+      await set('b', 'second secret', 'a guess'),
+      await set('b', 'second secret', 'first secret'),
+      await set('b', 'second secret', 'first secret'),
+      await set('b', 'third secret', 'second secret'),
+    ]).toEqual([
+      'set',
+      'password_required',
+      'wrong_password',
+      'set',
+      'set',
+      'idempotency_conflict',
+    ]);
     expect([await logIn('first secret'), await logIn('second secret')]).toEqual([401, 201]);
 
     await success(patch(admin, path, { status: 'suspended' }));

@@ -17,14 +17,16 @@ export class Books {
   /** The rarer things that have happened, so that a test can tell that it reached them. */
   readonly met = new Set<string>();
   private readonly balances = new Map<string, number>();
-  private readonly debts: { seller: string; customer: string; coins: number }[] = [];
+  private readonly debts: { debtor: string; creditor: string; coins: number; sale: Sale }[] = [];
 
-  wallet(account: string): { balance: number; onHold: number; owes: number } {
-    const debts = this.debts.filter(({ seller }) => seller === account);
+  wallet(account: string): { balance: number; onHold: number; owes: number; owed: number } {
+    const total = (side: 'debtor' | 'creditor') =>
+      this.debts.reduce((sum, debt) => sum + (debt[side] === account ? debt.coins : 0), 0);
     return {
       balance: this.balances.get(account) ?? 0,
-      onHold: this.pending(account).reduce((total, { amount }) => total + amount, 0),
-      owes: debts.reduce((total, { coins }) => total + coins, 0),
+      onHold: this.pending(account).reduce((sum, { amount }) => sum + amount, 0),
+      owes: total('debtor'),
+      owed: total('creditor'),
     };
   }
 
@@ -39,9 +41,9 @@ export class Books {
   }
 
   repay(account: string): void {
-    for (const debt of this.debts.filter(({ seller }) => seller === account)) {
+    for (const debt of this.debts.filter(({ debtor }) => debtor === account)) {
       const coins = Math.min(debt.coins, this.wallet(account).balance);
-      this.move(account, debt.customer, coins);
+      this.move(account, debt.creditor, coins);
       debt.coins -= coins;
       if (coins > 0) this.met.add(debt.coins > 0 ? 'debt paid in part' : 'debt paid off');
     }
@@ -52,18 +54,40 @@ export class Books {
     this.move(customer, 'platform', fee);
   }
 
-  refund({ customer, photographer: seller, price, fee }: Sale): void {
-    const net = price - fee;
-    for (const payout of this.pending(seller).reverse()) {
-      if (this.spendable(seller) >= net) break;
-      this.close(payout, 'cancelled');
-      this.met.add('payout taken for a refund');
+  refund(sale: Sale): void {
+    const { customer, photographer, price, fee } = sale;
+    const shares = [
+      [photographer, price - fee],
+      ['platform', fee],
+    ] as const;
+    for (const [payer, share] of shares) {
+      for (const payout of this.pending(payer).reverse()) {
+        if (this.spendable(payer) >= share) break;
+        this.close(payout, 'cancelled');
+        this.met.add('payout taken for a refund');
+      }
+      this.repay(payer);
     }
-    const paid = Math.min(net, this.spendable(seller));
-    this.move(seller, customer, paid);
-    this.move('platform', customer, fee);
-    if (paid < net) this.debts.push({ seller, customer, coins: net - paid });
-    if (fee > 0) this.met.add('fee refunded');
+    for (const [debtor, share] of shares) {
+      const paid = Math.min(share, this.wallet(debtor).balance);
+      this.move(debtor, customer, paid);
+      if (paid < share) this.debts.push({ debtor, creditor: customer, coins: share - paid, sale });
+      if (debtor === 'platform' && fee > 0) this.met.add(paid < fee ? 'fee owed' : 'fee refunded');
+    }
+  }
+
+  /** Gives a refusal's code, unless the fees have paid what the seller owes the customer. */
+  advance(sale: Sale): string | undefined {
+    const debt = this.debts.find(
+      (one) =>
+        one.sale === sale && ![one.debtor, one.creditor].includes('platform') && one.coins > 0,
+    );
+    if (!debt) return 'nothing_owed';
+    if (this.spendable('platform') < debt.coins) return 'insufficient_coins';
+    this.move('platform', debt.creditor, debt.coins);
+    debt.creditor = 'platform';
+    this.met.add('debt paid from the fees');
+    return undefined;
   }
 
   hold(account: string, amount: number): Payout {

@@ -7,7 +7,7 @@ import { type Answer, type Step, STEP_CHANNEL } from '../../protocol/batch';
 import { byChannel, type Channel } from '../../protocol/channels';
 import { sha256Hex } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
-import { auditedBalances, sum } from '../conformance/books';
+import { auditedBalances, postedRows, statementOf, sum } from '../conformance/books';
 import {
   codeOf,
   orderFor,
@@ -44,6 +44,9 @@ export class History {
   private readonly assets = new Map<number, Asset>();
   /** Their ids, in the model's order. */
   private readonly payouts = new Set<string>();
+  private readonly receipts = new Set<string>();
+  /** By account: a reader that takes one page now and then, and the rows that it has seen. */
+  private readonly readers = new Map<string, { cursor: string; seen: string[] }>();
   private readonly accounts: { name: string }[];
 
   constructor(
@@ -55,6 +58,7 @@ export class History {
 
   async play(move: Move): Promise<void> {
     if (move.kind === 'send') return this.send(move.channel);
+    if (move.kind === 'poll') return this.poll(this.accounts[move.who].name, move.limit);
     const item = await this.itemFor(move);
     if (!item) return;
     this.queues[item.channel].push(item);
@@ -77,7 +81,10 @@ export class History {
       expect(answer).toEqual(this.firstAnswers.get(sent) ?? answer);
       this.firstAnswers.set(sent, answer);
       if (codeOf(answer) !== 'ok') continue;
-      if (wish?.kind === 'payout') this.payouts.add(valueOf<Payout>(answer).id);
+      if (wish?.kind === 'payout' || wish?.kind === 'fees')
+        this.payouts.add(valueOf<Payout>(answer).id);
+      if (wish?.kind === 'order')
+        this.receipts.add(valueOf<Results['order.place']>(answer).receipt.id);
       if (wish?.kind !== 'publish' || this.assets.has(wish.file)) continue;
       const { asset: id } = valueOf<Results['asset.publish']>(answer);
       this.assets.set(wish.file, (await this.market.reader.query('photos', 'Asset', { id }))!);
@@ -87,7 +94,21 @@ export class History {
 
   /** Rows never change, so one that is wrong is still wrong at the end. */
   async checkStatements(): Promise<void> {
-    await auditedBalances(this.market, ...this.accounts);
+    const { market, accounts, readers } = this;
+    await auditedBalances(market, ...accounts);
+    for (const account of accounts) {
+      const { cursor, seen } = readers.get(account.name) ?? { cursor: '', seen: [] };
+      const { rows } = await postedRows(market, account, cursor);
+      const all = (await statementOf(market, account)).map(({ id }) => id);
+      expect([...seen, ...rows.map(({ id }) => id)].sort()).toEqual(all.sort());
+    }
+  }
+
+  private async poll(account: string, limit: number): Promise<void> {
+    const { cursor: after, seen } = this.readers.get(account) ?? { cursor: '', seen: [] };
+    const query = { account, after, limit, posted: true };
+    const { cursor, items } = await this.market.reader.query('trades', 'Statement', query);
+    this.readers.set(account, { cursor, seen: [...seen, ...items.map(({ id }) => id)] });
   }
 
   private async checkWallets(): Promise<void> {
@@ -109,7 +130,7 @@ export class History {
     expect(wallets).toMatchObject(accounts.map(({ name }) => model.books.wallet(name)));
   }
 
-  private async itemFor(move: Exclude<Move, { kind: 'send' }>): Promise<Item | undefined> {
+  private async itemFor(move: Exclude<Move, { kind: 'send' | 'poll' }>): Promise<Item | undefined> {
     const { market, model, people } = this;
     const { admin } = market;
     const by = people['who' in move ? move.who : 0];
@@ -193,6 +214,17 @@ export class History {
       case 'payout': {
         const amount = Math.max(1, model.books.wallet(by.name).balance - move.leave);
         return request(by, 'payout.request', { amount }, { kind: 'payout', amount });
+      }
+      case 'fees': {
+        const amount = Math.max(1, model.books.wallet(FEE_ACCOUNT).balance);
+        return request(admin, 'fees.payout', { amount }, { kind: 'fees', amount });
+      }
+      case 'advance': {
+        const { items } = await market.reader.query('trades', 'Debts', {});
+        const receipt = items[pick % items.length]?.receipt;
+        if (!receipt) return undefined;
+        const sale = [...this.receipts].indexOf(receipt);
+        return request(admin, 'debt.pay', { receipt }, { kind: 'advance', sale });
       }
       case 'close': {
         const { status } = move;

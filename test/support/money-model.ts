@@ -14,7 +14,8 @@ export type Wish =
   | { kind: 'publish'; file: number; prices: Prices }
   | { kind: 'kill'; file: number }
   | { kind: 'order'; file: number; licence: Licence; price: number; earlier: number | null }
-  | { kind: 'payout'; amount: number }
+  | { kind: 'payout' | 'fees'; amount: number }
+  | { kind: 'advance'; sale: number }
   | { kind: 'close'; payout: number; status: 'paid' | 'rejected' | 'cancelled' };
 type WishTo<K> = Extract<Wish, { kind: K }>;
 
@@ -42,6 +43,7 @@ export class MoneyModel {
   readonly books = new Books();
   readonly mints: (WishTo<'mint'> & { isFreed?: true; isVoid?: true })[] = [];
   readonly kills: ModelAsset[] = [];
+  readonly sales: Sale[] = [];
   private credited = 0;
   /** Each kill takes two steps: one closes the sale, and the next refunds. */
   private killSteps = 0;
@@ -124,10 +126,16 @@ export class MoneyModel {
       }
       case 'order':
         return this.order(by, wish);
+      case 'fees':
       case 'payout': {
-        const missing = wish.amount - this.books.spendable(by);
+        const account = wish.kind === 'fees' ? 'platform' : by;
+        const missing = wish.amount - this.books.spendable(account);
         if (missing > 0) return no('insufficient_coins', { missing });
-        return yes({ ...this.books.hold(by, wish.amount) });
+        return yes({ ...this.books.hold(account, wish.amount) });
+      }
+      case 'advance': {
+        const refused = this.books.advance(this.sales[wish.sale]);
+        return refused ? no(refused) : yes({ creditor: 'platform' });
       }
       case 'close': {
         const payout = this.books.payouts[wish.payout];
@@ -183,6 +191,7 @@ export class MoneyModel {
       earlierLicences,
     };
     this.books.sell(receipt);
+    this.sales.push(receipt);
     asset.sold = licence === 'exclusive';
     asset.receipts.set(`${by} ${licence}`, receipt);
     return yes({ created: true, receipt });

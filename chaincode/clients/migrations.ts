@@ -1,0 +1,54 @@
+import type { KeyOrigin } from '../../protocol/account';
+import type { Action, Results } from '../../protocol/actions';
+import { defineMigration } from '../runtime/definition';
+import { type OutcomeRecord, pipelineTables } from '../runtime/tables';
+import { replacesReset } from './revocation';
+import { accounts, keys, revokedAt } from './tables';
+
+interface Made {
+  account: string;
+  id: string;
+  origin: KeyOrigin;
+}
+
+function keyMadeBy({ action, outcome }: OutcomeRecord, account: string): Made | undefined {
+  if (!outcome.ok) return undefined;
+  const result = <A extends Action>(_: A): Results[A] => outcome.value as Results[A];
+  switch (action) {
+    case 'session.open':
+      return { account, id: result(action).id, origin: 'password' };
+    case 'key.add':
+      return { account, id: result(action).id, origin: 'key' };
+    case 'password.set':
+      return { account, id: result(action).loginKey, origin: 'key' };
+    case 'account.reset':
+      return { account: result(action).account.name, id: result(action).key.id, origin: 'reset' };
+    default:
+      return undefined;
+  }
+}
+
+/** In format 1 a key does not say where it came from, but the request that made it has an outcome. */
+export const migrations = [
+  defineMigration(keys, (key, [account = ''], { state }) => {
+    state.put(keys.at(account, key.id), { ...key, origin: 'registration', grantedBy: null });
+  }),
+
+  defineMigration(pipelineTables.clients.outcomes, async (record, [signer = ''], { state }) => {
+    const made = keyMadeBy(record, signer);
+    if (!made) return;
+    const { account, id, origin } = made;
+    const key = await state.require(keys.at(account, id));
+    const grantedBy = origin === 'reset' ? null : record.key;
+    state.put(keys.at(account, id), { ...key, origin, grantedBy });
+  }),
+
+  // A reset token whose owner has her own way in by now ends, as it would have under these rules.
+  defineMigration(keys, async (key, [name = ''], { state, now }) => {
+    if (key.grantedBy === null || !replacesReset(key)) return;
+    const account = await state.require(accounts.at(name));
+    const granter = await state.require(keys.at(name, key.grantedBy));
+    if (granter.origin !== 'reset' || revokedAt(key, account) !== null) return;
+    state.put(keys.at(name, granter.id), { ...granter, revokedAt: granter.revokedAt ?? now });
+  }),
+];

@@ -1,0 +1,12 @@
+import { defineMigration } from '../runtime/definition';
+import { feed, lineages } from './tables';
+
+export const migrations = [
+  // In format 1 only the feed says which versions were repricings.
+  defineMigration(feed, async ({ type, asset, version }, _, { state }) => {
+    if (type !== 'repriced') return;
+    const lineage = await state.require(lineages.at(asset));
+    const repricings = [...(lineage.repricings ?? []), version];
+    state.put(lineages.at(asset), { ...lineage, repricings });
+  }),
+];
