@@ -10,6 +10,8 @@ import { type Field, fields, printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
 import { time } from '../views/units';
 
+const RESET_ADVICE = 'An admin has seen this token. It ends when you run: hyperpubsub password';
+
 function accountField({ name, role, status }: PublicAccount): Field {
   return status === 'active'
     ? ['Account', `${name}, ${role}`, 'strong']
@@ -25,6 +27,7 @@ export async function whoami(options: GlobalOptions): Promise<void> {
     ['Key', `${key.id} (${key.label})`],
     ['Scopes', key.scopes.join(', ')],
     ['Expires', key.expiresAt && time(key.expiresAt)],
+    ['Reset', key.origin === 'reset' ? RESET_ADVICE : null, 'caution'],
     ['Gateway', gateways.join(', ')],
     ['Profile', profile ?? 'none: a token is in use'],
   ]);

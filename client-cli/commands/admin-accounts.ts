@@ -14,7 +14,11 @@ export async function suspend(options: GlobalOptions, given: string): Promise<vo
   const account = await sendSetting(session, ['admin suspend', name], (request) =>
     session.client.admin.suspend(name, request),
   );
-  printResult(options, account, `${name} is suspended.`);
+  printResult(
+    options,
+    account,
+    `${name} is suspended. Its assets are off sale, and nothing is paid out to it.`,
+  );
 }
 
 export async function unsuspend(options: GlobalOptions, given: string): Promise<void> {
@@ -43,7 +47,7 @@ export async function reset(
     if (!options.json) {
       note(
         `${name} is reset. Its owner saves this token with: hyperpubsub login ${shellWord(name)} --token-stdin`,
-        'The token is shown only this once:',
+        'That gives her a key of her own, and ends the token. It is shown only this once:',
       );
     }
     printResult(options, { account, key, token }, token);

@@ -10,6 +10,7 @@ import {
   currentProfileName,
   makeCurrent,
   readProfile,
+  requireProfile,
   type SavedProfile,
   saveProfile,
 } from '../home/profiles';
@@ -17,11 +18,9 @@ import { type Account, Client, createToken, type WriteOptions } from '../library
 import { chooseGateways, namedProfile, transport } from '../session';
 import { note, printResult } from '../terminal/output';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
-import { readGivenToken } from './given-token';
+import { identify, readGivenToken, vetGivenToken } from './given-token';
 import { choosePassword } from './password';
-
-/** Labels are permanent and visible to the channel, so the computer's name is not volunteered. */
-const DEFAULT_LABEL = 'command line';
+import { DEFAULT_LABEL, exchangeResetToken, isExchanging } from './reset-token';
 
 interface LoginOptions extends GlobalOptions {
   passwordStdin?: boolean;
@@ -71,9 +70,17 @@ export async function login(
 
 async function saveToken(options: GlobalOptions, name: string): Promise<void> {
   const place = await findPlace(options, name);
-  const { token, account } = await readGivenToken(options, place);
-  const saved = await saveProfile(namedProfile(options) ?? place.account, { ...place, token });
+  const profile = { ...place, token: await readGivenToken(place) };
+  const wanted = namedProfile(options) ?? place.account;
+  const isReset =
+    (await isExchanging(profile)) || (await vetGivenToken(options, profile)).key.origin === 'reset';
+  const saved = await (isReset
+    ? exchangeResetToken(options, wanted, profile)
+    : saveProfile(wanted, profile));
+  const { account } = await identify(options, await requireProfile(saved.name));
   await switchTo(options, place, 'Logged in as', { account, ...saved });
+  if (isReset && !options.json)
+    note('To log in elsewhere too, set a password: hyperpubsub password');
 }
 
 /** Settles which market is meant, and that there is room for its key, before asking anything. */

@@ -3,28 +3,29 @@ import { type RefusalCode, REFUSAL_STATUS, unwrap } from '../../protocol/refusal
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { profileNames, readProfile, type SavedProfile } from '../home/profiles';
-import { type Account, Client, type Me, RefusalError } from '../library';
+import { Client, type Me, RefusalError } from '../library';
 import { namedProfile, transport } from '../session';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
 
 type Place = Omit<SavedProfile, 'token'>;
 
-/** Takes a token that someone handed over, once it is known to work and to be safe to save. */
-export async function readGivenToken(
-  options: GlobalOptions,
-  place: Place,
-): Promise<{ token: string; account: Account }> {
+export async function readGivenToken(place: Place): Promise<string> {
   const token = (await (hasTerminal() ? askSecret('Token: ') : readStdin())).trim();
   const owner = unwrap(readToken(token)).account;
   if (owner !== place.account) {
     throw new UsageError(`This token is for ${owner}, not ${place.account}.`);
   }
-  const { account } = await identify(options, { ...place, token });
-  await spareWorkingKeys(options, { ...place, token });
-  return { token, account };
+  return token;
 }
 
-function identify(options: GlobalOptions, profile: SavedProfile): Promise<Me> {
+/** Checks that a token which someone handed over works, and is safe to save. */
+export async function vetGivenToken(options: GlobalOptions, given: SavedProfile): Promise<Me> {
+  const me = await identify(options, given);
+  await spareWorkingKeys(options, given);
+  return me;
+}
+
+export function identify(options: GlobalOptions, profile: SavedProfile): Promise<Me> {
   return new Client({ ...profile, ...transport(options) }).me();
 }
 

@@ -32,6 +32,15 @@ export async function request(options: GlobalOptions, given: string): Promise<vo
   report(options, payout);
 }
 
+export async function payOutFees(options: GlobalOptions, given: string): Promise<void> {
+  const amount = argument(typed(PayoutAmount), given, 'AMOUNT');
+  const session = await openSession(options);
+  const payout = await sendOnce(session, ['admin payout', amount], (once) =>
+    session.client.admin.payOutFees(amount, once),
+  );
+  report(options, payout);
+}
+
 export async function list(
   options: GlobalOptions & { status?: string; account?: string },
 ): Promise<void> {

@@ -31,9 +31,15 @@ export function defineAccounts(program: Command): void {
     .action(lazily(async () => (await import('../commands/enrol.js')).login));
 
   program
+    .command('logout')
+    .description("end this computer's login; named tokens stay")
+    .option('--everywhere', 'end every login of the account')
+    .action(lazily(async () => (await import('../commands/keys.js')).logOut));
+
+  program
     .command('password')
-    .description('change the password, or set a first one')
-    .option('--password-stdin', 'read the new password from standard input')
+    .description('change the password and end the other logins, or set a first one')
+    .option('--password-stdin', 'read the present password, if any, and the new one, a line each')
     .action(lazily(async () => (await import('../commands/password.js')).password));
 
   program
@@ -77,7 +83,8 @@ export function defineAccounts(program: Command): void {
     .action(lazily(async () => (await import('../commands/keys.js')).create));
   keys
     .command('revoke')
-    .description('end a key for good')
+    .description('end a key for good, with all that was got through it')
     .argument('<id>')
+    .option('-y, --yes', 'do not ask')
     .action(lazily(async () => (await import('../commands/keys.js')).revoke));
 }

@@ -47,6 +47,11 @@ function defineCoins(admin: Command): void {
     .option('--account <name>')
     .action(lazily(async () => (await import('../commands/payouts.js')).list));
   admin
+    .command('payout')
+    .description('ask for fees to be paid out')
+    .argument('<amount>', 'in whole coins, which are on hold until `admin pay` or `admin reject`')
+    .action(lazily(async () => (await import('../commands/payouts.js')).payOutFees));
+  admin
     .command('pay')
     .description('record that the money for a payout was sent')
     .argument('<payout>')
@@ -58,6 +63,17 @@ function defineCoins(admin: Command): void {
     .argument('<payout>')
     .option('--reason <text>', 'it stays on the ledger')
     .action(lazily(async () => (await import('../commands/payouts.js')).reject));
+
+  const debts = admin.command('debts').description('see who owes whom for refunds, or pay a debt');
+  debts
+    .command('list', { isDefault: true })
+    .description('list the debts')
+    .action(lazily(async () => (await import('../commands/debts.js')).list));
+  debts
+    .command('pay')
+    .description("pay a seller's debt from the fees, which she then owes instead")
+    .argument('<receipt>')
+    .action(lazily(async () => (await import('../commands/debts.js')).pay));
 }
 
 function defineSettings(admin: Command): void {
@@ -86,7 +102,7 @@ function defineSettings(admin: Command): void {
 function defineAccounts(admin: Command): void {
   admin
     .command('suspend')
-    .description('stop an account from acting')
+    .description('stop an account from acting, selling and being paid out')
     .argument('<name>')
     .action(lazily(async () => (await import('../commands/admin-accounts.js')).suspend));
   admin

@@ -4,6 +4,7 @@ import { plural } from '../../protocol/text';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { embargoField, headline } from './asset';
+import { refundProgress } from './order';
 import { coins, exactTime, fileSize, time } from './units';
 
 const RULE = '!'.repeat(40);
@@ -63,8 +64,15 @@ export function correctionNotice({ cursor, asset }: Notice, before: Asset | unde
   ];
 }
 
+function refundState(refund: Notice['refund']): string {
+  if (!refund) return 'under way; see: hyperpubsub licences';
+  return refund.paid + refund.owed === 0
+    ? 'none, as the licence had expired'
+    : refundProgress(refund);
+}
+
 /** Framed and in capitals, so that it stands out in a log or a mail as well as in colour. */
-export function killNotice({ cursor, asset }: Notice): Line[] {
+export function killNotice({ cursor, asset, refund }: Notice): Line[] {
   const alarm = (text: string): Line => ({ text, style: 'alarm' });
   return [
     alarm(RULE),
@@ -74,7 +82,8 @@ export function killNotice({ cursor, asset }: Notice): Line[] {
       ['File', asset.fileName],
       ['Reason', asset.reason, 'alarm'],
       ['Killed', `${time(asset.updatedAt)} by ${asset.editedBy ?? asset.photographer}`],
-      ['What to do', 'Remove it wherever it is used or stored. The refund is automatic.'],
+      ['What to do', 'Remove it wherever it is used or stored.'],
+      ['Refund', refundState(refund)],
     ]),
     alarm(RULE),
     '',

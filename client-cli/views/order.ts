@@ -1,12 +1,12 @@
 import type { Asset } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { plural } from '../../protocol/text';
-import type { Receipt } from '../../protocol/trade';
+import type { Receipt, Refund } from '../../protocol/trade';
 import type { LicenceOffer } from '../library/order';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { embargoField, headline } from './asset';
-import { coins, duration, exactTime, time } from './units';
+import { coins, duration, exactTime, number, time } from './units';
 
 /** All that a customer agrees to. It goes to stderr, with the question. */
 export function offerDetails({ asset, earlierLicences }: Offers, offer: LicenceOffer): Line[] {
@@ -49,8 +49,18 @@ export function receiptDetails(receipt: Receipt, boughtNow: boolean): Line[] {
   ];
 }
 
-function standing({ status }: Receipt, asset: Asset): Field {
+export function refundProgress({ paid, owed }: Refund): string {
+  return owed === 0
+    ? `${coins(paid)} refunded`
+    : `${coins(paid)} paid back so far, and ${number(owed)} still owed`;
+}
+
+function standing({ status, refund }: Receipt, asset: Asset): Field {
   if (status === 'refunded') return ['Status', 'KILLED and refunded: do not use', 'alarm'];
+  if (refund) return ['Status', `KILLED: do not use. ${refundProgress(refund)}`, 'alarm'];
+  if (status === 'expired' && asset.status === 'killed') {
+    return ['Status', 'expired, and KILLED: do not use', 'alarm'];
+  }
   if (asset.status === 'killed') return ['Status', 'KILLED: do not use. A refund follows', 'alarm'];
   return ['Status', status, status === 'active' ? 'good' : 'caution'];
 }

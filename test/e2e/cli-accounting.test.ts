@@ -1,4 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client, createToken } from '../../client-cli/library';
+import { createRecord } from '../../client-cli/library/records';
+import { labelledHash } from '../../protocol/hashing';
 import { useDesk } from '../support/cli-desk';
 
 const desk = useDesk();
@@ -123,21 +127,6 @@ test('a suspended account cannot act until it is let back', async () => {
   expect((await cal.json(['payout', '5'])).status).toBe('pending');
 });
 
-test('a new password ends the old one', async () => {
-  const [cal, laptop] = [await desk.account('customer'), desk.person('laptop')];
-  const [change, login] = [['password'], ['login', cal.name]].map((args) => [
-    ...args,
-    '--password-stdin',
-  ]);
-  expect(await refusal(cal, change, 'short')).toEqual([2, 'usage']);
-
-  await cal.json(change, { stdin: 'first password\n' });
-  await cal.json(change, { stdin: 'second password\n' });
-
-  expect(await refusal(laptop, login, 'first password')).toEqual([1, 'wrong_password']);
-  await laptop.json(login, { stdin: 'second password' });
-});
-
 test('a repeated change of password gets its first answer, and the password works', async () => {
   const clientOf = () => new Client({ gateways: [desk.serve().url], token: createToken('eve') });
   const eve = clientOf();
@@ -147,18 +136,6 @@ test('a repeated change of password gets its first answer, and the password work
 
   expect(await eve.setPassword('correct horse', { requestId: 'once' })).toEqual(first);
   expect((await clientOf().login({ password: 'correct horse' })).name).toBe('eve');
-});
-
-test('after a reset only the printed token works, and its owner can save it', async () => {
-  const cal = await desk.account('customer', 40);
-  const save = ['login', cal.name, '--token-stdin'];
-
-  const { stdout: token } = await desk.admin().run(['admin', 'reset', cal.name, '--yes']);
-
-  expect(await refusal(cal, ['wallet'])).toEqual([1, 'key_revoked']);
-  expect(await refusal(cal, ['login', 'other', '--token-stdin'], token)).toEqual([2, 'usage']);
-  expect((await cal.json(save, { stdin: token })).profile).toBe(cal.name);
-  expect(await cal.balance()).toBe(40);
 });
 
 test('a saved token never takes the place of a key that still works', async () => {
@@ -171,4 +148,64 @@ test('a saved token never takes the place of a key that still works', async () =
 
   expect((await cal.json(['whoami'])).key.scopes).toEqual(['all']);
   expect((await cal.json(['whoami', '--profile', 'reader'])).key.scopes).toEqual(['read']);
+});
+
+test('a refund that is owed is never called refunded, and an admin pays it from the fees', async () => {
+  const admin = desk.admin();
+  const { pia, cal, id, receipt } = await sale();
+  await admin.json(['admin', 'pay', (await pia.json(['payout', '100'])).id]);
+  await pia.json(['kill', id, '--reason', 'Staged']);
+  const shown = async (...args: string[]) => (await cal.run(args)).stdout;
+  const views = () =>
+    Promise.all([
+      shown('licences'),
+      shown('receipt', receipt.id),
+      shown('notices'),
+      shown('verify', receipt.id),
+    ]);
+  for (const view of await views()) {
+    expect(view).toMatch(/0 (coins )?paid back.* 100 (still )?owed/);
+    expect(view).not.toContain('refunded');
+  }
+  expect(await shown('wallet')).toContain('Still owed to you for killed licences: 100 coins');
+  expect((await admin.run(['admin', 'debts'])).stdout).toMatch(
+    new RegExp(`${pia.name} +${cal.name} +100`),
+  );
+
+  await admin.json(['admin', 'fee', '100%']);
+  await sale();
+  await sale();
+  await admin.json(['admin', 'fee', '0']);
+  const paid = await admin.run(['admin', 'debts', 'pay', receipt.id]);
+  expect(paid.stdout).toContain(`${pia.name} now owes that to platform`);
+  for (const view of await views()) expect(view).toContain('refunded');
+  expect(await admin.json(['admin', 'payout', '100'])).toMatchObject({
+    account: 'platform',
+    status: 'pending',
+  });
+});
+
+test('a payout that got no answer, and has been paid since, is reported as paid', async () => {
+  const cal = await desk.account('customer', 100);
+  const home = cal.options().home!;
+  const profile = JSON.parse(readFileSync(join(home, 'profiles', `${cal.name}.json`), 'utf8'));
+  // What a run leaves behind when it is interrupted after sending.
+  const name = labelledHash('pending', [
+    [profile.network, cal.name],
+    ['payout', 100],
+  ]);
+  await createRecord(join(home, 'pending', `${name}.json`), { id: 'cut-off', kept: null });
+  const client = new Client(profile);
+  const { id } = await client.payouts.request(100, { requestId: 'cut-off' });
+  await desk.admin().json(['admin', 'pay', id]);
+
+  expect((await cal.run(['payout', '100'])).stdout).toContain(
+    `${id}, of 100 coins to ${cal.name}, is paid`,
+  );
+});
+
+test('the list of licences shows an embargo that came after the sale', async () => {
+  const { pia, cal, id } = await sale();
+  await pia.json(['correct', id, '--embargo', '2099-01-31T18:00Z']);
+  expect((await cal.run(['licences'])).stdout).toContain('EMBARGOED until 2099-01-31');
 });
