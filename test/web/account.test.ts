@@ -86,9 +86,8 @@ describeBrowser("one's own account", () => {
     const cal = await site.market.register('customer');
     const page = await site.open(cal, '/account');
     await press(page, 'Revoke');
-    await press(page, 'Revoke token');
     await expectAlert(page, 'has no password');
-    await confirm(page, 'Cancel');
+    await page.keyboard.press('Escape');
 
     await page.getByLabel('New password').fill(' correct horse');
     await page.getByLabel('Type it again').fill('correct horse');
@@ -96,7 +95,7 @@ describeBrowser("one's own account", () => {
     await expectAlert(page, 'differ');
     await page.getByLabel('Type it again').fill(' correct horse');
     await page.keyboard.press('Enter');
-    await page.getByText('Your password is set.').waitFor();
+    await page.getByText('Your password is set').waitFor();
     await press(page, 'Revoke');
     await confirm(page, 'Revoke token');
 
@@ -105,6 +104,73 @@ describeBrowser("one's own account", () => {
     await page.getByLabel('Password').fill(' correct horse');
     await press(page, 'Log in');
     await rowWith(page, 'This login').waitFor();
+  });
+
+  test('a password is changed with the present one, and logging out everywhere leaves tokens', async () => {
+    const { market } = site;
+    const json = { name: 'mover', password: 'first secret' };
+    const here = await success(
+      market.call('POST', '/v1/accounts', { json: { ...json, role: 'customer' } }),
+    );
+    const there = await success(market.call('POST', '/v1/sessions', { json }));
+    const bot = await success(
+      market.post(there, '/v1/keys', { label: 'night bot', scopes: ['read'] }),
+    );
+    const statuses = () =>
+      Promise.all([here, there, bot].map(async (one) => (await market.get(one, '/v1/me')).status));
+    const page = await site.open(here, '/account');
+
+    await page.getByLabel('Present password').fill('a guess');
+    await page.getByLabel('New password').fill('second secret');
+    await page.getByLabel('Type it again').fill('second secret');
+    await press(page, 'Set password');
+    await expectAlert(page, 'present password is wrong');
+    await page.getByLabel('Present password').fill('first secret');
+    await press(page, 'Set password');
+    await page.getByText('your other logins have ended').waitFor();
+    expect(await statuses()).toEqual([200, 401, 200]);
+
+    await press(page, 'Log out everywhere');
+    await page.getByRole('dialog').getByText('night bot').waitFor();
+    await expectSound(page, 'log-out-everywhere');
+    await press(page, 'End all logins');
+    await page.getByRole('heading', { name: 'Log in' }).waitFor();
+    expect(await statuses()).toEqual([401, 401, 200]);
+  });
+
+  test('revoking a token shows first what was got through it', async () => {
+    const { market } = site;
+    const cal = await market.register('customer');
+    const grant = (by: { token: string }, label: string) =>
+      success(market.post(by, '/v1/keys', { label, scopes: ['all'] }));
+    const child = await grant(await grant(cal, 'night desk'), 'stringer');
+    const page = await site.open(cal, '/account');
+    await rowWith(page, 'stringer').getByText('night desk').waitFor();
+    await expectSound(page, 'tokens');
+
+    await rowWith(page, 'night desk')
+      .filter({ hasNotText: 'stringer' })
+      .getByRole('button')
+      .click();
+    await page.getByRole('dialog').getByText('stringer').waitFor();
+    await expectSound(page, 'revoke');
+    await confirm(page, 'Revoke token');
+    expect((await market.get(child, '/v1/me')).body.code).toBe('key_revoked');
+  });
+
+  test('the token from a reset leads to a password, and ends with that', async () => {
+    const { market } = site;
+    const cal = await market.register('customer');
+    const reset = await success(market.post(market.admin, `/v1/accounts/${cal.account}/reset`, {}));
+    const page = await site.open(reset, '/wallet');
+    await page.getByRole('heading', { name: 'Choose a password' }).waitFor();
+    await expectSound(page, 'after-reset');
+    await page.getByLabel('New password').fill('correct horse');
+    await page.getByLabel('Type it again').fill('correct horse');
+    await press(page, 'Set password');
+
+    await page.getByRole('heading', { name: 'Wallet' }).waitFor();
+    expect((await market.get(reset, '/v1/me')).body.code).toBe('key_revoked');
   });
 
   test('a narrow token is told what it cannot do', async () => {

@@ -1,4 +1,7 @@
 import type { VNode } from 'preact';
+import type { Key } from '../../../../protocol/account';
+import { useLoad } from '../api/hooks';
+import { getAll } from '../api/read';
 import { myAccount } from '../api/session';
 import { day, time } from '../ui/format';
 import { View } from '../ui/view';
@@ -6,8 +9,14 @@ import { PasswordCard } from './password-card';
 import { ProfileCard } from './profile-card';
 import { TokensCard } from './tokens-card';
 
+/** The API lists them by id, which is no order to a person. */
+async function newestFirst(): Promise<Key[]> {
+  return (await getAll<Key>('/v1/keys')).sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+}
+
 export function OwnAccountView(): VNode {
   const { name, role, createdAt, resetAt } = myAccount();
+  const keys = useLoad('keys', newestFirst);
   const lead = (
     <>
       <bdi>{name}</bdi>, {role} since {day(createdAt)}.
@@ -18,9 +27,9 @@ export function OwnAccountView(): VNode {
     <View title="Your account" lead={lead}>
       <div class="columns account-level">
         <ProfileCard />
-        <PasswordCard />
+        <PasswordCard onChange={keys.reload} />
       </div>
-      <TokensCard />
+      <TokensCard keys={keys} />
     </View>
   );
 }

@@ -1,16 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Key } from '../../../../protocol/account';
-import { useLoad } from '../api/hooks';
-import { getAll } from '../api/read';
+import type { Load } from '../api/hooks';
 import { me } from '../api/session';
-import { write } from '../api/write';
-import { DialogButton } from '../ui/dialog';
 import { number, time } from '../ui/format';
-import { Loaded, toast } from '../ui/states';
+import { Loaded } from '../ui/states';
 import { type Column, Table } from '../ui/table';
 import { Badge, Card } from '../ui/view';
 import { NewToken } from './new-token';
+import { LogOutEverywhere, Revoke } from './revoke';
 
 const isCurrent = ({ id }: Key): boolean => id === me.value?.key.id;
 
@@ -19,13 +17,21 @@ function ending({ revokedAt, expiresAt }: Key): string | undefined {
   return expiresAt !== null && Date.parse(expiresAt) <= Date.now() ? 'Expired' : undefined;
 }
 
-/** The API lists them by id, which is no order to a person. */
-async function newestFirst(): Promise<Key[]> {
-  return (await getAll<Key>('/v1/keys')).sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+const ORIGINS = { registration: 'Signing up', password: 'The password', reset: 'An admin’s reset' };
+
+function granter({ origin, grantedBy }: Key, all: Key[] = []): VNode | string {
+  if (origin !== 'key') return ORIGINS[origin];
+  const key = all.find(({ id }) => id === grantedBy);
+  return key ? (
+    <span>
+      <bdi>{key.label}</bdi>, of {time(key.createdAt)}
+    </span>
+  ) : (
+    ''
+  );
 }
 
-export function TokensCard(): VNode {
-  const keys = useLoad('keys', newestFirst);
+export function TokensCard({ keys }: { keys: Load<Key[]> }): VNode {
   const [showsEnded, setShowsEnded] = useState(false);
   const columns: Column<Key>[] = [
     {
@@ -37,6 +43,7 @@ export function TokensCard(): VNode {
       ),
     },
     { title: 'Scopes', cell: ({ scopes }) => scopes.join(', ') },
+    { title: 'Granted by', cell: (key) => granter(key, keys.data) },
     { title: 'Made', cell: ({ createdAt }) => time(createdAt) },
     { title: 'Expires', cell: ({ expiresAt }) => (expiresAt ? time(expiresAt) : 'Never') },
     {
@@ -49,7 +56,17 @@ export function TokensCard(): VNode {
     },
   ];
   return (
-    <Card title="Tokens" actions={keys.data && <NewToken onChange={keys.reload} />}>
+    <Card
+      title="Tokens"
+      actions={
+        keys.data && (
+          <>
+            <LogOutEverywhere keys={keys.data} />
+            <NewToken onChange={keys.reload} />
+          </>
+        )
+      }
+    >
       <p class="muted">A token lets a program or a colleague act as you. Each login has one too.</p>
       <Loaded of={keys}>
         {(all) => {
@@ -77,27 +94,5 @@ export function TokensCard(): VNode {
         }}
       </Loaded>
     </Card>
-  );
-}
-
-function Revoke({ target, onDone }: { target: Key; onDone: () => void }): VNode {
-  async function revoke(): Promise<void> {
-    await write('DELETE', `/v1/keys/${target.id}`);
-    toast('The token is revoked.');
-    onDone();
-  }
-  return (
-    <DialogButton
-      label="Revoke"
-      title={`Revoke “${target.label}”?`}
-      submit="Revoke token"
-      isDangerous
-      onSubmit={revoke}
-    >
-      <p>It stops working at once, and for good. Tokens that were made with it keep working.</p>
-      {isCurrent(target) && (
-        <p class="notice warn">You are logged in with it, so this logs you out.</p>
-      )}
-    </DialogButton>
   );
 }

@@ -48,7 +48,7 @@ function Suspension({ account: { name, status }, onChange }: AccessProps): VNode
       >
         <p>
           {isActive
-            ? 'It is locked out at once, until you let it act again. Its pictures stay on sale unless they are killed.'
+            ? 'It is locked out at once, until you let it act again. Until then its pictures are off sale, and nothing is paid out to it.'
             : 'Its password and tokens work again.'}
         </p>
       </DialogButton>
@@ -66,7 +66,7 @@ function Reset({ account: { name }, onChange }: AccessProps): VNode {
         submit="Reset account"
         isDangerous
         make={() => write<Session>('POST', `${accountPath(name)}/reset`, {}).finally(onChange)}
-        advice={`Hand it to ${name}, who logs in with it and sets a new password.`}
+        advice={`Hand it to ${name}, who logs in with it and sets a new password. That ends the token.`}
         ifLost="The account was reset, but the reply with its token was lost. Reset it again to get another."
       >
         <p>

@@ -60,11 +60,12 @@ export function AccountView(): VNode {
 function WalletFigures({ account }: { account: string }): VNode {
   return (
     <Loaded of={useGet<Wallet>('/v1/wallet', { account })}>
-      {({ balance, onHold, owes }) => (
+      {({ balance, onHold, owes, owed }) => (
         <dl class="figures">
           <Figure label="Balance">{coins(balance)}</Figure>
           <Figure label="On hold">{coins(onHold)}</Figure>
           <Figure label="Owes in refunds">{coins(owes)}</Figure>
+          <Figure label="Is owed in refunds">{coins(owed)}</Figure>
         </dl>
       )}
     </Loaded>

@@ -9,9 +9,8 @@ import { Field, type Values } from '../ui/form';
 import { coins } from '../ui/format';
 import { Loaded, toast } from '../ui/states';
 import { Card } from '../ui/view';
+import { FEE_ACCOUNT } from './account-link';
 import { basisPointsOf, percentageOf } from './percentage';
-
-const FEE_ACCOUNT = 'platform';
 
 export function FeeCard({
   basisPoints,

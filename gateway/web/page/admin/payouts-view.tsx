@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
-import type { Payout, PayoutStatus } from '../../../../protocol/accounting';
+import type { Debt, Payout, PayoutStatus } from '../../../../protocol/accounting';
 import { usePaged } from '../api/hooks';
 import { capitalised, number, time } from '../ui/format';
 import { useRefresh } from '../ui/refresh';
@@ -9,6 +9,8 @@ import { Empty } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
 import { Card, View } from '../ui/view';
 import { AccountLink } from './account-link';
+import { DebtsCard } from './debts-card';
+import { FeePayout } from './fee-payout';
 import { useParameter } from './search-box';
 import { SettleDialog, type Settlement } from './settle-dialog';
 
@@ -34,7 +36,9 @@ export function PayoutsView(): VNode {
   const payouts = usePaged<Payout>('/v1/payouts', { status });
   // Kept here and not in its row, which goes if the payout is cancelled while the dialog is open.
   const [settlement, setSettlement] = useState<Settlement>();
+  const debts = usePaged<Debt>('/v1/debts');
   useRefresh(payouts.reload);
+  useRefresh(debts.reload);
 
   const actions: Column<Payout> = {
     title: 'Actions',
@@ -60,6 +64,7 @@ export function PayoutsView(): VNode {
     <View
       title="Payouts"
       lead="Mark a payout as paid before you send the money: until then, it can be cancelled."
+      actions={<FeePayout onDone={payouts.reload} />}
     >
       <nav class="admin-tabs" aria-label="State">
         {STATUSES.map((one) => (
@@ -85,6 +90,7 @@ export function PayoutsView(): VNode {
           }
         />
       </Card>
+      <DebtsCard debts={debts} />
       {settlement && (
         <SettleDialog
           {...settlement}

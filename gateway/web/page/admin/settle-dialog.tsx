@@ -2,14 +2,15 @@ import type { VNode } from 'preact';
 import type { Payout } from '../../../../protocol/accounting';
 import type { PublicAccount } from '../../../../protocol/http/replies';
 import { LIMITS } from '../../../../protocol/limits';
-import { useGet } from '../api/hooks';
+import { useLoad } from '../api/hooks';
+import { get } from '../api/read';
 import { write } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Field, Form, type Values } from '../ui/form';
 import { coins, time } from '../ui/format';
 import { Problem, toast } from '../ui/states';
 import { Fact } from '../ui/view';
-import { accountPath } from './account-link';
+import { accountPath, FEE_ACCOUNT } from './account-link';
 
 export interface Settlement {
   payout: Payout;
@@ -21,7 +22,9 @@ export function SettleDialog({
   status,
   onClose,
 }: Settlement & { onClose: () => void }): VNode {
-  const account = useGet<PublicAccount>(accountPath(payout.account));
+  const account = useLoad<Partial<PublicAccount>>(payout.account, async () =>
+    payout.account === FEE_ACCOUNT ? {} : get(accountPath(payout.account)),
+  );
   const { profile, resetAt, status: standing } = account.data ?? {};
   const amount = coins(payout.amount);
   const isPaid = status === 'paid';
@@ -58,7 +61,9 @@ export function SettleDialog({
           <Fact label="Last reset">{resetAt && time(resetAt)}</Fact>
         </dl>
         <Problem error={account.error} retry={account.reload} />
-        {standing === 'suspended' && <p class="notice warn">This account is suspended.</p>}
+        {standing === 'suspended' && (
+          <p class="notice warn">This account is suspended, so it cannot be paid.</p>
+        )}
         <p>
           This is final.{' '}
           {isPaid ? 'The coins leave the market.' : 'The coins go back to the wallet.'}

@@ -4,7 +4,7 @@ import { exchange, get } from './read';
 import { lockout, Refusal } from './refusal';
 import { write } from './write';
 
-/** Marks the keys that logging out revokes. A token that was pasted in is not the page's to revoke. */
+/** Marks the logins that logging out ends. A token that was pasted in is not the page's to end. */
 const LOGIN_LABEL = 'web page login';
 
 /** `undefined` until the gateway has said. */
@@ -84,14 +84,37 @@ export async function signUp(name: string, password: string, role: string): Prom
   await switched('/');
 }
 
-export async function logOut(): Promise<void> {
-  const key = me.value?.key;
+/** Runs `end`, which may revoke the page's own key, and then goes on with `next`. */
+async function leaving(end: () => Promise<unknown>, next: () => Promise<void>): Promise<void> {
   isLoggingOut.value = true;
   try {
-    if (key?.label === LOGIN_LABEL) await write('DELETE', `/v1/keys/${key.id}`);
-    await exchange('/v1/sessions/cookie', { method: 'DELETE' });
-    await switched('/');
+    await end();
+    await next();
   } finally {
     isLoggingOut.value = false;
   }
+}
+
+async function forgetCookie(): Promise<void> {
+  await exchange('/v1/sessions/cookie', { method: 'DELETE' });
+  await switched('/');
+}
+
+export function logOut(): Promise<void> {
+  const key = me.value?.key;
+  const isOwn = key?.origin === 'password' && key.label === LOGIN_LABEL;
+  return leaving(async () => isOwn && write('DELETE', `/v1/keys/${key.id}`), forgetCookie);
+}
+
+export function logOutEverywhere(): Promise<void> {
+  return leaving(() => write('DELETE', '/v1/sessions'), forgetCookie);
+}
+
+/** The first password after a reset ends the admin's token, so the page logs in with it. */
+export function replaceResetToken(password: string): Promise<void> {
+  const { name } = myAccount();
+  return leaving(
+    () => write('PUT', '/v1/me/password', { password }),
+    () => logIn(name, password),
+  );
 }

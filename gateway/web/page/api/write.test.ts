@@ -3,6 +3,7 @@ import { write } from './write';
 const sentKeys: string[] = [];
 let isAnswering = true;
 let fate: Response;
+let refusal: string | undefined;
 
 beforeAll(() => {
   const storage = Object.create({
@@ -15,6 +16,7 @@ beforeAll(() => {
   jest.spyOn(globalThis, 'fetch').mockImplementation(async (url, init) => {
     if (String(url).startsWith('/v1/requests/trades/')) return fate;
     sentKeys.push(new Headers(init!.headers).get('Idempotency-Key')!);
+    if (refusal) return Response.json({ code: refusal }, { status: 400 });
     if (isAnswering) return Response.json({});
     throw new TypeError('Failed to fetch');
   });
@@ -72,3 +74,14 @@ test('a password is never put in storage', async () => {
   expect(JSON.stringify(sessionStorage)).not.toContain('secret');
   expect(await keyOf(true, 'PUT', '/v1/me/password', { password: 'a long secret' })).toBe(first);
 });
+
+test.each(['unauthenticated', 'rate_limited', 'unavailable'])(
+  'a repeat that is refused as %s keeps its key, since that says nothing of the first try',
+  async (code) => {
+    const first = await keyOf(false, ...payout);
+    refusal = code;
+    await keyOf(true, ...payout);
+    refusal = undefined;
+    expect(await keyOf(true, ...payout)).toBe(first);
+  },
+);

@@ -1,5 +1,6 @@
 import type { Channel } from '../../../../protocol/channels';
 import type { RequestStatus } from '../../../../protocol/http/replies';
+import { answersEarlierAttempt } from '../../../../protocol/refusals';
 import { time } from '../ui/format';
 import { exchange, get } from './read';
 import { Refusal } from './refusal';
@@ -52,13 +53,14 @@ async function send(name: string, path: string, init: RequestInit): Promise<unkn
       return answer;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      // These say nothing of an earlier attempt, which may have been made.
-      const isNoAnswer = ['unavailable', 'rate_limited', 'too_slow'].includes(error.code);
       const isFirst = attempt === 0 && earlier === undefined;
-      if (!error.isUnsettled && (isFirst || !isNoAnswer)) {
+      const { code } = error;
+      if (code !== 'unreachable' && (isFirst ? !error.isUnsettled : answersEarlierAttempt(code))) {
         noteAnswered(name);
         throw error;
       }
+      // Waiting mends neither, and the key is kept for the next try.
+      if (code === 'unauthenticated' || code === 'wrong_password') throw error;
       const pauseMs = RETRY_PAUSES_MS[attempt];
       if (pauseMs === undefined) throw noAnswer();
       await new Promise((resume) => setTimeout(resume, pauseMs));

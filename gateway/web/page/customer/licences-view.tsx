@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
+import type { Asset } from '../../../../protocol/asset';
 import type { Receipt } from '../../../../protocol/trade';
-import { useLoad } from '../api/hooks';
+import { useGet, useLoad } from '../api/hooks';
 import { getAll, originalUrl } from '../api/read';
 import { wallet } from '../api/session';
 import { AssetLink } from '../ui/asset-link';
 import { Dialog } from '../ui/dialog';
-import { capitalised, coins, number, time, zonedTime } from '../ui/format';
+import { capitalised, coins, number, refundProgress, time, zonedTime } from '../ui/format';
 import { MonthPicker, useMonth } from '../ui/month';
 import { Empty, Loaded } from '../ui/states';
 import { Badge, Card, Fact, type Tone, View } from '../ui/view';
@@ -17,16 +18,17 @@ import { TermsFacts } from './terms';
 const TONES: Record<Receipt['status'], Tone> = {
   active: 'good',
   expired: 'plain',
+  killed: 'bad',
   refunded: 'bad',
 };
 
 export function LicencesView(): VNode {
   const { name, period } = useMonth();
   const load = useLoad(period.from, () => getAll<Receipt>('/v1/licences', period));
-  // A purchase elsewhere and a refund both show in the balance.
+  // A purchase elsewhere and a refund both show in the wallet.
   useEffect(() => {
     if (load.data) load.reload();
-  }, [wallet.value?.balance]);
+  }, [wallet.value?.balance, wallet.value?.owed]);
   const [opened, setOpened] = useState<Receipt>();
   return (
     <View title="Licences" lead="What you have bought, by month." actions={<MonthPicker />}>
@@ -47,7 +49,12 @@ export function LicencesView(): VNode {
                   { title: 'Bought', cell: ({ issuedAt }) => time(issuedAt) },
                   {
                     title: 'Status',
-                    cell: ({ status }) => <Badge tone={TONES[status]}>{capitalised(status)}</Badge>,
+                    cell: ({ status, refund }) => (
+                      <span>
+                        <Badge tone={TONES[status]}>{capitalised(status)}</Badge>{' '}
+                        {status === 'killed' && refund && <small>{refundProgress(refund)}</small>}
+                      </span>
+                    ),
                   },
                   { title: 'Coins', kind: 'number', cell: ({ price }) => number(price) },
                   {
@@ -78,17 +85,20 @@ export function LicencesView(): VNode {
 }
 
 function ReceiptDialog({ receipt, onClose }: { receipt: Receipt; onClose: () => void }): VNode {
-  const { id, licence, status, expiresAt } = receipt;
+  const { id, licence, status, expiresAt, terms } = receipt;
+  // An embargo can be added or extended after the sale.
+  const { embargo } = useGet<Asset>(`/v1/assets/${receipt.asset}`).data ?? terms;
   return (
     <Dialog title={`Receipt ${id}`} onClose={onClose}>
       <dl class="facts">
         <Fact label="Licence">{`${capitalised(licence)}, ${status}`}</Fact>
         <Fact label="Picture">{`${receipt.asset}, version ${receipt.version}, by ${receipt.photographer}`}</Fact>
         <Fact label="Paid">{coins(receipt.price)}</Fact>
+        <Fact label="Refund">{receipt.refund && refundProgress(receipt.refund)}</Fact>
         <Fact label="Bought">{zonedTime(receipt.issuedAt)}</Fact>
         <Fact label="Ends">{expiresAt && zonedTime(expiresAt)}</Fact>
         <Fact label="Reference">{receipt.reference}</Fact>
-        <TermsFacts terms={receipt.terms} />
+        <TermsFacts terms={{ ...terms, embargo }} />
       </dl>
       <div class="row form-buttons">
         <a class="button" href={`/v1/licences/${id}`} download={`receipt-${id}.json`}>

@@ -2,8 +2,9 @@ import './customer.css';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
+import type { Notice } from '../../../../protocol/change';
 import type { FeedEntry } from '../../../../protocol/feed';
-import { counted, nameOf } from '../ui/format';
+import { counted, nameOf, refundProgress } from '../ui/format';
 import { dismiss, isCutOff, openNotices, watchNotices } from './notices';
 
 const MOST_SHOWN = 3;
@@ -55,8 +56,14 @@ export function NoticeBanner(): VNode {
   );
 }
 
-function Banner({ notice, children }: { notice: FeedEntry; children: VNode }): VNode {
-  const { type, asset } = notice;
+function Banner({
+  notice,
+  children,
+}: {
+  notice: FeedEntry & Pick<Notice, 'refund'>;
+  children: VNode;
+}): VNode {
+  const { type, asset, refund } = notice;
   const isKill = type === 'killed';
   return (
     <div class={`banner ${type}`}>
@@ -74,6 +81,12 @@ function Banner({ notice, children }: { notice: FeedEntry; children: VNode }): V
           <>
             {' — '}
             <bdi>{asset.reason}</bdi>
+          </>
+        )}
+        {refund && refund.owed > 0 && (
+          <>
+            {' '}
+            (<Link href="/licences">{refundProgress(refund)}</Link>)
           </>
         )}
       </p>

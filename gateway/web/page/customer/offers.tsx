@@ -25,7 +25,7 @@ export function Licences({
   offers: Offers;
   onChange: () => void;
 }): VNode {
-  const { asset, offers, held, earlierLicences } = shown;
+  const { asset, offers, paused, held, earlierLicences } = shown;
   const { name, role } = myAccount();
   const mayBuy = role !== 'admin' && name !== asset.photographer;
   // Kept as it was when chosen, so that nothing changes under an open confirmation.
@@ -74,7 +74,9 @@ export function Licences({
                 </small>
               </>
             ) : (
-              !isHeld && <p class="muted">{NOT_FOR_SALE[asset.status]}</p>
+              !isHeld && (
+                <p class="muted">{paused ? 'Not on sale for now' : NOT_FOR_SALE[asset.status]}</p>
+              )
             )}
           </div>
         );

@@ -57,11 +57,12 @@ export function WalletView(): VNode {
       }
     >
       <Loaded of={purse}>
-        {({ balance, onHold, owes }) => (
+        {({ balance, onHold, owes, owed }) => (
           <dl class="figures">
             <Figure label="Balance">{coins(balance)}</Figure>
             {onHold > 0 && <Figure label="On hold for payouts">{coins(onHold)}</Figure>}
-            {owes > 0 && <Figure label="Owed for refunds">{coins(owes)}</Figure>}
+            {owes > 0 && <Figure label="Refunds still to pay">{coins(owes)}</Figure>}
+            {owed > 0 && <Figure label="Refunds still to come">{coins(owed)}</Figure>}
             {statement.data && <Totals rows={statement.data} month={name} />}
           </dl>
         )}

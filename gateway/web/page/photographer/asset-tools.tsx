@@ -73,7 +73,7 @@ function Withdraw({ asset, onChange }: AssetToolsProps): VNode {
 function Kill({ asset, onChange, isOwner }: AssetToolsProps & { isOwner: boolean }): VNode {
   async function kill(values: Values): Promise<void> {
     await write('POST', `/v1/assets/${asset.id}/kill`, { reason: values.raw('reason').trim() });
-    toast('Killed. Its licence holders are told and refunded.');
+    toast('Killed. Its licence holders are told. What could not be paid back is owed to them.');
     if (isOwner) void refreshWallet();
     onChange();
   }

@@ -115,6 +115,7 @@ function Details({ offers, error, onChange }: DetailsProps): VNode {
     >
       <Problem error={error} retry={onChange} />
       <Warnings latest={latest} earlier={earlier} />
+      {offers.paused && <p class="notice warn">{offers.paused.detail}</p>}
       <div class="showcase">
         <figure class="stage">
           <Picture asset={asset} size="preview" alt={nameOf(asset)} />

@@ -2,6 +2,7 @@ import type { RefObject, VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { Link, Route, Switch, useLocation } from 'wouter-preact';
 import type { Role } from '../../../../protocol/account';
+import { AfterResetView } from '../account/password-card';
 import { accountSections } from '../account/sections';
 import { adminSections } from '../admin/sections';
 import { useLoad } from '../api/hooks';
@@ -62,6 +63,7 @@ function Market(): VNode {
         <Arrival key={path} main={main.current} />
         <Guarded key={`view ${path}`}>
           <Switch>
+            {me.value?.key.origin === 'reset' && <Route component={AfterResetView} />}
             {sections.map(({ path: pattern, view: Shown }) => (
               <Route key={pattern} path={pattern}>
                 <Shown />

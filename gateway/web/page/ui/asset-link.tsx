@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../../../protocol/asset';
 import { get, hasPreview, previewUrl } from '../api/read';
-import { nameOf } from './format';
+import { isEmbargoed, nameOf } from './format';
 import { Badge } from './view';
 
 /** A thumbnail and a name, for a row that has only an id. They are fetched when it comes into view. */
@@ -28,6 +28,9 @@ export function AssetLink({ id }: { id: string }): VNode {
       </span>
       <bdi>{shown ? nameOf(shown) : id}</bdi>
       {shown?.status === 'killed' && <Badge tone="bad">Killed</Badge>}
+      {shown && shown.status !== 'killed' && isEmbargoed(shown) && (
+        <Badge tone="warn">Embargoed</Badge>
+      )}
     </Link>
   );
 }

@@ -1,4 +1,5 @@
 import type { Asset } from '../../../../protocol/asset';
+import type { Refund } from '../../../../protocol/trade';
 
 const NUMBER = new Intl.NumberFormat();
 const SIGNED = new Intl.NumberFormat(undefined, { signDisplay: 'exceptZero' });
@@ -39,4 +40,10 @@ export function nameOf({ title, caption, fileName }: Asset): string {
 
 export function isEmbargoed({ embargo }: Pick<Asset, 'embargo'>): boolean {
   return embargo !== null && Date.parse(embargo) > Date.now();
+}
+
+export function refundProgress({ paid, owed }: Refund): string {
+  return owed === 0
+    ? `${coins(paid)} refunded`
+    : `${coins(paid)} paid back, ${number(owed)} still owed`;
 }
