@@ -1,5 +1,5 @@
 import type { KeyOrigin } from '../../protocol/account';
-import type { Action, Results } from '../../protocol/actions';
+import type { Results } from '../../protocol/actions';
 import { defineMigration } from '../runtime/definition';
 import { type OutcomeRecord, pipelineTables } from '../runtime/tables';
 import { replacesReset } from './revocation';
@@ -13,16 +13,18 @@ interface Made {
 
 function keyMadeBy({ action, outcome }: OutcomeRecord, account: string): Made | undefined {
   if (!outcome.ok) return undefined;
-  const result = <A extends Action>(_: A): Results[A] => outcome.value as Results[A];
+  const { value } = outcome;
   switch (action) {
     case 'session.open':
-      return { account, id: result(action).id, origin: 'password' };
+      return { account, id: (value as Results[typeof action]).id, origin: 'password' };
     case 'key.add':
-      return { account, id: result(action).id, origin: 'key' };
+      return { account, id: (value as Results[typeof action]).id, origin: 'key' };
     case 'password.set':
-      return { account, id: result(action).loginKey, origin: 'key' };
-    case 'account.reset':
-      return { account: result(action).account.name, id: result(action).key.id, origin: 'reset' };
+      return { account, id: (value as Results[typeof action]).loginKey, origin: 'key' };
+    case 'account.reset': {
+      const reset = value as Results[typeof action];
+      return { account: reset.account.name, id: reset.key.id, origin: 'reset' };
+    }
     default:
       return undefined;
   }

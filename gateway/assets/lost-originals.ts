@@ -4,9 +4,8 @@ import { RefusalError } from '../../protocol/refusals';
 import type { Background } from '../background';
 import type { Committer } from '../commit/committer';
 import type { Stores } from '../store';
-import { LostBlobError, type StoredBlob } from '../store/object-store';
+import { LostBlobError, openOriginal, type StoredBlob } from '../store/object-store';
 import { Turns } from '../turns';
-import { openOriginal } from './previews';
 
 /** Tells the ledger which published files the store has lost or has again, for every gateway to heed. */
 export class LostOriginals {

@@ -13,13 +13,7 @@ import {
 } from '../../media';
 import { diskProblem } from '../disk-errors';
 import type { Services } from '../services';
-import {
-  type Blobs,
-  LostBlobError,
-  type Records,
-  type StoredBlob,
-  unlessDamaged,
-} from '../store/object-store';
+import { openOriginal, type Records, unlessDamaged } from '../store/object-store';
 
 export type PreviewSize = keyof Previews;
 
@@ -50,16 +44,6 @@ export async function savePreviews(
 ): Promise<void> {
   const sizes: PreviewSize[] = ['preview', 'thumbnail'];
   await Promise.all(sizes.map((size) => store.putRecord(recordName(photo, size), previews[size])));
-}
-
-export async function openOriginal(
-  store: Blobs,
-  sha256: string,
-  bytes?: number,
-): Promise<StoredBlob> {
-  const blob = await store.openBlob(sha256, bytes);
-  if (!blob) throw new LostBlobError(sha256);
-  return blob;
 }
 
 /** A preview that cannot be kept can still be shown. */

@@ -42,6 +42,17 @@ export interface Blobs {
   openBlob(sha256: string, bytes?: number): Promise<StoredBlob | undefined>;
 }
 
+/** For a blob that the ledger names, so that its absence is a loss. */
+export async function openOriginal(
+  store: Blobs,
+  sha256: string,
+  bytes?: number,
+): Promise<StoredBlob> {
+  const blob = await store.openBlob(sha256, bytes);
+  if (!blob) throw new LostBlobError(sha256);
+  return blob;
+}
+
 export interface ReadOptions {
   /** The ledger names this record, so if it is not found while a store is down, it is `unavailable`. */
   isExpected?: boolean;

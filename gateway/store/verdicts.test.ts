@@ -2,10 +2,9 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { damage, type Place } from '../../test/support/store-places';
 import { readHash, UNWATCHED, useStores } from '../../test/support/stores';
-import { openOriginal } from '../assets/previews';
 import type { Stores } from '.';
 import { blobKey } from './names';
-import { LostBlobError } from './object-store';
+import { LostBlobError, openOriginal } from './object-store';
 
 const UNAVAILABLE = { code: 'unavailable' };
 const { open, put, folder } = useStores();

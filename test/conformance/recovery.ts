@@ -1,6 +1,7 @@
+import { LIMITS } from '../../protocol/limits';
 import { signConsent } from '../../protocol/password-consent';
 import { generateKey, keyId } from '../../protocol/signing';
-import { codeOf, fromNow, orderFor, type Signer, type TestMarket } from './market';
+import { codeOf, fromNow, orderFor, type Signer, type TestMarket, unique } from './market';
 
 export function recoveryTests(getMarket: () => TestMarket): void {
   let market: TestMarket;
@@ -21,6 +22,20 @@ export function recoveryTests(getMarket: () => TestMarket): void {
     market.sign(by, 'account.reset', { account, publicKey });
   const codes = async (...requests: string[]) =>
     (await market.settle('clients', requests)).map(codeOf);
+
+  test('a login past the limit of keys ends the oldest login, and no other', async () => {
+    const password = { name: unique('cal'), key: generateKey() };
+    await market.apply('clients', [market.registration(password, 'customer', { login: true })]);
+    const [oldest, second, last] = [newKeyOf(password), newKeyOf(password), newKeyOf(password)];
+    await codes(logIn(password, oldest));
+    await codes(logIn(password, second));
+    const rest = Array.from({ length: LIMITS.workingKeys - 2 }, () => logIn(password));
+    expect(new Set(await codes(...rest))).toEqual(new Set(['ok']));
+    expect(await codes(use(oldest))).toEqual(['ok']);
+
+    expect(await codes(logIn(password, last))).toEqual(['ok']);
+    expect(await codes(use(oldest), use(second), use(last))).toEqual(['key_revoked', 'ok', 'ok']);
+  });
 
   test('a suspended account can move no coins until it is let back', async () => {
     const { seller, customer, asset } = await market.shop(20);

@@ -63,4 +63,33 @@ async function after() {
   };
 }
 
-({ before, after })[part]().then((result) => console.log(JSON.stringify(result)));
+/** Leaves what format 1 recorded too little of: a chain of keys, a used reset token and a debt. */
+async function legacy() {
+  const names = {
+    max: 'max',
+    child: 'max',
+    grandchild: 'max',
+    eva: 'eva',
+    reset: 'eva',
+    own: 'eva',
+  };
+  const tokens = Object.fromEntries(Object.entries(names).map(([k, v]) => [k, createToken(v)]));
+  const grant = (by, label) =>
+    client(tokens[by]).addKey({ token: tokens[label], label, scopes: ['all'] });
+  const max = client(tokens.max);
+  await max.register({ role: 'photographer', label: 'first' });
+  await grant('max', 'child');
+  await grant('child', 'grandchild');
+  await client(tokens.eva).register({ role: 'customer' });
+  await admin.admin.reset(tokens.reset);
+  await grant('reset', 'own');
+
+  await admin.mint({ account: 'eva', amount: 50, reference: 'BANK-2' });
+  const asset = await publish(max, 'faked');
+  await buy(client(tokens.own), asset, 'faked');
+  await admin.admin.pay((await max.payouts.request(30)).id);
+  await max.kill(asset.id, 'Faked');
+  return tokens;
+}
+
+({ before, after, legacy })[part]().then((result) => console.log(JSON.stringify(result)));

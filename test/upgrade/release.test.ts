@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
+import { Client } from '../../client-cli/library';
+import type { Key } from '../../protocol/account';
 import { byChannel } from '../../protocol/channels';
 import { useWorkshop } from '../moving/workshop';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
@@ -68,6 +70,31 @@ describeRelease('a market that version 0.1.0 made', () => {
     expect(await json('audit', '--against', 'before.json', '--originals')).toMatchObject(VOUCHED);
     expect((await run('audit', '--against', 'before.json')).stdout).toContain('report vouches');
     await expect(release().serve([])).rejects.toThrow('Upgrade HyperPubSub');
+  });
+
+  test('says of its old keys and debts what that version did not', async () => {
+    const old = await release().serve(['--data', 'data']);
+    cleanUps.push(old.stop);
+    const tokens = await release().program('legacy', old.url, path('data/admin.token'));
+    await old.stop();
+    const { url } = await serve('data');
+    const as = (name: string) => new Client({ gateways: [url], token: tokens[name] });
+
+    const keys: Record<string, Key> = {};
+    for await (const key of as('max').keys()) keys[key.label] = key;
+    expect(keys).toMatchObject({
+      first: { origin: 'registration', grantedBy: null },
+      child: { origin: 'key', grantedBy: keys.first!.id },
+      grandchild: { origin: 'key', grantedBy: keys.child!.id },
+    });
+    await as('max').revokeKey(keys.child!.id);
+    await expect(as('grandchild').wallet()).rejects.toMatchObject({ code: 'key_revoked' });
+    await expect(as('reset').wallet()).rejects.toMatchObject({ code: 'key_revoked' });
+
+    expect(await as('own').wallet()).toMatchObject({ balance: 20, owed: 30 });
+    const receipts = [];
+    for await (const receipt of as('own').licences()) receipts.push(receipt);
+    expect(receipts).toMatchObject([{ status: 'killed', refund: { paid: 20, owed: 30 } }]);
   });
 
   describeFabric('on Fabric', () => {
