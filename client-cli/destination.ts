@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { access, lstat, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { CommandError, UsageError } from './exit';
-import { errorCode } from './library/whole-file';
+import { errorCode } from '../support/durable-file';
 
 export interface DestinationOptions {
   output?: string;

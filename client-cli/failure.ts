@@ -3,7 +3,7 @@ import { rewordAsFile } from '../protocol/as-file';
 import { RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
 import { CommandError, EXIT } from './exit';
-import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './library/errors';
+import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from '../client/errors';
 import { type Format, note } from './terminal/output';
 import { safeJson } from './terminal/safe-text';
 

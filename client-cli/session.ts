@@ -11,8 +11,8 @@ import {
   requireProfile,
   type SavedProfile,
 } from './home/profiles';
-import { Client, type ClientOptions, type WriteOptions } from './library';
-import { gatewayUrl } from './library/gateways';
+import { Client, type ClientOptions, type WriteOptions } from '../client';
+import { gatewayUrl } from '../client/gateways';
 import { tlsOptions } from './tls-flags';
 
 const DEFAULT_GATEWAY = 'http://127.0.0.1:8080';

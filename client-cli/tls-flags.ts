@@ -3,7 +3,7 @@ import { firstCertificate, type Pem, requirePair } from '../protocol/pem';
 import { SetupError } from '../protocol/setup-error';
 import type { GlobalOptions } from './definitions/shared';
 import { UsageError } from './exit';
-import type { TlsOptions } from './library';
+import type { TlsOptions } from '../client';
 
 function readPem(flag: string, given: string | undefined, variable: string): Pem | undefined {
   const path = given ?? (process.env[variable] || undefined);

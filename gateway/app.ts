@@ -30,7 +30,7 @@ import { requestRoutes } from './requests/routes';
 import { sealedRoutes } from './sealed/routes';
 import { serviceRoutes } from './service-routes';
 import type { Services } from './services';
-import { DATA_POLICY, servePage } from './web/serve';
+import { DATA_POLICY, servePage } from './http/serve-page';
 
 const MARKET_ROUTES: readonly Route[] = [
   ...sessionRoutes,

@@ -9,7 +9,7 @@ import { LostOriginals } from './assets/lost-originals';
 import { DEFAULT_QUOTA_BYTES, Quota } from './assets/quota';
 import { Spool } from './assets/spool';
 import { UsageTallies } from './assets/usage';
-import { Background } from './background';
+import { Background } from '../support/background';
 import { Notices } from './changes/notices';
 import { RefundRelay } from './changes/refund-relay';
 import { Committer, type CommitTiming } from './commit/committer';
@@ -27,7 +27,7 @@ import { SealedBroker } from './sealed/broker';
 import { Catalogue } from './search/catalogue';
 import { SearchIndex } from './search/search-index';
 import type { Services } from './services';
-import type { Stores } from './store';
+import type { Stores } from '../store';
 
 const RECOVERY_MS = 5000;
 const EXPIRY_MS = 1000;

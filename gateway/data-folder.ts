@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { ledgerFileIn } from '../network/embedded/ledger-file';
-import { lockFolder } from '../network/folder-lock';
+import { lockFolder } from '../support/folder-lock';
 import { SetupError } from '../protocol/setup-error';
 
 export const ADMIN_TOKEN_FILE = 'admin.token';

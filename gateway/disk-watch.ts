@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Request } from 'express';
 import type { Logger } from 'pino';
-import { coalesce } from '../network/coalesce';
+import { coalesce } from '../support/coalesce';
 import { KIB } from '../protocol/limits';
-import { FailureLog } from './failure-log';
+import { FailureLog } from '../support/failure-log';
 import type { Services } from './services';
 
 const JOB = 'storing data';

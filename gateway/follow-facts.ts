@@ -1,7 +1,7 @@
 import type { Ledger } from '../network/ledger';
 import type { Fact, FactsEvent } from '../protocol/batch';
 import type { Channel } from '../protocol/channels';
-import type { Background } from './background';
+import type { Background } from '../support/background';
 
 const RESUME_MS = 1000;
 /** A stream never ends well, so it counts as working once it has stayed open this long. */

@@ -4,11 +4,11 @@ import { Health, Probe } from '../protocol/http/replies';
 import { RefusalError } from '../protocol/refusals';
 import { ledgerStatus } from './admin/ledger-status';
 import { unavailable } from './commit/lane';
-import { diskRefusal } from './disk-errors';
+import { diskRefusal } from '../support/disk-errors';
 import { diskWatchOf } from './disk-watch';
 import { ok, route } from './http/route';
-import type { Stores } from './store';
-import { storeUnavailable } from './store/replica';
+import type { Stores } from '../store';
+import { storeUnavailable } from '../store/replica';
 
 /** They are not rate-limited, or a flood through the same proxy would get the gateway restarted. */
 export const PROBE_PATHS: readonly string[] = ['/health/live', '/health/ready'];

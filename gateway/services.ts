@@ -5,7 +5,7 @@ import type { MintRelay } from './admin/mint-relay';
 import type { LostOriginals } from './assets/lost-originals';
 import type { Quota } from './assets/quota';
 import type { Spool } from './assets/spool';
-import type { Background } from './background';
+import type { Background } from '../support/background';
 import type { Notices } from './changes/notices';
 import type { RefundRelay } from './changes/refund-relay';
 import type { RequestCommitter } from './commit/truthful-failures';
@@ -19,7 +19,7 @@ import type { InboxFolder } from './orders/inbox-folder';
 import type { LicenceCounts } from './orders/licence-counts';
 import type { SealedBroker } from './sealed/broker';
 import type { Catalogue } from './search/catalogue';
-import type { Stores } from './store';
+import type { Stores } from '../store';
 
 /** What the routes work with. None of it holds anything that the ledger and the store do not. */
 export interface Services {

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { figure, ratio } from '../bench/harness/figures';
+import { figure, ratio } from './bench/harness/figures';
 
 const bench = (...args: string[]) =>
   spawnSync(process.execPath, [join(__dirname, '../bench/run.js'), ...args], { encoding: 'utf8' });

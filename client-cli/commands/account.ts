@@ -4,7 +4,7 @@ import { argument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { currentProfileName, makeCurrent, profileNames, requireProfile } from '../home/profiles';
-import type { PublicAccount } from '../library';
+import type { PublicAccount } from '../../client';
 import { openSession, sendSetting } from '../session';
 import { type Field, fields, printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';

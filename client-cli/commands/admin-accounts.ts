@@ -2,7 +2,7 @@ import { TypedAccountName } from '../../protocol/scalars';
 import { argument } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { PendingRequest } from '../home/pending';
-import { createToken } from '../library';
+import { createToken } from '../../client';
 import { openSession, sendSetting } from '../session';
 import { note, printResult } from '../terminal/output';
 import { requireConsent } from '../terminal/prompt';

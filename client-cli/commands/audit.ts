@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { embeddedLedgerDir } from '../../gateway/data-folder';
-import { readManifest, snapshotName } from '../../gateway/moving/manifest';
-import type { OriginalsReader } from '../../gateway/store/originals-reader';
-import * as auditing from '../../network/audit';
+import { readManifest, snapshotName } from '../../operator/backup/manifest';
+import type { OriginalsReader } from '../../store/originals-reader';
+import * as auditing from '../../operator/audit';
 import { ledgerFileIn } from '../../network/embedded/ledger-file';
 import type { MarketAddress } from '../../network/fabric/market-address';
 import { parseJson } from '../../protocol/parse';
@@ -67,7 +67,7 @@ async function embeddedSource(dataDir: string): Promise<auditing.Source> {
 }
 
 async function fabricSource(address: MarketAddress): Promise<auditing.Source> {
-  const { openFabricSource } = await import('../../network/audit/fabric-source.js');
+  const { openFabricSource } = await import('../../operator/audit/fabric-source.js');
   return openFabricSource(address);
 }
 
@@ -77,7 +77,7 @@ async function openOriginals(
 ): Promise<OriginalsReader> {
   const primary = flags.store ?? (home === undefined ? undefined : join(home, 'store'));
   if (primary === undefined) throw new UsageError('--originals needs --store.');
-  const { readOriginals } = await import('../../gateway/store/originals-reader.js');
+  const { readOriginals } = await import('../../store/originals-reader.js');
   return readOriginals({ primary, backup: flags.backupStore, keyFile: flags.storeKey });
 }
 

@@ -3,7 +3,7 @@ import { Price, typed, Version } from '../../protocol/scalars';
 import { argument, idArgument, Limit, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
-import type { Asset, Client } from '../library';
+import type { Asset, Client } from '../../client';
 import { openSession } from '../session';
 import { type Line, note, print, printEach, printResult } from '../terminal/output';
 import { stdoutIsOpen } from '../terminal/pipes';

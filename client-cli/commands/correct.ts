@@ -7,7 +7,7 @@ import { quoted } from '../../protocol/text';
 import { argument, idArgument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
-import type { Changes } from '../library';
+import type { Changes } from '../../client';
 import { openSession, sendOnce } from '../session';
 import { note, printResult } from '../terminal/output';
 import { versionDetails } from '../views/change';

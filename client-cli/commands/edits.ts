@@ -3,7 +3,7 @@ import { typed, Version } from '../../protocol/scalars';
 import { argument, idArgument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { PendingRequest } from '../home/pending';
-import { type Client, type EditRight, RefusalError } from '../library';
+import { type Client, type EditRight, RefusalError } from '../../client';
 import { openSession, sendOnce, sendSetting } from '../session';
 import { printTable } from '../terminal/layout';
 import { lineWidth, note, printResult } from '../terminal/output';

@@ -14,7 +14,7 @@ import {
   type SavedProfile,
   saveProfile,
 } from '../home/profiles';
-import { type Account, Client, createToken, type WriteOptions } from '../library';
+import { type Account, Client, createToken, type WriteOptions } from '../../client';
 import { chooseGateways, namedProfile, transport } from '../session';
 import { note, printResult } from '../terminal/output';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';

@@ -10,7 +10,7 @@ import {
 } from '../feeds/criteria';
 import { Delivery } from '../feeds/delivery';
 import { type DeliveryOptions, planFrom } from '../feeds/delivery-plan';
-import { type FeedEntry, OutcomeUnknownError, RefusalError, UnreachableError } from '../library';
+import { type FeedEntry, OutcomeUnknownError, RefusalError, UnreachableError } from '../../client';
 import { openSession } from '../session';
 import { note } from '../terminal/output';
 import { stdoutIsOpen } from '../terminal/pipes';

@@ -3,7 +3,7 @@ import { type RefusalCode, REFUSAL_STATUS, unwrap } from '../../protocol/refusal
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { profileNames, readProfile, type SavedProfile } from '../home/profiles';
-import { Client, type Me, RefusalError } from '../library';
+import { Client, type Me, RefusalError } from '../../client';
 import { namedProfile, transport } from '../session';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
 

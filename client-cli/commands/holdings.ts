@@ -1,7 +1,7 @@
 import { LicencesQuery } from '../../protocol/http/inputs';
 import { argument, idArgument } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
-import type { Period, Receipt } from '../library';
+import type { Period, Receipt } from '../../client';
 import { openSession } from '../session';
 import { printTable } from '../terminal/layout';
 import { type Line, note, printResult } from '../terminal/output';

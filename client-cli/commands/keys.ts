@@ -5,7 +5,7 @@ import { argument, idArgument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { PendingRequest } from '../home/pending';
-import { type Client, createToken } from '../library';
+import { type Client, createToken } from '../../client';
 import { openSession, sendOnce, sendSetting } from '../session';
 import { printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';

@@ -13,7 +13,7 @@ import { BankFileError, type Fault } from '../bank/fault';
 import type { GlobalOptions } from '../definitions/shared';
 import { CommandError, EXIT, UsageError } from '../exit';
 import { describeFailure } from '../failure';
-import { type Client, UnreachableError } from '../library';
+import { type Client, UnreachableError } from '../../client';
 import { openSession } from '../session';
 import { type Column, table } from '../terminal/layout';
 import { type Format, type Line, note, print } from '../terminal/output';

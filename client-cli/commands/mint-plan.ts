@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { ListedMint } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import { quoted } from '../../protocol/text';
-import type { Client } from '../library';
+import type { Client } from '../../client';
 import { coins } from '../views/units';
 import type { Transfer } from '../bank/bank-file';
 

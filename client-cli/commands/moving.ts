@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { copyAdminToken } from '../../gateway/moving/folders';
-import type { Originals } from '../../gateway/moving/originals';
-import type { MarketPlace } from '../../gateway/moving/stores';
+import { copyAdminToken } from '../../operator/copy/folders';
+import type { Originals } from '../../operator/copy/originals';
+import type { MarketPlace } from '../../operator/copy/stores';
 import { plural } from '../../protocol/text';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
@@ -49,7 +49,7 @@ export async function backup(
   flags: PlaceFlags & { readBack: 'on' | 'off' },
   to: string,
 ): Promise<void> {
-  const { backUp } = await import('../../gateway/moving/backup.js');
+  const { backUp } = await import('../../operator/backup/backup.js');
   const report = await backUp({ ...placeOf(flags), to, readsBack: flags.readBack === 'on' });
   printResult(
     flags,
@@ -64,7 +64,7 @@ export async function restore(
   flags: PlaceFlags & { reuseStore?: boolean },
   from: string,
 ): Promise<void> {
-  const moving = await import('../../gateway/moving/restore.js');
+  const moving = await import('../../operator/backup/restore.js');
   const report = await moving.restore({
     ...placeOf(flags),
     from,
@@ -104,7 +104,7 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
   };
 
   const { asOperator } = await import('../../network/fabric/market-address.js');
-  const moving = await import('../../gateway/moving/migrate.js');
+  const moving = await import('../../operator/migrate/migrate.js');
   const failure = 'The migration did not finish, and is safe to run again';
   const report = await asOperator(address, failure, (target) => moving.migrate(options, target));
   if (network !== undefined) await copyAdminToken(flags.data, network);

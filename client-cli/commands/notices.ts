@@ -1,7 +1,7 @@
 import { cursorArgument } from '../feeds/criteria';
 import { Delivery } from '../feeds/delivery';
 import { type DeliveryOptions, planFrom } from '../feeds/delivery-plan';
-import type { Client, Notice } from '../library';
+import type { Client, Notice } from '../../client';
 import { openSession } from '../session';
 import { type Line, note, print } from '../terminal/output';
 import { stdoutIsOpen } from '../terminal/pipes';

@@ -3,7 +3,7 @@ import { argument } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
 import { PendingRequest } from '../home/pending';
-import { type Account, RefusalError } from '../library';
+import { type Account, RefusalError } from '../../client';
 import { note, printResult } from '../terminal/output';
 import { askSecret, hasTerminal, readStdin } from '../terminal/prompt';
 import { shellWord } from '../terminal/safe-text';

@@ -4,7 +4,7 @@ import { TypedReference } from '../../protocol/http/inputs';
 import { typed } from '../../protocol/scalars';
 import { argument, idArgument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
-import type { Payout, PayoutStatus } from '../library';
+import type { Payout, PayoutStatus } from '../../client';
 import { openSession, sendOnce } from '../session';
 import { printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';

@@ -14,7 +14,7 @@ import { describes } from '../filing/sidecars';
 import { isFolder } from '../folders';
 import { stillUnknown } from '../home/pending';
 import { savedDefaults } from '../home/profiles';
-import { type Listing, RefusalError, UnreachableError } from '../library';
+import { type Listing, RefusalError, UnreachableError } from '../../client';
 import { stopSignal } from '../operator/stop-signal';
 import { openSession, type Session } from '../session';
 

@@ -1,7 +1,7 @@
 import type { GlobalOptions } from '../definitions/shared';
 import { PendingRequest } from '../home/pending';
 import { requireProfile, type SavedProfile, saveProfile } from '../home/profiles';
-import { Client, createToken } from '../library';
+import { Client, createToken } from '../../client';
 import { openSession, type Session, transport } from '../session';
 import { note } from '../terminal/output';
 

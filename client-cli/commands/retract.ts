@@ -2,7 +2,7 @@ import { ReasonBody } from '../../protocol/http/desk-inputs';
 import { argument, idArgument, optional } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { PendingRequest } from '../home/pending';
-import { type Asset, type Client, RefusalError } from '../library';
+import { type Asset, type Client, RefusalError } from '../../client';
 import { openSession, sendOnce } from '../session';
 import { note, printResult } from '../terminal/output';
 import { hasTerminal, requireConsent, wantsExplanation } from '../terminal/prompt';

@@ -3,7 +3,7 @@ import { plural } from '../../protocol/text';
 import { argument } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { UsageError } from '../exit';
-import type { StatementFilter, StatementRow } from '../library';
+import type { StatementFilter, StatementRow } from '../../client';
 import { openSession } from '../session';
 import { type Column, printTable } from '../terminal/layout';
 import { note, print, printBytes } from '../terminal/output';

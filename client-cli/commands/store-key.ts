@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { existingStoresOf, withStores } from '../../gateway/moving/stores';
-import { createKeyFile } from '../../gateway/store/store-key';
+import { existingStoresOf, withStores } from '../../operator/copy/stores';
+import { createKeyFile } from '../../store/store-key';
 import { plural } from '../../protocol/text';
 import type { GlobalOptions } from '../definitions/shared';
 import { EXIT } from '../exit';

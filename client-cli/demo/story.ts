@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { extname, join } from 'node:path';
 import { EXIT } from '../exit';
-import type { Asset, FeedEntry, FeedPage, Notice, StatementRow, Wallet } from '../library';
+import type { Asset, FeedEntry, FeedPage, Notice, StatementRow, Wallet } from '../../client';
 import { print } from '../terminal/output';
 import { type Stage, stepFailed } from './stage';
 

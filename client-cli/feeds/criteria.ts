@@ -4,7 +4,7 @@ import { TypedSubscriptionName } from '../../protocol/subscription';
 import { argument } from '../arguments';
 import type { GlobalOptions } from '../definitions/shared';
 import { CommandError, EXIT } from '../exit';
-import type { CriteriaChanges, FeedCriteria, Start } from '../library';
+import type { CriteriaChanges, FeedCriteria, Start } from '../../client';
 import { pointAt } from '../terminal/caret';
 
 export interface CriteriaOptions extends GlobalOptions {

@@ -3,9 +3,9 @@ import { access, mkdir, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { RefusalError } from '../../protocol/refusals';
 import { ShortId, Version } from '../../protocol/scalars';
-import type { Asset, Client } from '../library';
-import { checked } from '../library/connection';
-import { writeWholeFile } from '../library/whole-file';
+import type { Asset, Client } from '../../client';
+import { checked } from '../../client/connection';
+import { writeWholeFile } from '../../support/durable-file';
 
 /** A folder of previews named `ID-vVERSION.jpg`, in which nothing of a killed asset stays. */
 export class PreviewFolder {

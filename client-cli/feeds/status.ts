@@ -1,5 +1,5 @@
 import { describeFailure } from '../failure';
-import type { FollowOptions } from '../library';
+import type { FollowOptions } from '../../client';
 import { type Format, note } from '../terminal/output';
 import { oneLine, safeJson } from '../terminal/safe-text';
 

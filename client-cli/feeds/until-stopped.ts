@@ -1,4 +1,4 @@
-import type { Following } from '../library/confidential/persist';
+import type { Following } from '../../client/confidential/persist';
 import { stopSignal } from '../operator/stop-signal';
 import type { Format } from '../terminal/output';
 import { connectionNotes } from './status';

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { CommandError } from '../exit';
 import { isClutter, isFolder, walkFolder } from '../folders';
-import type { Listing } from '../library';
+import type { Listing } from '../../client';
 
 /** A cover that lies among the files it stands for is not itself for sale. */
 export function isCover(file: string, { cover }: Listing): boolean {

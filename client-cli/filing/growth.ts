@@ -7,8 +7,8 @@ import type { Asset } from '../../protocol/asset';
 import { labelledHash } from '../../protocol/hashing';
 import { Sha256 } from '../../protocol/scalars';
 import { homePath } from '../home/files';
-import { type Published, RefusalError } from '../library';
-import { readRecord, replaceRecord } from '../library/records';
+import { type Published, RefusalError } from '../../client';
+import { readRecord, replaceRecord } from '../../client/records';
 import type { Session } from '../session';
 
 const Taken = z.object({ sha256: Sha256 });

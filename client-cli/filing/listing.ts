@@ -4,7 +4,7 @@ import { topicList } from '../../protocol/topic';
 import { argument } from '../arguments';
 import { UsageError } from '../exit';
 import type { FilingDefaults } from '../home/profiles';
-import type { Listing } from '../library';
+import type { Listing } from '../../client';
 
 type Flag = Exclude<keyof PublishFields, 'topics' | 'keywords'>;
 export type ListingFlags = Partial<Record<Flag, string>> & {

@@ -1,6 +1,6 @@
 import { UsageError } from '../exit';
 import { describeFailure, reportFailure } from '../failure';
-import type { ConfidentialListing } from '../library';
+import type { ConfidentialListing } from '../../client';
 import { type Format, note } from '../terminal/output';
 import { filesIn } from './files-in';
 import { givenListing, type ListingFlags } from './listing';

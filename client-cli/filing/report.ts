@@ -1,6 +1,6 @@
 import { EXIT } from '../exit';
 import { reportFailure } from '../failure';
-import type { Published } from '../library';
+import type { Published } from '../../client';
 import { type Format, type Line, note, printResult } from '../terminal/output';
 import { oneLine, safeJson } from '../terminal/safe-text';
 import { alerts } from '../views/asset';

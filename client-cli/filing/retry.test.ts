@@ -1,4 +1,4 @@
-import { OutcomeUnknownError, RefusalError, UnreachableError } from '../library';
+import { OutcomeUnknownError, RefusalError, UnreachableError } from '../../client';
 import { retrying } from './retry';
 
 function policy(retries: number, onRetry = jest.fn(), signal = new AbortController().signal) {

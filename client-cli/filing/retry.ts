@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { OutcomeUnknownError, RefusalError, UnreachableError } from '../library';
+import { OutcomeUnknownError, RefusalError, UnreachableError } from '../../client';
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;

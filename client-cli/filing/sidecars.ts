@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { readSidecar } from '../../media';
 import { MIB } from '../../protocol/limits';
 import { CommandError } from '../exit';
-import type { Listing } from '../library';
+import type { Listing } from '../../client';
 
 const MAX_SIDECAR_BYTES = 16 * MIB;
 

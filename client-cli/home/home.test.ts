@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { OutcomeUnknownError, RefusalError, UnreachableError } from '../library';
+import { OutcomeUnknownError, RefusalError, UnreachableError } from '../../client';
 import { homePath } from './files';
 import { PendingRequest } from './pending';
 import { checkProfileIsFree, profileNames, readProfile, saveProfile } from './profiles';

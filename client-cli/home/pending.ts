@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { labelledHash } from '../../protocol/hashing';
 import { RefusalError } from '../../protocol/refusals';
-import { OutcomeUnknownError, UnreachableError } from '../library/errors';
-import { isNoAnswer } from '../library/problems';
-import { createRecord, readRecord, removeRecord } from '../library/records';
+import { OutcomeUnknownError, UnreachableError } from '../../client/errors';
+import { isNoAnswer } from '../../client/problems';
+import { createRecord, readRecord, removeRecord } from '../../client/records';
 import { homePath } from './files';
 
 const Saved = z.object({ id: z.string(), kept: z.unknown().optional() });

@@ -1,5 +1,5 @@
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import type { AuditReport, Finding, Place, SoundReport } from '../../network/audit';
+import type { AuditReport, Finding, Place, SoundReport } from '../../operator/audit';
 import { CHANNELS } from '../../protocol/channels';
 import { type Field, fields } from '../terminal/layout';
 import type { Line } from '../terminal/output';

@@ -2,7 +2,7 @@ import type { Asset } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { plural } from '../../protocol/text';
 import type { Receipt, Refund } from '../../protocol/trade';
-import type { LicenceOffer } from '../library/order';
+import type { LicenceOffer } from '../../client/order';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { embargoField, headline } from './asset';

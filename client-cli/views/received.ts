@@ -1,4 +1,4 @@
-import type { SavedFile } from '../library/confidential/save-file';
+import type { SavedFile } from '../../client/confidential/save-file';
 import type { Line } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';
 import { embargoField, headline } from './asset';

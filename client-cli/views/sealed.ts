@@ -11,8 +11,8 @@ import type {
   SealedFeed,
   SealedMember,
   SealedPublication,
-} from '../library';
-import { spacedFingerprint } from '../library/confidential/fingerprint';
+} from '../../client';
+import { spacedFingerprint } from '../../client/confidential/fingerprint';
 import { type Column, fields } from '../terminal/layout';
 import type { Line } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';

@@ -1,4 +1,4 @@
-import type { CountedSubscription, Subscription } from '../library';
+import type { CountedSubscription, Subscription } from '../../client';
 import { oneLine } from '../terminal/safe-text';
 import { number } from './units';
 

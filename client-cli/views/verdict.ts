@@ -1,4 +1,4 @@
-import type { FileVerdict, GenuineReceipt, PublishedFile, ReceiptVerdict } from '../library';
+import type { FileVerdict, GenuineReceipt, PublishedFile, ReceiptVerdict } from '../../client';
 import { type Field, fields } from '../terminal/layout';
 import type { Line } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';

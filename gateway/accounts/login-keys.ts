@@ -4,8 +4,8 @@ import { shortId } from '../../protocol/hashing';
 import { MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { keyFromSeed, seedOf, type SigningKey } from '../../protocol/signing';
-import { getJson, putJson } from '../store/json-records';
-import type { Records } from '../store/object-store';
+import { getJson, putJson } from '../../store/json-records';
+import type { Records } from '../../store/object-store';
 
 interface ScryptCost {
   N: number;

@@ -9,7 +9,7 @@ import { generateKey, keyId, type SigningKey } from '../../protocol/signing';
 import { type Access, permit } from '../auth/caller';
 import { type Call, created, route } from '../http/route';
 import { perform } from '../requests/perform';
-import type { Records } from '../store/object-store';
+import type { Records } from '../../store/object-store';
 import { saveLoginKey } from './login-keys';
 import { requireAccount } from './profiles';
 import { checkPassword } from './sessions';

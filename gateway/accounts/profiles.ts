@@ -5,8 +5,8 @@ import { labelledHash, shortId } from '../../protocol/hashing';
 import type { PublicAccount } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import type { Services } from '../services';
-import { getJson, putJson } from '../store/json-records';
-import { type Records, unlessDamaged } from '../store/object-store';
+import { getJson, putJson } from '../../store/json-records';
+import { type Records, unlessDamaged } from '../../store/object-store';
 
 /** Once the salt is erased with the text, the ledger's hash cannot confirm a guess at it. */
 interface SaltedProfile {

@@ -1,7 +1,7 @@
 import { shortId } from '../../protocol/hashing';
-import { getJson, putJson } from '../store/json-records';
-import { type Records, unlessDamaged } from '../store/object-store';
-import { Turns } from '../turns';
+import { getJson, putJson } from '../../store/json-records';
+import { type Records, unlessDamaged } from '../../store/object-store';
+import { Turns } from '../../support/keyed-mutex';
 
 export const MAX_STAGED = 8;
 

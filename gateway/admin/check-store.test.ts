@@ -5,8 +5,8 @@ import type { StoreCheckPage } from '../../protocol/http/store';
 import { describeMinio, type Minio, startMinio } from '../../test/support/minio';
 import { bucketPlace, damage } from '../../test/support/store-places';
 import { holds, useStores } from '../../test/support/stores';
-import type { Stores } from '../store';
-import { blobKey, recordKey } from '../store/names';
+import type { Stores } from '../../store';
+import { blobKey, recordKey } from '../../store/names';
 import { checkStore, type Listings } from './check-store';
 
 /** Scans in pages of two, with a feed that has published each of `originals`. */

@@ -3,8 +3,8 @@ import type { FeedPage } from '../../protocol/feed';
 import type { Page } from '../../protocol/http/replies';
 import type { StoreCheckBody, StoreCheckPage } from '../../protocol/http/store';
 import { blobsOf, type SealedEntry } from '../../protocol/sealed';
-import type { Stores } from '../store';
-import { BLOBS, itemAt, RECORDS } from '../store/names';
+import type { Stores } from '../../store';
+import { BLOBS, itemAt, RECORDS } from '../../store/names';
 
 const FEED = 'feed/';
 const SEALED = 'sealed/';

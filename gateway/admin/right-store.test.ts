@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { until } from '../../test/support/fabric';
 import { useStores } from '../../test/support/stores';
-import { Background } from '../background';
+import { Background } from '../../support/background';
 import { requireRightStore } from './right-store';
 
 const { open, folder } = useStores();

@@ -12,9 +12,9 @@ import { SetupError } from '../../protocol/setup-error';
 import { hasLoginKey } from '../accounts/login-keys';
 import { readProfile } from '../accounts/profiles';
 import type { Services } from '../services';
-import { NotAStoreError, openStores, type StoreOptions, type Stores } from '../store';
-import { unlessMissing } from '../store/durable-folder';
-import { putJson } from '../store/json-records';
+import { NotAStoreError, openStores, type StoreOptions, type Stores } from '../../store';
+import { unlessMissing } from '../../store/durable-folder';
+import { putJson } from '../../store/json-records';
 
 /** The oldest, since a stray store has the newest once something is published through it. */
 const SAMPLED_ENTRIES = 20;

@@ -3,7 +3,7 @@ import type { Asset } from '../../protocol/asset';
 import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
 import { RefusalError } from '../../protocol/refusals';
 import { route } from '../http/route';
-import { LostBlobError } from '../store/object-store';
+import { LostBlobError } from '../../store/object-store';
 import { previewOf } from './previews';
 import { assertCoverUsable, usableAsset } from './read-assets';
 import { AssetParams } from './read-routes';

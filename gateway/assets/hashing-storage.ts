@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import type { StorageEngine } from 'multer';
 import { KIB } from '../../protocol/limits';
-import type { LocalFile } from '../store/object-store';
+import type { LocalFile } from '../../store/object-store';
 
 /** Chunks that arrive during one write go into the next together, up to this much. */
 const WRITE_AHEAD_BYTES = 256 * KIB;

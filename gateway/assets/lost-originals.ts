@@ -1,11 +1,11 @@
 import { files } from '../../chaincode/photos/tables';
 import type { MarketReader } from '../../network/market';
 import { RefusalError } from '../../protocol/refusals';
-import type { Background } from '../background';
+import type { Background } from '../../support/background';
 import type { Committer } from '../commit/committer';
-import type { Stores } from '../store';
-import { LostBlobError, openOriginal, type StoredBlob } from '../store/object-store';
-import { Turns } from '../turns';
+import type { Stores } from '../../store';
+import { LostBlobError, openOriginal, type StoredBlob } from '../../store/object-store';
+import { Turns } from '../../support/keyed-mutex';
 
 /** Tells the ledger which published files the store has lost or has again, for every gateway to heed. */
 export class LostOriginals {

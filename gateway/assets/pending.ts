@@ -15,11 +15,11 @@ import { RefusalError } from '../../protocol/refusals';
 import { isAction, type SignedRequest } from '../../protocol/request';
 import { blobsOf } from '../../protocol/sealed';
 import type { Services } from '../services';
-import type { Stores } from '../store';
-import { putJson } from '../store/json-records';
-import { PENDING, recordKey } from '../store/names';
-import { DamagedRecordError, unlessDamaged } from '../store/object-store';
-import { storeUnavailable } from '../store/replica';
+import type { Stores } from '../../store';
+import { putJson } from '../../store/json-records';
+import { PENDING, recordKey } from '../../store/names';
+import { DamagedRecordError, unlessDamaged } from '../../store/object-store';
+import { storeUnavailable } from '../../store/replica';
 
 const MARK = 'sweeping-';
 

@@ -11,9 +11,9 @@ import {
   renderPreviews,
   stampEmbargo,
 } from '../../media';
-import { diskProblem } from '../disk-errors';
+import { diskProblem } from '../../support/disk-errors';
 import type { Services } from '../services';
-import { openOriginal, type Records, unlessDamaged } from '../store/object-store';
+import { openOriginal, type Records, unlessDamaged } from '../../store/object-store';
 
 export type PreviewSize = keyof Previews;
 

@@ -1,7 +1,7 @@
 import { formatByteSize } from '../../protocol/byte-size';
 import { KIB, MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
-import { Turns } from '../turns';
+import { Turns } from '../../support/keyed-mutex';
 import type { UsageTallies } from './usage';
 
 /** 100 TiB: over a year of a desk that files 40,000 photos of 5 MB a day. */

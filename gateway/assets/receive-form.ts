@@ -8,7 +8,7 @@ import { RefusalError, unwrap } from '../../protocol/refusals';
 import { quoted } from '../../protocol/text';
 import type { Caller } from '../auth/caller';
 import type { Services } from '../services';
-import type { LocalFile } from '../store/object-store';
+import type { LocalFile } from '../../store/object-store';
 import { hashingStorage, type SpooledPart } from './hashing-storage';
 
 export interface ReceivedForm<Fields> {

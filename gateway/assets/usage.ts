@@ -3,11 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { shortId } from '../../protocol/hashing';
-import type { Stores } from '../store';
-import { unlessMissing } from '../store/durable-folder';
-import { getJson, putJson } from '../store/json-records';
-import { recordKey } from '../store/names';
-import { unlessDamaged } from '../store/object-store';
+import type { Stores } from '../../store';
+import { unlessMissing } from '../../store/durable-folder';
+import { getJson, putJson } from '../../store/json-records';
+import { recordKey } from '../../store/names';
+import { unlessDamaged } from '../../store/object-store';
 
 export interface Usage {
   bytes: number;

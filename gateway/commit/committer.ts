@@ -14,8 +14,8 @@ import {
 import { byChannel, type Channel, READS_FROM } from '../../protocol/channels';
 import { type Outcome, unwrap } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
-import { diskProblem } from '../disk-errors';
-import { FailureLog } from '../failure-log';
+import { diskProblem } from '../../support/disk-errors';
+import { FailureLog } from '../../support/failure-log';
 import { FeedTurns } from './feed-turns';
 import { Lane } from './lane';
 

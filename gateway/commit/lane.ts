@@ -4,7 +4,7 @@ import { LedgerError } from '../../network/ledger';
 import type { Answer, BatchItem } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { type Outcome, RefusalError } from '../../protocol/refusals';
-import { diskProblem, diskRefusal } from '../disk-errors';
+import { diskProblem, diskRefusal } from '../../support/disk-errors';
 import { Backlog, type Waiting } from './backlog';
 
 export interface LaneOptions {

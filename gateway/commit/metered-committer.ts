@@ -7,7 +7,7 @@ import { type Outcome, refuse } from '../../protocol/refusals';
 import { isAction, type SignedRequest } from '../../protocol/request';
 import { findCaller } from '../auth/caller';
 import type { Services } from '../services';
-import { Turns } from '../turns';
+import { Turns } from '../../support/keyed-mutex';
 import { type Allowance, Allowances } from './allowances';
 import { allowanceFor, allowanceOf, rowWritten } from './charges';
 

@@ -4,7 +4,7 @@ import type { Asset } from '../../protocol/asset';
 import { type Criteria, filterFor } from '../../protocol/feed';
 import { LIMITS } from '../../protocol/limits';
 import { unwrap } from '../../protocol/refusals';
-import { coalesce } from '../../network/coalesce';
+import { coalesce } from '../../support/coalesce';
 import { RecentEntries, type Room } from './recent-entries';
 import type { Source } from './source';
 

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { LedgerError } from '../../network/ledger';
 import { MarketReader } from '../../network/market';
-import { Background } from '../background';
+import { Background } from '../../support/background';
 import { LiveReaders } from './live-readers';
 
 test('readers are sent away after two failures in a row to read the feed', async () => {

@@ -6,8 +6,8 @@ import type { Fact } from '../../protocol/batch';
 import type { Refusal } from '../../protocol/refusals';
 import { asksTheSame, type Subscription } from '../../protocol/subscription';
 import type { Caller } from '../auth/caller';
-import type { Background } from '../background';
-import { coalesce } from '../../network/coalesce';
+import type { Background } from '../../support/background';
+import { coalesce } from '../../support/coalesce';
 import { unavailable } from '../commit/lane';
 import { feedHead } from './head';
 

@@ -6,7 +6,7 @@ import type { Problem } from '../../protocol/http/replies';
 import { KIB, LIMITS } from '../../protocol/limits';
 import { type Refusal, REFUSAL_STATUS, RefusalError } from '../../protocol/refusals';
 import { unavailable } from '../commit/lane';
-import { diskProblem, diskRefusal } from '../disk-errors';
+import { diskProblem, diskRefusal } from '../../support/disk-errors';
 import { diskWatchOf } from '../disk-watch';
 import { traceIdOf } from './trace-id';
 

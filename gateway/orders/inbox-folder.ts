@@ -5,7 +5,7 @@ import { MAX_FOLDED_ENTRIES } from '../../protocol/batch';
 import type { Wallet } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import type { Receipt } from '../../protocol/trade';
-import type { Background } from '../background';
+import type { Background } from '../../support/background';
 import type { Committer } from '../commit/committer';
 
 /** An inbox is folded once it has about this many entries. */

@@ -5,7 +5,7 @@ import type { MarketReader } from '../../network/market';
 import { Licence } from '../../protocol/asset';
 import type { Fact } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
-import { Turns } from '../turns';
+import { Turns } from '../../support/keyed-mutex';
 
 /** Holdings in memory, over all assets. */
 const MOST_HOLDINGS = 500_000;

@@ -4,8 +4,8 @@ import type { Fact } from '../../protocol/batch';
 import type { Page } from '../../protocol/http/replies';
 import { MIB } from '../../protocol/limits';
 import type { SealedEntry, SealedFeed } from '../../protocol/sealed';
-import type { Background } from '../background';
-import type { Blobs } from '../store/object-store';
+import type { Background } from '../../support/background';
+import type { Blobs } from '../../store/object-store';
 import { FeedWatch, type Interest } from './feed-watch';
 import { HeaderViews } from './header-views';
 

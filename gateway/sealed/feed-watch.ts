@@ -1,5 +1,5 @@
 import { Router } from '../../confidential/sealed/router';
-import { coalesce } from '../../network/coalesce';
+import { coalesce } from '../../support/coalesce';
 import type { MarketReader } from '../../network/market';
 import type { Page } from '../../protocol/http/replies';
 import type { SealedEntry, SealedFeed } from '../../protocol/sealed';

@@ -10,7 +10,7 @@ import { type Appended, blobsOf, type SealedEntry, type SealedFeed } from '../..
 import { checkClaim } from '../assets/uploads';
 import { created } from '../http/route';
 import type { Flows } from '../requests/flow';
-import type { Blobs } from '../store/object-store';
+import type { Blobs } from '../../store/object-store';
 import { readHeaderBytes } from './header-views';
 
 const PLAIN_FILE = { kind: 'file', format: null, width: null, height: null } as const;

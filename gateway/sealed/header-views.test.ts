@@ -5,7 +5,7 @@ import { signHeader } from '../../confidential/sealed/header';
 import { sha256Hex } from '../../protocol/hashing';
 import { MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
-import type { Blobs } from '../store/object-store';
+import type { Blobs } from '../../store/object-store';
 import { HeaderViews } from './header-views';
 
 function viewOf(bytes: Buffer, openBlob?: Blobs['openBlob']) {

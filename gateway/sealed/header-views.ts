@@ -4,11 +4,11 @@ import { ConfidentialError } from '../../confidential/errors';
 import { Marks } from '../../confidential/marks';
 import { parseHeader } from '../../confidential/sealed/header';
 import type { Routable } from '../../confidential/sealed/router';
-import { Coalescer } from '../../network/coalesce';
+import { Coalescer } from '../../support/coalesce';
 import { KIB, MIB } from '../../protocol/limits';
 import type { BlobRef } from '../../protocol/sealed';
-import type { Blobs } from '../store/object-store';
-import { HashMismatchError } from '../store/verified-stream';
+import type { Blobs } from '../../store/object-store';
+import { HashMismatchError } from '../../store/verified-stream';
 
 const CACHED_BYTES = 64 * MIB;
 const BYTES_PER_LABEL = 32;

@@ -3,8 +3,8 @@ import type { Asset } from '../../protocol/asset';
 import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { coalesce } from '../../network/coalesce';
-import { diskProblem } from '../disk-errors';
+import { coalesce } from '../../support/coalesce';
+import { diskProblem } from '../../support/disk-errors';
 import { isDamage, type SearchIndex } from './search-index';
 
 /**

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import Database from 'libsql';
 import { atomically } from '../../network/embedded/database';
-import { createPrivateFile } from '../../network/folder-lock';
+import { createPrivateFile } from '../../support/folder-lock';
 import type { Asset } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
 import type { AssetsQuery } from '../../protocol/http/inputs';

@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { createPrivateFile, lockFolder } from '../folder-lock';
+import { createPrivateFile, lockFolder } from '../../support/folder-lock';
 import { ledgerFileIn } from './ledger-file';
 
 export interface Folder {

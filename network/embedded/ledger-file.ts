@@ -4,7 +4,7 @@ import Database from 'libsql';
 import type { Range, Ref } from '../../chaincode/runtime/table';
 import type { Channel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
-import { createPrivateFile } from '../folder-lock';
+import { createPrivateFile } from '../../support/folder-lock';
 import { readFormat } from './database';
 
 export const ledgerFileIn = (dir: string): string => join(dir, 'ledger.db');

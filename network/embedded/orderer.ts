@@ -3,7 +3,7 @@ import { type Commit, LedgerError } from '../ledger';
 import type { BlockTransaction } from './block';
 import type { CommitLock } from './commit-lock';
 import type { Endorsement } from './endorser';
-import { errorCode } from '../folder-lock';
+import { errorCode } from '../../support/folder-lock';
 import type { Store } from './store';
 import { validateBlock } from './validate';
 

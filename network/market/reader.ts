@@ -8,7 +8,7 @@ import type { Ref } from '../../chaincode/runtime/table';
 import type { OutcomeRecord } from '../../chaincode/runtime/tables';
 import type { tradesQueries } from '../../chaincode/trades/queries';
 import { byChannel, type Channel } from '../../protocol/channels';
-import { Coalescer } from '../coalesce';
+import { Coalescer } from '../../support/coalesce';
 import type { Ledger } from '../ledger';
 import { ReadBatcher } from './read-batcher';
 

@@ -1,5 +1,5 @@
 import Database from 'libsql';
-import { EmbeddedSource } from '../../network/audit';
+import { EmbeddedSource } from '../../operator/audit';
 import {
   decodeTransaction,
   encodeTransaction,

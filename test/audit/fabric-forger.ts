@@ -1,7 +1,7 @@
 import { common, ledger, peer } from '@hyperledger/fabric-protos';
-import { dataHash, headerHash } from '../../network/audit/fabric-block';
-import type { PeerReader } from '../../network/audit/fabric-peer';
-import { cutFabric } from '../../network/audit/fabric-source';
+import { dataHash, headerHash } from '../../operator/audit/fabric-block';
+import type { PeerReader } from '../../operator/audit/fabric-peer';
+import { cutFabric } from '../../operator/audit/fabric-source';
 import { byChannel, type Channel, CHANNELS, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import type { Editable, Forger } from './tampering';
 

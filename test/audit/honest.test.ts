@@ -1,4 +1,4 @@
-import { audit } from '../../network/audit';
+import { audit } from '../../operator/audit';
 import { skipLostCursors } from '../../network/market/skip';
 import { LIMITS } from '../../protocol/limits';
 import { hashTerms, offerOf, termsFor } from '../../protocol/trade';

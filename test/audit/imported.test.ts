@@ -1,7 +1,7 @@
 import { IMPORT_PAGE_ROWS } from '../../chaincode/runtime/import';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { audit, type Finding, type SoundReport } from '../../network/audit';
-import { Replayed } from '../../network/audit/replayed';
+import { audit, type Finding, type SoundReport } from '../../operator/audit';
+import { Replayed } from '../../operator/audit/replayed';
 import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
 import { orderFor, TestMarket } from '../conformance/market';
 import { expectSound, sound } from '../support/audited';

@@ -1,4 +1,4 @@
-import { audit, type Finding, type Source } from '../../network/audit';
+import { audit, type Finding, type Source } from '../../operator/audit';
 import type { Channel } from '../../protocol/channels';
 import { orderFor } from '../conformance/market';
 import { sound } from '../support/audited';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { audit, type EarlierReport, EmbeddedSource } from '../../network/audit';
+import { audit, type EarlierReport, EmbeddedSource } from '../../operator/audit';
 import { EMBEDDED_MSP_ID, openEmbeddedLedger } from '../../network/embedded';
 import { ledgerFileIn } from '../../network/embedded/ledger-file';
 import { upgradeMarket } from '../../network/market';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { HeldParts } from '../../client-cli/brokers/held-parts';
-import { OutcomeUnknownError, UnreachableError } from '../../client-cli/library/errors';
+import { HeldParts } from '../../brokers/held-parts';
+import { OutcomeUnknownError, UnreachableError } from '../../client/errors';
 import { type Role, ROLES } from '../../confidential/blind/charter';
 import { PATHS } from '../../confidential/blind/messages';
 import type { Moment } from '../support/blind-proxy';

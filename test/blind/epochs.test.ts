@@ -1,5 +1,5 @@
 import { cpSync, rmSync } from 'node:fs';
-import { startBroker } from '../../client-cli/brokers/broker';
+import { startBroker } from '../../brokers/broker';
 import { type Role, ROLES } from '../../confidential/blind/charter';
 import { parseHeader } from '../../confidential/blind/header';
 import { PATHS } from '../../confidential/blind/messages';

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { Authority } from '../../client-cli/library/blind/authority';
-import { BrokerLink } from '../../client-cli/library/blind/broker-link';
-import { Mailbox } from '../../client-cli/library/blind/mailbox';
-import { BlindPublisher } from '../../client-cli/library/blind/publisher';
-import { UnreachableError } from '../../client-cli/library/errors';
+import { Authority } from '../../client/blind/authority';
+import { BrokerLink } from '../../client/blind/broker-link';
+import { Mailbox } from '../../client/blind/mailbox';
+import { BlindPublisher } from '../../client/blind/publisher';
+import { UnreachableError } from '../../client/errors';
 import { type Role, ROLES, signCharter } from '../../confidential/blind/charter';
 import { sealRequest } from '../../confidential/blind/letters';
 import { BLIND_LIMITS } from '../../confidential/blind/limits';

@@ -1,4 +1,4 @@
-import { openFabricSource } from '../../network/audit/fabric-source';
+import { openFabricSource } from '../../operator/audit/fabric-source';
 import { connectNetwork, type FabricSdk, MARKET_MSP_ID } from '../../network/fabric';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { UpOptions } from '../support/fabric';

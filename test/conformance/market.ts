@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Genesis } from '../../chaincode/runtime/init';
-import type { Source } from '../../network/audit';
+import type { Source } from '../../operator/audit';
 import type { Commit, Ledger } from '../../network/ledger';
 import { MarketReader } from '../../network/market/reader';
 import { FIRST_ADMIN, type OpenRole, type Scope } from '../../protocol/account';

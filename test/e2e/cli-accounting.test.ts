@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client, createToken } from '../../client-cli/library';
-import { createRecord } from '../../client-cli/library/records';
+import { Client, createToken } from '../../client';
+import { createRecord } from '../../client/records';
 import { labelledHash } from '../../protocol/hashing';
 import { useDesk } from '../support/cli-desk';
 

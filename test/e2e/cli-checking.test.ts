@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
-import { blobKey } from '../../gateway/store/names';
+import { blobKey } from '../../store/names';
 import { filesIn } from '../http/fixture';
 import { useDesk } from '../support/cli-desk';
 import { marketAt } from '../support/http';

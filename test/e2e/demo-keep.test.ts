@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Asset, CountedSubscription, Payout } from '../../client-cli/library';
+import type { Asset, CountedSubscription, Payout } from '../../client';
 import { INITIAL_TOPICS } from '../../protocol/topic';
 import { drawPhoto } from '../support/photos';
 import { spawnCli, startServe } from '../support/serve';

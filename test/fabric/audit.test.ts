@@ -1,6 +1,6 @@
-import { audit } from '../../network/audit';
-import { openPeers, type PeerReader } from '../../network/audit/fabric-peer';
-import { openFabricSource } from '../../network/audit/fabric-source';
+import { audit } from '../../operator/audit';
+import { openPeers, type PeerReader } from '../../operator/audit/fabric-peer';
+import { openFabricSource } from '../../operator/audit/fabric-source';
 import { connectNetwork, MARKET_MSP_ID, networkConnection } from '../../network/fabric';
 import type { Ledger } from '../../network/ledger';
 import { DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';

@@ -1,6 +1,6 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { LIMITS } from '../../protocol/limits';
-import { useWorkshop } from '../moving/workshop';
+import { useWorkshop } from '../backup/workshop';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { until } from '../http/fixture';

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, credentials as transport } from '@grpc/grpc-js';
 import { connect, hash } from '@hyperledger/fabric-gateway';
-import { openFabricSource } from '../../network/audit/fabric-source';
+import { openFabricSource } from '../../operator/audit/fabric-source';
 import { connectFabric, networkConnection } from '../../network/fabric';
 import { FABRIC_SDKS, readLinkSettings } from '../../network/fabric/connector/connect';
 import { openLinks as networkLinks } from '../../network/fabric/connector/fabric-network/link';

@@ -1,4 +1,4 @@
-import { longestPauses } from '../../faults/pauses';
+import { longestPauses } from './run/pauses';
 
 const call = (client: string, ...attempts: [number, number, string][]) => ({
   client,

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { isAccepted, withoutWording } from '../../network/audit/wording';
+import { isAccepted, withoutWording } from '../../operator/audit/wording';
 import { upgradeMarket } from '../../network/market';
 import { ACTIONS } from '../../protocol/actions';
 import { type BatchItem, STEP_CHANNEL } from '../../protocol/batch';

@@ -1,6 +1,6 @@
 import express from 'express';
 import { listen } from '../../gateway/http/listener';
-import { Stores } from '../../gateway/store/stores';
+import { Stores } from '../../store/stores';
 import { LedgerError } from '../../network/ledger';
 import { MarketReader } from '../../network/market';
 import { useStreams } from '../support/event-source';

@@ -1,8 +1,8 @@
 import { appendFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { newStretchKeys } from '../../confidential/sealed/wraps';
-import { openStore } from '../../gateway/store';
-import { blobKey } from '../../gateway/store/names';
+import { openStore } from '../../store';
+import { blobKey } from '../../store/names';
 import { type BlobRef, SELECTOR_HEADER } from '../../protocol/sealed';
 import { type Json, success, type User } from '../support/http';
 import { openSealedFeed } from '../support/sealed-entries';

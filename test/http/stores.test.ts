@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client } from '../../client-cli/library';
-import { openStore } from '../../gateway/store';
-import { blobKey } from '../../gateway/store/names';
+import { Client } from '../../client';
+import { openStore } from '../../store';
+import { blobKey } from '../../store/names';
 import { SetupError } from '../../protocol/setup-error';
 import { success } from '../support/http';
 import { expectRefusal, until, useGateway } from './fixture';

@@ -10,8 +10,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { LEFTOVER_HOURS, Sweep, UPLOAD_HOURS } from '../../gateway/assets/sweep';
-import { FolderBackend } from '../../gateway/store/folder-backend';
-import { blobKey } from '../../gateway/store/names';
+import { FolderBackend } from '../../store/folder-backend';
+import { blobKey } from '../../store/names';
 import { sha256Hex } from '../../protocol/hashing';
 import { MIB } from '../../protocol/limits';
 import { REFUSAL_STATUS } from '../../protocol/refusals';

@@ -5,7 +5,7 @@ import { request, type RequestOptions } from 'node:https';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Client, createToken, type TlsOptions } from '../../client-cli/library';
+import { Client, createToken, type TlsOptions } from '../../client';
 import { listenerOptions } from '../../client-cli/operator/listener-flags';
 import { type Gateway, type GatewayOptions, startGateway } from '../../gateway';
 import { plainHttpWarning } from '../../gateway/http/tls';

@@ -1,5 +1,5 @@
-import { Client, type Receipt } from '../../client-cli/library';
-import { verifyReceipt } from '../../client-cli/library/verify-receipt';
+import { Client, type Receipt } from '../../client';
+import { verifyReceipt } from '../../client/verify-receipt';
 import { sha256Hex } from '../../protocol/hashing';
 import { intent } from '../../protocol/intents';
 import { hashTerms, Receipt as ReceiptSchema, Terms } from '../../protocol/trade';

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { Bodies } from '../../client-cli/library/confidential/bodies';
+import { Bodies } from '../../client/confidential/bodies';
 import { useGateway } from '../http/fixture';
 import { hashesIn, publicationsIn, useSealedPeople } from '../support/sealed-people';
 

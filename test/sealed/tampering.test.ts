@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { OwnFeed, SealedReadOptions } from '../../client-cli/library';
-import { listen, nothingHere } from '../../client-cli/library/confidential/local-server';
-import { Shelf } from '../../client-cli/library/sealed/shelf';
+import type { OwnFeed, SealedReadOptions } from '../../client';
+import { listen, nothingHere } from '../../support/http-server';
+import { Shelf } from '../../client/sealed/shelf';
 import { uint32 } from '../../confidential/bytes';
 import { filesIn, useGateway } from '../http/fixture';
 import {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { type LocalServer, type SealedEvent, UnreachableError } from '../../client-cli/library';
+import { type LocalServer, type SealedEvent, UnreachableError } from '../../client';
 import { until, useGateway } from '../http/fixture';
 import {
   all,

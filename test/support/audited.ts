@@ -1,4 +1,4 @@
-import { audit, type AuditOptions, type AuditReport, type SoundReport } from '../../network/audit';
+import { audit, type AuditOptions, type AuditReport, type SoundReport } from '../../operator/audit';
 import type { TestMarket } from '../conformance/market';
 
 export function sound(report: AuditReport): SoundReport {

@@ -1,7 +1,7 @@
 /** What a colluding publisher does with her letter: she guesses tags, and plants publications. */
 import { randomBytes, randomUUID } from 'node:crypto';
-import { BrokerLink } from '../../client-cli/library/blind/broker-link';
-import type { Party } from '../../client-cli/library/blind/party';
+import { BrokerLink } from '../../client/blind/broker-link';
+import type { Party } from '../../client/blind/party';
 import { type Header, signHeader } from '../../confidential/blind/header';
 import { openLetter, type PublisherLetter } from '../../confidential/blind/letters';
 import { lockUnder } from '../../confidential/blind/lock';

@@ -1,6 +1,6 @@
 /** What each party has. A broker's view comes from its folder and its calls, and nothing else. */
-import { savedCharter } from '../../client-cli/library/blind/charter-file';
-import { readIdentity } from '../../client-cli/library/confidential/identity-file';
+import { savedCharter } from '../../client/blind/charter-file';
+import { readIdentity } from '../../client/confidential/identity-file';
 import type { ConfidentialAsset } from '../../confidential/asset';
 import type { AbeKey } from '../../confidential/blind/abe';
 import { type Role, ROLES } from '../../confidential/blind/charter';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BlindEvent } from '../../client-cli/library/blind/mailbox';
+import type { BlindEvent } from '../../client/blind/mailbox';
 import type { Role } from '../../confidential/blind/charter';
 import { type BlindProxy, blindProxy } from './blind-proxy';
 import { type BlindSystem, startBlindSystem } from './blind-system';

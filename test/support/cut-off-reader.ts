@@ -1,4 +1,4 @@
-import { Client, createToken, type FeedEntry } from '../../client-cli/library';
+import { Client, createToken, type FeedEntry } from '../../client';
 import { cuttingProxy } from './cutting-proxy';
 import { until } from './fabric';
 import { marketAt } from './http';

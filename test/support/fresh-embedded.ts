@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { EmbeddedSource } from '../../network/audit';
+import { EmbeddedSource } from '../../operator/audit';
 import { EMBEDDED_MSP_ID, openEmbeddedLedger } from '../../network/embedded';
 import { ledgerFileIn } from '../../network/embedded/ledger-file';
 import { DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';

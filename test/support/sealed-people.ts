@@ -2,14 +2,14 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Client } from '../../client-cli/library';
+import { Client } from '../../client';
 import type {
   ConfidentialListing,
   OwnFeed,
   SealedEvent,
   SealedReadOptions,
   SealingOptions,
-} from '../../client-cli/library';
+} from '../../client';
 import { sha256Hex } from '../../protocol/hashing';
 import type { Market, User } from './http';
 

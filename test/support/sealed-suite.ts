@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { OwnFeed, RoutingMode, SealedEvent } from '../../client-cli/library';
+import type { OwnFeed, RoutingMode, SealedEvent } from '../../client';
 import { until } from './fabric';
 import { inMinutes, type Market, success } from './http';
 import { contentsOf, markersIn, newMarker } from './markers';

@@ -3,7 +3,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import type { LocalFile, ObjectStore } from '../../gateway/store/object-store';
+import type { LocalFile, ObjectStore } from '../../store/object-store';
 
 /** One empty place to store things in: a folder, or a bucket. */
 export interface StoreFixture {

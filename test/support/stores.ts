@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pino } from 'pino';
-import { openStores, type Stores, type StoreTiming } from '../../gateway/store';
-import { blobKey } from '../../gateway/store/names';
+import { openStores, type Stores, type StoreTiming } from '../../store';
+import { blobKey } from '../../store/names';
 import { folderPlace, type Place } from './store-places';
 import { sha256Of, writeLocalFile } from './store-suite';
 

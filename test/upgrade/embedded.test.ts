@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { pipelineTables, STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { migrate } from '../../gateway/moving/migrate';
-import { audit, EmbeddedSource } from '../../network/audit';
+import { migrate } from '../../operator/migrate/migrate';
+import { audit, EmbeddedSource } from '../../operator/audit';
 import { type EmbeddedLedger, openEmbeddedLedger } from '../../network/embedded';
 import { ledgerFileIn } from '../../network/embedded/ledger-file';
 import { PEER_LIMITS } from '../../network/embedded/peer-limits';
@@ -9,7 +9,7 @@ import { type Ledger, LedgerError } from '../../network/ledger';
 import { MarketReader, networkIdOf, upgradeMarket } from '../../network/market';
 import { type Channel, CHANNELS } from '../../protocol/channels';
 import { orderFor, TestMarket } from '../conformance/market';
-import { useWorkshop } from '../moving/workshop';
+import { useWorkshop } from '../backup/workshop';
 import { expectSound, sound } from '../support/audited';
 import { freshEmbedded } from '../support/fresh-embedded';
 import { copyReleasedLedger, FIXTURE, releasedReport } from './released-state';

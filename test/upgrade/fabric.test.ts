@@ -1,11 +1,11 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { migrate } from '../../gateway/moving/migrate';
+import { migrate } from '../../operator/migrate/migrate';
 import { asOperator } from '../../network/fabric/market-address';
 import type { Ledger } from '../../network/ledger';
 import { programsWithQueryLimit } from '../fabric/stock-peer';
-import { useWorkshop } from '../moving/workshop';
+import { useWorkshop } from '../backup/workshop';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork, UpOptions } from '../support/fabric';
 import { expectUsable, viewOf } from '../support/small-market';

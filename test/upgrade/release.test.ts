@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { Client } from '../../client-cli/library';
+import { Client } from '../../client';
 import type { Key } from '../../protocol/account';
 import { byChannel } from '../../protocol/channels';
-import { useWorkshop } from '../moving/workshop';
+import { useWorkshop } from '../backup/workshop';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { describeRelease, RELEASE_DIST, releaseIn } from './release';

@@ -2,7 +2,7 @@ import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipelineTables } from '../../chaincode/runtime/tables';
-import type { EarlierReport } from '../../network/audit';
+import type { EarlierReport } from '../../operator/audit';
 import { LedgerFile, ledgerFileIn } from '../../network/embedded/ledger-file';
 import { byChannel } from '../../protocol/channels';
 import { sha256Hex } from '../../protocol/hashing';

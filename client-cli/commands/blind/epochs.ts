@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { ROLES } from '../../../confidential/blind/charter';
-import { lockFolder } from '../../../network/folder-lock';
+import { lockFolder } from '../../../support/folder-lock';
 import { EXIT } from '../../exit';
-import { Authority } from '../../library/blind/authority';
-import { Epochs, type EpochSummary } from '../../library/blind/epochs';
-import { spacedFingerprint } from '../../library/confidential/fingerprint';
+import { Authority } from '../../../client/blind/authority';
+import { Epochs, type EpochSummary } from '../../../client/blind/epochs';
+import { spacedFingerprint } from '../../../client/confidential/fingerprint';
 import { transport } from '../../session';
 import { fields } from '../../terminal/layout';
 import { note, printEach, printResult } from '../../terminal/output';

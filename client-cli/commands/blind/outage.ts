@@ -1,5 +1,5 @@
 import { CommandError, EXIT } from '../../exit';
-import { UnreachableError } from '../../library';
+import { UnreachableError } from '../../../client';
 
 /** The usual advice is about gateways, of which blind matching has none. */
 export async function explainingOutage<T>(work: Promise<T>, advice: string): Promise<T> {

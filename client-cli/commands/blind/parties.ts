@@ -6,10 +6,10 @@ import type { GlobalOptions } from '../../definitions/shared';
 import { chooseDestination } from '../../destination';
 import { CommandError } from '../../exit';
 import { homePath } from '../../home/files';
-import { makeRequest, openParty, type Party } from '../../library/blind/party';
-import { spacedFingerprint } from '../../library/confidential/fingerprint';
-import { namesIn } from '../../library/confidential/folder-names';
-import { writeWholeFile } from '../../library/whole-file';
+import { makeRequest, openParty, type Party } from '../../../client/blind/party';
+import { spacedFingerprint } from '../../../client/confidential/fingerprint';
+import { namesIn } from '../../../client/confidential/folder-names';
+import { writeWholeFile } from '../../../support/durable-file';
 import { printResult } from '../../terminal/output';
 
 export type CharterOptions = GlobalOptions & { charter?: string };

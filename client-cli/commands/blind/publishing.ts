@@ -2,7 +2,7 @@ import { TypedAccountName } from '../../../protocol/scalars';
 import { argument } from '../../arguments';
 import type { ListingFlags } from '../../filing/listing';
 import { publishEach } from '../../filing/publish-each';
-import { BlindPublisher } from '../../library/blind/publisher';
+import { BlindPublisher } from '../../../client/blind/publisher';
 import { transport } from '../../session';
 import { printResult } from '../../terminal/output';
 import { publishedLine } from '../../views/blind';

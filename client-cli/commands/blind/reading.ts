@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { formulaOf } from '../../../confidential/blind/formula';
-import { lockFolder } from '../../../network/folder-lock';
+import { lockFolder } from '../../../support/folder-lock';
 import { TypedFeedName } from '../../../protocol/sealed';
 import { argument, Limit, optional } from '../../arguments';
 import { CommandError, EXIT } from '../../exit';
 import { untilStopped } from '../../feeds/until-stopped';
-import { ConfidentialError } from '../../library';
-import { type BlindEvent, Mailbox } from '../../library/blind/mailbox';
+import { ConfidentialError } from '../../../client';
+import { type BlindEvent, Mailbox } from '../../../client/blind/mailbox';
 import { transport } from '../../session';
 import { note, printEach } from '../../terminal/output';
 import { blindEventLines } from '../../views/blind';

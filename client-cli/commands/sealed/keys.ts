@@ -1,8 +1,8 @@
 import type { GlobalOptions } from '../../definitions/shared';
 import { chooseDestination } from '../../destination';
 import { UsageError } from '../../exit';
-import { spacedFingerprint } from '../../library/confidential/fingerprint';
-import type { NewKeys } from '../../library/sealed/keys';
+import { spacedFingerprint } from '../../../client/confidential/fingerprint';
+import type { NewKeys } from '../../../client/sealed/keys';
 import { table } from '../../terminal/layout';
 import { type Line, printResult } from '../../terminal/output';
 import { askSecret, hasTerminal, readStdin, requireConsent } from '../../terminal/prompt';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { idArgument } from '../../arguments';
-import { credentialFrom } from '../../library/sealed/credential';
+import { credentialFrom } from '../../../client/sealed/credential';
 import { printTable } from '../../terminal/layout';
 import { note, printResult } from '../../terminal/output';
 import { requireConsent, wantsExplanation } from '../../terminal/prompt';

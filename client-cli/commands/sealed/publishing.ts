@@ -4,7 +4,7 @@ import { idArgument, optional } from '../../arguments';
 import type { GlobalOptions } from '../../definitions/shared';
 import type { ListingFlags } from '../../filing/listing';
 import { publishEach } from '../../filing/publish-each';
-import { spacedFingerprint } from '../../library/confidential/fingerprint';
+import { spacedFingerprint } from '../../../client/confidential/fingerprint';
 import { printResult } from '../../terminal/output';
 import { publicationLine } from '../../views/sealed';
 import {

@@ -2,7 +2,7 @@ import { Limit, optional } from '../../arguments';
 import type { GlobalOptions } from '../../definitions/shared';
 import { CommandError, EXIT } from '../../exit';
 import { untilStopped } from '../../feeds/until-stopped';
-import { ConfidentialError } from '../../library';
+import { ConfidentialError } from '../../../client';
 import { printTable } from '../../terminal/layout';
 import { note, printEach, printResult } from '../../terminal/output';
 import { eventLines, feedColumns, statusLines } from '../../views/sealed';

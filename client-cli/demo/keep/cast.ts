@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { Client, createToken, type Profile } from '../../library';
+import { Client, createToken, type Profile } from '../../../client';
 
 export interface Login {
   role: string;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { describeFailure, reportFailure } from '../../failure';
-import type { Asset, Client, Staged } from '../../library';
+import type { Asset, Client, Staged } from '../../../client';
 import { print } from '../../terminal/output';
 import type { Cast } from './cast';
 import type { Item } from './stock';

@@ -1,4 +1,4 @@
-import type { Asset, Client, Licence } from '../../library';
+import type { Asset, Client, Licence } from '../../../client';
 import type { Cast } from './cast';
 
 const FEE_BASIS_POINTS = 1000;

@@ -8,7 +8,7 @@ import { CONTRACTS } from '../../../chaincode';
 import type { Host } from '../../../chaincode/runtime/host';
 import { CHANNELS, type Channel } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import { listenForBulkOffer, offeredBulkCalls } from './bulk-calls';
 import { Serializer } from './serializer';
 import type { ChaincodeServer, ChaincodeServerSettings } from './settings';

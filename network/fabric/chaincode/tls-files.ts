@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { SetupError } from '../../../protocol/setup-error';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 
 export interface KeyPairFiles {
   certFile: string;

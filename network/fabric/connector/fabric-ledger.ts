@@ -3,7 +3,7 @@ import type { Channel, ChannelNames } from '../../../protocol/channels';
 import { ClockError } from '../../clock-error';
 import { LedgerError } from '../../ledger';
 import type { Commit, EventPosition, Ledger, LedgerEvent } from '../../ledger';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import { followEvents, nextPosition, type FixedPosition } from './follow-events';
 import { isUnavailable, type Endorsed, type PeerLink, type Verdict } from './peer-link';
 import { PeerPool } from './peer-pool';

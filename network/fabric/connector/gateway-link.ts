@@ -3,7 +3,7 @@ import { connect, GatewayError, hash } from '@hyperledger/fabric-gateway';
 import type { Contract, Gateway } from '@hyperledger/fabric-gateway';
 import { common, gateway as gatewayProtos, msp, peer } from '@hyperledger/fabric-protos';
 import { LedgerError, type LedgerEvent, type LedgerFailure } from '../../ledger';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import { CONFIG_QUERY, organisationCheck } from './own-organisation';
 import type { OrganisationCheck, SignedAnswer } from './own-organisation';
 import { Disagreement } from './peer-link';

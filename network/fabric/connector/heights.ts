@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { coalesce } from '../../coalesce';
+import { coalesce } from '../../../support/coalesce';
 import { LedgerError } from '../../ledger';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import type { PeerLink } from './peer-link';
 
 /** How long a survey waits for a peer before it counts it as unreachable. */

@@ -1,7 +1,7 @@
 import { createHash, verify, X509Certificate } from 'node:crypto';
 import { common, msp, peer } from '@hyperledger/fabric-protos';
 import { LedgerError } from '../../ledger';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import type { Credentials } from './identity';
 
 /** A proposal, and what a peer's endorser signed in reply. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../../protocol/setup-error';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import { loopback, MARKET_MSP_ID, ORDERER_MSP_ID, writePrivate } from '../network-folder';
 import type { NetworkFolder, Orderer, Peer, Plan } from '../network-folder';
 import { adminMaterial, type Organisation } from './certificates';

@@ -13,7 +13,7 @@ import {
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { SetupError } from '../../../protocol/setup-error';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import { makePrivateDir, parseJson, writePrivate, type NetworkFolder } from '../network-folder';
 import { identify, isRunning, ProcessIdentity, terminate } from './process-identity';
 import { cleanEnvironment } from './programs';

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { CHANNELS } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
-import { messageOf } from '../message-of';
+import { messageOf } from '../../../support/errors';
 import { makePrivateDir, NetworkFolder, writePrivate, type Plan } from '../network-folder';
 import { writeBuilder } from './builder';
 import { ensureCertificates } from './certificates';

@@ -1,5 +1,5 @@
 import type { Proposal } from 'fabric-common';
-import { messageOf } from '../../message-of';
+import { messageOf } from '../../../../support/errors';
 import { Disagreement, isUnavailable, type Target } from '../peer-link';
 import type { EndorsingPeer, Layout, ProposalAnswer } from './endorsing-peer';
 

@@ -3,7 +3,7 @@ import { common, peer } from '@hyperledger/fabric-protos';
 import type { Proposal, ServiceHandler } from 'fabric-common';
 import { SetupError } from '../../../../protocol/setup-error';
 import { LedgerError, type LedgerEvent } from '../../../ledger';
-import { messageOf } from '../../message-of';
+import { messageOf } from '../../../../support/errors';
 import { CONFIG_QUERY, organisationCheck } from '../own-organisation';
 import type { OrganisationCheck, SignedAnswer } from '../own-organisation';
 import type { Endorsed, LinkSettings, PeerLink, Target, Verdict } from '../peer-link';

@@ -1,6 +1,6 @@
 import type { Commit, Committer } from 'fabric-common';
 import { LedgerError } from '../../../ledger';
-import { messageOf } from '../../message-of';
+import { messageOf } from '../../../../support/errors';
 import { failureAt, type Session } from './session';
 
 /** The statuses with which an orderer turns a transaction down for good. */

@@ -4,7 +4,7 @@ import type { Channel, Client, Endpoint, IdentityContext } from 'fabric-common';
 import type { ServiceAction, ServiceEndpoint } from 'fabric-common';
 import { Gateway, type X509Identity } from 'fabric-network';
 import { LedgerError, type LedgerFailure } from '../../../ledger';
-import { messageOf } from '../../message-of';
+import { messageOf } from '../../../../support/errors';
 import type { LinkSettings } from '../peer-link';
 import type { NodeAddress } from '../profile';
 

@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import Database from 'libsql';
+import { atomically, closeDatabase } from '../network/embedded/database';
+import { createPrivateFile } from '../support/folder-lock';
+import { SetupError } from '../protocol/setup-error';
+
+const FORMAT_VERSION = 1;
+
+// Every `file` is a name in the broker's files/. Each broker uses only some of the tables.
+const SCHEMA = `
+  CREATE TABLE progress (epoch INTEGER NOT NULL, sequence INTEGER NOT NULL, digest TEXT NOT NULL);
+  INSERT INTO progress VALUES (0, 0, '');
+  CREATE TABLE parts (epoch INTEGER PRIMARY KEY, sha256 TEXT NOT NULL, file TEXT NOT NULL);
+  CREATE TABLE taken (publisher TEXT, id TEXT, PRIMARY KEY (publisher, id)) WITHOUT ROWID;
+  CREATE TABLE outbox (sequence INTEGER PRIMARY KEY, file TEXT, message BLOB NOT NULL);
+  CREATE TABLE items (id INTEGER PRIMARY KEY, file TEXT, content BLOB NOT NULL);
+  CREATE TABLE entries (
+    mailbox TEXT,
+    position INTEGER,
+    item INTEGER NOT NULL,
+    PRIMARY KEY (mailbox, position)
+  ) WITHOUT ROWID;
+  PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+export const databaseIn = (folder: string): string => join(folder, 'broker.db');
+
+type Value = string | number | Buffer | null;
+
+/** A commit is on the disk before it returns. */
+export class BrokerDatabase {
+  private readonly database: Database.Database;
+  private readonly statements = new Map<string, Database.Statement>();
+
+  constructor(folder: string) {
+    const path = databaseIn(folder);
+    createPrivateFile(path);
+    const database = (this.database = new Database(path));
+    const [version = 0] = this.row<[number]>('PRAGMA user_version') ?? [];
+    if (version > FORMAT_VERSION) {
+      database.close();
+      throw new SetupError(`${path} was written by a newer hyperpubsub. Upgrade to use it.`);
+    }
+    database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+    if (version === 0) this.atomically(() => database.exec(SCHEMA));
+  }
+
+  run(sql: string, ...values: Value[]): number {
+    return Number(this.prepared(sql).run(values).lastInsertRowid);
+  }
+
+  rows<Row extends Value[]>(sql: string, ...values: Value[]): Row[] {
+    const rows = this.prepared(sql).raw().all(values) as (Value | ArrayBuffer)[][];
+    const plain = (value: Value | ArrayBuffer): Value =>
+      typeof value === 'object' && value !== null ? Buffer.from(value as ArrayBuffer) : value;
+    return rows.map((row) => row.map(plain) as Row);
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- only the caller knows its query's columns
+  row<Row extends Value[]>(sql: string, ...values: Value[]): Row | undefined {
+    return this.rows<Row>(sql, ...values)[0];
+  }
+
+  atomically<T>(work: () => T): T {
+    return atomically(this.database, work);
+  }
+
+  close(): void {
+    closeDatabase(this.database);
+  }
+
+  private prepared(sql: string): Database.Statement {
+    const statement = this.statements.get(sql) ?? this.database.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+}

@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { ConfidentialAsset } from '../../confidential/asset';
+import { signHeader } from '../../confidential/blind/header';
+import { openLetter, type PublisherLetter } from '../../confidential/blind/letters';
+import { lockUnder } from '../../confidential/blind/lock';
+import {
+  LetterReply,
+  PATHS,
+  PublishReply,
+  RECIPIENT_HEADER,
+} from '../../confidential/blind/messages';
+import { tagsOf } from '../../confidential/blind/tags';
+import { ConfidentialError } from '../../confidential/errors';
+import { RefusalError } from '../../protocol/refusals';
+import { ShortId, Version } from '../../protocol/scalars';
+import { Bodies, changedWhileRead } from '../confidential/bodies';
+import { type ConfidentialListing, describeFile } from '../confidential/describe-file';
+import type { Transport } from '../confidential/remote';
+import { OutcomeUnknownError, UnreachableError } from '../errors';
+import { hashFile, lendChunks } from '../../support/file-chunks';
+import { createRecord, readRecord, replaceRecord } from '../records';
+import { BrokerLink } from './broker-link';
+import type { Party } from './party';
+import { withScratch } from './scratch';
+
+/** An epoch may end while a file is being encrypted, but not time after time. */
+const MAX_EPOCHS_TRIED = 5;
+
+/** Saved before a file is sent. The matcher takes an id once, in whichever epoch it comes. */
+const Attempt = z.object({ id: ShortId, isAccepted: z.boolean() });
+
+export interface BlindPublication {
+  /** False if the matcher had these bytes already, with the text that they had then. */
+  created: boolean;
+  id: string;
+  warnings: string[];
+}
+
+export class BlindPublisher {
+  private readonly matcher: BrokerLink;
+
+  constructor(
+    private readonly party: Party,
+    transport?: Transport,
+  ) {
+    this.matcher = new BrokerLink(party.charter, 'matcher', transport);
+  }
+
+  /** With `again`, even if these bytes have been published, as for mailboxes that are new since. */
+  async publish(
+    path: string,
+    listing: ConfidentialListing,
+    { again = false }: { again?: boolean | undefined } = {},
+  ): Promise<BlindPublication> {
+    let letter = await this.fetchLetter();
+    const { asset: described, warnings } = await describeFile(path, listing, letter.name);
+    const sha256 = await hashFile(path);
+    const attemptPath = join(this.party.folder, 'published', `${sha256}.json`);
+    const fresh = { id: described.id, isAccepted: false };
+    await createRecord(attemptPath, fresh);
+    const earlier = (await readRecord(attemptPath, Attempt)) ?? fresh;
+    if (earlier.isAccepted && !again) return { created: false, id: earlier.id, warnings: [] };
+    if (earlier.isAccepted) await replaceRecord(attemptPath, fresh);
+    const { id } = earlier.isAccepted ? fresh : earlier;
+
+    for (let tries = 1; ; tries++) {
+      try {
+        const created = await this.send(letter, { ...described, id }, { path, sha256 });
+        await replaceRecord(attemptPath, { id, isAccepted: true });
+        return { created, id, warnings };
+      } catch (error) {
+        if (error instanceof UnreachableError) throw new OutcomeUnknownError(error.message, id);
+        const isStale = error instanceof RefusalError && error.code === 'version_changed';
+        if (!isStale || tries === MAX_EPOCHS_TRIED) throw error;
+        letter = await this.fetchLetter();
+      }
+    }
+  }
+
+  /** An older epoch's secrets are known to whoever has been revoked since, so it never goes back. */
+  private async fetchLetter(): Promise<PublisherLetter> {
+    const { folder, identity, charter } = this.party;
+    const request = { path: PATHS.letter, headers: { [RECIPIENT_HEADER]: identity.fingerprint } };
+    const sealed = Buffer.from((await this.matcher.get(request, LetterReply)).letter, 'base64');
+    const letter = await openLetter('publisher', charter.authority, identity, sealed);
+    const path = join(folder, 'epoch.json');
+    const seen = (await readRecord(path, z.object({ epoch: Version })))?.epoch ?? 0;
+    if (letter.epoch > seen) await replaceRecord(path, { epoch: letter.epoch });
+    if (letter.epoch >= seen) return letter;
+    const message = `The matcher offers epoch ${letter.epoch}, which ended before epoch ${seen}. Nothing was published. Tell the authority.`;
+    throw new ConfidentialError('out_of_order', message);
+  }
+
+  private async send(
+    letter: PublisherLetter,
+    asset: ConfidentialAsset,
+    file: { path: string; sha256: string },
+  ): Promise<boolean> {
+    const { identity } = this.party;
+    const { epoch, name, pass, topics } = letter;
+    const { lock, fileKey } = await lockUnder(tagsOf(asset, topics), letter);
+    return withScratch(this.party.folder, async (scratch) => {
+      const bodies = new Bodies(scratch);
+      const { body, sha256 } = await bodies.encrypt(fileKey, asset, lendChunks(file.path));
+      if (sha256 !== file.sha256) throw changedWhileRead();
+      const publisher = { name, keys: identity.keys, pass };
+      const message = signHeader(identity, { id: asset.id, epoch, publisher, body, ...lock });
+      const posted = { message, file: lendChunks(bodies.pathOf(body)) };
+      return (await this.matcher.post(PATHS.publications, posted, PublishReply)).created;
+    });
+  }
+}

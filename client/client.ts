@@ -1,0 +1,342 @@
+import type { Account, Dependents, Key, Profile } from '../protocol/account';
+import type { StatementRow } from '../protocol/accounting';
+import type { Asset, Licence } from '../protocol/asset';
+import type { Notice } from '../protocol/change';
+import { readToken } from '../protocol/credentials';
+import type { FeedEntry, FeedPage } from '../protocol/feed';
+import * as inputs from '../protocol/http/inputs';
+import type * as replies from '../protocol/http/replies';
+import type { StoreCheckPage } from '../protocol/http/store';
+import { intent } from '../protocol/intents';
+import { type Ninjs, toNinjs } from '../protocol/ninjs';
+import { unwrap } from '../protocol/refusals';
+import { ShortId, TypedAccountName } from '../protocol/scalars';
+import type { Mint, MintOrder, Receipt, Settings } from '../protocol/trade';
+import * as accounts from './accounts';
+import { Admin } from './admin';
+import { checkStore } from './check-store';
+import type { Transport } from './confidential/remote';
+import { checked, Connection, withQuery } from './connection';
+import { correct, type Corrected } from './correct';
+import { assetPath, download } from './download';
+import { Edits } from './edits';
+import { readBytes, readReply } from './exchange';
+import { liveSteps } from './follow';
+import { Gateways } from './gateways';
+import type * as given from './options';
+import type { WriteOptions } from './options';
+import { orderAsShown } from './order';
+import { Payouts } from './payouts';
+import { Filing, publish, type Published } from './publish';
+import { entriesOf, pagedSteps, type Source, startingAt } from './reading';
+import type { Sealed, SealedOptions } from './sealed';
+import { statementCsv } from './statement';
+import { type SearchResult, searchResults } from './search-results';
+import { Subscriptions } from './subscriptions';
+import { type FileVerdict, verifyFile } from './verify-file';
+import { type ReceiptVerdict, verifyReceipt } from './verify-receipt';
+import { checkedTls } from './tls';
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** One key's access to one market. Only a loop that follows a feed holds anything open. */
+export class Client {
+  /** The account that the token names. */
+  readonly name: string;
+  /** The steps of `publish`, one by one. */
+  readonly filing: Filing;
+  readonly subscriptions: Subscriptions;
+  readonly edits: Edits;
+  readonly payouts: Payouts;
+  readonly admin: Admin;
+  private readonly connection: Connection;
+  private readonly transport: Transport;
+
+  constructor(options: given.ClientOptions) {
+    const { gateways, token, network, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    const tls = checkedTls(options.tls);
+    const credential = unwrap(readToken(token));
+    this.name = credential.account;
+    this.transport = { timeoutMs, tls };
+    this.connection = new Connection(new Gateways(gateways, timeoutMs, network, tls), credential);
+    this.subscriptions = new Subscriptions(this.connection);
+    this.edits = new Edits(this.connection);
+    this.payouts = new Payouts(this.connection);
+    this.admin = new Admin(this.connection);
+    this.filing = new Filing(this.connection);
+  }
+
+  health(): Promise<replies.Health> {
+    return this.connection.gateways.call({
+      request: () => ({ method: 'GET', path: '/health' }),
+      read: readReply<replies.Health>,
+    });
+  }
+
+  /** Creates the account, with this client's key. */
+  register(registration: given.Registration, options: WriteOptions = {}): Promise<Account> {
+    return accounts.register(this.connection, registration, options);
+  }
+
+  /** Adds this client's key to an account that has a password. */
+  login(login: given.Login, options: WriteOptions = {}): Promise<Account> {
+    return accounts.login(this.connection, login, options);
+  }
+
+  /** Replaces the password and ends the other logins, or gives a key-only account its first. */
+  setPassword(password: string, options: given.PasswordOptions = {}): Promise<Account> {
+    return accounts.setPassword(this.connection, password, options);
+  }
+
+  me(): Promise<replies.Me> {
+    return this.connection.get('/v1/me');
+  }
+
+  async account(name: string): Promise<replies.PublicAccount> {
+    const canonical = checked(TypedAccountName, name, 'The name');
+    return this.connection.get(`/v1/accounts/${encodeURIComponent(canonical)}`);
+  }
+
+  /** Replaces the public profile. `null` erases it. */
+  setProfile(profile: Profile | null, options: WriteOptions = {}): Promise<replies.PublicAccount> {
+    return accounts.setProfile(this.connection, profile, options);
+  }
+
+  keys(): AsyncIterable<Key> {
+    return this.connection.list('/v1/keys');
+  }
+
+  addKey(grant: given.KeyGrant, options: WriteOptions = {}): Promise<Key> {
+    return accounts.addKey(this.connection, grant, options);
+  }
+
+  /** What `revokeKey` would end besides that key. */
+  async keyDependents(id: string): Promise<Dependents> {
+    return this.connection.get(`/v1/keys/${checked(ShortId, id, 'The key')}/dependents`);
+  }
+
+  /** Ends a key, and all that was got through it except this client's own. */
+  revokeKey(id: string, options: WriteOptions = {}): Promise<Key> {
+    return this.connection.write('key.revoke', { key: id }, options);
+  }
+
+  /** Ends every login, this client's too if it is one. Named tokens stay. */
+  logOutEverywhere(options: WriteOptions = {}): Promise<replies.EndedSessions> {
+    return this.connection.write('sessions.end', {}, options);
+  }
+
+  async topics(): Promise<string[]> {
+    const names: string[] = [];
+    for await (const { name } of this.connection.list<replies.TopicReply>('/v1/topics')) {
+      names.push(name);
+    }
+    return names;
+  }
+
+  settings(): Promise<Settings> {
+    return this.connection.get('/v1/settings');
+  }
+
+  publish(path: string, listing: given.Listing, options: WriteOptions = {}): Promise<Published> {
+    return publish(this.connection, path, listing, options.requestId);
+  }
+
+  /** Makes a new version, unless nothing would change. */
+  correct(id: string, changes: given.Changes, options: WriteOptions = {}): Promise<Corrected> {
+    return correct(this.connection, id, changes, options);
+  }
+
+  /** Ends sales. Licences stand. */
+  withdraw(id: string, options: WriteOptions & { reason?: string } = {}): Promise<Asset> {
+    const reason = options.reason?.trim() ?? null;
+    return this.connection.write('asset.withdraw', { asset: id, reason }, options);
+  }
+
+  /** Forbids all use of the caller's own asset, for good, and refunds its licences. */
+  kill(id: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
+    return this.connection.write('asset.kill', { asset: id, reason: reason.trim() }, options);
+  }
+
+  /** Corrections and kills of what the caller has licensed, oldest first. */
+  notices({ after }: given.Start = {}, options: given.ReadOptions = {}): AsyncIterable<Notice> {
+    return entriesOf(
+      pagedSteps<Notice>(this.connection, this.noticeSource(after), options),
+      options,
+    );
+  }
+
+  /** As `notices`, and then each new one as it comes. */
+  followNotices(
+    { after }: given.Start = {},
+    options: given.FollowOptions = {},
+  ): AsyncIterable<Notice> {
+    return entriesOf(
+      liveSteps<Notice>(this.connection, this.noticeSource(after), options),
+      options,
+    );
+  }
+
+  /** One page, for a reader that stores its cursor. It can be empty and still have `more`. */
+  noticePage(page: { after?: number; limit?: number } = {}): Promise<replies.Page<Notice, number>> {
+    return this.connection.get('/v1/notices', page);
+  }
+
+  /** Newest first. */
+  search({ topics, ...filter }: given.SearchFilter = {}): AsyncIterable<Asset> {
+    return this.connection.list('/v1/assets', { ...filter, topic: topics });
+  }
+
+  /** As `search`, with each photographer's public profile. */
+  searchWithProfiles(filter: given.SearchFilter = {}): AsyncIterable<SearchResult> {
+    return searchResults(this.connection, filter);
+  }
+
+  async asset(id: string, { version }: { version?: number } = {}): Promise<Asset> {
+    return this.connection.get(assetPath(id), { version });
+  }
+
+  async *versions(id: string): AsyncIterable<Asset> {
+    yield* this.connection.list<Asset>(assetPath(id, '/versions'));
+  }
+
+  /** A watermarked picture, which needs no licence. */
+  async preview(
+    id: string,
+    { version, signal }: { version?: number; signal?: AbortSignal } = {},
+  ): Promise<Buffer> {
+    const path = withQuery(assetPath(id, '/preview'), { version });
+    return this.connection.withProof({
+      request: () => ({ method: 'GET', path }),
+      read: (reply) => readBytes(reply),
+      signal,
+    });
+  }
+
+  /** Every entry from the cursor to the present, oldest first. */
+  feed(filter: given.FeedFilter = {}, options: given.ReadOptions = {}): AsyncIterable<FeedEntry> {
+    return entriesOf(
+      pagedSteps<FeedEntry>(this.connection, this.feedSource(filter), options),
+      options,
+    );
+  }
+
+  /** As `feed`, and then each new entry as it comes: once, in order, and through any outage. */
+  follow(
+    filter: given.FeedFilter = {},
+    options: given.FollowOptions = {},
+  ): AsyncIterable<FeedEntry> {
+    return entriesOf(
+      liveSteps<FeedEntry>(this.connection, this.feedSource(filter), options),
+      options,
+    );
+  }
+
+  /** An entry or notice as an IPTC ninjs item, whose links name the gateway in use. */
+  async toNinjs(entry: FeedEntry): Promise<Ninjs> {
+    return toNinjs(entry, await this.connection.gateways.address());
+  }
+
+  /** One page, for a reader that stores its cursor: that advances even when nothing matched. */
+  feedPage({ topics, ...filter }: given.FeedFilter & { limit?: number } = {}): Promise<FeedPage> {
+    return this.connection.get('/v1/feed', { ...filter, topic: topics });
+  }
+
+  /** Sealed feeds. `folder` keeps this account's secret keys, and what it has published and read. */
+  async sealed(folder: string, options: SealedOptions = {}): Promise<Sealed> {
+    const { Sealed } = await import('./sealed/index.js');
+    return new Sealed(this.connection, folder, this.transport, options);
+  }
+
+  async offers(id: string): Promise<replies.Offers> {
+    return this.connection.get(assetPath(id, '/offers'));
+  }
+
+  /** Buys at the version, price and terms in `shown`, or is refused and pays nothing. */
+  async buy(
+    shown: replies.Offers,
+    licence: Licence,
+    options: WriteOptions & { reference?: string } = {},
+  ): Promise<{ created: boolean; receipt: Receipt }> {
+    const order = orderAsShown(shown, licence, options.reference);
+    const { created, reply } = await this.connection.submit(order, options.requestId);
+    return { created, receipt: reply };
+  }
+
+  /** Saves this version's original. `path` appears only once its SHA-256 has been checked. */
+  download(asset: Asset, path: string, options: given.DownloadOptions = {}): Promise<void> {
+    return download(this.connection, asset, path, options);
+  }
+
+  licences(period: given.Period = {}): AsyncIterable<Receipt> {
+    return this.connection.list('/v1/licences', { ...period });
+  }
+
+  async receipt(id: string): Promise<Receipt> {
+    return this.connection.get(`/v1/licences/${checked(ShortId, id, 'The receipt')}`);
+  }
+
+  /** Who published the bytes at this path, or with this hash, and what has become of them. */
+  verifyFile(file: string | { sha256: string }): Promise<FileVerdict> {
+    return verifyFile(this.connection, file);
+  }
+
+  /** Takes anybody's receipt as parsed JSON, or the id of one that the caller may read. */
+  async verifyReceipt(receipt: string | object): Promise<ReceiptVerdict> {
+    const given = typeof receipt === 'string' ? await this.receipt(receipt) : receipt;
+    return verifyReceipt(this.connection, given);
+  }
+
+  /** Every change of the balance, oldest first. */
+  statement(filter: given.StatementFilter = {}): AsyncIterable<StatementRow> {
+    return this.connection.list('/v1/statement', { ...filter });
+  }
+
+  statementCsv(filter: given.StatementFilter = {}): Promise<Buffer> {
+    return statementCsv(this.connection, filter);
+  }
+
+  wallet(): Promise<replies.Wallet> {
+    return this.connection.get('/v1/wallet');
+  }
+
+  async mint(
+    order: MintOrder,
+    options: WriteOptions = {},
+  ): Promise<{ created: boolean; mint: Mint }> {
+    const asked = intent('coins.mint', checked(inputs.MintBody, order));
+    const { created, reply } = await this.connection.submit(asked, options.requestId);
+    return { created, mint: reply };
+  }
+
+  /** Oldest first. With `reference`, only the latest mint that carries it. */
+  mints({ reference }: { reference?: string } = {}): AsyncIterable<replies.ListedMint> {
+    return this.connection.list('/v1/mints', { reference });
+  }
+
+  async addTopic(
+    name: string,
+    options: WriteOptions = {},
+  ): Promise<{ created: boolean; name: string }> {
+    const asked = intent('topic.add', checked(inputs.TopicBody, { name }));
+    const { created, reply } = await this.connection.submit(asked, options.requestId);
+    return { created, name: reply.name };
+  }
+
+  setFee(feeBasisPoints: number, options: WriteOptions = {}): Promise<Settings> {
+    return this.connection.write('fee.set', { feeBasisPoints }, options);
+  }
+
+  /** Verifies and repairs the object store, a page at a time. A page's cursor resumes the scan. */
+  checkStore({ after }: { after?: string } = {}): AsyncIterable<StoreCheckPage> {
+    return checkStore(this.connection, after);
+  }
+
+  private feedSource({ topics, q, photographer, filter, after }: given.FeedFilter): Source {
+    const query = { topic: topics, q, photographer, filter };
+    return { path: '/v1/feed', query, start: startingAt(this.connection, after) };
+  }
+
+  private noticeSource(after: given.Start['after']): Source {
+    return { path: '/v1/notices', start: startingAt(this.connection, after) };
+  }
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import type { z } from 'zod';
+import { type Action, ACTIONS, type InputOf } from '../protocol/actions';
+import { type Credential, signProof } from '../protocol/credentials';
+import type { Page, Replies } from '../protocol/http/replies';
+import { type Intent, intent } from '../protocol/intents';
+import { LIMITS } from '../protocol/limits';
+import { parse } from '../protocol/parse';
+import { unwrap } from '../protocol/refusals';
+import { signRequest } from '../protocol/request';
+import { RequestId } from '../protocol/scalars';
+import { type HttpRequest, readReply } from './exchange';
+import type { Call, Gateways } from './gateways';
+import type { WriteOptions } from './options';
+
+export type Query = Record<string, string | number | readonly string[] | undefined>;
+
+/** Refuses bad input here, in the gateway's own words, before anything is sent. */
+export function checked<T>(schema: z.ZodType<T>, value: unknown, subject?: string): T {
+  return unwrap(parse(schema, value, subject));
+}
+
+export function withQuery(path: string, query: Query): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    for (const one of [value ?? []].flat()) parameters.append(name, String(one));
+  }
+  return parameters.size > 0 ? `${path}?${parameters.toString()}` : path;
+}
+
+export function jsonPost(path: string, body: unknown, headers = {}): HttpRequest {
+  const json = { 'content-type': 'application/json', ...headers };
+  return { method: 'POST', path, headers: json, body: JSON.stringify(body) };
+}
+
+/** Speaks to a market as one key: proofs for reads, signed requests for writes. */
+export class Connection {
+  constructor(
+    readonly gateways: Gateways,
+    readonly credential: Credential,
+  ) {}
+
+  /** A call that leaves the ledger as it is. */
+  withProof<T>(call: Omit<Call<T>, 'requestId'>): Promise<T> {
+    return this.gateways.call({
+      ...call,
+      request: (market) => {
+        const request = call.request(market);
+        const expiresAt = market.timeIn(LIMITS.proofLifetimeMs - LIMITS.clockSkewMs);
+        const authorization = `Bearer ${signProof(this.credential, market.network, expiresAt)}`;
+        return { ...request, headers: { ...request.headers, authorization } };
+      },
+    });
+  }
+
+  get<T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> {
+    return this.withProof({
+      signal,
+      request: () => ({ method: 'GET', path: withQuery(path, query) }),
+      read: readReply<T>,
+    });
+  }
+
+  async *list<T>(path: string, query: Query = {}): AsyncGenerator<T, void> {
+    for (let after = query.after; ;) {
+      const page = await this.get<Page<T, string | number>>(path, { ...query, after });
+      yield* page.items;
+      if (!page.more) return;
+      after = page.cursor;
+    }
+  }
+
+  async submit<A extends Action>(
+    asked: Intent<A>,
+    requestId: string = randomUUID(),
+  ): Promise<{ created: boolean; reply: Replies[A] }> {
+    const { account, key } = this.credential;
+    const id = checked(RequestId, requestId, 'requestId');
+    return this.gateways.call({
+      requestId,
+      request: (market) => {
+        const expiresAt = market.timeIn(LIMITS.requestLifetimeMs - LIMITS.clockSkewMs);
+        const body = { ...asked, network: market.network, account, id, expiresAt };
+        return jsonPost('/v1/requests', { request: signRequest(body, key).compact });
+      },
+      read: async (reply: IncomingMessage) => ({
+        created: reply.statusCode === 201,
+        reply: await readReply<Replies[A]>(reply),
+      }),
+    });
+  }
+
+  /** A write whose input is all the caller's own, and whose reply says all there is to say. */
+  async write<A extends Action>(
+    action: A,
+    input: InputOf<A>,
+    { requestId }: WriteOptions,
+  ): Promise<Replies[A]> {
+    const valid = checked<unknown>(ACTIONS[action].input, input) as InputOf<A>;
+    return (await this.submit(intent(action, valid), requestId)).reply;
+  }
+
+  /** A write that a password authorises, so the gateway signs it. */
+  async submitWithPassword<T>(
+    path: string,
+    body: unknown,
+    requestId: string = randomUUID(),
+  ): Promise<T> {
+    const headers = { 'idempotency-key': checked(RequestId, requestId, 'requestId') };
+    return this.gateways.call({
+      requestId,
+      request: () => jsonPost(path, body, headers),
+      read: readReply<T>,
+    });
+  }
+}

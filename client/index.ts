@@ -1,0 +1,57 @@
+export { ConfidentialError } from '../confidential/errors';
+export { RefusalError } from '../protocol/refusals';
+export { SetupError } from '../protocol/setup-error';
+export { Client } from './client';
+export { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
+export { createToken } from './token';
+
+export type { ConfidentialAsset } from '../confidential/asset';
+export type { ConfidentialCode } from '../confidential/errors';
+export type { Credential as SealedCredential } from '../confidential/sealed/letters';
+export type { Account, Dependents, Key, Profile, Role, Scope } from '../protocol/account';
+export type { Debt, Payout, PayoutStatus, Reversal, StatementRow } from '../protocol/accounting';
+export type { Asset, Licence } from '../protocol/asset';
+export type { EditRight, Notice } from '../protocol/change';
+export type { FeedEntry, FeedPage } from '../protocol/feed';
+export type {
+  Health,
+  ListedMint,
+  Me,
+  Offers,
+  Page,
+  PublicAccount,
+  Wallet,
+} from '../protocol/http/replies';
+export type { Ninjs } from '../protocol/ninjs';
+export type {
+  Acknowledgement,
+  CountedSubscription,
+  Subscription,
+} from '../protocol/subscription';
+export type { StoreCheckPage, StoreFinding } from '../protocol/http/store';
+export type { RefusalCode } from '../protocol/refusals';
+export type {
+  Mint,
+  MintOrder,
+  Receipt,
+  Refund,
+  Settings,
+  Terms,
+  TermsChanges,
+} from '../protocol/trade';
+export type { RoutingMode, SealedFeed } from '../protocol/sealed';
+export type { ConfidentialListing } from './confidential/describe-file';
+export type { LocalServer } from '../support/http-server';
+export type { Corrected } from './correct';
+export type * from './options';
+export type { Filing, Published, Staged } from './publish';
+export type { Sealed, SealedOptions } from './sealed';
+export type { Membership, MembershipStatus, SealedReadOptions } from './sealed/membership';
+export type { SealedEditRight } from './sealed/own-edits';
+export type { OwnFeed, SealingOptions } from './sealed/own-feed';
+export type { SealedMember } from './sealed/own-members';
+export type { SealedPublication } from './sealed/own-publications';
+export type { SealedEvent } from './sealed/reader';
+export type { SearchResult } from './search-results';
+export type { FileVerdict, LaterCorrection, PublishedFile } from './verify-file';
+export type { FalseReceipt, GenuineReceipt, ReceiptVerdict } from './verify-receipt';

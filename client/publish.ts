@@ -1,0 +1,101 @@
+import { stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import type { Asset } from '../protocol/asset';
+import { PublishFields, type UploadFields } from '../protocol/http/inputs';
+import { askedPublication } from '../protocol/http/publish-fields';
+import { type Intent, publishIntent } from '../protocol/intents';
+import { RefusalError, unwrap } from '../protocol/refusals';
+import { Sha256 } from '../protocol/scalars';
+import { checked, type Connection } from './connection';
+import { hashFile } from '../support/file-chunks';
+import type { Listing, WriteOptions } from './options';
+import { upload, uploadCover, uploadSize } from './upload';
+
+export interface Published {
+  /** False if these bytes were the caller's already; that asset is then unchanged. */
+  created: boolean;
+  asset: Asset;
+  /** What the photographer should know about the file, such as that it holds a GPS position. */
+  warnings: string[];
+}
+
+/** A file that a gateway holds, and the publication that is yet to be signed for it. */
+export interface Staged {
+  intent: Intent<'asset.publish'>;
+  warnings: string[];
+}
+
+/** Publishing in steps, so that on a bad link each can be skipped or repeated by itself. */
+export class Filing {
+  private lastCover: { identity: string; sha256: Promise<string> } | undefined;
+
+  constructor(private readonly connection: Connection) {}
+
+  /** A local file's SHA-256. Refuses a file that could not be uploaded. */
+  async hash(path: string): Promise<string> {
+    await uploadSize(path);
+    return hashFile(path);
+  }
+
+  /** The asset that published these bytes, whoever's it is. */
+  async find(sha256: string): Promise<Asset | undefined> {
+    try {
+      return await this.connection.get<Asset>(`/v1/files/${checked(Sha256, sha256, 'The hash')}`);
+    } catch (error) {
+      if (error instanceof RefusalError && error.code === 'not_found') return undefined;
+      throw error;
+    }
+  }
+
+  /** Sends the file, and changes nothing on the ledger. Given what `hash` said, it hashes no more. */
+  async stage(path: string, { cover, ...listing }: Listing, sha256?: string): Promise<Staged> {
+    const fields = checked(PublishFields, listing, 'The listing');
+    const asked = unwrap(askedPublication(fields, basename(path)));
+    const { kind, creator, credit, copyright } = fields;
+    const marks = { creator, credit, copyright };
+    if (cover !== undefined) {
+      if (kind !== 'file')
+        throw new RefusalError('invalid_input', 'Only kind "file" takes a cover.');
+      asked.cover = await this.stageCover(cover, marks);
+    }
+    const received = await upload(
+      this.connection,
+      path,
+      asked.fileName,
+      { kind, ...marks },
+      sha256,
+    );
+    return { intent: publishIntent(asked, received), warnings: received.warnings };
+  }
+
+  async submit({ intent, warnings }: Staged, options: WriteOptions = {}): Promise<Published> {
+    const { created, reply } = await this.connection.submit(intent, options.requestId);
+    return { created, asset: reply, warnings };
+  }
+
+  /** A batch of files shares one cover, which is sent once. */
+  private async stageCover(path: string, marks: UploadFields): Promise<string> {
+    const { size, mtimeMs } = await stat(path);
+    const identity = JSON.stringify([resolve(path), size, mtimeMs]);
+    if (this.lastCover?.identity !== identity) {
+      this.lastCover = { identity, sha256: uploadCover(this.connection, path, marks) };
+    }
+    const cover = this.lastCover;
+    try {
+      return await cover.sha256;
+    } catch (error) {
+      if (this.lastCover === cover) this.lastCover = undefined;
+      throw error;
+    }
+  }
+}
+
+export async function publish(
+  connection: Connection,
+  path: string,
+  listing: Listing,
+  requestId?: string,
+): Promise<Published> {
+  const filing = new Filing(connection);
+  return filing.submit(await filing.stage(path, listing), { requestId });
+}

@@ -1,0 +1,91 @@
+/** Small JSON files that only their owner can read, each with the version of its format. */
+import { mkdir, open, readFile, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { z } from 'zod';
+import { parseJson } from '../protocol/parse';
+import { SetupError } from '../protocol/setup-error';
+import { errorCode, writeWholeFile } from '../support/durable-file';
+
+const FORMAT = 1;
+
+export async function readRecord<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  let json: string;
+  try {
+    json = await readFile(path, 'utf8');
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+  if (isFromNewerVersion(json)) {
+    throw new SetupError(`${path} was written by a newer hyperpubsub. Upgrade to use it.`);
+  }
+  const record = parseJson(schema, json, 'It');
+  if (record.ok) return record.value;
+  throw new SetupError(`${path} is damaged. ${record.refusal.detail} Restore it or move it away.`);
+}
+
+export function isFromNewerVersion(json: string): boolean {
+  try {
+    return Number((JSON.parse(json) as { format?: unknown }).format) > FORMAT;
+  } catch {
+    return false;
+  }
+}
+
+/** Durable and all at once, so commands that run side by side need no lock. */
+export async function replaceRecord(path: string, record: object): Promise<void> {
+  await writePrivate(path, jsonOf(record), true);
+}
+
+/** False, with nothing changed, if there is one already. */
+export function createRecord(path: string, record: object): Promise<boolean> {
+  return createFile(path, jsonOf(record));
+}
+
+/** As `createRecord`, for a format of its own. */
+export async function createFile(path: string, content: string | Buffer): Promise<boolean> {
+  try {
+    await writePrivate(path, content, false);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST' && (error as NodeJS.ErrnoException).syscall !== 'mkdir') {
+      return false;
+    }
+    throw error;
+  }
+}
+
+export async function removeRecord(path: string): Promise<void> {
+  await rm(path, { force: true });
+  await syncFolder(dirname(path));
+}
+
+function jsonOf(record: object): string {
+  return `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n`;
+}
+
+async function writePrivate(
+  path: string,
+  content: string | Buffer,
+  overwrite: boolean,
+): Promise<void> {
+  const folder = dirname(path);
+  const firstMade = await mkdir(folder, { recursive: true, mode: 0o700 });
+  await writeWholeFile(path, (file) => file.writeFile(content), { overwrite, mode: 0o600 });
+  await syncFolder(folder);
+  if (firstMade !== undefined) {
+    await syncFolder(dirname(folder));
+    await syncFolder(dirname(firstMade));
+  }
+}
+
+export async function syncFolder(path: string): Promise<void> {
+  // Windows cannot open a folder to sync it.
+  if (process.platform === 'win32') return;
+  const folder = await open(path, 'r');
+  try {
+    await folder.sync();
+  } finally {
+    await folder.close();
+  }
+}

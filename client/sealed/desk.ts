@@ -1,0 +1,91 @@
+import pLimit from 'p-limit';
+import { ConfidentialError } from '../../confidential/errors';
+import type { Change } from '../../confidential/sealed/changes';
+import type { Received } from '../../confidential/sealed/requests';
+import { LIMITS } from '../../protocol/limits';
+import { type AnnouncedKeys, fingerprintOf } from '../../protocol/sealed';
+import { spacedFingerprint } from '../confidential/fingerprint';
+import type { Connection } from '../connection';
+import { readInbox } from './inbox';
+import type { Journal } from './journal';
+import type { Keyring } from './keyring';
+import { sendAfter, synchronise } from './sync';
+
+/** Where a publisher works on one feed: one job at a time, each between two visits to the market. */
+export class Desk {
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    readonly journal: Journal,
+    readonly keyring: Keyring,
+    /** None when off line. */
+    readonly connection: Connection | undefined,
+    readonly warn: (message: string) => void,
+  ) {}
+
+  /** `job` is told how many earlier entries had to be sent first. */
+  work<T>(job: (sentBefore: number) => Promise<T>): Promise<T> {
+    return this.inTurn(async () => {
+      const { connection, journal } = this;
+      if (!connection) return job(0);
+      const replaced = await this.replacedKeys(connection);
+      const { sent, sequence } = await synchronise(connection, journal.shelf);
+      await this.suspendAll(replaced);
+      const result = await job(sent);
+      await this.send(connection, sequence);
+      return result;
+    });
+  }
+
+  inbox(): Promise<Received[]> {
+    return readInbox(this.journal, this.connection, this.warn);
+  }
+
+  /** For a job that mends what keeps others from reaching the market. */
+  exclusively<T>(job: () => Promise<T>): Promise<T> {
+    return this.inTurn(job);
+  }
+
+  private async send(connection: Connection, after: number): Promise<void> {
+    const { shelf } = this.journal;
+    try {
+      await sendAfter(connection, shelf, after);
+    } catch (cause) {
+      if (cause instanceof ConfidentialError || !(cause instanceof Error)) throw cause;
+      throw new ConfidentialError(
+        'unsent',
+        `${cause.message}\nIt is saved on this device, but the market may not have it yet. To send it, run: hyperpubsub sealed send ${shelf.charter.name}`,
+        { cause },
+      );
+    }
+  }
+
+  private async replacedKeys(connection: Connection): Promise<AnnouncedKeys[]> {
+    const replaced: AnnouncedKeys[] = [];
+    const query = { limit: LIMITS.pageItems };
+    for await (const listed of connection.list<AnnouncedKeys>('/v1/sealed/replaced-keys', query)) {
+      if (listed.account === this.keyring.account) {
+        this.keyring.requireOwn(this.journal.identity, listed);
+      }
+      replaced.push(listed);
+    }
+    return replaced;
+  }
+
+  /** Keys are replaced when they are lost or stolen, so the old ones must open nothing more. */
+  private async suspendAll(replaced: AnnouncedKeys[]): Promise<void> {
+    await this.journal.write(({ members }) => {
+      const changes = replaced.flatMap(({ account, keys }): Change[] => {
+        const member = members.get(account);
+        const [was, is] = [member && fingerprintOf(member.keys), fingerprintOf(keys)];
+        if (!member?.credential || was === is) return [];
+        this.warn(
+          `WARNING: THE KEYS OF ${account} HAVE CHANGED, to ${spacedFingerprint(is)}. ${account} gets nothing more from ${this.journal.shelf.title} until you trust the new keys and grant a new request.`,
+        );
+        const ended = { status: 'key_changed', credential: null } as const;
+        return [{ type: 'standing', member: account, keys: member.keys, ...ended }];
+      });
+      return changes.length > 0 ? { changes, letters: [] } : undefined;
+    });
+  }
+}

@@ -1,0 +1,107 @@
+import type { Change } from '../../confidential/sealed/changes';
+import { Caption, Reason } from '../../protocol/change';
+import { RefusalError } from '../../protocol/refusals';
+import { ShortId } from '../../protocol/scalars';
+import { Abstract, type RoutingMode } from '../../protocol/sealed';
+import { type ConfidentialListing, describeFile } from '../confidential/describe-file';
+import { checked } from '../connection';
+import { removeRecord } from '../records';
+import { requireTopics } from './credential';
+import type { Desk } from './desk';
+import { OwnEdits } from './own-edits';
+import { OwnMembers } from './own-members';
+import {
+  latestVersion,
+  publishFile,
+  publishVersion,
+  type SealedPublication,
+} from './own-publications';
+import { discardUnsent } from './sync';
+
+export interface SealingOptions {
+  /** What everybody may read about it, for ever. By default nothing. */
+  abstract?: string | undefined;
+  /** Publish it even if the feed has the same bytes, as for members who have joined since. */
+  again?: boolean | undefined;
+}
+
+/** A sealed feed, as its publisher has it. */
+export class OwnFeed {
+  readonly id: string;
+  /** Such as `pia/scoops`. */
+  readonly title: string;
+  readonly mode: RoutingMode;
+  readonly members: OwnMembers;
+  readonly edits: OwnEdits;
+
+  constructor(private readonly desk: Desk) {
+    const { shelf } = desk.journal;
+    this.id = shelf.id;
+    this.title = shelf.title;
+    this.mode = shelf.charter.mode;
+    this.members = new OwnMembers(desk);
+    this.edits = new OwnEdits(desk);
+  }
+
+  async publish(
+    path: string,
+    listing: ConfidentialListing,
+    { abstract: given, again = false }: SealingOptions = {},
+  ): Promise<SealedPublication & { warnings: string[] }> {
+    const { desk } = this;
+    const abstract = checked(Abstract.optional(), given?.trim(), 'The abstract') ?? null;
+    const { asset, warnings } = await describeFile(path, listing, desk.keyring.account);
+    await requireTopics(desk.connection, asset.topics);
+    const published = await desk.work(() => publishFile(desk, path, asset, { abstract, again }));
+    return { ...published, warnings };
+  }
+
+  /** Its latest version. */
+  async publication(id: string): Promise<SealedPublication> {
+    const asset = checked(ShortId, id, 'The publication');
+    return this.desk.work(() => latestVersion(this.desk, asset));
+  }
+
+  /** Makes a new version, unless the caption is the same. */
+  async correct(
+    id: string,
+    { caption, reason }: { caption: string; reason?: string | undefined },
+  ): Promise<SealedPublication> {
+    const asset = checked(ShortId, id, 'The publication');
+    const revision = {
+      caption: checked(Caption, caption.trim(), 'The caption'),
+      reason: checked(Reason.optional(), reason?.trim(), 'The reason') ?? null,
+    };
+    return this.desk.work(() => publishVersion(this.desk, asset, revision));
+  }
+
+  /** Gives the market the entries that were made off line, and says how many there were. */
+  send(): Promise<number> {
+    return this.desk.work((sent) => Promise.resolve(sent));
+  }
+
+  /** For after a fork. Says, a line each, what was undone and must be done again. */
+  async discardUnsent(): Promise<string[]> {
+    const { connection, journal } = this.desk;
+    if (!connection) throw new RefusalError('invalid_input', 'This cannot be done off line.');
+    return this.desk.exclusively(async () => {
+      const discarded = await discardUnsent(connection, journal.shelf);
+      // Letters that those entries answered are waiting again.
+      await removeRecord(journal.shelf.path('inbox.json'));
+      return discarded.flatMap((header) => journal.changesIn(header).flatMap(describe));
+    });
+  }
+}
+
+function describe(change: Change): string[] {
+  switch (change.type) {
+    case 'published':
+      return [`published ${change.asset.fileName}, version ${change.asset.version}`];
+    case 'standing':
+      return change.status === 'key_changed' ? [] : [`${change.status} ${change.member}`];
+    case 'edit':
+      return [`answered ${change.member} about editing ${change.asset}`];
+    default:
+      return [];
+  }
+}

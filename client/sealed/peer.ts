@@ -1,0 +1,89 @@
+/** Both ends of delivery from one device to another, with no market between them. */
+import { z } from 'zod';
+import { readJson } from '../../confidential/bytes';
+import { ReadingQuery } from '../../protocol/http/feed-inputs';
+import { type Page, pageOf } from '../../protocol/http/replies';
+import { RefusalError } from '../../protocol/refusals';
+import { Count, typed, Version } from '../../protocol/scalars';
+import { SEALED_LIMITS } from '../../protocol/sealed';
+import { pause } from '../backoff';
+import {
+  type Address,
+  type Exchange,
+  listen,
+  type LocalServer,
+  nothingHere,
+  sendFile,
+} from '../../support/http-server';
+import type { Remote } from '../confidential/remote';
+import { checked, withQuery } from '../connection';
+import { chunksOf, readBytes } from '../exchange';
+import type { Shelf } from './shelf';
+import type { Source } from './source';
+
+const ROUTE = /^\/v1\/shelves\/(\w+)\/entries(?:\/(\d{1,15})\/(header|body))?$/;
+const Listing = pageOf(Version, Count);
+const ListQuery = z.object({ after: typed(Count).default(0), wait: ReadingQuery.shape.wait });
+
+const PAGE_ENTRIES = 100_000;
+/** Another process writes the shelf, and not every file system tells of that. */
+const LOOK_AGAIN_MS = 250;
+
+/** Serves whatever is on the shelves to whoever asks. It is all ciphertext, but for the abstracts. */
+export function serveShelves(
+  shelves: readonly Shelf[],
+  address: Address,
+  onError?: (error: unknown) => void,
+): Promise<LocalServer> {
+  async function handle(exchange: Exchange): Promise<object | undefined> {
+    const { req, res, url } = exchange;
+    const [, id, sequence, part] = ROUTE.exec(url.pathname) ?? [];
+    if (req.method !== 'GET' || id === undefined) throw nothingHere();
+    const shelf = shelves.find((served) => served.id === id);
+    if (!shelf) throw new RefusalError('not_found', 'This server does not have that sealed feed.');
+    if (part === undefined) return listEntries(shelf, exchange);
+    if (part === 'header') return sendFile(res, shelf.headerPath(Number(sequence)));
+    const body = (await shelf.header(Number(sequence)))?.body;
+    if (!body) throw nothingHere();
+    return sendFile(res, shelf.bodies.pathOf(body));
+  }
+  return listen(handle, address, onError);
+}
+
+async function listEntries(shelf: Shelf, { url, signal }: Exchange): Promise<Page<number, number>> {
+  const { after, wait } = checked(ListQuery, Object.fromEntries(url.searchParams), 'The query');
+  const endsAt = performance.now() + wait * 1000;
+  for (;;) {
+    const later = (await shelf.sequences()).filter((sequence) => sequence > after);
+    if (later.length > 0 || signal.aborted || performance.now() >= endsAt) {
+      const items = later.slice(0, PAGE_ENTRIES);
+      return { items, cursor: items.at(-1) ?? after, more: later.length > items.length };
+    }
+    await pause(LOOK_AGAIN_MS, signal);
+  }
+}
+
+export function peerSource(remote: Remote, id: string): Source {
+  const get = (path: string): { method: 'GET'; path: string } => ({
+    method: 'GET',
+    path: `/v1/shelves/${id}/entries${path}`,
+  });
+  return {
+    label: remote.url,
+    isBroker: false,
+    list: ({ after, waitSeconds, signal }) =>
+      remote.call(
+        get(withQuery('', { after, wait: waitSeconds })),
+        async (reply) => readJson(Listing, await readBytes(reply), `The list from ${remote.url}`),
+        { waitSeconds, signal },
+      ),
+    header: (sequence, signal) =>
+      remote.call(
+        get(`/${sequence}/header`),
+        (reply) => readBytes(reply, SEALED_LIMITS.headerBytes),
+        { signal },
+      ),
+    body: (sequence, keep, signal) =>
+      remote.call(get(`/${sequence}/body`), (reply) => keep(chunksOf(reply)), { signal }),
+  };
+}

@@ -1,0 +1,166 @@
+import { ConfidentialError, damaged } from '../../confidential/errors';
+import type { Identity } from '../../confidential/identity';
+import type { Header } from '../../confidential/sealed/header';
+import type { Answer, EditNews } from '../../confidential/sealed/letters';
+import { lettersIn, readEntry, type Step } from '../../confidential/sealed/reading';
+import { selectorOf } from '../../confidential/sealed/wraps';
+import { type Following, WAIT_SECONDS } from '../confidential/persist';
+import { type SavedFile, saveDecrypted } from '../confidential/save-file';
+import { DamagedDownloadError } from '../errors';
+import { readState, type ReadingState, saveState, UNREAD, withNews } from './reading-state';
+import type { Shelf } from './shelf';
+import { fetchBody, fetchHeader, listInOrder, type Source, twoHistories } from './source';
+
+export type SealedEvent = { sequence: number } & (
+  | ({ type: 'publication'; abstract: string | null } & SavedFile)
+  | Answer
+  | EditNews
+  /** Only with `skipLost`. */
+  | { type: 'lost'; detail: string }
+  /** The source has later entries but not the next, which may have been for this reader. */
+  | { type: 'incomplete'; detail: string }
+);
+
+export interface ReaderOptions extends Following {
+  /** Go on past what is lost or damaged. It is then not offered again. */
+  skipLost?: boolean | undefined;
+  /** Stop after this many publications. */
+  limit?: number | undefined;
+}
+
+/** One member's reading of one source. An entry counts as read once the loop asks for the next. */
+export class Reader {
+  private state = UNREAD;
+  private publications = 0;
+
+  constructor(
+    private readonly shelf: Shelf,
+    private readonly identity: Identity,
+    private readonly source: Source,
+    private readonly folder: string,
+    private readonly options: ReaderOptions,
+  ) {}
+
+  /** `vet` runs before each page that has entries, however long it was waited for. */
+  async *events(vet: () => Promise<void>): AsyncGenerator<SealedEvent, void> {
+    const { source, shelf } = this;
+    const { follow, signal, limit = Infinity } = this.options;
+    this.state = await readState(shelf);
+    let after = source.isBroker ? this.state.scanned : this.state.place.cursor;
+    for (let more = true, isFirst = true; (more || follow) && !signal?.aborted; isFirst = false) {
+      const { stretch } = this.state.place;
+      const selector = stretch ? selectorOf(shelf.charter.mode, stretch) : undefined;
+      const interest = { to: this.identity.fingerprint, selector };
+      const waitSeconds = more ? 0 : WAIT_SECONDS;
+      const page = await listInOrder(source, { after, interest, waitSeconds, signal });
+      if (isFirst || page.items.length > 0) await vet();
+      for (const sequence of page.items) {
+        yield* this.read(sequence);
+        if (this.publications >= limit || signal?.aborted) return;
+      }
+      [after, more] = [page.cursor, page.more];
+      if (source.isBroker && after > this.state.scanned) await this.keep({ scanned: after });
+    }
+    const { cursor } = this.state.place;
+    if (source.isBroker || cursor >= after) return;
+    const detail = `${source.label} lacks some entries after ${cursor}. If one is for you, it must come from another source.`;
+    yield { type: 'incomplete', sequence: cursor, detail };
+  }
+
+  private async *read(sequence: number): AsyncGenerator<SealedEvent, void> {
+    const { shelf, source, options } = this;
+    const header = yield* this.unlessLost(sequence, () =>
+      fetchHeader(source, shelf, sequence, options.signal),
+    );
+    if (!header) return;
+    const step = await this.stepFor(header);
+    if (step.lost !== undefined) {
+      const detail = `Entry ${sequence} shows that ${source.label} has passed over ${step.lost} for you.`;
+      if (!options.skipLost) throw await this.gap(detail);
+      yield { type: 'lost', sequence, detail };
+    }
+
+    let next = { ...this.state, place: step.place };
+    for (const news of step.news) {
+      const told = withNews(next, news, sequence);
+      if (told) yield { ...news, sequence };
+      next = told ?? next;
+    }
+    const { fileKey } = step;
+    const saved = fileKey && (yield* this.unlessLost(sequence, () => this.save(header, fileKey)));
+    // Only now, so that whoever reads from this shelf never finds a file missing that is on its way.
+    await shelf.keep(header);
+    if (saved) {
+      this.publications += 1;
+      yield { type: 'publication', sequence, abstract: header.abstract, ...saved };
+    }
+    // A broker that never listed these keys has looked further with the wrong ones.
+    const hasNewKeys = step.place.keyings !== this.state.place.keyings;
+    const scanned = hasNewKeys ? Math.min(next.scanned, sequence) : next.scanned;
+    await this.keep({ ...next, scanned: source.isBroker ? sequence : scanned });
+  }
+
+  /** Behind the cursor, another source has given all keys and publications, but maybe not all news. */
+  private async stepFor(header: Header): Promise<Step> {
+    const { place } = this.state;
+    const { identity, shelf } = this;
+    if (header.sequence > place.cursor) return readEntry(place, header, identity, shelf.charter);
+    const known =
+      header.sequence === place.cursor
+        ? place.head
+        : (await shelf.soundHeader(header.sequence))?.ref.sha256;
+    if (known && known !== header.ref.sha256) throw twoHistories(this.source, shelf, header);
+    const letters = await lettersIn(header, identity, shelf.charter);
+    return { place, news: letters.filter((letter) => letter.type !== 'keys') };
+  }
+
+  private async save({ sequence, body }: Header, fileKey: Buffer): Promise<SavedFile | undefined> {
+    if (!body) return undefined;
+    const { shelf, folder } = this;
+    const { publisher, name } = shelf.charter;
+    const what = `The file of entry ${sequence}`;
+    await fetchBody(this.source, shelf, { sequence, body }, this.options.signal);
+    try {
+      return await saveDecrypted(shelf.bodies.pathOf(body), fileKey, {
+        folder,
+        prefix: `${publisher}-${name}-${sequence}`,
+        what,
+        vet({ photographer }) {
+          if (photographer !== publisher) throw damaged(what, 'it names another photographer');
+        },
+      });
+    } catch (error) {
+      // It may have rotted on the shelf, and is then fetched again next time.
+      if (error instanceof ConfidentialError) await shelf.bodies.remove(body);
+      throw error;
+    }
+  }
+
+  private async *unlessLost<T>(
+    sequence: number,
+    fetch: () => Promise<T>,
+  ): AsyncGenerator<SealedEvent, T | undefined> {
+    try {
+      return await fetch();
+    } catch (error) {
+      const isLost =
+        error instanceof DamagedDownloadError ||
+        (error instanceof ConfidentialError && ['damaged', 'missing'].includes(error.code));
+      if (!isLost || !this.options.skipLost) throw error;
+      yield { type: 'lost', sequence, detail: error.message };
+      return undefined;
+    }
+  }
+
+  /** The next broker is asked for all that follows the cursor again. */
+  private async gap(detail: string): Promise<ConfidentialError> {
+    await this.keep({ scanned: Math.min(this.state.scanned, this.state.place.cursor) });
+    return new ConfidentialError('gap', detail);
+  }
+
+  private async keep(changes: Partial<ReadingState>): Promise<void> {
+    const next = { ...this.state, ...changes };
+    if (JSON.stringify(next) !== JSON.stringify(this.state)) await saveState(this.shelf, next);
+    this.state = next;
+  }
+}

@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SetupError } from '../../protocol/setup-error';
+import { type FabricConnection, readLinkSettings } from '../../network/fabric/connector/connect';
+import { GatewayLink } from '../../network/fabric/connector/gateway-link';
+import type { Target } from '../../network/fabric/connector/peer-link';
+import { messageOf } from '../../support/errors';
+
+const ATTEMPTS = 3;
+const RETRY_MS = 300;
+/** An audit is in no hurry, and a block can be large. */
+const CALL_MS = 20_000;
+
+/** One peer, which answers from its own copy of the ledger. Nothing is ever ordered. */
+export interface PeerReader {
+  name: string;
+  /** @throws SetupError */
+  call(target: Target, name: string, args: readonly string[]): Promise<Uint8Array>;
+  close(): void;
+}
+
+export function openPeers(connection: FabricConnection): PeerReader[] {
+  const settings = readLinkSettings(connection);
+  return settings.peers.map((address) => {
+    const link = new GatewayLink(address, settings);
+    return {
+      name: link.name,
+      async call(target, name, args) {
+        for (let attempt = 1; ; attempt++) {
+          try {
+            return await link.askItself(target, name, args, CALL_MS);
+          } catch (cause) {
+            const what = `${name} on ${target.channel} failed`;
+            if (attempt === ATTEMPTS)
+              throw new SetupError(`${what}: ${messageOf(cause)}`, { cause });
+            await sleep(RETRY_MS * attempt);
+          }
+        }
+      },
+      close: () => link.close(),
+    };
+  });
+}

@@ -1,0 +1,109 @@
+// Deploys the plain design beside the market, on the `trades` channel of a network with one peer.
+const assert = require('node:assert/strict');
+const { readFileSync } = require('node:fs');
+const {
+  connectFabric,
+  findPrograms,
+  networkConnection,
+  packageChaincode,
+} = require('../../../dist/network/fabric');
+const { connectionJson } = require('../../../dist/network/fabric/chaincode/package');
+const { nodeMaterial } = require('../../../dist/network/fabric/launcher/certificates');
+const { ROOMY_NURSERY } = require('../../../dist/network/fabric/launcher/chaincode-process');
+const { Launch } = require('../../../dist/network/fabric/launcher/launch');
+const { defineChaincode } = require('../../../dist/network/fabric/launcher/lifecycle');
+const { chaincodeProcess } = require('../../../dist/network/fabric/launcher/plan');
+const { freePort } = require('../../../dist/network/fabric/launcher/ports');
+const {
+  loopback,
+  NetworkFolder,
+  writePrivate,
+} = require('../../../dist/network/fabric/network-folder');
+const { withChild } = require('../harness/child');
+const { stoppingAfter } = require('../harness/running');
+const { drive } = require('./drive');
+const { PRICE, START_COINS, signOrders } = require('./shop');
+
+const NAME = 'plain';
+/** Of one order, beside conflicts. A slow commit counts as one. */
+const MOST_FAILURES = 10;
+
+/** Resolves to the channels' names, with the plain design in the place of `trades`. */
+async function deploy(dir, marketId, startChaincode) {
+  const folder = new NetworkFolder(dir);
+  const plan = folder.readPlan();
+  const [peer] = plan.peers;
+  const address = loopback(await freePort(new Set()));
+
+  const own = nodeMaterial(folder, 'market', peer.name);
+  const [rootCert, cert, key] = [own.tlsCa, own.tlsCert, own.tlsKey].map((file) =>
+    readFileSync(file, 'utf8'),
+  );
+  const connection = { address, rootCert, client: { cert, key } };
+  writePrivate(folder.nodePath(peer.name, `connections/${NAME}.json`), connectionJson(connection));
+  const { packageId, bytes } = await packageChaincode(NAME, connection, NAME);
+  const file = folder.path('packages', `${NAME}.tar.gz`);
+  writePrivate(file, bytes);
+
+  const tls = nodeMaterial(folder, 'market', chaincodeProcess(peer));
+  const market = { network: marketId, names: plan.names };
+  await startChaincode({ packageId, address, tls, market });
+
+  const names = { ...plan.names, trades: { ...plan.names.trades, chaincode: NAME } };
+  const launch = new Launch(folder, { ...plan, names }, findPrograms());
+  await launch.peerCommand(peer, ['lifecycle', 'chaincode', 'install', file]);
+  await defineChaincode(launch, { codeHash: NAME, packageIds: { trades: packageId } }, 'trades');
+  return names;
+}
+
+function plainMarket(ledger, shop) {
+  const total = async (names) =>
+    Number(await ledger.evaluate('trades', 'Total', [JSON.stringify(names)]));
+  let sold = 0;
+
+  async function order({ compact }, isOver) {
+    // An order whose fate is unknown must be settled, or the books could not be checked.
+    for (let failures = 0; failures > 0 || !isOver();) {
+      try {
+        await ledger.submit('trades', 'Order', [compact]);
+        sold += 1;
+        return true;
+      } catch (error) {
+        if (error.failure !== 'conflict' && ++failures > MOST_FAILURES) throw error;
+      }
+    }
+    return false;
+  }
+
+  return {
+    sell: (orders, pace) => drive(signOrders(shop, orders), pace, order),
+    put: (key, value) => ledger.submit('trades', 'Put', [key, value]),
+    get: (key) => ledger.evaluate('trades', 'Get', [key]),
+    async assertBooks() {
+      assert.equal(await total(shop.sellers), sold * PRICE, "The plain design's sellers");
+      const left = shop.customers.length * START_COINS - sold * PRICE;
+      assert.equal(await total(shop.customers), left, "The plain design's customers");
+    },
+  };
+}
+
+/** It is reached through the market's own connector, which signs faster than the SDK alone. */
+function withPlainDesign({ network: dir }, shop, work) {
+  const withChaincode = async (call) => {
+    const names = await deploy(dir, shop.network, (settings) => call('start', settings));
+    const ledger = await connectFabric({ ...networkConnection(dir, 'gateway'), names });
+    return stoppingAfter(
+      () => ledger.close(),
+      async () => {
+        await ledger.submit('trades', 'Fund', [JSON.stringify(shop.customers), `${START_COINS}`]);
+        const plain = plainMarket(ledger, shop);
+        const result = await work(plain);
+        await plain.assertBooks();
+        return result;
+      },
+    );
+  };
+  return withChild('plain-chaincode', withChaincode, [ROOMY_NURSERY]);
+}
+
+module.exports = { withPlainDesign };

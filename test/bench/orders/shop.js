@@ -1,0 +1,129 @@
+// The accounts and photos that the order cases trade in, and the orders that they place.
+const assert = require('node:assert/strict');
+const { randomUUID } = require('node:crypto');
+const tables = require('../../../dist/chaincode/photos/tables');
+const { signFor } = require('../../../dist/gateway/commit/sign-and-commit');
+const { LONG_INBOX } = require('../../../dist/gateway/orders/inbox-folder');
+const { readToken } = require('../../../dist/protocol/credentials');
+const { orderIntent } = require('../../../dist/protocol/intents');
+const { unwrap } = require('../../../dist/protocol/refusals');
+const stock = require('../harness/stock');
+
+const PRICE = 50;
+const START_COINS = 1_000_000;
+const LICENCES = ['editorial', 'commercial'];
+const CUSTOMERS = 400;
+const SELLERS = 1000;
+/** With `MOST_SECONDS`, enough that no customer runs out of things to buy. */
+const HOT_PHOTOS = 3000;
+const MOST_SECONDS = 56;
+/** Has no factor in common with a shelf's length, so a customer's steps reach every photo once. */
+const STRIDE = 401;
+
+const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
+
+/** In the gateway's process. `spread` has a photo of each seller, and `hot` many of one. */
+async function openShop(services, adminToken) {
+  const [sellers, customers] = [named('seller', SELLERS), named('desk', CUSTOMERS)];
+  const sellerTokens = await stock.register(services, 'photographer', sellers);
+  const tokens = await stock.register(services, 'customer', customers);
+  await stock.mint(services, adminToken, customers, START_COINS);
+
+  const prices = { editorial: PRICE, commercial: PRICE, exclusive: null };
+  // Each has a credit line of her own, and so her own terms.
+  const publish = (seller, count) =>
+    stock.publish(
+      services,
+      sellerTokens[seller],
+      Array(count).fill({ prices, creator: sellers[seller] }),
+    );
+  const spread = (await Promise.all(sellers.map((_, seller) => publish(seller, 1)))).flat();
+  const hot = await publish(0, HOT_PHOTOS);
+  await services.catalogue.update();
+
+  const { network, reader } = services;
+  const offers = await stock.inTurn([...spread, ...hot], async (id) => [
+    id,
+    await reader.get(tables.offers.at(id)),
+  ]);
+  const settings = await reader.query('admin', 'Settings', {});
+  const shelves = { spread, hot };
+  return {
+    network,
+    sellers,
+    customers,
+    tokens,
+    shelves,
+    offers: Object.fromEntries(offers),
+    settings,
+  };
+}
+
+/**
+ * Gives a function that lists orders that it has never listed before, as `[customer, asset, licence]`.
+ * Customers take turns, and neighbours in the list want different photos.
+ */
+function orderBook({ shelves }) {
+  const placed = { spread: Array(CUSTOMERS).fill(0), hot: Array(CUSTOMERS).fill(0) };
+  return (shelf, count, { from = 0, customers = CUSTOMERS } = {}) =>
+    Array.from({ length: count }, (_, index) => {
+      const customer = from + (index % customers);
+      const step = placed[shelf][customer]++;
+      const { length } = shelves[shelf];
+      const licence = LICENCES[Math.floor(step / length)];
+      assert(licence, 'A customer has bought everything.');
+      return [customer, shelves[shelf][(customer + step * STRIDE) % length], licence];
+    });
+}
+
+/**
+ * Rounds of orders that leave the sellers' inboxes at every length up to the one that is folded,
+ * as in a market that has run for a while. They take the licence that `orderBook` comes to last.
+ */
+function agingRounds({ shelves }) {
+  return Array.from({ length: LONG_INBOX - 1 }, (_, round) =>
+    shelves.spread.flatMap((asset, seller) =>
+      seller % LONG_INBOX > round ? [[(seller + round) % CUSTOMERS, asset, LICENCES.at(-1)]] : [],
+    ),
+  );
+}
+
+/** Two more than the runs, for warming up. */
+function whyTooLong({ runs, seconds }) {
+  if ((runs + 2) * seconds <= MOST_SECONDS) return undefined;
+  return `Its customers would run out of photos. Keep (runs + 2) × seconds within ${MOST_SECONDS}.`;
+}
+
+function signOrders({ network, tokens, offers, settings }, orders) {
+  const credentials = [];
+  return orders.map(([customer, asset, licence]) => {
+    const intent = orderIntent({ asset, licence, price: PRICE }, offers[asset], settings);
+    credentials[customer] ??= unwrap(readToken(tokens[customer]));
+    return signFor(network, credentials[customer], intent, randomUUID());
+  });
+}
+
+/** In the gateway's process: the coins of `sold` orders, and no others, have changed hands. */
+async function assertBooks({ reader }, { sellers, customers }, sold) {
+  await reader.catchUp('trades');
+  async function total(accounts) {
+    const wallets = await stock.inTurn(accounts, (account) =>
+      reader.query('trades', 'Wallet', { account }),
+    );
+    return wallets.reduce((sum, { balance }) => sum + balance, 0);
+  }
+  assert.equal(await total(sellers), sold * PRICE, 'What the sellers earned');
+  assert.equal(await total(customers), CUSTOMERS * START_COINS - sold * PRICE, 'What was left');
+}
+
+module.exports = {
+  agingRounds,
+  whyTooLong,
+  assertBooks,
+  CUSTOMERS,
+  openShop,
+  orderBook,
+  PRICE,
+  signOrders,
+  START_COINS,
+};

@@ -1,0 +1,79 @@
+import type { VNode } from 'preact';
+import type { Account } from '../../protocol/account';
+import type { Session } from '../../protocol/http/replies';
+import { TokenButton } from '../account/token-button';
+import { write } from '../api/write';
+import { DialogButton } from '../ui/dialog';
+import { toast } from '../ui/states';
+import { Card } from '../ui/view';
+import { accountPath } from './account-link';
+
+interface AccessProps {
+  account: Account;
+  onChange: () => void;
+}
+
+export function AccountAccess({ account, onChange }: AccessProps): VNode {
+  return (
+    <Card title="Access">
+      {account.role === 'admin' ? (
+        <p class="muted">An admin cannot be suspended or reset.</p>
+      ) : (
+        <>
+          <Suspension account={account} onChange={onChange} />
+          <Reset account={account} onChange={onChange} />
+        </>
+      )}
+    </Card>
+  );
+}
+
+function Suspension({ account: { name, status }, onChange }: AccessProps): VNode {
+  const isActive = status === 'active';
+  const label = isActive ? 'Suspend' : 'Let act again';
+  async function change(): Promise<void> {
+    await write('PATCH', accountPath(name), { status: isActive ? 'suspended' : 'active' });
+    toast(isActive ? `${name} is suspended.` : `${name} can act again.`);
+    onChange();
+  }
+  return (
+    <div class="admin-choice">
+      <p class="muted">A suspended account can neither read nor write.</p>
+      <DialogButton
+        label={label}
+        title={isActive ? `Suspend ${name}?` : `Let ${name} act again?`}
+        submit={label}
+        isDangerous={isActive}
+        onSubmit={change}
+      >
+        <p>
+          {isActive
+            ? 'It is locked out at once, until you let it act again. Until then its pictures are off sale, and nothing is paid out to it.'
+            : 'Its password and tokens work again.'}
+        </p>
+      </DialogButton>
+    </div>
+  );
+}
+
+function Reset({ account: { name }, onChange }: AccessProps): VNode {
+  return (
+    <div class="admin-choice">
+      <p class="muted">A reset lets somebody back in who has lost the password and every token.</p>
+      <TokenButton
+        label="Reset"
+        title={`Reset ${name}?`}
+        submit="Reset account"
+        isDangerous
+        make={() => write<Session>('POST', `${accountPath(name)}/reset`, {}).finally(onChange)}
+        advice={`Hand it to ${name}, who logs in with it and sets a new password. That ends the token.`}
+        ifLost="The account was reset, but the reply with its token was lost. Reset it again to get another."
+      >
+        <p>
+          Its password and all its tokens stop working, and you get one new token to hand over. Make
+          sure of who is asking: that token holds the account and its coins.
+        </p>
+      </TokenButton>
+    </div>
+  );
+}

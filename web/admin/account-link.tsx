@@ -1,0 +1,26 @@
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import type { Account } from '../../protocol/account';
+import { Badge } from '../ui/view';
+
+/** It has a wallet, but no profile or keys. */
+export const FEE_ACCOUNT = 'platform';
+
+export const accountPath = (name: string): string => `/v1/accounts/${encodeURIComponent(name)}`;
+
+export function AccountLink({ name }: { name: string }): VNode {
+  const place = name === FEE_ACCOUNT ? '/wallet?account=' : '/admin/accounts/';
+  return (
+    <Link href={place + encodeURIComponent(name)}>
+      <bdi>{name}</bdi>
+    </Link>
+  );
+}
+
+export function AccountStatus({ status }: Pick<Account, 'status'>): VNode {
+  return status === 'active' ? (
+    <Badge tone="good">Active</Badge>
+  ) : (
+    <Badge tone="bad">Suspended</Badge>
+  );
+}

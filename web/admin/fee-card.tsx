@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import type { Wallet } from '../../protocol/http/replies';
+import { useGet } from '../api/hooks';
+import { Refusal } from '../api/refusal';
+import { write } from '../api/write';
+import { DialogButton } from '../ui/dialog';
+import { Field, type Values } from '../ui/form';
+import { coins } from '../ui/format';
+import { Loaded, toast } from '../ui/states';
+import { Card } from '../ui/view';
+import { FEE_ACCOUNT } from './account-link';
+import { basisPointsOf, percentageOf } from './percentage';
+
+export function FeeCard({
+  basisPoints,
+  onChange,
+}: {
+  basisPoints: number;
+  onChange: () => void;
+}): VNode {
+  const collected = useGet<Wallet>('/v1/wallet', { account: FEE_ACCOUNT });
+
+  async function save(form: Values): Promise<void> {
+    const feeBasisPoints = basisPointsOf(form.raw('fee'));
+    if (feeBasisPoints === undefined) {
+      throw new Refusal(
+        'invalid_input',
+        'Give a percentage from 0 to 100, with at most two decimals.',
+      );
+    }
+    await write('PATCH', '/v1/settings', { feeBasisPoints });
+    toast(`The fee is now ${percentageOf(feeBasisPoints)}%.`);
+    onChange();
+  }
+
+  const change = (
+    <DialogButton label="Change fee" title="Change the fee" submit="Save fee" onSubmit={save}>
+      <Field label="Fee in percent" hint="Such as 12.5 or 12,5. It applies to later orders only.">
+        <input
+          name="fee"
+          required
+          inputMode="decimal"
+          autocomplete="off"
+          defaultValue={percentageOf(basisPoints)}
+        />
+      </Field>
+    </DialogButton>
+  );
+  return (
+    <Card title="Fee" actions={change}>
+      <p>
+        <span class="admin-fee">{percentageOf(basisPoints)}%</span>{' '}
+        <span class="muted">of each sale, out of the photographer’s share</span>
+      </p>
+      <Loaded of={collected}>
+        {({ balance }) => (
+          <p>
+            The market holds {coins(balance)} in fees.{' '}
+            <Link href={`/wallet?account=${FEE_ACCOUNT}`}>Statement of fees</Link>
+          </p>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

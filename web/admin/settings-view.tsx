@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import type { Settings } from '../../protocol/trade';
+import { useGet } from '../api/hooks';
+import { Loaded } from '../ui/states';
+import { View } from '../ui/view';
+import { FeeCard } from './fee-card';
+import { TermsCard } from './terms-card';
+import { TopicsCard } from './topics-card';
+
+const LICENCES = ['editorial', 'commercial', 'exclusive'] as const;
+
+export function SettingsView(): VNode {
+  const settings = useGet<Settings>('/v1/settings');
+  return (
+    <View title="Settings" lead="A change of the fee or the terms applies to later orders only.">
+      <Loaded of={settings}>
+        {({ feeBasisPoints, terms, termsVersion }) => (
+          <>
+            <div class="columns admin-level">
+              <TopicsCard />
+              <FeeCard basisPoints={feeBasisPoints} onChange={settings.reload} />
+            </div>
+            <p class="muted">Licence terms, version {termsVersion}</p>
+            <div class="columns admin-level">
+              {LICENCES.map((licence) => (
+                <TermsCard
+                  key={licence}
+                  licence={licence}
+                  grant={terms[licence]}
+                  onChange={settings.reload}
+                />
+              ))}
+            </div>
+          </>
+        )}
+      </Loaded>
+    </View>
+  );
+}

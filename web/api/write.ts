@@ -1,0 +1,101 @@
+import type { Channel } from '../../protocol/channels';
+import type { RequestStatus } from '../../protocol/http/replies';
+import { answersEarlierAttempt } from '../../protocol/refusals';
+import { time } from '../ui/format';
+import { exchange, get } from './read';
+import { Refusal } from './refusal';
+import { findUnanswered, noteAnswered, noteSent } from './unanswered';
+
+type Method = 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+const RETRY_PAUSES_MS = [300, 1500];
+
+/** The writes that move coins, and the channel that knows what became of each. */
+const MONEY: Record<string, Channel | undefined> = {
+  '/v1/orders': 'trades',
+  '/v1/payouts': 'trades',
+  '/v1/mints': 'admin',
+};
+
+const inFlight = new Map<string, Promise<unknown>>();
+
+/** `crypto.randomUUID` exists only over TLS and on loopback. */
+export function newIdempotencyKey(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+/**
+ * Changes something, at most once. The same call made while one is in flight joins it, and until
+ * the market has answered, every repeat carries the first one's `Idempotency-Key`.
+ */
+export function write<T>(method: Method, path: string, body?: object): Promise<T> {
+  const json = body && JSON.stringify(body);
+  const name = `${method} ${path} ${json ?? ''}`;
+  let pending = inFlight.get(name);
+  if (!pending) {
+    pending = send(name, path, { method, body: json }).finally(() => inFlight.delete(name));
+    inFlight.set(name, pending);
+  }
+  return pending as Promise<T>;
+}
+
+async function send(name: string, path: string, init: RequestInit): Promise<unknown> {
+  const earlier = await earlierKey(name, path);
+  const key = earlier ?? newIdempotencyKey();
+  noteSent(name, key);
+  const headers = { 'Content-Type': 'application/json', 'Idempotency-Key': key };
+
+  for (let attempt = 0; ; attempt++) {
+    try {
+      const answer = await exchange(path, { ...init, headers });
+      noteAnswered(name);
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const isFirst = attempt === 0 && earlier === undefined;
+      const { code } = error;
+      if (code !== 'unreachable' && (isFirst ? !error.isUnsettled : answersEarlierAttempt(code))) {
+        noteAnswered(name);
+        throw error;
+      }
+      // Waiting mends neither, and the key is kept for the next try.
+      if (code === 'unauthenticated' || code === 'wrong_password') throw error;
+      const pauseMs = RETRY_PAUSES_MS[attempt];
+      if (pauseMs === undefined) throw noAnswer();
+      await new Promise((resume) => setTimeout(resume, pauseMs));
+    }
+  }
+}
+
+/**
+ * The key with which to repeat an unanswered attempt. After a while, or after other changes, a repeat
+ * might be meant as a second payout, so the market is asked and the caller is told.
+ */
+async function earlierKey(name: string, path: string): Promise<string | undefined> {
+  const earlier = findUnanswered(name);
+  if (earlier?.isRecent) return earlier.key;
+  const channel = MONEY[path];
+  if (!earlier || !channel) return undefined;
+
+  const fate = await get<RequestStatus>(`/v1/requests/${channel}/${earlier.key}`).catch(
+    (error: unknown) => {
+      if (error instanceof Refusal && error.code === 'not_found') return undefined;
+      throw error;
+    },
+  );
+  if (!fate) return earlier.key;
+  if (fate.status === 'refused') return undefined;
+  noteAnswered(name);
+  throw new Refusal(
+    'idempotency_conflict',
+    `An earlier try at exactly this got no answer, but was carried out on ${time(fate.at)}. Nothing was done now. Ask again only if you want it a second time.`,
+  );
+}
+
+function noAnswer(): Refusal {
+  return new Refusal(
+    'outcome_unknown',
+    'No answer came, so this may or may not have been done. Try again: it will not be done twice.',
+  );
+}

@@ -1,0 +1,96 @@
+import './customer.css';
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { Link } from 'wouter-preact';
+import type { Notice } from '../../protocol/change';
+import type { FeedEntry } from '../../protocol/feed';
+import { counted, nameOf, refundProgress } from '../ui/format';
+import { dismiss, isCutOff, openNotices, watchNotices } from './notices';
+
+const MOST_SHOWN = 3;
+const SETTLE_MS = 700;
+
+/** False just after the banners have moved, when a click was meant for one that is no longer there. */
+function useIsSettled(notices: FeedEntry[]): boolean {
+  const shown = notices.map(({ cursor }) => cursor).join();
+  const [settled, setSettled] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(shown), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return settled === shown;
+}
+
+/** Stays over every view until each notice has been dismissed. Kills come first, and one by one. */
+export function NoticeBanner(): VNode {
+  useEffect(watchNotices, []);
+  const notices = openNotices.value.toReversed();
+  const kills = notices.filter(({ type }) => type === 'killed');
+  const corrections = notices.filter(({ type }) => type === 'corrected');
+  const isSettled = useIsSettled(notices);
+  const dismissing = (label: string, which: FeedEntry[]): VNode => (
+    <button type="button" aria-disabled={!isSettled} onClick={() => isSettled && dismiss(which)}>
+      {label}
+    </button>
+  );
+  const hidden = kills.length + corrections.length - MOST_SHOWN;
+  return (
+    <div class="banners" role="alert">
+      {[...kills, ...corrections].slice(0, MOST_SHOWN).map((notice) => (
+        <Banner key={notice.cursor} notice={notice}>
+          {dismissing(notice.type === 'killed' ? 'I have removed it' : 'Noted', [notice])}
+        </Banner>
+      ))}
+      {hidden > 0 && (
+        <div class={`banner ${kills.length > MOST_SHOWN ? 'killed' : ''}`}>
+          <p>{counted(hidden, 'more notice')} behind these.</p>
+          {corrections.length > 0 && dismissing('Dismiss all corrections', corrections)}
+        </div>
+      )}
+      {isCutOff.value && (
+        <p class="cut-off">
+          Not connected to the market. Corrections and kills will show when it is back.
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Banner({
+  notice,
+  children,
+}: {
+  notice: FeedEntry & Pick<Notice, 'refund'>;
+  children: VNode;
+}): VNode {
+  const { type, asset, refund } = notice;
+  const isKill = type === 'killed';
+  return (
+    <div class={`banner ${type}`}>
+      <p>
+        <strong>
+          {isKill
+            ? 'KILLED. Do not use, and remove it wherever it ran:'
+            : 'Corrected since you licensed it:'}
+        </strong>{' '}
+        <Link href={`/assets/${asset.id}`}>
+          <bdi>{nameOf(asset)}</bdi>
+        </Link>{' '}
+        (<bdi>{asset.fileName}</bdi>)
+        {asset.reason && (
+          <>
+            {' — '}
+            <bdi>{asset.reason}</bdi>
+          </>
+        )}
+        {refund && refund.owed > 0 && (
+          <>
+            {' '}
+            (<Link href="/licences">{refundProgress(refund)}</Link>)
+          </>
+        )}
+      </p>
+      {children}
+    </div>
+  );
+}

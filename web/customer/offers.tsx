@@ -1,0 +1,95 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Licence } from '../../protocol/asset';
+import type { Offers } from '../../protocol/http/replies';
+import { myAccount } from '../api/session';
+import { capitalised, coins, counted } from '../ui/format';
+import { Badge } from '../ui/view';
+import { BuyDialog, type Choice } from './buy-dialog';
+import { duration } from './terms';
+
+const LICENCES: readonly Licence[] = ['editorial', 'commercial', 'exclusive'];
+
+const NOT_FOR_SALE = {
+  available: 'Not offered',
+  sold: 'Sold exclusively',
+  withdrawn: 'No longer for sale',
+  killed: 'No longer for sale',
+};
+
+/** The three licences, side by side. */
+export function Licences({
+  offers: shown,
+  onChange,
+}: {
+  offers: Offers;
+  onChange: () => void;
+}): VNode {
+  const { asset, offers, paused, held, earlierLicences } = shown;
+  const { name, role } = myAccount();
+  const mayBuy = role !== 'admin' && name !== asset.photographer;
+  // Kept as it was when chosen, so that nothing changes under an open confirmation.
+  const [choice, setChoice] = useState<Choice>();
+  // The button that had the focus is gone once its licence is held.
+  const section = useRef<HTMLElement>(null);
+  const hasChosen = useRef(false);
+  hasChosen.current ||= choice !== undefined;
+  useEffect(() => {
+    if (document.activeElement === document.body && hasChosen.current) section.current?.focus();
+  }, [held.length, choice]);
+
+  return (
+    <section ref={section} tabIndex={-1} class="offers" aria-label="Licences">
+      {LICENCES.map((licence) => {
+        const offer = offers.find((each) => each.licence === licence);
+        const isHeld = held.includes(licence);
+        return (
+          <div key={licence} class={`card ${offer || isHeld ? '' : 'absent'}`}>
+            <div class="row spread">
+              <h2>{capitalised(licence)}</h2>
+              {isHeld && <Badge tone="good">You hold this</Badge>}
+            </div>
+            {offer ? (
+              <>
+                <div class="row spread">
+                  <p class="price">{coins(offer.price)}</p>
+                  {mayBuy && !isHeld && (
+                    <button
+                      type="button"
+                      class="primary"
+                      onClick={() => setChoice({ asset, offer, earlierLicences })}
+                    >
+                      Buy {licence}
+                    </button>
+                  )}
+                </div>
+                <p class="prose" dir="auto">
+                  {offer.terms.use}
+                </p>
+                <small>
+                  <bdi>{offer.terms.territory}</bdi> · {duration(offer.terms)}
+                  {licence === 'exclusive' &&
+                    earlierLicences > 0 &&
+                    ` · ${counted(earlierLicences, 'earlier licence')} would stand`}
+                </small>
+              </>
+            ) : (
+              !isHeld && (
+                <p class="muted">{paused ? 'Not on sale for now' : NOT_FOR_SALE[asset.status]}</p>
+              )
+            )}
+          </div>
+        );
+      })}
+      {choice && (
+        <BuyDialog
+          choice={choice}
+          onClose={() => {
+            setChoice(undefined);
+            onChange();
+          }}
+        />
+      )}
+    </section>
+  );
+}

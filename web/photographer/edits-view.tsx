@@ -1,0 +1,60 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { EditRight } from '../../protocol/change';
+import { useLoad } from '../api/hooks';
+import { getAll } from '../api/read';
+import { myAccount } from '../api/session';
+import { useRefresh } from '../ui/refresh';
+import { Empty, Loaded } from '../ui/states';
+import { View } from '../ui/view';
+import { EditCard, isMyTurn } from './edit-card';
+
+const CARDS_AT_ONCE = 20;
+
+export function EditsView(): VNode {
+  // The API lists them by id, so those that wait for an answer could be on any page.
+  const edits = useLoad('edits', () => getAll<EditRight>('/v1/edits'));
+  useRefresh(edits.reload);
+  const [shown, setShown] = useState(CARDS_AT_ONCE);
+  // A card keeps its place once it is shown, so that no other one moves under the pointer.
+  const [places] = useState(() => new Map<string, number>());
+  function inOrder(all: EditRight[]): EditRight[] {
+    const byUrgency = all.toSorted(
+      (a, b) => Number(isMyTurn(b)) - Number(isMyTurn(a)) || b.updatedAt.localeCompare(a.updatedAt),
+    );
+    for (const { id } of byUrgency) if (!places.has(id)) places.set(id, places.size);
+    return all.toSorted((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
+  }
+
+  const isPhotographer = myAccount().role === 'photographer';
+  return (
+    <View
+      title="Edit requests"
+      lead="With a photographer’s permission, a customer can propose captions. Each one needs approval."
+    >
+      <Loaded of={edits}>
+        {(all) => (
+          <>
+            {all.length === 0 && (
+              <Empty title="No edit requests">
+                {isPhotographer
+                  ? 'When somebody asks to edit one of your captions, it appears here.'
+                  : 'Open a picture and choose “Ask to edit the caption”.'}
+              </Empty>
+            )}
+            {inOrder(all)
+              .slice(0, shown)
+              .map((edit) => (
+                <EditCard key={edit.id} edit={edit} onChange={edits.reload} />
+              ))}
+            {all.length > shown && (
+              <button type="button" class="more" onClick={() => setShown(shown + CARDS_AT_ONCE)}>
+                Show more
+              </button>
+            )}
+          </>
+        )}
+      </Loaded>
+    </View>
+  );
+}

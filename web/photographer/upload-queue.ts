@@ -1,0 +1,168 @@
+import { batch, type Signal, signal } from '@preact/signals';
+import { rewordAsFile } from '../../protocol/as-file';
+import type { Asset, AssetKind } from '../../protocol/asset';
+import type { Upload } from '../../protocol/http/replies';
+import { get } from '../api/read';
+import { messageOf, Refusal } from '../api/refusal';
+import { write } from '../api/write';
+import { sendFile } from './send-file';
+import { haveSameTopics, repricedLicences, type Terms } from './terms';
+import { makeThumbnail } from './thumbnail';
+import { takeTurns } from './turns';
+
+/** A browser allows a gateway six connections, and live feeds and other views need some. */
+const sendInTurn = takeTurns(2);
+const publishInTurn = takeTurns(2);
+/** Decoding takes four bytes a pixel, so it is done for one picture at a time. */
+const drawInTurn = takeTurns(1);
+const DRAWN_PIXELS = 110e6;
+/** A JPEG up to this size is drawn before the gateway has counted its pixels. */
+const DRAWN_UNSEEN_BYTES = 30e6;
+
+export type Stage =
+  | { is: 'waiting' | 'sending' }
+  | { is: 'refused'; error: string; canBeFile: boolean; canRetry: boolean }
+  | { is: 'ready'; upload: Upload; error?: string }
+  | { is: 'publishing'; upload: Upload }
+  | { is: 'published'; upload: Upload; asset: Asset }
+  | { is: 'known'; asset: Asset }
+  | { is: 'twin'; of: string };
+
+export interface Item {
+  id: number;
+  file: File;
+  kind: AssetKind;
+  sha256?: string;
+  stage: Signal<Stage>;
+  sentFraction: Signal<number>;
+  caption: Signal<string>;
+  thumbnailUrl: Signal<string | undefined>;
+  removal: AbortController;
+}
+
+/** It lives outside any view, so that the work goes on while others are looked at. */
+export const queue = signal<Item[]>([]);
+let lastId = 0;
+
+export const isAt = (item: Item, ...stages: Stage['is'][]): boolean =>
+  stages.includes(item.stage.value.is);
+
+export const isFinished = (item: Item): boolean => isAt(item, 'published', 'known', 'twin');
+
+export function canRetry({ stage: { value: stage } }: Item): boolean {
+  return stage.is === 'refused' ? stage.canRetry : stage.is === 'ready' && Boolean(stage.error);
+}
+
+function warnOfLoss(event: Event): void {
+  if (!queue.value.every(isFinished)) event.preventDefault();
+}
+
+export function addFiles(files: File[]): void {
+  const items = files.map((file): Item => ({
+    id: ++lastId,
+    file,
+    kind: 'photo',
+    stage: signal<Stage>({ is: 'waiting' }),
+    sentFraction: signal(0),
+    caption: signal(''),
+    thumbnailUrl: signal<string | undefined>(undefined),
+    removal: new AbortController(),
+  }));
+  queue.value = [...queue.value, ...items];
+  addEventListener('beforeunload', warnOfLoss);
+  for (const item of items) {
+    if (item.file.type === 'image/jpeg' && item.file.size <= DRAWN_UNSEEN_BYTES) draw(item);
+    send(item);
+  }
+}
+
+export function remove(items: Item[]): void {
+  for (const { removal, thumbnailUrl } of items) {
+    removal.abort();
+    if (thumbnailUrl.value) URL.revokeObjectURL(thumbnailUrl.value);
+  }
+  queue.value = queue.value.filter(({ removal }) => !removal.signal.aborted);
+  if (queue.value.length === 0) removeEventListener('beforeunload', warnOfLoss);
+}
+
+function draw(item: Item): void {
+  drawInTurn(async () => {
+    const isWanted = (): boolean => !item.removal.signal.aborted && !item.thumbnailUrl.value;
+    const small = isWanted() && (await makeThumbnail(item.file));
+    if (small && isWanted()) item.thumbnailUrl.value = URL.createObjectURL(small);
+  });
+}
+
+/** Stores a file that is new or was refused, and reads its text. Nothing is published yet. */
+export function send(item: Item, kind = item.kind): void {
+  if (!isAt(item, 'waiting', 'refused')) return;
+  item.kind = kind;
+  item.stage.value = { is: 'waiting' };
+  sendInTurn(async () => {
+    if (item.removal.signal.aborted || !isAt(item, 'waiting')) return;
+    item.sentFraction.value = 0;
+    item.stage.value = { is: 'sending' };
+    item.stage.value = await store(item).catch(refused);
+  });
+}
+
+async function store(item: Item): Promise<Stage> {
+  const upload = await sendFile<Upload>('POST', '/v1/uploads', item.file, {
+    fields: { kind: item.kind },
+    onProgress: (fraction) => (item.sentFraction.value = fraction),
+    signal: item.removal.signal,
+  });
+  const { sha256, width, height } = upload.file;
+  if (width && height && width * height <= DRAWN_PIXELS) draw(item);
+  // Only a courtesy: publishing finds the same, so a failure here is no reason to send it again.
+  const asset = await get<Asset>(`/v1/files/${sha256}`).catch(() => undefined);
+  if (asset) return { is: 'known', asset };
+  const twin = queue.value.find((other) => other.sha256 === sha256);
+  if (twin) return { is: 'twin', of: twin.file.name };
+  item.sha256 = sha256;
+  item.caption.value = upload.text.caption ?? '';
+  return { is: 'ready', upload };
+}
+
+function refused(cause: unknown): Stage {
+  const problem = cause instanceof Refusal ? cause.problem : undefined;
+  const isPassing = !problem || problem.status >= 500 || problem.status === 429;
+  return {
+    is: 'refused',
+    error: rewordAsFile(messageOf(cause), 'as a plain file, with no preview.'),
+    canBeFile: problem?.code === 'unsupported_media' || problem?.code === 'too_large',
+    canRetry: isPassing || problem.code === 'upload_incomplete',
+  };
+}
+
+/** Publishes those of the items that are ready. */
+export function publish(items: Item[], terms: Terms): void {
+  batch(() => {
+    for (const item of items) {
+      const stage = item.stage.value;
+      if (stage.is !== 'ready') continue;
+      const { upload } = stage;
+      item.stage.value = { is: 'publishing', upload };
+      publishInTurn(async () => {
+        item.stage.value = await offer(upload, item.caption.value.trim() || null, terms);
+      });
+    }
+  });
+}
+
+async function offer(upload: Upload, caption: string | null, terms: Terms): Promise<Stage> {
+  const { file, fileName, text } = upload;
+  try {
+    const body = { file, fileName, ...text, caption, ...terms };
+    const asset = await write<Asset>('POST', '/v1/assets', body);
+    // Bytes that were published meanwhile come back unchanged, and not as they were asked for.
+    const isAsAsked =
+      asset.caption === caption &&
+      asset.embargo === terms.embargo &&
+      haveSameTopics(asset, terms) &&
+      repricedLicences(asset, terms).length === 0;
+    return isAsAsked ? { is: 'published', upload, asset } : { is: 'known', asset };
+  } catch (cause) {
+    return { is: 'ready', upload, error: messageOf(cause) };
+  }
+}

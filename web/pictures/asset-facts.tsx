@@ -1,0 +1,60 @@
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import type { Asset } from '../../protocol/asset';
+import type { PublicAccount } from '../../protocol/http/replies';
+import { useGet } from '../api/hooks';
+import { withQuery } from '../api/read';
+import { fileSize, number, time } from '../ui/format';
+import { Fact } from '../ui/view';
+
+export function AssetFacts({ asset }: { asset: Asset }): VNode {
+  const { photographer, caption, keywords, topics, width, height, format, takenAt } = asset;
+  // The account's name is enough if its profile cannot be had.
+  const profile = useGet<PublicAccount>(`/v1/accounts/${encodeURIComponent(photographer)}`).data
+    ?.profile;
+  const file = [
+    width && height && `${number(width)} × ${number(height)}`,
+    format?.toUpperCase(),
+    fileSize(asset.bytes),
+  ];
+  return (
+    <div class="stack">
+      <p class={caption === null ? 'muted' : 'caption prose'} dir="auto">
+        {caption ?? 'No caption.'}
+      </p>
+      <dl class="facts">
+        <Fact label="Photographer">
+          <Link href={withQuery('/', { photographer })}>
+            {profile?.displayName ? `${profile.displayName} (${photographer})` : photographer}
+          </Link>
+          {profile?.location && `, ${profile.location}`}
+        </Fact>
+        <Fact label="Creator">{asset.creator}</Fact>
+        <Fact label="Credit">{asset.credit}</Fact>
+        <Fact label="Copyright">{asset.copyright}</Fact>
+        <Fact label="Taken">{takenAt?.replace('T', ' ')}</Fact>
+        <Fact label="Published">{time(asset.publishedAt)}</Fact>
+        <Fact label="File">{`${asset.fileName}\n${file.filter(Boolean).join(' · ')}`}</Fact>
+        <Fact label="Id">
+          <code>{asset.id}</code>
+        </Fact>
+      </dl>
+      <ul class="tags" aria-label="Topics and keywords">
+        {topics.map((topic) => (
+          <li key={`topic ${topic}`}>
+            <Link class="badge good" href={withQuery('/', { topic })}>
+              {topic}
+            </Link>
+          </li>
+        ))}
+        {[...new Set(keywords)].map((keyword) => (
+          <li key={keyword}>
+            <Link class="badge" href={withQuery('/', { q: keyword })}>
+              {keyword}
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,184 @@
+import './pictures.css';
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { Link, useLocation, useSearchParams } from 'wouter-preact';
+import { LIMITS } from '../../protocol/limits';
+import type { Subscription } from '../../protocol/subscription';
+import { hasPreview, previewUrl, withQuery } from '../api/read';
+import { myAccount } from '../api/session';
+import { write } from '../api/write';
+import { DialogButton } from '../ui/dialog';
+import { Field } from '../ui/form';
+import { capitalised, counted } from '../ui/format';
+import { Empty } from '../ui/states';
+import { View } from '../ui/view';
+import { Grid } from './grid';
+import { openListing } from './listing';
+import { LiveState } from './live-state';
+import { MOST_ARRIVALS, type Search, SearchListing } from './search-listing';
+import { Sidebar } from './sidebar';
+import { CriteriaFields, criteriaIn } from './subscription-fields';
+import { refreshSubscriptions, subscriptionAddress } from './subscriptions';
+
+/** Long enough for a burst of arrivals to cost one count. */
+const RECOUNT_MS = 1000;
+
+export function SearchView(): VNode {
+  const [parameters] = useSearchParams();
+  const given = (name: string): string | undefined => parameters.get(name) || undefined;
+  const search = { q: given('q'), topic: given('topic'), photographer: given('photographer') };
+  const address = withQuery('/', search);
+  const [round, setRound] = useState(0);
+  const listing = useMemo(() => openListing(new SearchListing(search)), [address, round]);
+  useLayoutEffect(() => {
+    if (!listing.left) scrollTo(0, 0);
+  }, [listing]);
+
+  const arrived = listing.arrivals.value.length;
+  useEffect(() => {
+    if (arrived === 0) return undefined;
+    const timer = setTimeout(() => void refreshSubscriptions(), RECOUNT_MS);
+    return () => clearTimeout(timer);
+  }, [arrived]);
+
+  const showArrivals = (): void => {
+    if (arrived < MOST_ARRIVALS) listing.showArrivals();
+    else setRound(round + 1);
+    scrollTo(0, 0);
+    document.querySelector('main')?.focus({ preventScroll: true });
+  };
+
+  return (
+    <div class="browse">
+      <Sidebar />
+      <View
+        title={titleOf(search)}
+        actions={
+          <>
+            <LiveState listing={listing} />
+            <SearchBox search={search} />
+            <Subscribe search={search} />
+          </>
+        }
+      >
+        <Arrivals listing={listing} onShow={showArrivals} />
+        <Grid
+          key={`${address} ${round}`}
+          listing={listing}
+          empty={<NoPictures search={search} />}
+        />
+      </View>
+    </div>
+  );
+}
+
+function titleOf({ q, topic, photographer }: Search): string {
+  const subject = topic ? capitalised(topic) : 'Pictures';
+  if (!q && !topic && !photographer) return 'All pictures';
+  return [subject, photographer && `by ${photographer}`, q && `with “${q}”`]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function SearchBox({ search }: { search: Search }): VNode {
+  const [, navigate] = useLocation();
+  const [words, setWords] = useState(search.q ?? '');
+  useEffect(() => setWords(search.q ?? ''), [search.q]);
+  return (
+    <form
+      class="search"
+      role="search"
+      onSubmit={(event) => {
+        event.preventDefault();
+        navigate(withQuery('/', { ...search, q: words.trim() }));
+      }}
+    >
+      <input
+        type="search"
+        name="q"
+        aria-label="Search captions and keywords"
+        placeholder="Search pictures"
+        value={words}
+        onInput={(event) => setWords(event.currentTarget.value)}
+        maxLength={LIMITS.queryLength}
+      />
+      <button>Search</button>
+    </form>
+  );
+}
+
+function Subscribe({ search: { q, topic, photographer } }: { search: Search }): VNode {
+  const [, navigate] = useLocation();
+  const suggested = [topic, photographer, q]
+    .join(' ')
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ')
+    .trim();
+  return (
+    <DialogButton
+      label="Subscribe"
+      class="primary"
+      title="Save a subscription"
+      submit="Save"
+      onSubmit={async (form) => {
+        const body = { name: form.raw('name'), ...criteriaIn(form) };
+        const { name } = await write<Subscription>('POST', '/v1/subscriptions', body);
+        navigate(subscriptionAddress(name));
+      }}
+    >
+      <p class="muted">
+        It collects what is published from now on, and keeps your place on any device.
+      </p>
+      <Field label="Name">
+        <input
+          name="name"
+          required
+          maxLength={LIMITS.nameLength}
+          defaultValue={suggested.slice(0, LIMITS.nameLength)}
+        />
+      </Field>
+      <CriteriaFields
+        topics={topic ? [topic] : []}
+        q={q ?? null}
+        photographer={photographer ?? null}
+        filter={null}
+      />
+    </DialogButton>
+  );
+}
+
+/** It floats over the grid, and takes no room of its own. */
+function Arrivals({ listing, onShow }: { listing: SearchListing; onShow: () => void }): VNode {
+  const arrivals = listing.arrivals.value;
+  const count = counted(arrivals.length, 'new picture');
+  return (
+    <div class="arrivals" role="status">
+      {arrivals.length > 0 && (
+        <button type="button" class="primary" onClick={onShow}>
+          {arrivals
+            .filter(hasPreview)
+            .slice(0, 3)
+            .map((asset) => (
+              <img key={asset.id} src={previewUrl(asset, 'thumbnail')} alt="" />
+            ))}
+          Show {arrivals.length < MOST_ARRIVALS ? count : `over ${count}`}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function NoPictures({ search }: { search: Search }): VNode {
+  if (search.q) {
+    return (
+      <Empty title="No picture matches.">
+        Only whole words match. New matches appear here as they are published.
+      </Empty>
+    );
+  }
+  return (
+    <Empty title="No pictures here yet.">
+      They appear as they are published.{' '}
+      {myAccount().role === 'photographer' && <Link href="/upload">Upload some</Link>}
+    </Empty>
+  );
+}

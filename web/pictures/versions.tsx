@@ -1,0 +1,69 @@
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import type { Asset } from '../../protocol/asset';
+import type { Load } from '../api/hooks';
+import { capitalised, time } from '../ui/format';
+import { Loaded } from '../ui/states';
+import { Table } from '../ui/table';
+import { Card } from '../ui/view';
+
+const COMPARED: Partial<Record<keyof Asset, string>> = {
+  sha256: 'file',
+  fileName: 'file name',
+  title: 'title',
+  caption: 'caption',
+  keywords: 'keywords',
+  creator: 'creator',
+  credit: 'credit',
+  copyright: 'copyright',
+  instructions: 'instructions',
+  usageTerms: 'usage terms',
+  takenAt: 'date taken',
+  topics: 'topics',
+  prices: 'prices',
+  embargo: 'embargo',
+};
+
+function whatChanged(asset: Asset, before: Asset | undefined): string {
+  if (!before) return 'Published';
+  if (asset.status !== before.status) return capitalised(asset.status);
+  const changed = (Object.keys(COMPARED) as (keyof Asset)[]).filter(
+    (field) => JSON.stringify(asset[field]) !== JSON.stringify(before[field]),
+  );
+  return `Changed: ${changed.map((field) => COMPARED[field]).join(', ')}`;
+}
+
+export function Versions({ of, shown }: { of: Load<Asset[]>; shown: number }): VNode {
+  return (
+    <Card title="Versions">
+      <Loaded of={of}>
+        {(versions) => (
+          <Table
+            label="Versions"
+            rows={versions.toReversed()}
+            keyOf={({ version }) => String(version)}
+            columns={[
+              {
+                title: 'Version',
+                cell: ({ id, version }) =>
+                  version === shown ? (
+                    <strong>{version} (shown)</strong>
+                  ) : (
+                    <Link href={`/assets/${id}?version=${version}`} replace>
+                      Version {version}
+                    </Link>
+                  ),
+              },
+              { title: 'When', cell: ({ updatedAt }) => time(updatedAt) },
+              { title: 'What', cell: (asset) => whatChanged(asset, versions[asset.version - 2]) },
+              {
+                title: 'Reason',
+                cell: ({ reason }) => reason && <bdi class="wraps">{reason}</bdi>,
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
