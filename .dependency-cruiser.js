@@ -1,16 +1,23 @@
 const TESTS = '\\.test\\.ts$';
-const PAGE = '^gateway/web/page/';
+const PAGE = '^web/';
 
 /** A folder may import only the folders that follow it here. */
 const LAYERS = [
   'client-cli',
+  'brokers',
+  'operator',
+  'web',
+  'client',
   'gateway',
+  'store',
   'network',
   'chaincode',
   'confidential',
   'media',
+  'support',
   'protocol',
 ];
+const SERVER_CODE = '^(gateway|store|network|chaincode)/';
 
 const oneWay = LAYERS.map((layer, index) => ({
   name: `${layer}-imports-one-way`,
@@ -30,16 +37,28 @@ module.exports = {
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?crypto$' },
     },
     {
-      name: 'library-loads-no-server-code',
+      name: 'rules-need-no-plumbing',
       severity: 'error',
-      from: { path: '^client-cli/library/', pathNot: TESTS },
-      to: { path: '^(gateway|network|chaincode)/', reachable: true },
+      from: { path: '^(chaincode|confidential)/', pathNot: TESTS },
+      to: { path: '^support/' },
+    },
+    {
+      name: 'clients-load-no-server-code',
+      severity: 'error',
+      from: { path: '^(client|brokers)/', pathNot: TESTS },
+      to: { path: SERVER_CODE, reachable: true },
+    },
+    {
+      name: 'store-knows-no-ledger',
+      severity: 'error',
+      from: { path: '^store/', pathNot: TESTS },
+      to: { path: '^(network|chaincode)/' },
     },
     {
       name: 'page-knows-only-the-public-api',
       severity: 'error',
       from: { path: PAGE, pathNot: TESTS },
-      to: { path: '^(gateway|network|chaincode)/', pathNot: PAGE },
+      to: { pathNot: '^(web|protocol|node_modules)/' },
     },
     {
       // The page is bundled, so those who install the package need nothing for it.

@@ -3,16 +3,7 @@ process.env.AWS_EC2_METADATA_DISABLED = 'true';
 
 module.exports = {
   testEnvironment: 'node',
-  roots: [
-    'protocol',
-    'media',
-    'confidential',
-    'chaincode',
-    'network',
-    'gateway',
-    'client-cli',
-    'test',
-  ],
+  modulePathIgnorePatterns: ['<rootDir>/dist/'],
   testMatch: ['**/*.test.ts'],
   transform: {
     // CommonJS output turns `import()` into `require()`, which Jest runs without a flag.

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import Database from 'libsql';
-import { atomically, closeDatabase } from '../network/embedded/database';
-import { createPrivateFile } from '../support/folder-lock';
 import { SetupError } from '../protocol/setup-error';
+import { atomically, closeDatabase, createPrivateFile } from '../support/sqlite';
 
 const FORMAT_VERSION = 1;
 

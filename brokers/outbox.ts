@@ -11,11 +11,12 @@ import {
 } from '../confidential/blind/messages';
 import { RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
-import { pause, pauseAfter } from '../client/backoff';
+import { pauseAfter } from '../client/backoff';
 import { BrokerLink } from '../client/blind/broker-link';
 import type { Transport } from '../client/confidential/remote';
+import { errorCode } from '../support/errors';
 import { hashFile, lendChunks } from '../support/file-chunks';
-import { errorCode } from '../support/durable-file';
+import { pause } from '../support/retry';
 import type { Home } from './home';
 import { progressIn } from './progress';
 

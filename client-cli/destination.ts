@@ -1,8 +1,8 @@
 import { constants } from 'node:fs';
 import { access, lstat, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
+import { unlessMissing } from '../support/errors';
 import { CommandError, UsageError } from './exit';
-import { errorCode } from '../support/durable-file';
 
 export interface DestinationOptions {
   output?: string;
@@ -17,10 +17,10 @@ export async function chooseDestination(
   { output = '.', force, canForce = true }: DestinationOptions,
 ): Promise<string> {
   if (output === '' || output === '-') throw new UsageError('--output must name a file or folder.');
-  const intoFolder = output.endsWith(sep) || (await ifThere(stat(output)))?.isDirectory();
+  const intoFolder = output.endsWith(sep) || (await unlessMissing(stat(output)))?.isDirectory();
   const path = intoFolder ? join(output, fileName) : output;
 
-  const existing = await ifThere(lstat(path));
+  const existing = await unlessMissing(lstat(path));
   if (existing && !existing.isFile() && !existing.isSymbolicLink()) {
     throw new CommandError(
       'file_exists',
@@ -35,13 +35,4 @@ export async function chooseDestination(
   }
   await access(dirname(path), constants.W_OK);
   return path;
-}
-
-async function ifThere<T>(lookUp: Promise<T>): Promise<T | undefined> {
-  try {
-    return await lookUp;
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
-  }
 }

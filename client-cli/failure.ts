@@ -1,6 +1,5 @@
 import { ConfidentialError } from '../confidential/errors';
-import { rewordAsFile } from '../protocol/as-file';
-import { RefusalError } from '../protocol/refusals';
+import { orAsFile, RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
 import { CommandError, EXIT } from './exit';
 import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from '../client/errors';
@@ -31,8 +30,12 @@ export function describeFailure(error: unknown): Failure {
   const { message } = error;
   if (error instanceof CommandError)
     return { ...refused(error.code, message), status: error.status, data: error.data };
-  if (error instanceof RefusalError)
-    return { ...refused(error.code, rewordAsFile(message, 'with --kind file.')), data: error.data };
+  if (error instanceof RefusalError) {
+    const { code, data } = error;
+    const fault = data?.photoFault;
+    const detail = typeof fault === 'string' ? orAsFile(fault, 'with --kind file') : message;
+    return { ...refused(code, detail), data };
+  }
   if (error instanceof ConfidentialError) return refused(error.code, message);
   if (error instanceof SetupError) return refused('setup', message);
   if (error instanceof DamagedDownloadError) return refused('damaged_download', message);

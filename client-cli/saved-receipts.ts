@@ -1,4 +1,4 @@
-import { decodeText } from './text-file';
+import { decodeText } from '../support/text';
 
 const RECEIPT_FIELDS = ['request', 'termsHash', 'licence', 'customer', 'issuedAt'];
 
@@ -11,7 +11,9 @@ function looksLikeReceipt(value: unknown): boolean {
 /** Whether a file that begins like this could be JSON, in any of the encodings that are read. */
 export function mayBeJson(start: Buffer): boolean {
   // A pipe can end its first chunk inside a character or a byte-order mark.
-  return /^\s*([[{]|\ufffd?$)/.test(decodeText(start.subarray(0, 256)));
+  if (start.length < 4) return true;
+  const units = start.subarray(0, Math.min(start.length, 256) & ~1);
+  return /^\s*([[{]|$)/.test(decodeText(units, { isCut: true }));
 }
 
 /**

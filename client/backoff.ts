@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { doubling } from '../support/retry';
 import { OutcomeUnknownError, UnreachableError } from './errors';
 import { RateLimited } from './problems';
 
@@ -17,13 +17,8 @@ export function isOutage(error: unknown): error is Error {
 
 /** Jittered, so that the readers of a gateway that died do not all reach the next one at once. */
 export function pauseAfter(failures: number, error?: Error): number {
-  const ceilingMs = Math.min(FIRST_PAUSE_MS * 2 ** failures, MAX_PAUSE_MS);
+  const ceilingMs = doubling(failures, FIRST_PAUSE_MS, MAX_PAUSE_MS);
   const askedMs = error instanceof RateLimited ? error.waitMs : 0;
   const jitteredMs = (ceilingMs * (1 + Math.random())) / 2;
   return Math.round(Math.min(askedMs + jitteredMs, MAX_RATE_LIMIT_PAUSE_MS));
-}
-
-/** Ends early, and quietly, when the signal is aborted. */
-export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  await sleep(ms, undefined, { signal }).catch(() => undefined);
 }

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Problem } from '../protocol/http/replies';
-import { isOutage, pause, pauseAfter } from './backoff';
+import { pause } from '../support/retry';
+import { isOutage, pauseAfter } from './backoff';
 import { type Connection, withQuery } from './connection';
 import { UnreachableError } from './errors';
 import { eventsOf, type ServerEvent } from './event-stream';

@@ -1,21 +1,17 @@
 /** Small JSON files that only their owner can read, each with the version of its format. */
-import { mkdir, open, readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { parseJson } from '../protocol/parse';
 import { SetupError } from '../protocol/setup-error';
-import { errorCode, writeWholeFile } from '../support/durable-file';
+import { makePrivateFolder, syncFolder, writeWholeFile } from '../support/durable-file';
+import { errorCode, unlessMissing } from '../support/errors';
 
 const FORMAT = 1;
 
 export async function readRecord<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  let json: string;
-  try {
-    json = await readFile(path, 'utf8');
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
-  }
+  const json = await unlessMissing(readFile(path, 'utf8'));
+  if (json === undefined) return undefined;
   if (isFromNewerVersion(json)) {
     throw new SetupError(`${path} was written by a newer hyperpubsub. Upgrade to use it.`);
   }
@@ -70,22 +66,7 @@ async function writePrivate(
   overwrite: boolean,
 ): Promise<void> {
   const folder = dirname(path);
-  const firstMade = await mkdir(folder, { recursive: true, mode: 0o700 });
+  await makePrivateFolder(folder);
   await writeWholeFile(path, (file) => file.writeFile(content), { overwrite, mode: 0o600 });
   await syncFolder(folder);
-  if (firstMade !== undefined) {
-    await syncFolder(dirname(folder));
-    await syncFolder(dirname(firstMade));
-  }
-}
-
-export async function syncFolder(path: string): Promise<void> {
-  // Windows cannot open a folder to sync it.
-  if (process.platform === 'win32') return;
-  const folder = await open(path, 'r');
-  try {
-    await folder.sync();
-  } finally {
-    await folder.close();
-  }
 }

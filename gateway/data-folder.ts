@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { ledgerFileIn } from '../network/embedded/ledger-file';
+import { writePrivateFile } from '../support/durable-file';
 import { lockFolder } from '../support/folder-lock';
 import { SetupError } from '../protocol/setup-error';
 
@@ -63,7 +63,7 @@ export function isRestoring(dataDir: string): boolean {
 
 export function markAsRestoring(dataDir: string, isSo: boolean): Promise<void> {
   const path = join(dataDir, RESTORING_MARK);
-  return isSo ? writeFileAtomic(path, RESTORING_NOTE, { mode: 0o600 }) : rm(path, { force: true });
+  return isSo ? writePrivateFile(path, RESTORING_NOTE) : rm(path, { force: true });
 }
 
 export function hasMoved(dataDir: string): boolean {
@@ -71,7 +71,7 @@ export function hasMoved(dataDir: string): boolean {
 }
 
 export function markAsMoved(dataDir: string): Promise<void> {
-  return writeFileAtomic(join(dataDir, MOVED_MARK), MOVED_NOTE, { mode: 0o600 });
+  return writePrivateFile(join(dataDir, MOVED_MARK), MOVED_NOTE);
 }
 
 export function lockDataFolder(dataDir: string): () => void {

@@ -1,9 +1,14 @@
-import { AS_FILE } from '../protocol/as-file';
 import { LIMITS } from '../protocol/limits';
-import { RefusalError } from '../protocol/refusals';
+import { orAsFile, type Refusal, RefusalError } from '../protocol/refusals';
 import type { PhotoFormat } from './types';
 
-const OR_AS_FILE = `or publish it as it is ${AS_FILE}`;
+function stillAFile(
+  code: Refusal['code'],
+  photoFault: string,
+  data?: Refusal['data'],
+): RefusalError {
+  return new RefusalError(code, orAsFile(photoFault, 'with kind=file'), { ...data, photoFault });
+}
 
 export function emptyFile(): RefusalError {
   return new RefusalError('invalid_image', 'The file is empty. Check it and send it again.');
@@ -27,26 +32,24 @@ export function damaged(format: PhotoFormat): RefusalError {
 
 /** `what` completes "The file is …". */
 export function unsupported(what: string): RefusalError {
-  return new RefusalError(
+  return stillAFile(
     'unsupported_media',
-    `The file is ${what}. A photo must be JPEG, PNG, TIFF, WebP, AVIF or HEIC: ` +
-      `export a JPEG, ${OR_AS_FILE}`,
+    `The file is ${what}. A photo must be JPEG, PNG, TIFF, WebP, AVIF or HEIC: ` + `export a JPEG`,
   );
 }
 
 export function tooManyPixels(width: number, height: number): RefusalError {
-  return new RefusalError(
+  return stillAFile(
     'too_large',
     `The photo has ${width} × ${height} pixels, and the limit is ${LIMITS.pixels / 1e6} ` +
-      `megapixels. Export it smaller, ${OR_AS_FILE}`,
+      `megapixels. Export it smaller`,
     { width, height, limit: LIMITS.pixels },
   );
 }
 
 export function tooHardToDecode(): RefusalError {
-  return new RefusalError(
+  return stillAFile(
     'too_large',
-    'The photo takes too much time or memory to decode. ' +
-      `Export it smaller or as a JPEG, ${OR_AS_FILE}`,
+    'The photo takes too much time or memory to decode. ' + `Export it smaller or as a JPEG`,
   );
 }

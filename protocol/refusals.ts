@@ -138,3 +138,11 @@ export function unwrap<T>(outcome: Outcome<T>): T {
 export function throwIfRefused(check: Refused | undefined): void {
   if (check) unwrap(check);
 }
+
+/**
+ * A photo that is refused, but could be sold as a plain file, has `photoFault` among its figures.
+ * This words it for a client whose users choose that in their own way: `how`.
+ */
+export function orAsFile(photoFault: string, how: string): string {
+  return `${photoFault}, or publish it as it is ${how}.`;
+}

@@ -3,8 +3,8 @@ const { mkdirSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { basename, extname, join } = require('node:path');
 const { buildSync } = require('esbuild');
 
-const source = join(__dirname, '../gateway/web/page');
-const target = join(__dirname, '../dist/gateway/web/public');
+const source = join(__dirname, '../web');
+const target = join(__dirname, '../dist/web');
 
 const { outputFiles } = buildSync({
   entryPoints: ['main.tsx', 'icon.svg'].map((name) => join(source, name)),

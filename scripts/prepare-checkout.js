@@ -26,7 +26,7 @@ function whenChanged(stamp, inputs, work) {
 
 function sourceFiles() {
   const { include } = JSON.parse(readFileSync(join(root, 'tsconfig.json'), 'utf8'));
-  return include
+  return [...include, 'web']
     .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
     )

@@ -3,15 +3,15 @@ import {
   type FileHandle,
   link,
   mkdir,
-  open,
   readdir,
-  rename,
   rm,
   stat,
   unlink,
   writeFile,
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { syncFolder, syncFolders, writeWholeFile } from '../support/durable-file';
+import { unlessMissing } from '../support/errors';
 import { TEMP } from './names';
 
 const FILE_MODE = 0o600;
@@ -22,20 +22,14 @@ const TEMP_NAME = /^[0-9a-f-]{36}\.partial$/;
 /** Other processes write here too, so only long silence shows that a writer has died. */
 export const STALE_AFTER_MS = 15 * 60_000;
 
-/** Creates `root`, and any folder above it, so that they survive a power cut. */
-export async function createRoot(root: string): Promise<void> {
-  const firstCreated = await mkdir(root, { recursive: true, mode: FOLDER_MODE });
-  if (firstCreated !== undefined) await syncFolders(dirname(root), dirname(firstCreated));
-}
-
 /** Creates or replaces `path`, under `root`. Readers and crashes see all of it or none. */
 export async function writeDurably(
   root: string,
   path: string,
   content: Uint8Array | AsyncIterable<Uint8Array>,
 ): Promise<void> {
-  const temp = await newTempPath(root);
-  await moveIntoPlace(root, path, temp, 'wx', (file) => writeFile(file, content));
+  const draft = { path: await newTempPath(root), exists: false };
+  await moveIntoPlace(root, path, draft, (file) => writeFile(file, content));
 }
 
 /**
@@ -50,7 +44,8 @@ export async function linkDurably(root: string, path: string, existing: string):
     return false;
   }
   // A sweep goes by this time, and the file may have waited long for its previews.
-  await moveIntoPlace(root, path, temp, 'r+', (file) => file.utimes(new Date(), new Date()));
+  const touch = (file: FileHandle): Promise<void> => file.utimes(new Date(), new Date());
+  await moveIntoPlace(root, path, { path: temp, exists: true }, touch);
   return true;
 }
 
@@ -62,24 +57,14 @@ async function newTempPath(root: string): Promise<string> {
 async function moveIntoPlace(
   root: string,
   path: string,
-  temp: string,
-  flags: string,
+  draft: { path: string; exists: boolean },
   finish: (file: FileHandle) => Promise<void>,
 ): Promise<void> {
-  try {
-    const file = await open(temp, flags, FILE_MODE);
-    try {
-      await finish(file);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
+  const write = async (file: FileHandle): Promise<void> => {
+    await finish(file);
     await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
-    await rename(temp, path);
-  } catch (error) {
-    await rm(temp, { force: true });
-    throw error;
-  }
+  };
+  await writeWholeFile(path, write, { overwrite: true, mode: FILE_MODE, draft });
   // Every level, since a folder that exists may be one that another writer has not synced yet.
   await syncFolders(dirname(path), root);
 }
@@ -113,33 +98,5 @@ async function timeOnDisk(root: string): Promise<number> {
     return Date.now();
   } finally {
     await rm(probe, { force: true });
-  }
-}
-
-export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undefined> {
-  try {
-    return await operation;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
-}
-
-async function syncFolders(deepest: string, top: string): Promise<void> {
-  const folders = [deepest];
-  for (let folder = deepest; folder.length > top.length; folder = dirname(folder)) {
-    folders.push(dirname(folder));
-  }
-  await Promise.all(folders.map(syncFolder));
-}
-
-export async function syncFolder(path: string): Promise<void> {
-  // Windows cannot sync a folder.
-  if (process.platform === 'win32') return;
-  const folder = await open(path, 'r');
-  try {
-    await folder.sync();
-  } finally {
-    await folder.close();
   }
 }

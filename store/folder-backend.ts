@@ -1,5 +1,7 @@
 import { access, constants, open, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { makePrivateFolder } from '../support/durable-file';
+import { unlessMissing } from '../support/errors';
 import {
   type Backend,
   checkFormat,
@@ -9,12 +11,10 @@ import {
   StoreDownError,
 } from './backend';
 import {
-  createRoot,
   deleteDurably,
   linkDurably,
   STALE_AFTER_MS,
   sweepTempFiles,
-  unlessMissing,
   writeDurably,
 } from './durable-folder';
 
@@ -43,7 +43,7 @@ export class FolderBackend implements Backend {
     let wasEmpty: boolean;
     try {
       // A folder that vanishes later is likely on a disk that was unmounted, and will be back.
-      if (this.mayCreate && !this.hasExisted) await createRoot(root);
+      if (this.mayCreate && !this.hasExisted) await makePrivateFolder(root);
       this.hasExisted = true;
       if (!(await unlessMissing(stat(root)))) throw new NoStoreError(root, 'folder');
       await access(root, constants.R_OK | constants.W_OK);

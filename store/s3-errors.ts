@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { doubling, retry } from '../support/retry';
 import { NoStoreError, StoreBusyError, StoreDownError } from './backend';
 
 const NO_TLS = 'the server does not speak TLS. Use s3+http:// for such a server';
@@ -83,24 +83,21 @@ function isWorthWaiting(error: unknown): boolean {
  * Repeats a call that a server is too busy for, with pauses that double until they add up to
  * `patienceMs`. They are jittered, so that callers who were refused together do not return together.
  */
-export async function withRetries<T>(call: () => Promise<T>, patienceMs: number): Promise<T> {
-  for (let attempt = 0, waitedMs = 0; ; attempt++) {
-    try {
-      return await call();
-    } catch (error) {
-      // A kept connection may have just closed, and the SDK adopts the server's time when told of it.
-      const isCured = ['ECONNRESET', 'EPIPE', 'RequestTimeTooSkewed'].includes(codeOf(error));
-      if (isCured && attempt === 0) continue;
-      // A server may also turn down a large put by cutting it off.
-      if (!(isWorthWaiting(error) || (isCured && waitedMs > 0)) || waitedMs >= patienceMs)
-        throw error;
-      const askedMs = 1000 * Number((error as Thrown).$response?.headers?.['retry-after']) || 0;
-      const backoffMs = FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random());
-      const pauseMs = Math.min(Math.max(askedMs, backoffMs), patienceMs - waitedMs);
-      waitedMs += pauseMs;
-      await sleep(pauseMs);
-    }
-  }
+export function withRetries<T>(call: () => Promise<T>, patienceMs: number): Promise<T> {
+  let waitedMs = 0;
+  return retry(call, (error, failures) => {
+    // A kept connection may have just closed, and the SDK adopts the server's time when told of it.
+    const isCured = ['ECONNRESET', 'EPIPE', 'RequestTimeTooSkewed'].includes(codeOf(error));
+    if (isCured && failures === 0) return 0;
+    // A server may also turn down a large put by cutting it off.
+    const mayPass = isWorthWaiting(error) || (isCured && waitedMs > 0);
+    if (!mayPass || waitedMs >= patienceMs) return undefined;
+    const askedMs = 1000 * Number((error as Thrown).$response?.headers?.['retry-after']) || 0;
+    const backoffMs = doubling(failures, FIRST_PAUSE_MS) * (1 + Math.random());
+    const pauseMs = Math.min(Math.max(askedMs, backoffMs), patienceMs - waitedMs);
+    waitedMs += pauseMs;
+    return pauseMs;
+  });
 }
 
 /** Built from the code alone, since a server's own words can repeat the access key. */

@@ -2,7 +2,7 @@ import { createSecretKey, hkdfSync, type KeyObject, randomBytes } from 'node:cry
 import { open, readFile, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { SetupError } from '../protocol/setup-error';
-import { syncFolder } from './durable-folder';
+import { syncFolder } from '../support/durable-file';
 
 const KEY_BYTES = 32;
 const PREFIX = 'hyperpubsub-store-key-1:';

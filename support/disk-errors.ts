@@ -1,5 +1,5 @@
-import { errorCode } from './folder-lock';
 import { RefusalError } from '../protocol/refusals';
+import { errorCode } from './errors';
 
 const PROBLEMS: [code: RegExp, problem: string][] = [
   [/^(ENOSPC|SQLITE_FULL)$/, 'is full'],

@@ -1,7 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { type FileHandle, link, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { type FileHandle, link, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { errorCode } from './errors';
 
 /** A draft is named after the machine and the process that write it. */
 const DRAFT = /^\.hyperpubsub-(?:([0-9a-f]{8})-(\d+)-)?[0-9a-f]{16}\.part$/;
@@ -13,25 +15,31 @@ const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 /** Listing a large folder for every file would be slow, so each is tidied once. */
 const tidied = new Set<string>();
 
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
+export interface WholeFileOptions {
+  /** Without it, a file that is there, or that appears meanwhile, stays, and the error is `EEXIST`. */
+  overwrite?: boolean;
+  mode?: number;
+  /** Where to write first, on the same disk. By default beside the file. */
+  draft?: { path: string; exists: boolean };
+}
+
+/** Creates or replaces a small file that only its owner can read. A crash leaves old or new. */
+export function writePrivateFile(path: string, content: string | Buffer): Promise<void> {
+  return writeFileAtomic(path, content, { mode: 0o600 });
 }
 
 /**
- * Makes `path` appear complete and synced, or not at all. Without `overwrite`, a file that is
- * there, or that appears meanwhile, is left alone and the error's code is `EEXIST`.
+ * Makes `path` appear complete and synced, or not at all. It is for what `writePrivateFile` cannot
+ * do: content that is streamed or checked on its way, and a file that must replace none.
  */
 export async function writeWholeFile(
   path: string,
   write: (file: FileHandle) => Promise<void>,
-  { overwrite = false, mode = 0o666 }: { overwrite?: boolean; mode?: number },
+  { overwrite = false, mode = 0o666, draft: given }: WholeFileOptions,
 ): Promise<void> {
-  const folder = resolve(dirname(path));
-  await removeAbandonedDrafts(folder);
-  const name = `.hyperpubsub-${MACHINE}-${process.pid}-${randomBytes(8).toString('hex')}.part`;
-  const draft = join(folder, name);
-  const file = await open(draft, 'wx', mode);
+  const draft = given?.path ?? (await newDraftIn(resolve(dirname(path))));
   try {
+    const file = await open(draft, given?.exists ? 'r+' : 'wx', mode);
     try {
       await write(file);
       await file.sync();
@@ -42,6 +50,34 @@ export async function writeWholeFile(
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** Creates a private folder, and any above it, so that they survive a power cut. */
+export async function makePrivateFolder(path: string): Promise<void> {
+  const firstCreated = await mkdir(path, { recursive: true, mode: 0o700 });
+  if (firstCreated !== undefined) await syncFolders(dirname(path), dirname(firstCreated));
+}
+
+/** Syncs `deepest`, `top` and every folder between them. */
+export async function syncFolders(deepest: string, top: string): Promise<void> {
+  const folders = [resolve(deepest)];
+  for (let folder = resolve(deepest); folder.length > resolve(top).length;) {
+    folders.push((folder = dirname(folder)));
+  }
+  await Promise.all(folders.map(syncFolder));
+}
+
+export async function syncFolder(path: string): Promise<void> {
+  // Windows cannot open a folder to sync it.
+  if (process.platform === 'win32') return;
+  const folder = await open(path, 'r');
+  await folder.sync().finally(() => folder.close());
+}
+
+async function newDraftIn(folder: string): Promise<string> {
+  await removeAbandonedDrafts(folder);
+  const name = `.hyperpubsub-${MACHINE}-${process.pid}-${randomBytes(8).toString('hex')}.part`;
+  return join(folder, name);
 }
 
 /** Removes what killed commands left. A failure to do so must not stop this one. */

@@ -1,11 +1,8 @@
-import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'libsql';
 import { SetupError } from '../protocol/setup-error';
-
-export function errorCode(error: unknown): unknown {
-  return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
-}
+import { errorCode } from './errors';
+import { createPrivateFile } from './sqlite';
 
 /**
  * Takes the folder of `lockPath` for this process, and gives the function that releases it. The
@@ -28,16 +25,4 @@ export function lockFolder(lockPath: string, whenTaken?: string): () => void {
     );
   }
   return () => void lock.close();
-}
-
-/**
- * SQLite gives its side files the mode of the database. A file that exists is left unopened:
- * closing any descriptor of it would drop the locks that this process holds on it.
- */
-export function createPrivateFile(path: string): void {
-  try {
-    writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
-  } catch (error) {
-    if (errorCode(error) !== 'EEXIST') throw error;
-  }
 }

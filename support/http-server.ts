@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { ConfidentialError } from '../confidential/errors';
 import { REFUSAL_STATUS, RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
-import { errorCode } from './durable-file';
+import { errorCode } from './errors';
 
 const SILENCE_MS = 90_000;
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { figure, ratio } from './bench/harness/figures';
 
 const bench = (...args: string[]) =>
-  spawnSync(process.execPath, [join(__dirname, '../bench/run.js'), ...args], { encoding: 'utf8' });
+  spawnSync(process.execPath, [join(__dirname, 'bench/run.js'), ...args], { encoding: 'utf8' });
 
 test('a ratio is the median of each run against its own baseline, and can miss its target', () => {
   const against = (target) => ratio('r', [10, 90, 40], [5, 10, 10], target);

@@ -3,7 +3,7 @@ import { quoted } from '../../protocol/text';
 import type { MintOrder } from '../../protocol/trade';
 import type { DecimalMark } from './amount';
 import { type ColumnNames, plainHeading } from './columns';
-import { decodeText } from './decode';
+import { bankText } from './decode';
 import { type Answer, type Question, readDirections } from './direction';
 import { BankFileError, type Fault } from './fault';
 import { mangledReference, rowReader } from './row';
@@ -35,7 +35,7 @@ const TOTAL = /^((grand|sub)?totals?|sum|summe|gesamt|(opening|closing)balance|s
 
 /** Finds every fault in one go. Throws `BankFileError` if there are no rows to speak of. */
 export function readBankFile(bytes: Buffer, options: BankFileOptions = {}): BankFile {
-  const sheet = readSheet(decodeText(bytes), options.columns ?? {});
+  const sheet = readSheet(bankText(bytes), options.columns ?? {});
   const { entries, remarks } = sortRows(sheet);
   if (entries.length > MAX_ROWS) {
     throw new BankFileError(`A bank file has at most ${MAX_ROWS} rows. Split it into several.`);

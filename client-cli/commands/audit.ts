@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { embeddedLedgerDir } from '../../gateway/data-folder';
 import { readManifest, snapshotName } from '../../operator/backup/manifest';
@@ -8,11 +9,11 @@ import { ledgerFileIn } from '../../network/embedded/ledger-file';
 import type { MarketAddress } from '../../network/fabric/market-address';
 import { parseJson } from '../../protocol/parse';
 import { SetupError } from '../../protocol/setup-error';
+import { decodeText } from '../../support/text';
 import type { GlobalOptions } from '../definitions/shared';
 import { EXIT, UsageError } from '../exit';
 import { type ConnectionFlags, marketAddress, refuseEmpty } from '../operator/flags';
 import { note, printResult } from '../terminal/output';
-import { readTextFile } from '../text-file';
 import { auditLines } from '../views/audit';
 import { number } from '../views/units';
 
@@ -82,7 +83,7 @@ async function openOriginals(
 }
 
 async function readReport(path: string): Promise<auditing.EarlierReport> {
-  const report = parseJson(auditing.EarlierReport, await readTextFile(path), 'It');
+  const report = parseJson(auditing.EarlierReport, decodeText(await readFile(path)), 'It');
   if (report.ok) return report.value;
   throw new UsageError(
     `--against takes what a sound \`audit --json\` printed. ${path} is not that.`,

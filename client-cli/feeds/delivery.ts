@@ -1,9 +1,10 @@
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
+import { retry, type RetryPolicy } from '../../support/retry';
 import { CommandError, EXIT } from '../exit';
 import { describeFailure } from '../failure';
 import type { Client, FeedEntry, FollowOptions, ReadOptions } from '../../client';
-import { isOutage, pause, pauseAfter } from '../../client/backoff';
+import { isOutage, pauseAfter } from '../../client/backoff';
 import { stopSignal } from '../operator/stop-signal';
 import { type Line, printFlushed } from '../terminal/output';
 import { safeJson } from '../terminal/safe-text';
@@ -71,20 +72,19 @@ export class Delivery<T extends FeedEntry> {
 
   /** A follower runs unattended, so it waits for a failing program or a full disk to be mended. */
   private async persist(entry: T): Promise<boolean> {
-    const { signal } = this.stop;
-    for (let failures = RETRY_HEAD_START; !this.isStopped(); failures++) {
-      try {
-        return await this.hand(entry);
-      } catch (error) {
-        if (this.isStopped()) break;
-        const isFinal = error instanceof RefusalError && !isOutage(error);
-        if (isFinal || !this.plan.follow) throw stoppedAt(entry, error);
-        const pauseMs = pauseAfter(failures, error as Error);
-        noteRetry(this.plan, entry.cursor, error, pauseMs);
-        await pause(pauseMs, signal);
-      }
+    const policy: RetryPolicy = (error, failures) => {
+      const isFinal = error instanceof RefusalError && !isOutage(error);
+      if (isFinal || !this.plan.follow) return undefined;
+      const pauseMs = pauseAfter(RETRY_HEAD_START + failures, error as Error);
+      noteRetry(this.plan, entry.cursor, error, pauseMs);
+      return pauseMs;
+    };
+    try {
+      return !this.isStopped() && (await retry(() => this.hand(entry), policy, this.stop.signal));
+    } catch (error) {
+      if (this.isStopped()) return false;
+      throw stoppedAt(entry, error);
     }
-    return false;
   }
 
   private async hand(entry: T): Promise<boolean> {

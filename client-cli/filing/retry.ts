@@ -1,5 +1,5 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { OutcomeUnknownError, RefusalError, UnreachableError } from '../../client';
+import { doubling, retry } from '../../support/retry';
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
@@ -17,18 +17,15 @@ export function isLinkFailure(error: unknown): boolean {
 }
 
 /** The library gets over a blip by itself. This outlasts a link that is down for a while. */
-export async function retrying<T>(policy: RetryPolicy, step: () => Promise<T>): Promise<T> {
+export function retrying<T>(policy: RetryPolicy, step: () => Promise<T>): Promise<T> {
   const { retries, signal, firstPauseMs = FIRST_PAUSE_MS } = policy;
-  for (let failures = 0; ; failures++) {
-    try {
-      return await step();
-    } catch (error) {
-      if (!mayPass(error) || failures >= retries || signal.aborted) throw error;
-      const pauseMs = Math.min(firstPauseMs * 2 ** failures, LONGEST_PAUSE_MS);
-      policy.onRetry(pauseMs);
-      if (!(await pause(pauseMs, true, { signal }).catch(() => false))) throw error;
-    }
-  }
+  const pauseAfter = (error: unknown, failures: number): number | undefined => {
+    if (!mayPass(error) || failures >= retries) return undefined;
+    const pauseMs = doubling(failures, firstPauseMs, LONGEST_PAUSE_MS);
+    policy.onRetry(pauseMs);
+    return pauseMs;
+  };
+  return retry(step, pauseAfter, signal);
 }
 
 function mayPass(error: unknown): boolean {

@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { z } from 'zod';
+import { errorCode } from '../../support/errors';
 import { UsageError } from '../exit';
 import { createRecord, readRecord, replaceRecord } from '../../client/records';
-import { errorCode } from '../../support/durable-file';
 import { homePath } from './files';
 
 /** What `publish` uses when it is given no topics or no prices. */

@@ -13,9 +13,9 @@ import { RefusalError } from '../../protocol/refusals';
 import { Count, Instant, Sha256, Version } from '../../protocol/scalars';
 import { fingerprintOf, SealingKeys } from '../../protocol/sealed';
 import { SetupError } from '../../protocol/setup-error';
+import { errorCode } from '../../support/errors';
 import type { Transport } from '../confidential/remote';
 import { createFile, readRecord, removeRecord, replaceRecord } from '../records';
-import { errorCode } from '../../support/durable-file';
 import type { Authority } from './authority';
 import { BrokerLink } from './broker-link';
 

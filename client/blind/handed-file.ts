@@ -5,6 +5,7 @@ import { ConfidentialError } from '../../confidential/errors';
 import { KIB } from '../../protocol/limits';
 import { parseJson } from '../../protocol/parse';
 import { RefusalError } from '../../protocol/refusals';
+import { decodeText } from '../../support/text';
 import { isFromNewerVersion } from '../records';
 
 const MAX_BYTES = 64 * KIB;
@@ -22,7 +23,7 @@ export async function readHandedRecord<T>(
   what: string,
 ): Promise<T> {
   // Some editors and mail programs add a byte-order mark.
-  const json = new TextDecoder().decode(await readHandedFile(path, what));
+  const json = decodeText(await readHandedFile(path, what));
   if (isFromNewerVersion(json)) {
     const message = `${path} was written by a newer hyperpubsub. Upgrade to use it.`;
     throw new ConfidentialError('newer_format', message);

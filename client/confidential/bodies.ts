@@ -6,8 +6,7 @@ import type { ConfidentialAsset } from '../../confidential/asset';
 import { encryptBody } from '../../confidential/body';
 import { RefusalError } from '../../protocol/refusals';
 import type { BlobRef } from '../../protocol/sealed';
-import { syncFolder } from '../records';
-import { writeWholeFile } from '../../support/durable-file';
+import { syncFolder, writeWholeFile } from '../../support/durable-file';
 import { writeChunks } from './write-chunks';
 import { writeExactly } from './write-exactly';
 

@@ -1,5 +1,5 @@
 import { readdir } from 'node:fs/promises';
-import { errorCode } from '../../support/durable-file';
+import { errorCode } from '../../support/errors';
 
 /** Sorted, without drafts, and none if the folder is yet to be made. */
 export async function namesIn(folder: string): Promise<string[]> {

@@ -1,4 +1,5 @@
-import { isOutage, pause, pauseAfter } from '../backoff';
+import { pause } from '../../support/retry';
+import { isOutage, pauseAfter } from '../backoff';
 import type { FollowOptions } from '../options';
 
 /** Short of the silence after which proxies and clients give up. */

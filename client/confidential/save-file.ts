@@ -5,9 +5,8 @@ import { join } from 'node:path';
 import type { ConfidentialAsset } from '../../confidential/asset';
 import { withDecryptedBody } from '../../confidential/body';
 import { hashFile, lendChunks } from '../../support/file-chunks';
-import { syncFolder } from '../records';
 import { safeFileName } from '../safe-file-name';
-import { writeWholeFile } from '../../support/durable-file';
+import { syncFolder, writeWholeFile } from '../../support/durable-file';
 import { writeChunks } from './write-chunks';
 
 const SIDECAR = '.json';

@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { damaged } from '../../confidential/errors';
 import type { BlobRef } from '../../protocol/sealed';
-import { syncFolder } from '../records';
-import { writeWholeFile } from '../../support/durable-file';
+import { syncFolder, writeWholeFile } from '../../support/durable-file';
 import { writeChunks } from './write-chunks';
 
 /** `path` appears, durably, only if the chunks are exactly what `expected` names. */

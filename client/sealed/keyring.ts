@@ -6,12 +6,12 @@ import { RefusalError } from '../../protocol/refusals';
 import { TypedAccountName } from '../../protocol/scalars';
 import { type AnnouncedKeys, fingerprintOf, type SealingKeys } from '../../protocol/sealed';
 import { SetupError } from '../../protocol/setup-error';
+import { syncFolder } from '../../support/durable-file';
+import { errorCode } from '../../support/errors';
 import { spacedFingerprint, TypedFingerprint } from '../confidential/fingerprint';
 import { ensureIdentity, readIdentity } from '../confidential/identity-file';
 import { Pins } from '../confidential/pins';
 import { checked, type Connection } from '../connection';
-import { syncFolder } from '../records';
-import { errorCode } from '../../support/durable-file';
 
 export async function unlessNotFound<T>(reading: Promise<T>): Promise<T | undefined> {
   try {

@@ -6,7 +6,6 @@ import { type Page, pageOf } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import { Count, typed, Version } from '../../protocol/scalars';
 import { SEALED_LIMITS } from '../../protocol/sealed';
-import { pause } from '../backoff';
 import {
   type Address,
   type Exchange,
@@ -15,6 +14,7 @@ import {
   nothingHere,
   sendFile,
 } from '../../support/http-server';
+import { pause } from '../../support/retry';
 import type { Remote } from '../confidential/remote';
 import { checked, withQuery } from '../connection';
 import { chunksOf, readBytes } from '../exchange';

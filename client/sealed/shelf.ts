@@ -5,10 +5,10 @@ import { ConfidentialError } from '../../confidential/errors';
 import { titleOf } from '../../confidential/sealed/charter';
 import { type Header, verifyHeader } from '../../confidential/sealed/header';
 import { Charter, feedId } from '../../protocol/sealed';
+import { errorCode } from '../../support/errors';
 import { Bodies } from '../confidential/bodies';
 import { namesIn } from '../confidential/folder-names';
 import { createFile, createRecord, readRecord } from '../records';
-import { errorCode } from '../../support/durable-file';
 
 const CHARTER_FILE = 'charter.json';
 

@@ -1,14 +1,14 @@
 import { shortId } from '../../protocol/hashing';
 import { getJson, putJson } from '../../store/json-records';
 import { type Records, unlessDamaged } from '../../store/object-store';
-import { Turns } from '../../support/keyed-mutex';
+import { KeyedMutex } from '../../support/keyed-mutex';
 
 export const MAX_STAGED = 8;
 
 /** A JSON record, and the name that it will have. */
 type Staged = [name: string, text: string];
 
-const turns = new Turns();
+const mutex = new KeyedMutex();
 
 const recordName = (account: string): string => `staged/${shortId('account', account)}`;
 
@@ -24,7 +24,7 @@ async function readStaged(store: Records, account: string): Promise<Staged[]> {
 export function stagingArea(store: Records, account: string): Pick<Records, 'putRecord'> {
   return {
     putRecord: (name, value) =>
-      turns.take(account, async () => {
+      mutex.run(account, async () => {
         const staged = [
           ...(await readStaged(store, account)),
           [name, Buffer.from(value).toString()],
@@ -36,7 +36,7 @@ export function stagingArea(store: Records, account: string): Pick<Records, 'put
 
 /** Gives what was staged under this hash or key id a record of its own, if it is still there. */
 export function adoptStaged(store: Records, account: string, id: string): Promise<void> {
-  return turns.take(account, async () => {
+  return mutex.run(account, async () => {
     const staged = await readStaged(store, account);
     const found = staged.find(([name]) => name.endsWith(`/${id}`));
     if (!found) return;

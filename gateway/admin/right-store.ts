@@ -2,18 +2,18 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import writeFileAtomic from 'write-file-atomic';
 import { accounts } from '../../chaincode/clients/tables';
 import { feedHead, sealedEntries } from '../../chaincode/photos/tables';
 import type { Ledger } from '../../network/ledger';
 import { MarketReader, networkIdOf } from '../../network/market';
 import { LIMITS } from '../../protocol/limits';
 import { SetupError } from '../../protocol/setup-error';
+import { writePrivateFile } from '../../support/durable-file';
+import { unlessMissing } from '../../support/errors';
 import { hasLoginKey } from '../accounts/login-keys';
 import { readProfile } from '../accounts/profiles';
 import type { Services } from '../services';
 import { NotAStoreError, openStores, type StoreOptions, type Stores } from '../../store';
-import { unlessMissing } from '../../store/durable-folder';
 import { putJson } from '../../store/json-records';
 
 /** The oldest, since a stray store has the newest once something is published through it. */
@@ -41,7 +41,7 @@ export async function openMarketStores(
   try {
     const stores = await openStores({ ...options, existing: mayCreate ? undefined : 'one' });
     // The ledger soon shows the same, so a start need not fail for want of this.
-    if (!hasServed) await writeFileAtomic(file, network, { mode: 0o600 }).catch(() => undefined);
+    if (!hasServed) await writePrivateFile(file, network).catch(() => undefined);
     return stores;
   } catch (error) {
     if (!(error instanceof NotAStoreError)) throw error;

@@ -5,13 +5,13 @@ import type { Background } from '../../support/background';
 import type { Committer } from '../commit/committer';
 import type { Stores } from '../../store';
 import { LostBlobError, openOriginal, type StoredBlob } from '../../store/object-store';
-import { Turns } from '../../support/keyed-mutex';
+import { KeyedMutex } from '../../support/keyed-mutex';
 
 /** Tells the ledger which published files the store has lost or has again, for every gateway to heed. */
 export class LostOriginals {
   /** By SHA-256: whether it is lost, as last found and not yet compared with the ledger. */
   private readonly verdicts = new Map<string, boolean>();
-  private readonly turns = new Turns();
+  private readonly mutex = new KeyedMutex();
 
   constructor(
     private readonly reader: MarketReader,
@@ -28,7 +28,7 @@ export class LostOriginals {
   /** Resolves once the ledger knows what this gateway has found out about a file. */
   async record(sha256: string): Promise<void> {
     if (!this.verdicts.has(sha256)) return;
-    await this.turns.take(sha256, async () => {
+    await this.mutex.run(sha256, async () => {
       const lost = this.verdicts.get(sha256);
       if (lost === undefined) return;
       const file = await this.reader.confirmed(

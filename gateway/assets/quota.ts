@@ -1,7 +1,7 @@
 import { formatByteSize } from '../../protocol/byte-size';
 import { KIB, MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
-import { Turns } from '../../support/keyed-mutex';
+import { KeyedMutex } from '../../support/keyed-mutex';
 import type { UsageTallies } from './usage';
 
 /** 100 TiB: over a year of a desk that files 40,000 photos of 5 MB a day. */
@@ -15,8 +15,8 @@ const FORM_OVERHEAD_BYTES = 256 * KIB;
 
 /** Bounds what one account can put in the store. With no limit it still counts, for a later one. */
 export class Quota {
-  private readonly accounts = new Turns();
-  private readonly files = new Turns();
+  private readonly accounts = new KeyedMutex();
+  private readonly files = new KeyedMutex();
 
   constructor(
     private readonly tallies: UsageTallies,
@@ -39,7 +39,7 @@ export class Quota {
 
   /** Of the same bytes sent twice at once, the second must find that the first has paid. */
   inTurn<T>(account: string, sha256: string, work: () => Promise<T>): Promise<T> {
-    return this.files.take(`${sha256} ${account}`, work);
+    return this.files.run(`${sha256} ${account}`, work);
   }
 
   /** Counts first, so that uploads under way see each other and a crash hides no bytes. */
@@ -51,7 +51,7 @@ export class Quota {
     if (bytes === 0) return store();
     let chargedBytes = 0;
     try {
-      await this.accounts.take(account, async () => {
+      await this.accounts.run(account, async () => {
         await this.vet(account, bytes);
         await this.tallies.add(account, bytes, fileBytes);
         chargedBytes = bytes;
@@ -68,7 +68,7 @@ export class Quota {
   }
 
   async refund(account: string, bytes: number): Promise<void> {
-    if (bytes > 0) await this.accounts.take(account, () => this.tallies.add(account, -bytes, 0));
+    if (bytes > 0) await this.accounts.run(account, () => this.tallies.add(account, -bytes, 0));
   }
 
   private requireRoom(account: string, usedBytes: number, bytes: number): void {

@@ -2,11 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import type { MarketReader } from '../../network/market';
 import { LIMITS } from '../../protocol/limits';
 import { blobsOf } from '../../protocol/sealed';
+import { writePrivateFile } from '../../support/durable-file';
 import type { Services } from '../services';
 import { getJson } from '../../store/json-records';
 import { blobKey, PENDING, recordKey, TEMP } from '../../store/names';
@@ -130,7 +130,7 @@ export class Sweep {
       .then((text) => Ages.parse(JSON.parse(text)))
       .catch((): z.infer<typeof Ages> => ({}));
     const ages = Object.fromEntries(names.map((name) => [name, (before[name] ?? -1) + 1]));
-    await writeFileAtomic(this.agesFile, JSON.stringify(ages), { mode: 0o600 });
+    await writePrivateFile(this.agesFile, JSON.stringify(ages));
     return (name) => ages[name] ?? 0;
   }
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { shortId } from '../../protocol/hashing';
 import type { Stores } from '../../store';
-import { unlessMissing } from '../../store/durable-folder';
 import { getJson, putJson } from '../../store/json-records';
 import { recordKey } from '../../store/names';
 import { unlessDamaged } from '../../store/object-store';
+import { writePrivateFile } from '../../support/durable-file';
+import { unlessMissing } from '../../support/errors';
 
 export interface Usage {
   bytes: number;
@@ -50,7 +50,7 @@ export class UsageTallies {
     let id = (await unlessMissing(readFile(file, 'utf8')))?.trim() ?? '';
     if (!/^[0-9a-f-]{36}$/.test(id)) {
       id = randomUUID();
-      await writeFileAtomic(file, `${id}\n`, { mode: 0o600 });
+      await writePrivateFile(file, `${id}\n`);
     }
     return new UsageTallies(store, id);
   }

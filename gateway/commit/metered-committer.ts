@@ -7,7 +7,7 @@ import { type Outcome, refuse } from '../../protocol/refusals';
 import { isAction, type SignedRequest } from '../../protocol/request';
 import { findCaller } from '../auth/caller';
 import type { Services } from '../services';
-import { Turns } from '../../support/keyed-mutex';
+import { KeyedMutex } from '../../support/keyed-mutex';
 import { type Allowance, Allowances } from './allowances';
 import { allowanceFor, allowanceOf, rowWritten } from './charges';
 
@@ -22,8 +22,8 @@ const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(valu
  */
 export class MeteredCommitter {
   private readonly allowances = new Allowances();
-  private readonly copies = new Turns();
-  private readonly accountsAtLimit = new Turns();
+  private readonly copies = new KeyedMutex();
+  private readonly accountsAtLimit = new KeyedMutex();
   /** The answer to a revocation does not say whether it changed anything. */
   private readonly revoked = new LRUCache<string, true>({ max: 100_000 });
 
@@ -33,7 +33,7 @@ export class MeteredCommitter {
   async request<A extends Action>(request: SignedRequest<A>): Promise<Outcome<Results[A]>> {
     // A copy waits for the one in flight, and then finds its record.
     const name = `${ACTIONS[request.action].channel} ${request.account} ${request.id}`;
-    return (await this.copies.take(name, () => this.answer(request))) as Outcome<Results[A]>;
+    return (await this.copies.run(name, () => this.answer(request))) as Outcome<Results[A]>;
   }
 
   private async answer(request: SignedRequest): Promise<Outcome<unknown>> {
@@ -47,7 +47,7 @@ export class MeteredCommitter {
     // Once to refuse at once, and again in turn, or a thousand orders could pass on one coin.
     return (
       (await this.vet(request, holder)) ??
-      this.accountsAtLimit.take(
+      this.accountsAtLimit.run(
         holder,
         async () => (await this.vet(request, holder)) ?? this.commit(request, holder),
       )

@@ -7,7 +7,7 @@ import type { RequestHandler } from 'express';
 import { contentSecurityPolicy } from 'helmet';
 
 const PACKAGE = dirname(createRequire(__filename).resolve('hyperpubsub/package.json'));
-const BUILT = join(PACKAGE, 'dist/gateway/web/public');
+const BUILT = join(PACKAGE, 'dist/web');
 
 const API = /^\/(v1|health|metrics|openapi\.json)(\/|$)/i;
 const STATIC = '/static/';

@@ -5,7 +5,7 @@ import type { MarketReader } from '../../network/market';
 import { Licence } from '../../protocol/asset';
 import type { Fact } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
-import { Turns } from '../../support/keyed-mutex';
+import { KeyedMutex } from '../../support/keyed-mutex';
 
 /** Holdings in memory, over all assets. */
 const MOST_HOLDINGS = 500_000;
@@ -47,7 +47,7 @@ export class LicenceCounts {
     maxSize: MOST_HOLDINGS,
     sizeCalculation: ({ active }) => Math.min(active.size + 10, MOST_HOLDINGS),
   });
-  private readonly turns = new Turns();
+  private readonly mutex = new KeyedMutex();
 
   constructor(private readonly reader: MarketReader) {}
 
@@ -72,7 +72,7 @@ export class LicenceCounts {
   }
 
   count(asset: string): Promise<number> {
-    return this.turns.take(asset, async () => {
+    return this.mutex.run(asset, async () => {
       const tally = this.tallies.get(asset) ?? new Tally();
       this.tallies.set(asset, tally);
       try {

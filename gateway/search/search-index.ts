@@ -1,12 +1,11 @@
 import { rmSync } from 'node:fs';
 import Database from 'libsql';
-import { atomically } from '../../network/embedded/database';
-import { createPrivateFile } from '../../support/folder-lock';
 import type { Asset } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
 import type { AssetsQuery } from '../../protocol/http/inputs';
 import type { Page } from '../../protocol/http/replies';
 import { readClock } from '../../protocol/clock';
+import { atomically, createPrivateFile } from '../../support/sqlite';
 import { matchFor, termsOf } from './terms';
 import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 

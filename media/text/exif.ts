@@ -1,5 +1,5 @@
 import { load } from 'exifreader';
-import { decodeUtf8OrLatin1, restoreWindowsCharacters } from './characters';
+import { decodeText } from '../../support/text';
 import type { Reading } from './reading';
 
 const TAGS = [
@@ -33,11 +33,16 @@ export function readExif(block: Buffer): Reading {
 function strings(value: unknown): string[] {
   if (!Array.isArray(value)) return [];
   if (value.every((item) => typeof item === 'number') && typeof value[0] === 'number') {
-    return decodeUtf8OrLatin1(Buffer.from(value)).split('\0');
+    return Buffer.from(value).toString('latin1').split('\0').map(reread);
   }
   return Array.from(value, (item: unknown) =>
-    typeof item === 'string' && item !== FAULTY ? restoreWindowsCharacters(item) : '',
+    typeof item === 'string' && item !== FAULTY ? reread(item) : '',
   );
+}
+
+/** exifreader gives what is not UTF-8 as a character a byte. */
+function reread(text: string): string {
+  return /[^\0-\xff]/.test(text) ? text : decodeText(Buffer.from(text, 'latin1'));
 }
 
 /** A camera with no fix still writes the fields, filled with zeros. */

@@ -1,8 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import { load } from 'exifreader';
 import { KIB } from '../../protocol/limits';
+import { decodeText } from '../../support/text';
 import { TAG, TYPE, writeTiff } from '../containers/tiff-fields';
-import { decodeUtf8OrLatin1 } from './characters';
 import type { Reading } from './reading';
 
 /** Far more than all the text that can be published. Parsing holds up the event loop. */
@@ -41,11 +40,7 @@ function parse(block: Buffer): Datasets {
 
 function decode(value: Buffer, markedUtf8: boolean): string {
   // Editors cut a field at its limit in bytes, even in the middle of a character.
-  for (let spare = 0; markedUtf8 && spare < 4; spare++) {
-    const whole = value.subarray(0, value.length - spare);
-    if (isUtf8(whole)) return whole.toString();
-  }
-  return decodeUtf8OrLatin1(value);
+  return decodeText(value, { isCut: markedUtf8 }).replace(/\ufffd+$/, '');
 }
 
 /** A bad time costs only the time. An unknown month or day is written as 00. */

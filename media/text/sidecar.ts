@@ -1,10 +1,11 @@
+import { decodeText } from '../../support/text';
 import { MetadataBlocks } from '../containers/container';
 import type { PhotoFacts } from '../types';
 import { readText } from './read-text';
 import { readXmp } from './xmp';
 
 export function readSidecar(bytes: Buffer): Pick<PhotoFacts, 'text' | 'warnings'> | undefined {
-  const packet = asUtf8(bytes);
+  const packet = Buffer.from(decodeText(bytes));
   if (!isXmp(packet)) return undefined;
   const blocks = new MetadataBlocks();
   blocks.add('xmp', packet);
@@ -20,13 +21,4 @@ function isXmp(packet: Buffer): boolean {
   } catch {
     return false;
   }
-}
-
-/** A file of its own may be UTF-16, as Windows editors save it. */
-function asUtf8(bytes: Buffer): Buffer {
-  const start = bytes.toString('hex', 0, 2);
-  const units = Buffer.from(bytes.subarray(0, bytes.length & ~1));
-  if (start === 'fffe' || start === '3c00') return Buffer.from(units.toString('utf16le'));
-  if (start === 'feff' || start === '003c') return Buffer.from(units.swap16().toString('utf16le'));
-  return bytes;
 }

@@ -1,6 +1,7 @@
 import { DOMParser, type Element } from '@xmldom/xmldom';
 import { MIB } from '../../protocol/limits';
-import { decodeUtf8OrLatin1, printable } from './characters';
+import { decodeText } from '../../support/text';
+import { printable } from './characters';
 import type { Reading } from './reading';
 
 const NAMESPACES = {
@@ -49,7 +50,7 @@ export function readXmp(packet: Buffer): Reading {
 function xmlOf(packet: Buffer): string {
   const bytes = withoutAncestors(packet.subarray(packet.indexOf('<'), packet.lastIndexOf('>') + 1));
   if (bytes.length > MAX_PARSED_BYTES) throw new RangeError('The XMP packet is too large');
-  return printable(decodeUtf8OrLatin1(bytes));
+  return printable(decodeText(bytes));
 }
 
 /** Photoshop lists every document that was ever pasted in, at times by the megabyte. */

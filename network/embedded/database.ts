@@ -1,6 +1,7 @@
 import Database from 'libsql';
 import { MIB } from '../../protocol/limits';
 import { SetupError } from '../../protocol/setup-error';
+import { atomically } from '../../support/sqlite';
 
 /** Raise it with any change to the tables, or to how `block.ts` encodes and hashes. */
 export const FORMAT_VERSION = 1;
@@ -74,26 +75,4 @@ export function openDatabase(path: string): Database.Database {
     database.close();
     throw error;
   }
-}
-
-/** libsql's own wrapper hides the cause of a failure after which SQLite has rolled back itself. */
-export function atomically<T>(database: Database.Database, work: () => T): T {
-  database.exec('BEGIN IMMEDIATE');
-  try {
-    const result = work();
-    database.exec('COMMIT');
-    return result;
-  } finally {
-    if (database.inTransaction) database.exec('ROLLBACK');
-  }
-}
-
-export function closeDatabase(database: Database.Database): void {
-  try {
-    // The connection lingers until it is garbage-collected, so closing would not empty the log.
-    database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
-  } catch {
-    // With no room to do so, the log stays and the next opening reads it.
-  }
-  database.close();
 }

@@ -1,6 +1,7 @@
 import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { createPrivateFile, lockFolder } from '../../support/folder-lock';
+import { lockFolder } from '../../support/folder-lock';
+import { createPrivateFile } from '../../support/sqlite';
 import { ledgerFileIn } from './ledger-file';
 
 export interface Folder {

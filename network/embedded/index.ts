@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { CONTRACTS } from '../../chaincode';
 import type { Channel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
-import { errorCode } from '../../support/folder-lock';
+import { errorCode } from '../../support/errors';
 import type { Ledger } from '../ledger';
 import type { Block } from './block';
 import type { Contracts } from './endorser';

@@ -4,7 +4,7 @@ import Database from 'libsql';
 import type { Range, Ref } from '../../chaincode/runtime/table';
 import type { Channel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
-import { createPrivateFile } from '../../support/folder-lock';
+import { createPrivateFile } from '../../support/sqlite';
 import { readFormat } from './database';
 
 export const ledgerFileIn = (dir: string): string => join(dir, 'ledger.db');

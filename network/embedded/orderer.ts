@@ -1,9 +1,9 @@
 import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
+import { errorCode } from '../../support/errors';
 import { type Commit, LedgerError } from '../ledger';
 import type { BlockTransaction } from './block';
 import type { CommitLock } from './commit-lock';
 import type { Endorsement } from './endorser';
-import { errorCode } from '../../support/folder-lock';
 import type { Store } from './store';
 import { validateBlock } from './validate';
 

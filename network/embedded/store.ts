@@ -1,5 +1,6 @@
 import type Database from 'libsql';
 import { byChannel, type Channel } from '../../protocol/channels';
+import { atomically, closeDatabase } from '../../support/sqlite';
 import {
   type Block,
   type BlockTransaction,
@@ -9,7 +10,7 @@ import {
   NO_HASH,
   type TransactionRow,
 } from './block';
-import { atomically, closeDatabase, openDatabase } from './database';
+import { openDatabase } from './database';
 import { type StateReader, StateTable } from './state-table';
 
 export type EventRow = [block: number, position: number, transaction: string, event: Buffer];

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { byChannel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
@@ -142,6 +143,5 @@ export function makePrivateDir(dir: string): void {
 /** Replaces a file in one step, so that an interrupted start never leaves half of it. */
 export function writePrivate(file: string, content: string | Uint8Array, mode = 0o600): void {
   makePrivateDir(dirname(file));
-  writeFileSync(`${file}.new`, content, { mode, flush: true });
-  renameSync(`${file}.new`, file);
+  writeFileAtomic.sync(file, Buffer.from(content), { mode });
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
 import { keys } from '../../chaincode/clients/tables';
 import type { Genesis } from '../../chaincode/runtime/init';
 import { pipelineTables } from '../../chaincode/runtime/tables';
@@ -11,6 +10,7 @@ import { formatToken, readToken } from '../../protocol/credentials';
 import { shortId } from '../../protocol/hashing';
 import { SetupError } from '../../protocol/setup-error';
 import { generateKey, type SigningKey } from '../../protocol/signing';
+import { writePrivateFile } from '../../support/durable-file';
 import type { Ledger } from '../ledger';
 import { MarketReader } from './reader';
 import { marketRecords } from './records';
@@ -70,6 +70,6 @@ async function adminKeyIn(tokenFile: string, isNeeded: boolean): Promise<Signing
   }
   const key = generateKey();
   const token = formatToken({ account: FIRST_ADMIN, key });
-  if (isNeeded) await writeFileAtomic(tokenFile, `${token}\n`, { mode: 0o600 });
+  if (isNeeded) await writePrivateFile(tokenFile, `${token}\n`);
   return key;
 }

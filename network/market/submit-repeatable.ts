@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel } from '../../protocol/channels';
+import { fewAttempts, retry } from '../../support/retry';
 import { type Ledger, LedgerError } from '../ledger';
 
 const ATTEMPTS = 5;
@@ -12,13 +12,10 @@ export async function submitRepeatable(
   name: string,
   argument: string,
 ): Promise<string> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return (await ledger.submit(channel, name, [argument])).result;
-    } catch (error) {
-      const mayPass = error instanceof LedgerError && error.failure !== 'rejected';
-      if (!mayPass || attempt === ATTEMPTS) throw error;
-      await sleep(RETRY_MS * attempt);
-    }
-  }
+  const submit = (): ReturnType<Ledger['submit']> => ledger.submit(channel, name, [argument]);
+  return (await retry(submit, fewAttempts(ATTEMPTS, RETRY_MS, mayPass))).result;
+}
+
+function mayPass(error: unknown): boolean {
+  return error instanceof LedgerError && error.failure !== 'rejected';
 }

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../protocol/setup-error';
 import { type FabricConnection, readLinkSettings } from '../../network/fabric/connector/connect';
 import { GatewayLink } from '../../network/fabric/connector/gateway-link';
 import type { Target } from '../../network/fabric/connector/peer-link';
 import { messageOf } from '../../support/errors';
+import { fewAttempts, retry } from '../../support/retry';
 
 const ATTEMPTS = 3;
 const RETRY_MS = 300;
@@ -24,17 +24,13 @@ export function openPeers(connection: FabricConnection): PeerReader[] {
     const link = new GatewayLink(address, settings);
     return {
       name: link.name,
-      async call(target, name, args) {
-        for (let attempt = 1; ; attempt++) {
-          try {
-            return await link.askItself(target, name, args, CALL_MS);
-          } catch (cause) {
-            const what = `${name} on ${target.channel} failed`;
-            if (attempt === ATTEMPTS)
-              throw new SetupError(`${what}: ${messageOf(cause)}`, { cause });
-            await sleep(RETRY_MS * attempt);
-          }
-        }
+      call(target, name, args) {
+        const ask = (): Promise<Uint8Array> => link.askItself(target, name, args, CALL_MS);
+        return retry(ask, fewAttempts(ATTEMPTS, RETRY_MS)).catch((cause: unknown) => {
+          throw new SetupError(`${name} on ${target.channel} failed: ${messageOf(cause)}`, {
+            cause,
+          });
+        });
       },
       close: () => link.close(),
     };

@@ -1,14 +1,11 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { parseJson } from '../../protocol/parse';
 import { Instant, Sha256, ShortId } from '../../protocol/scalars';
 import { SetupError } from '../../protocol/setup-error';
-import { unlessMissing } from '../../store/durable-folder';
+import { writePrivateFile } from '../../support/durable-file';
+import { unlessMissing } from '../../support/errors';
 
 /** The version of a backup folder's layout. */
 const FORMAT = 1;
@@ -41,11 +38,5 @@ export async function readManifest(dir: string): Promise<Manifest | undefined> {
 
 export function writeManifest(dir: string, manifest: Manifest): Promise<void> {
   const json = JSON.stringify({ format: FORMAT, ...manifest }, null, 2);
-  return writeFileAtomic(join(dir, FILE), `${json}\n`, { mode: 0o600 });
-}
-
-export async function hashFile(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash);
-  return hash.digest('hex');
+  return writePrivateFile(join(dir, FILE), `${json}\n`);
 }

@@ -6,9 +6,15 @@ import { LedgerFile, ledgerFileIn } from '../../network/embedded/ledger-file';
 import { networkIdOf, upgradeMarket } from '../../network/market';
 import { skipLostCursors } from '../../network/market/skip';
 import { SetupError } from '../../protocol/setup-error';
-import { claimDataFolder, embeddedLedgerDir, isRestoring, markAsRestoring } from '../../gateway/data-folder';
+import {
+  claimDataFolder,
+  embeddedLedgerDir,
+  isRestoring,
+  markAsRestoring,
+} from '../../gateway/data-folder';
+import { hashFile } from '../../support/file-chunks';
 import { copyAdminToken, putInPlace, withScratch } from '../copy/folders';
-import { hashFile, type Manifest, readManifest, snapshotName } from './manifest';
+import { type Manifest, readManifest, snapshotName } from './manifest';
 import { checkOriginals, type Originals } from '../copy/originals';
 import { isEmpty, StoreCopy } from '../copy/store-copy';
 import { type MarketPlace, storesOf, withStores } from '../copy/stores';

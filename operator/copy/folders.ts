@@ -1,8 +1,8 @@
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { ADMIN_TOKEN_FILE } from '../../gateway/data-folder';
-import { syncFolder, unlessMissing } from '../../store/durable-folder';
+import { syncFolder, writePrivateFile } from '../../support/durable-file';
+import { unlessMissing } from '../../support/errors';
 
 /** A private folder for work in progress. What a killed run left there is thrown away. */
 export async function withScratch<T>(
@@ -36,6 +36,6 @@ export async function copyAdminToken(fromDir: string, toDir: string): Promise<st
   const held = await unlessMissing(readFile(to));
   if (held?.equals(token)) return to;
   if (held) await rename(to, `${to}.${Date.now()}.earlier`);
-  await writeFileAtomic(to, token, { mode: 0o600 });
+  await writePrivateFile(to, token);
   return to;
 }

@@ -1,4 +1,4 @@
-import { check } from './run/check/check';
+import { check } from './check/check';
 import { type Attempt, done, refused, type Run, soundRun, told } from './sound-run';
 
 type Plant = (run: Run) => unknown;

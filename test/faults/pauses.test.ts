@@ -1,4 +1,4 @@
-import { longestPauses } from './run/pauses';
+import { longestPauses } from './pauses';
 
 const call = (client: string, ...attempts: [number, number, string][]) => ({
   client,

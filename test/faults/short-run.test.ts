@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { describeFabric } from '../support/fabric';
 import { describeMinio } from '../support/minio';
 
-const RUN = resolve(__dirname, '../../faults/run.js');
+const RUN = resolve(__dirname, 'run.js');
 
 // Only against a run that hangs: how long one takes depends on the machine.
 jest.setTimeout(15 * 60_000);

@@ -1,7 +1,7 @@
 import { batch, type Signal, signal } from '@preact/signals';
-import { rewordAsFile } from '../../protocol/as-file';
 import type { Asset, AssetKind } from '../../protocol/asset';
 import type { Upload } from '../../protocol/http/replies';
+import { orAsFile } from '../../protocol/refusals';
 import { get } from '../api/read';
 import { messageOf, Refusal } from '../api/refusal';
 import { write } from '../api/write';
@@ -126,11 +126,15 @@ async function store(item: Item): Promise<Stage> {
 
 function refused(cause: unknown): Stage {
   const problem = cause instanceof Refusal ? cause.problem : undefined;
+  const fault = problem?.photoFault;
   const isPassing = !problem || problem.status >= 500 || problem.status === 429;
   return {
     is: 'refused',
-    error: rewordAsFile(messageOf(cause), 'as a plain file, with no preview.'),
-    canBeFile: problem?.code === 'unsupported_media' || problem?.code === 'too_large',
+    error:
+      typeof fault === 'string'
+        ? orAsFile(fault, 'as a plain file, with no preview')
+        : messageOf(cause),
+    canBeFile: fault !== undefined,
     canRetry: isPassing || problem.code === 'upload_incomplete',
   };
 }

@@ -5,7 +5,7 @@ import { fingerprintOf } from '../../../protocol/sealed';
 import { argument, optional } from '../../arguments';
 import { startBroker, usualPort } from '../../../brokers/broker';
 import { createHome } from '../../../brokers/home';
-import { startTrial } from '../../../brokers/trial';
+import { startTrial } from './trial';
 import type { GlobalOptions } from '../../definitions/shared';
 import { CommandError } from '../../exit';
 import { cardIn } from '../../../client/blind/card';

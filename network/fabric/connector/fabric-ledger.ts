@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel, ChannelNames } from '../../../protocol/channels';
+import { pause, retry } from '../../../support/retry';
 import { ClockError } from '../../clock-error';
 import { LedgerError } from '../../ledger';
 import type { Commit, EventPosition, Ledger, LedgerEvent } from '../../ledger';
@@ -119,45 +119,36 @@ export class FabricLedger implements Ledger {
 
   /** Orderers take nothing during an election, which is over well before the wait for a verdict. */
   private async orderAgain(unsent: Endorsed, settled: AbortSignal): Promise<void> {
-    while (!settled.aborted) {
-      try {
-        await sleep(REORDER_MS, undefined, { signal: settled });
-        await unsent.order(this.pool.current.link);
-        return;
-      } catch {
-        // Only a verdict settles it.
-      }
-    }
+    if (!(await pause(REORDER_MS, settled))) return;
+    const order = (): Promise<unknown> => unsent.order(this.pool.current.link);
+    // Only a verdict settles it.
+    await retry(order, () => REORDER_MS, settled).catch(() => undefined);
   }
 
   /**
    * Any peer can tell, so losing one does not lose the answer. A lost peer may not have passed
    * `unsent` on to the orderers, so the next one is given it again.
    */
-  private async verdict(
-    channel: Channel,
-    transaction: string,
-    unsent?: Endorsed,
-  ): Promise<Verdict> {
+  private verdict(channel: Channel, transaction: string, unsent?: Endorsed): Promise<Verdict> {
     const deadline = Date.now() + this.commitMs;
-    for (;;) {
-      const turn = this.pool.current;
-      try {
-        const leftMs = deadline - Date.now();
-        const asking = turn.link.verdict(this.names[channel].channel, transaction, leftMs);
-        const verdict = await this.pool.watched(turn, channel, asking);
-        this.pool.heights[channel].saw(turn.link, verdict.block + 1);
-        return verdict;
-      } catch (error) {
-        // Running out of time is no mark against the peer: the orderers may have lost it.
-        const outOfTime = Date.now() + VERDICT_RETRY_MS >= deadline;
-        if (!isUnavailable(error) || outOfTime || this.closing.signal.aborted) throw error;
-        this.pool.leave(turn);
-        // Whatever becomes of this copy, only a verdict settles the first.
-        void unsent?.order(this.pool.current.link).catch(() => undefined);
-        await sleep(VERDICT_RETRY_MS);
-      }
-    }
+    let turn = this.pool.current;
+    const ask = async (): Promise<Verdict> => {
+      turn = this.pool.current;
+      const leftMs = deadline - Date.now();
+      const asking = turn.link.verdict(this.names[channel].channel, transaction, leftMs);
+      const verdict = await this.pool.watched(turn, channel, asking);
+      this.pool.heights[channel].saw(turn.link, verdict.block + 1);
+      return verdict;
+    };
+    return retry(ask, (error) => {
+      // Running out of time is no mark against the peer: the orderers may have lost it.
+      const outOfTime = Date.now() + VERDICT_RETRY_MS >= deadline;
+      if (!isUnavailable(error) || outOfTime || this.closing.signal.aborted) return undefined;
+      this.pool.leave(turn);
+      // Whatever becomes of this copy, only a verdict settles the first.
+      void unsent?.order(this.pool.current.link).catch(() => undefined);
+      return VERDICT_RETRY_MS;
+    });
   }
 }
 

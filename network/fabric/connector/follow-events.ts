@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel } from '../../../protocol/channels';
+import { pause } from '../../../support/retry';
 import type { EventPosition, LedgerEvent } from '../../ledger';
 import { isUnavailable, type Target } from './peer-link';
 import type { PeerPool, Turn } from './peer-pool';
@@ -92,11 +92,6 @@ async function watchPeer(
         : pool.heights[channel].ask(turn.link);
     if (!(await succeeds(check))) pool.leave(turn);
   }
-}
-
-/** False if it was cut short. */
-function pause(ms: number, signal: AbortSignal): Promise<boolean> {
-  return succeeds(sleep(ms, undefined, { signal }));
 }
 
 function succeeds(work: Promise<unknown>): Promise<boolean> {

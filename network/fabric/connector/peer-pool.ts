@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { byChannel, READS_FROM, type Channel, type ChannelNames } from '../../../protocol/channels';
+import { fewAttempts, retry } from '../../../support/retry';
 import { LedgerError } from '../../ledger';
 import { Heights } from './heights';
 import { ForeignPeer } from './own-organisation';
@@ -152,13 +152,7 @@ export class PeerPool {
   }
 }
 
-async function untilAgreed<T>(link: PeerLink, call: (link: PeerLink) => Promise<T>): Promise<T> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await call(link);
-    } catch (error) {
-      if (!(error instanceof Disagreement) || tries === DISAGREEMENT_TRIES) throw error;
-      await sleep(DISAGREEMENT_PAUSE_MS * tries);
-    }
-  }
+function untilAgreed<T>(link: PeerLink, call: (link: PeerLink) => Promise<T>): Promise<T> {
+  const mayPass = (error: unknown): boolean => error instanceof Disagreement;
+  return retry(() => call(link), fewAttempts(DISAGREEMENT_TRIES, DISAGREEMENT_PAUSE_MS, mayPass));
 }

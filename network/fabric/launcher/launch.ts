@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
+import { doubling, retry, type RetryPolicy } from '../../../support/retry';
 import { loopback, MARKET_MSP_ID, ORDERER_MSP_ID, writePrivate } from '../network-folder';
 import type { NetworkFolder, Orderer, Peer, Plan } from '../network-folder';
 import { adminMaterial, type Organisation } from './certificates';
@@ -48,20 +48,15 @@ export class Launch {
   }
 
   /** Repeats a step that is safe to repeat, until it works, a process dies or time runs out. */
-  async until<T>(name: string, goal: string, step: () => Promise<T>): Promise<T> {
+  until<T>(name: string, goal: string, step: () => Promise<T>): Promise<T> {
     const deadline = Date.now() + STEP_TIMEOUT_MS;
-    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-      try {
-        return await step();
-      } catch (error) {
-        if (error instanceof SetupError) throw error;
-        this.assertAllRunning();
-        if (Date.now() > deadline) {
-          throw processFailure(this.folder, name, `did not ${goal}: ${messageOf(error)}`);
-        }
-      }
-      await sleep(pauseMs, undefined, { signal: this.ending.signal });
-    }
+    const policy: RetryPolicy = (error, failures) => {
+      if (error instanceof SetupError) return undefined;
+      this.assertAllRunning();
+      if (Date.now() <= deadline) return doubling(failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      throw processFailure(this.folder, name, `did not ${goal}: ${messageOf(error)}`);
+    };
+    return retry(step, policy, this.ending.signal);
   }
 
   assertAllRunning(): void {

@@ -74,7 +74,7 @@ test('a program that cannot be run is named, with its log', async () => {
 });
 
 test("one command holds the folder at a time, but a dead one's lock is taken over", async () => {
-  writeFileSync(folder.path(LOCK_FILE), JSON.stringify({ pid: process.pid, began: 'long ago' }));
+  writeFileSync(folder.path(LOCK_FILE), '');
 
   const nested = whileLocked(folder, () => whileLocked(folder, async () => 'inner'));
 

@@ -8,7 +8,7 @@ const { text } = require('node:stream/consumers');
 const { stoppingAfter } = require('./running');
 const { usageOf } = require('./usage');
 
-const CLI = join(__dirname, '../../dist/client-cli/main.js');
+const CLI = join(__dirname, '../../../dist/client-cli/main.js');
 const SAMPLE_MS = 50;
 
 // The operator's own settings must not send the measurement to a real store or address.

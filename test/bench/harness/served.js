@@ -7,7 +7,7 @@ const { join } = require('node:path');
 const { createInterface } = require('node:readline');
 const { stoppingAfter } = require('./running');
 
-const COMMAND = join(__dirname, '../../dist/client-cli/main.js');
+const COMMAND = join(__dirname, '../../../dist/client-cli/main.js');
 
 async function readyAt(child) {
   for await (const line of createInterface(child.stdout)) {

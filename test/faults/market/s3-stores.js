@@ -4,7 +4,7 @@ const { statSync } = require('node:fs');
 const { delimiter, join } = require('node:path');
 const { buffer } = require('node:stream/consumers');
 const { Client } = require('minio');
-const { stoppingAfter } = require('../../../bench/harness/running');
+const { stoppingAfter } = require('../../bench/harness/running');
 const { Child } = require('./child');
 const { LOOPBACK, steadyPort } = require('./ports');
 

@@ -1,7 +1,7 @@
 // The faults. Each picks its target, keeps it out for a while, brings it back, and gives
 // `{target, missed}`, where `missed` says why it cannot be shown to have struck.
 const { setTimeout: sleep } = require('node:timers/promises');
-const { Client } = require('../../../../dist/client');
+const { Client } = require('../../../dist/client');
 const { cpuTicksOf } = require('../market/process-state');
 const { eventually, until } = require('../waiting');
 const { kill, killNow, pause } = require('./signals');

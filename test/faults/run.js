@@ -1,9 +1,9 @@
 // npm run faults -- --help
 const { randomInt } = require('node:crypto');
 const { Command, InvalidArgumentError, Option } = require('commander');
-const { describeMachine, formatMachine } = require('../../bench/harness/report');
-const { stopEverything } = require('../../bench/harness/running');
-const { FABRIC_SDKS } = require('../../../dist/network/fabric');
+const { describeMachine, formatMachine } = require('../bench/harness/report');
+const { stopEverything } = require('../bench/harness/running');
+const { FABRIC_SDKS } = require('../../dist/network/fabric');
 const { FAULTS, SHORT } = require('./inject/catalogue');
 const { LEDGERS, whyUnavailable } = require('./market/markets');
 const { formatTrial } = require('./report');

@@ -1,9 +1,9 @@
 // What the market holds at the end, read from the ledger and the stores with no gateway between.
 const { createHash } = require('node:crypto');
-const { blobKey } = require('../../../dist/store/names');
-const { MarketReader } = require('../../../dist/network/market');
-const { FEE_ACCOUNT } = require('../../../dist/protocol/account');
-const { CHANNELS } = require('../../../dist/protocol/channels');
+const { blobKey } = require('../../dist/store/names');
+const { MarketReader } = require('../../dist/network/market');
+const { FEE_ACCOUNT } = require('../../dist/protocol/account');
+const { CHANNELS } = require('../../dist/protocol/channels');
 const { summaryOf } = require('./workload/reader');
 
 async function readLedger(ledger, accounts) {

@@ -1,6 +1,6 @@
 // The clients of a run, and the history that they leave.
 const { setTimeout: sleep } = require('node:timers/promises');
-const { createToken } = require('../../../../dist/client');
+const { createToken } = require('../../../dist/client');
 const { seeded } = require('../random');
 const { eventually } = require('../waiting');
 const { Actor } = require('./actor');

@@ -1,5 +1,5 @@
 // A live reader, which writes down each entry as the library hands it over.
-const { Client } = require('../../../../dist/client');
+const { Client } = require('../../../dist/client');
 
 /** What the checker compares of a feed entry. */
 function summaryOf({ cursor, type, asset }) {

@@ -1,8 +1,8 @@
 // A throw-away market on either ledger, with every process within reach.
 const { existsSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
-const { embeddedLedgerDir } = require('../../../../dist/gateway/data-folder');
-const { connectNetwork, findPrograms } = require('../../../../dist/network/fabric');
+const { embeddedLedgerDir } = require('../../../dist/gateway/data-folder');
+const { connectNetwork, findPrograms } = require('../../../dist/network/fabric');
 const { withDisk } = require('./disk');
 const { withGateways } = require('./gateway');
 const { withNetwork } = require('./network');
@@ -69,7 +69,7 @@ function withEmbeddedMarket(folder, options, work) {
         adminToken: tokenIn(dataDir),
         auditing: { args: ['--data', dataDir] },
         openLedger() {
-          const { openEmbeddedLedger } = require('../../../../dist/network/embedded');
+          const { openEmbeddedLedger } = require('../../../dist/network/embedded');
           return openEmbeddedLedger({ dir: embeddedLedgerDir(dataDir) });
         },
       }),

@@ -1,5 +1,5 @@
 // Brings a market to rest, so that what is read from it afterwards is final.
-const { Client } = require('../../../dist/client');
+const { Client } = require('../../dist/client');
 const { storesAreLevel } = require('./inject/inject');
 const { eventually } = require('./waiting');
 const { summaryOf } = require('./workload/reader');

@@ -1,11 +1,11 @@
 // `hyperpubsub serve` as a process of its own, behind a proxy whose address outlives it.
 const { join } = require('node:path');
-const { stoppingAfter } = require('../../../bench/harness/running');
+const { stoppingAfter } = require('../../bench/harness/running');
 const { Child } = require('./child');
 const { steadyPort } = require('./ports');
 const { Proxy } = require('./proxy');
 
-const CLI = join(__dirname, '../../dist/client-cli/main.js');
+const CLI = join(__dirname, '../../../dist/client-cli/main.js');
 const READY = /ready at (\S+)\n/;
 
 /** The developer's own gateway, token and stores must never reach a run. */

@@ -1,8 +1,8 @@
 // A Fabric network whose processes can be found, and whose orderers say who leads.
 const { mkdirSync, readFileSync, symlinkSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
-const { stoppingAfter } = require('../../../bench/harness/running');
-const fabric = require('../../../../dist/network/fabric');
+const { stoppingAfter } = require('../../bench/harness/running');
+const fabric = require('../../../dist/network/fabric');
 
 const ELECTED = /became leader at term (\d+) channel=(\S+)/g;
 

@@ -1,6 +1,6 @@
 // One client: it does one thing at a time, and writes down every attempt and what it was told.
 const { setTimeout: sleep } = require('node:timers/promises');
-const { Client } = require('../../../../dist/client');
+const { Client } = require('../../../dist/client');
 
 const RETRY_PAUSE_MS = 100;
 const GIVES_UP = 0.3;

@@ -3,14 +3,14 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Role, ROLES } from '../confidential/blind/charter';
-import { lockFolder } from '../support/folder-lock';
-import { SetupError } from '../protocol/setup-error';
-import { MAIN_SCRIPT } from '../client-cli/entry-point';
-import { Authority } from '../client/blind/authority';
-import type { Card } from '../client/blind/card';
-import { charterIn } from '../client/blind/charter-file';
-import { createHome } from './home';
+import { type Role, ROLES } from '../../../confidential/blind/charter';
+import { lockFolder } from '../../../support/folder-lock';
+import { SetupError } from '../../../protocol/setup-error';
+import { MAIN_SCRIPT } from '../../entry-point';
+import { Authority } from '../../../client/blind/authority';
+import type { Card } from '../../../client/blind/card';
+import { charterIn } from '../../../client/blind/charter-file';
+import { createHome } from '../../../brokers/home';
 
 export interface Trial {
   authority: string;
