@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { Asset } from '../protocol/asset';
 import { PublishFields, type UploadFields } from '../protocol/http/inputs';
 import { askedPublication } from '../protocol/http/publish-fields';
+import { type PublishedFile } from '../protocol/http/replies';
 import { type Intent, publishIntent } from '../protocol/intents';
 import { RefusalError, unwrap } from '../protocol/refusals';
 import { Sha256 } from '../protocol/scalars';
@@ -38,9 +39,11 @@ export class Filing {
   }
 
   /** The asset that published these bytes, whoever's it is. */
-  async find(sha256: string): Promise<Asset | undefined> {
+  async find(sha256: string): Promise<PublishedFile | undefined> {
     try {
-      return await this.connection.get<Asset>(`/v1/files/${checked(Sha256, sha256, 'The hash')}`);
+      return await this.connection.get<PublishedFile>(
+        `/v1/files/${checked(Sha256, sha256, 'The hash')}`,
+      );
     } catch (error) {
       if (error instanceof RefusalError && error.code === 'not_found') return undefined;
       throw error;

@@ -65,10 +65,10 @@ export function createApp(services: Services, log: Logger): Express {
     .use(services.metrics.countRequests())
     .use(helmet({ contentSecurityPolicy: DATA_POLICY, strictTransportSecurity: false }))
     .use(keepToTls())
-    .use(async (req, res, next) => {
+    .use((req, res, next) => {
       // Replies are for one caller, and a cache must ask again before it reuses one.
       res.set('Cache-Control', 'private, no-cache');
-      if (!PROBE_PATHS.includes(req.path)) await services.rateLimits.count('address', req.ip ?? '');
+      if (!PROBE_PATHS.includes(req.path)) services.rateLimits.count('address', req.ip ?? '');
       next();
     })
     .use(servePage())

@@ -139,7 +139,6 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
       const stopped = background.stop();
       committer.close();
       await stopped;
-      rateLimits.close();
       index.close();
     },
   };

@@ -22,6 +22,12 @@ export const Step = z.discriminatedUnion('step', [
   }),
   /** Does the next part of the kills that `photos` has numbered up to `through`: closes, then refunds. */
   z.strictObject({ step: z.literal('kills.refund'), through: Version }),
+  /** Refunds the licences that only looked expired to a kill whose clock was ahead. */
+  z.strictObject({
+    step: z.literal('kill.recheck'),
+    kill: Version,
+    from: z.string().max(400).nullable(),
+  }),
   /** Keeps any order for an earlier version than this from committing. */
   z.strictObject({ step: z.literal('versions.supersede'), asset: ShortId, version: Version }),
   /** Pays what an account still owes for refunds out of what it has earned since. */
@@ -41,6 +47,7 @@ export const STEP_CHANNEL = {
   'mints.credit': 'trades',
   'inbox.fold': 'trades',
   'kills.refund': 'trades',
+  'kill.recheck': 'trades',
   'versions.supersede': 'trades',
   'debts.repay': 'trades',
   'reference.free': 'admin',
@@ -58,6 +65,8 @@ export interface StepResults {
   'inbox.fold': { folded: number };
   /** The number of the last kill that has been refunded in full. */
   'kills.refund': { refunded: number };
+  /** Where to go on, or `null` at the end. */
+  'kill.recheck': { from: string | null };
   'versions.supersede': null;
   'debts.repay': { owes: number };
   'reference.free': null;

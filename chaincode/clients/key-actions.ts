@@ -130,7 +130,9 @@ export const setPassword: ActionHandler<'password.set'> = {
     }
     const old = keyring.get(account.loginKey ?? '');
     if (old && !consentHolds(consent, old.publicKey, publicKey)) return passwordRequired();
-    const wanted = { publicKey, label: 'password', expiresAt: null, grantedBy: signerId };
+    // Were a new password its signer's, any token could end it by revoking that login, and set another.
+    const grantedBy = old?.id ?? signerId;
+    const wanted = { publicKey, label: 'password', expiresAt: null, grantedBy };
     const granted = grantAll({ ...wanted, origin: 'key' }, keyring.get(keyId(publicKey)), now);
     if (!granted.ok) return granted;
 

@@ -9,6 +9,8 @@ interface Made {
   account: string;
   id: string;
   origin: KeyOrigin;
+  /** The password that this one replaced. */
+  previous?: string | null;
 }
 
 function keyMadeBy({ action, outcome }: OutcomeRecord, account: string): Made | undefined {
@@ -19,8 +21,10 @@ function keyMadeBy({ action, outcome }: OutcomeRecord, account: string): Made | 
       return { account, id: (value as Results[typeof action]).id, origin: 'password' };
     case 'key.add':
       return { account, id: (value as Results[typeof action]).id, origin: 'key' };
-    case 'password.set':
-      return { account, id: (value as Results[typeof action]).loginKey, origin: 'key' };
+    case 'password.set': {
+      const { loginKey, previous } = value as Results[typeof action];
+      return { account, id: loginKey, origin: 'key', previous };
+    }
     case 'account.reset': {
       const reset = value as Results[typeof action];
       return { account: reset.account.name, id: reset.key.id, origin: 'reset' };
@@ -39,9 +43,9 @@ export const migrations = [
   defineMigration(pipelineTables.clients.outcomes, async (record, [signer = ''], { state }) => {
     const made = keyMadeBy(record, signer);
     if (!made) return;
-    const { account, id, origin } = made;
+    const { account, id, origin, previous } = made;
     const key = await state.require(keys.at(account, id));
-    const grantedBy = origin === 'reset' ? null : record.key;
+    const grantedBy = origin === 'reset' ? null : (previous ?? record.key);
     state.put(keys.at(account, id), { ...key, origin, grantedBy });
   }),
 
@@ -49,7 +53,10 @@ export const migrations = [
   defineMigration(keys, async (key, [name = ''], { state, now }) => {
     if (key.grantedBy === null || !replacesReset(key)) return;
     const account = await state.require(accounts.at(name));
-    const granter = await state.require(keys.at(name, key.grantedBy));
+    let granter = await state.require(keys.at(name, key.grantedBy));
+    while (key.login && granter.login && granter.grantedBy !== null) {
+      granter = await state.require(keys.at(name, granter.grantedBy));
+    }
     if (granter.origin !== 'reset' || revokedAt(key, account) !== null) return;
     state.put(keys.at(name, granter.id), { ...granter, revokedAt: granter.revokedAt ?? now });
   }),

@@ -25,7 +25,7 @@ export function replacesReset(key: KeyRecord): boolean {
 
 /**
  * The working keys that were got through `target`, over any number of steps. The owner keeps
- * `kept`, all that came from it, and the password that it came from.
+ * `kept`, all that came from it, and the password that it came from, however often changed.
  */
 export function dependentsOf(
   keyring: Keyring,
@@ -43,7 +43,10 @@ export function dependentsOf(
   }
   const reached = [target];
   for (const { id } of reached) {
-    for (const key of granted.get(id) ?? []) if (key.id !== kept?.id) reached.push(key);
+    for (const key of granted.get(id) ?? []) {
+      if (key.login && keptPasswords.has(id)) keptPasswords.add(key.id);
+      if (key.id !== kept?.id) reached.push(key);
+    }
   }
   return reached.slice(1).filter((key) => isWorking(key, now) && !keptPasswords.has(key.id));
 }

@@ -4,7 +4,7 @@ import { migrations } from './migrations';
 import { creditMints, reverseMint } from './mints';
 import { cancelPayout, payOutFees, requestPayout, settlePayout } from './payouts';
 import { placeOrder } from './place-order';
-import { refundKills } from './refunds';
+import { recheckKill, refundKills } from './refunds';
 import { supersede } from './supersede';
 import * as tables from './tables';
 import { foldInbox } from './wallet';
@@ -25,6 +25,7 @@ export const trades: Definition<'trades'> = {
     'mints.credit': creditMints,
     'inbox.fold': foldInbox,
     'kills.refund': refundKills,
+    'kill.recheck': recheckKill,
     'versions.supersede': supersede,
     'debts.repay': repay,
   },

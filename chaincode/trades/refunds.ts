@@ -34,7 +34,10 @@ export const refundKills: StepHandler<'kills.refund'> = {
       state.put(sales.at(kill.asset), { closed: 'killed', from: null });
       return accept({ refunded });
     }
-    const from = await refundPage(tx, kill, sale.from);
+    const from = await refundPage(tx, kill, sale.from, (licence) =>
+      // A licence that had run its course before the kill was used, and is not refunded.
+      isActive(licence, kill.at),
+    );
     if (from !== undefined) {
       state.put(sales.at(kill.asset), { closed: 'killed', from });
       return accept({ refunded });
@@ -44,21 +47,37 @@ export const refundKills: StepHandler<'kills.refund'> = {
   },
 };
 
+export const recheckKill: StepHandler<'kill.recheck'> = {
+  reads: () => [refundedKills.at()],
+
+  async decide({ kill: number, from }, tx) {
+    const { state, now } = tx;
+    const kill = await state.get(kills.at(number));
+    if (!kill || number > ((await state.get(refundedKills.at())) ?? 0)) return 'behind';
+    if (kill.at <= now) return accept({ from: null });
+    // If it is this clock that is wrong, and far behind, the licence was not even issued by it.
+    const isDue = (licence: ReceiptRecord): boolean =>
+      licence.issuedAt <= now && isActive(licence, now);
+    return accept({ from: (await refundPage(tx, kill, from, isDue)) ?? null });
+  },
+};
+
 /** Gives the key at which to go on, or nothing once every holding has been seen. */
 async function refundPage(
   tx: Tx,
   kill: KillRecord,
   from: string | null,
+  isDue: (licence: ReceiptRecord) => boolean,
 ): Promise<string | undefined> {
   const { state } = tx;
   const all = holdings.range([kill.asset]);
   const budget = state.writtenBytes + BYTES_PER_STEP;
   let count = 0;
-  for await (const [key, holding] of state.scan({ ...all, start: from ?? all.start })) {
+  const start = from !== null && from.startsWith(all.start) ? from : all.start;
+  for await (const [key, holding] of state.scan({ ...all, start })) {
     if (count++ === HOLDINGS_PER_STEP || state.writtenBytes > budget) return key;
-    // A licence that had run its course before the kill was used, and is not refunded.
-    if (!isActive(holding, kill.at)) continue;
     const receipt = await state.require(receipts.at(holding.receipt));
+    if (!isDue(receipt)) continue;
     if ((await refund(tx, receipt)) === 'deferred') return key;
     state.put({ table: holdings, key }, { ...holding, refunded: true });
   }

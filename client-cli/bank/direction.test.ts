@@ -32,6 +32,12 @@ test.each([
   ['Note', ['K', 'D']],
   ['Description', ['Top-up', 'DEBIT']],
   ['Type name', ['Lastschrift']],
+  ['Account movement', ['Sent']],
+  ['Konto Bewegung', ['Gutschrift', 'Lastschrift']],
+  ['Description', ['Lastschrift']],
+  ['Bemerkung', ['Eingang', 'Ausgang']],
+  ['Booking', ['EIN20260001', 'AUS20260002']],
+  ['Booking', ['DR20260002']],
 ])('the column %s with %j is a question, and gives nothing to mint', (column, cells) => {
   const { questions, transfers } = read(column, cells);
   expect(questions).toEqual([{ column, values: [...new Set(cells)] }]);

@@ -51,7 +51,7 @@ const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
  */
 const NOTE_HEADING = new RegExp(
   `^(${[
-    'notes?|memo|comments?|remarks?|description|message|purpose|invoice|email|phone|address',
+    'notes?|memo|comments?|remarks?|message|invoice|email|phone|address',
     'date|datum|fecha|data|payer|sender|by|name|company|contact|account|konto|customer|no|nr',
     'notiz(en)?|(be|an)merkung(en)?|kommentar|verwendungszweck|zahler|auftraggeber|firma',
     'remarques?|commentaires?|payeur|nom|notas?|comentarios?|observaciones|pagador|nombre|nome',
@@ -64,6 +64,8 @@ const DATE =
   /^(\d{1,4}([-/.]) ?\d\d?\2 ?\d{1,4}|\d\d?[-. ]+\p{L}{3,}[-., ]+\d{2,4}|\p{L}{3,}\.? \d\d?, \d{4}|\d\d?:\d\d)([-+:.,\d TZ]|[AP]M)*$/u;
 /** A long number, a code such as an invoice's or an IBAN, or an email address. */
 const IDENTIFIER = /^(\d{8,}|\p{L}+[-/]?\d{4}[-/\w]*|[A-Z]{2}\d\d( \w{1,4}){3,}|\S+@\S+)$/u;
+/** The letters before a number may be a mark too, as in `DR2041`. An IBAN's are not. */
+const CODE = /^(?![a-z]{2}\d\d\w{11})(\p{L}+)[-/]?\d{4}/u;
 /** A bank has few words for kinds of payment, and repeats them. */
 const FREE_TEXT_VALUES = 12;
 
@@ -158,14 +160,19 @@ function isHarmless({ heading, cells }: Column, { columns }: Sheet, rows: Row[])
   const values = distinct(cells.filter((cell) => cell !== ''));
   if (values.some(isMark) || DIRECTION_HEADING.test(plainHeading(heading))) return false;
 
+  // The last word of a heading says what the column is: `Account movement` is no account.
   const words = tokens(heading);
-  if (words.some((word) => NOTE_HEADING.test(word)) && !words.some((w) => KIND_HEADING.test(w))) {
-    const areInitials = values.length > 0 && values.every((value) => /^\D{1,2}$/u.test(value));
-    return !areInitials;
+  if (NOTE_HEADING.test(words.at(-1) ?? '') && !words.some((word) => KIND_HEADING.test(word))) {
+    const areAll = (kind: RegExp): boolean => values.every((value) => kind.test(value));
+    if (values.length > 0 && areAll(/^\D{1,2}$/u)) return false;
+    // Different single words may be a bank's words for in and out.
+    if (values.length < 2 || !areAll(/^\p{L}+$/u)) return true;
   }
   const texts = values.filter((value) => /\p{L}{4}|\p{Lo}/u.test(value));
   if (texts.length >= Math.max(FREE_TEXT_VALUES, cells.length / 2)) return true;
   if (values.length === 1 && cells.every((cell) => CURRENCIES.has(currencyName(cell)))) return true;
+  const prefixes = new Set(values.flatMap((value) => CODE.exec(canonical(value))?.[1] ?? []));
+  if (prefixes.size > 1 || [...prefixes].some((prefix) => DEBIT_WORD.test(prefix))) return false;
   return cells.every((cell, at) => {
     const own = (index: number): string => rows[at]?.cells[index] ?? '';
     if (cell === own(columns.amount)) return false;

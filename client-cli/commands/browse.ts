@@ -64,7 +64,11 @@ export async function show(
   // A profile lives in the object store, whose outage need not hide the asset.
   const account = await client.account(asset.photographer).catch(() => undefined);
   print(...assetDetails(asset, account?.profile));
-  if (version === undefined) return;
+  if (version === undefined) {
+    const paused = asset.status === 'available' && (await client.offers(id)).paused;
+    if (paused) print('', { text: `NOT ON SALE FOR NOW: ${paused.detail}`, style: 'alarm' });
+    return;
+  }
   const latest = await client.asset(id);
   if (latest.version > version) print('', ...standing(latest));
 }

@@ -143,7 +143,13 @@ export class Batch {
   private async sendUnlessPublished(file: string, sha256: string): Promise<Staged | Published> {
     const { filing, name } = this.session.client;
     const asset = await filing.find(sha256);
-    if (asset?.photographer === name) return { created: false, asset, warnings: [] };
+    if (asset?.photographer === name) {
+      const { lost, ...own } = asset;
+      if (lost)
+        await filing.stage(file, { ...this.listing, kind: own.kind, cover: undefined }, sha256);
+      const warnings = lost ? ['The market had lost this original, and now has it again.'] : [];
+      return { created: false, asset: own, warnings };
+    }
     if (asset) {
       const detail = `Another photographer has published these very bytes, as ${asset.id}. If they are yours, tell an admin.`;
       throw new RefusalError('already_published', detail, { asset: asset.id });

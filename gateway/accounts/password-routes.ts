@@ -39,7 +39,7 @@ async function stagePassword(
 ): Promise<StagedPassword> {
   const { services, caller, body, req } = call;
   permit(caller, { needs: 'all' });
-  await services.rateLimits.count('password', req.ip ?? '');
+  services.rateLimits.count('password', req.ip ?? '');
   const present = await unlockPresent(call);
   const key = generateKey();
   await saveLoginKey(store, caller.account.name, key, body.password);

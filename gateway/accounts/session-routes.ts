@@ -19,7 +19,7 @@ async function withPassword(
 ): Promise<Reply<Session>> {
   const { services, body, req } = call;
   if (body.cookieOnly) requireOwnSite(req);
-  await services.rateLimits.count('password', req.ip ?? '');
+  services.rateLimits.count('password', req.ip ?? '');
   const session = await open();
   if (session.token !== null && mayChangeCookie(req)) setCookie(call, session.token);
   return created(body.cookieOnly ? { ...session, token: null } : session);

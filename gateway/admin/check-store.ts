@@ -32,7 +32,7 @@ export async function checkStore(
   const missed = store.watchOutages();
   const checked = { blobs: 0, records: 0, originals: 0 };
   const page: Progress = { items: [], checked, cursor: after, more: true };
-  const endsAt = Date.now() + PAGE_MS;
+  const endsAt = performance.now() + PAGE_MS;
   if (after.startsWith(FEED)) {
     const feed = await listings.feed(Number(after.slice(FEED.length)), limit);
     await checkOriginals(store, listings, feed, page, endsAt);
@@ -61,7 +61,7 @@ async function checkCopies(
       page.checked[`${item.kind}s`]++;
     }
     page.cursor = key;
-    if (Date.now() > endsAt) return;
+    if (performance.now() > endsAt) return;
   }
   if (keys.length < limit) page.cursor = next;
 }
@@ -83,7 +83,7 @@ async function checkOriginals(
     if (names.every((name) => name === null)) continue;
     await checkPublished(store, asset.id, names, page);
     page.cursor = `${FEED}${cursor}`;
-    if (Date.now() > endsAt) return;
+    if (performance.now() > endsAt) return;
   }
   page.cursor = feed.more ? `${FEED}${feed.cursor}` : SEALED;
 }
@@ -101,7 +101,7 @@ async function checkSealed(
     const names = blobsOf(entry).map(({ sha256 }) => sha256);
     await checkPublished(store, feed, names, page);
     page.cursor = `${SEALED}${feed}/${entry.sequence}`;
-    if (Date.now() > endsAt) return;
+    if (performance.now() > endsAt) return;
   }
   if (entries?.more) return;
   const next = await listings.sealedFeedAfter(feed);

@@ -5,7 +5,7 @@ import { Asset, FileFacts, FileName, NO_TEXT } from '../../protocol/asset';
 import { PublishFields, UploadFields } from '../../protocol/http/inputs';
 import { PublicationBody } from '../../protocol/http/publication-body';
 import { askedPublication } from '../../protocol/http/publish-fields';
-import { Upload } from '../../protocol/http/replies';
+import { PublishedFile, Upload } from '../../protocol/http/replies';
 import { publishIntent } from '../../protocol/intents';
 import { parse } from '../../protocol/parse';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
@@ -110,14 +110,14 @@ export const publishRoutes = [
     summary: 'The asset that published these bytes, as it is now. Needs `read` or `publish`.',
     access: { scope: null },
     params: z.strictObject({ sha256: Sha256 }),
-    reply: Asset,
+    reply: PublishedFile,
     async handle({ services: { reader }, caller, params }) {
       // A key that may only publish must still be able to ask what it need not send.
       if (!caller.key.scopes.includes('publish')) permit(caller, { needs: 'read' });
       const record = await reader.find(files.at(params.sha256));
       if (!record || record.freed)
         throw new RefusalError('not_found', 'Nobody has published a file with this hash.');
-      return ok(await showAsset(reader, record.asset));
+      return ok({ ...(await showAsset(reader, record.asset)), ...(record.lost && { lost: true }) });
     },
   }),
 ];

@@ -59,7 +59,7 @@ export async function admit(
     );
   }
   const caller = await (looksLikeToken(bearer) ? byToken : byProof)(services, bearer);
-  await services.rateLimits.count('account', rateBucket(caller));
+  services.rateLimits.count('account', rateBucket(caller));
 
   if ('scope' in access) {
     permit(caller, { needs: access.scope ?? undefined });

@@ -8,6 +8,9 @@ import type { InboxFolder } from '../orders/inbox-folder';
 
 /** Carries kills from `photos` to `trades`, and has debts paid. The ledger knows how far both are. */
 export class RefundRelay {
+  /** How many kills have had their dates looked at, and by which time. */
+  private dated = { through: 0, at: '' };
+
   constructor(
     private readonly reader: MarketReader,
     private readonly committer: Committer,
@@ -25,7 +28,9 @@ export class RefundRelay {
 
   /** Finishes what any gateway left, and pays debts out of what their sellers have earned since. */
   async recover(): Promise<void> {
-    await this.refundThrough((await this.reader.get(killCount.at())) ?? 0);
+    const count = (await this.reader.get(killCount.at())) ?? 0;
+    await this.refundThrough(count);
+    await this.recheckPostdated(count);
     for (let after = '', more = true; more;) {
       const page = await this.reader.query('trades', 'Debtors', { after, limit: LIMITS.pageItems });
       for (const account of page.items) {
@@ -34,6 +39,20 @@ export class RefundRelay {
       }
       ({ cursor: after, more } = page);
     }
+  }
+
+  /** A kill that is dated in the future was made under a wrong clock. */
+  private async recheckPostdated(count: number): Promise<void> {
+    const now = new Date(Date.now()).toISOString();
+    const first = now < this.dated.at ? 1 : this.dated.through + 1;
+    const numbers = Array.from({ length: Math.max(count - first + 1, 0) }, (_, at) => first + at);
+    const records = await this.reader.read(numbers.map((number) => kills.at(number)));
+    for (const kill of numbers.filter((_, at) => (records[at]?.at ?? '') > now)) {
+      let from: string | null = null;
+      do ({ from } = await this.committer.step({ step: 'kill.recheck', kill, from }));
+      while (from !== null);
+    }
+    this.dated = { through: count, at: now };
   }
 
   /** A refund that finds its coins in the wallets scans no inbox, so other sales cannot starve it. */

@@ -20,13 +20,13 @@ const COUNTED: Record<Allowance, string> = {
 
 /** Token buckets: each holds a day's allowance, fills evenly, and can be overdrawn. */
 export class Allowances {
-  /** When each will be full again. */
+  /** When each will be full again, by a clock that nobody can set. */
   private readonly fullAt = new LRUCache<string, number>({ max: 100_000 });
 
   /** Negative `bytes` give back what was held. */
   spend(holder: string, allowance: Allowance, bytes: number): void {
     const name = `${allowance} ${holder}`;
-    const from = Math.max(this.fullAt.get(name) ?? 0, Date.now());
+    const from = Math.max(this.fullAt.get(name) ?? 0, performance.now());
     this.fullAt.set(name, from + (bytes / ALLOWANCES[allowance]) * DAY_MS);
   }
 
@@ -46,6 +46,6 @@ export class Allowances {
   }
 
   private waitMs(holder: string, allowance: Allowance): number {
-    return (this.fullAt.get(`${allowance} ${holder}`) ?? 0) - DAY_MS - Date.now();
+    return (this.fullAt.get(`${allowance} ${holder}`) ?? 0) - DAY_MS - performance.now();
   }
 }

@@ -1,4 +1,3 @@
-import { MemoryStore, type Options } from 'express-rate-limit';
 import { LRUCache } from 'lru-cache';
 import { RefusalError } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
@@ -18,24 +17,29 @@ const COUNTED: Record<keyof Rates, string> = {
 
 /** Counts by hand, not as middleware, because an account is known only once its signature holds. */
 export class RateLimits {
-  private readonly store = new MemoryStore();
+  /** Each ends by a clock that nobody can set. */
+  private readonly windows = new LRUCache<string, { count: number; endsAt: number }>({
+    max: 100_000,
+  });
   private readonly counted = new LRUCache<string, true>({ max: 100_000 });
 
   /** With `null`, nothing is limited. */
-  constructor(private readonly rates: Rates | null) {
-    this.store.init({ windowMs: WINDOW_MS } as Options);
-  }
+  constructor(private readonly rates: Rates | null) {}
 
   get isOn(): boolean {
     return this.rates !== null;
   }
 
-  async count(kind: keyof Rates, who: string): Promise<void> {
+  count(kind: keyof Rates, who: string): void {
     if (!this.rates) return;
-    const key = kind === 'account' ? who : addressKey(who);
-    const { totalHits, resetTime } = await this.store.increment(`${kind} ${key}`);
-    if (totalHits <= this.rates[kind]) return;
-    const retryAfter = Math.max(1, Math.ceil(((resetTime?.getTime() ?? 0) - Date.now()) / 1000));
+    const name = `${kind} ${kind === 'account' ? who : addressKey(who)}`;
+    const now = performance.now();
+    let window = this.windows.get(name);
+    if (!window || window.endsAt <= now) {
+      this.windows.set(name, (window = { count: 0, endsAt: now + WINDOW_MS }));
+    }
+    if (++window.count <= this.rates[kind]) return;
+    const retryAfter = Math.ceil((window.endsAt - now) / 1000);
     throw new RefusalError(
       'rate_limited',
       `The limit is ${this.rates[kind]} ${COUNTED[kind]}. Try again in ${retryAfter} s.`,
@@ -44,14 +48,10 @@ export class RateLimits {
   }
 
   /** Receipts show signed requests to others, whose replays must not use up the account's rate. */
-  async countSigned({ id, expiresAt }: SignedRequest, bucket: string): Promise<void> {
+  countSigned({ id, expiresAt }: SignedRequest, bucket: string): void {
     const name = `${bucket} ${id} ${expiresAt}`;
     if (!this.rates || this.counted.has(name) || Date.parse(expiresAt) <= Date.now()) return;
-    await this.count('account', bucket);
+    this.count('account', bucket);
     this.counted.set(name, true);
-  }
-
-  close(): void {
-    this.store.shutdown();
   }
 }

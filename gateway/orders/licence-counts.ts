@@ -17,6 +17,8 @@ class Tally {
   isListed = false;
   /** By the holding's key, to its expiry. */
   readonly active = new Map<string, string | null>();
+  /** When licences were last dropped for having expired. */
+  prunedAt = '';
   private firstExpiry: string | undefined;
 
   add(key: string, expiresAt: string | null): void {
@@ -28,7 +30,7 @@ class Tally {
 
   countAt(now: string): number {
     if (this.firstExpiry !== undefined && this.firstExpiry <= now) {
-      this.firstExpiry = undefined;
+      [this.firstExpiry, this.prunedAt] = [undefined, now];
       for (const [key, expiresAt] of this.active) {
         if (isActive({ expiresAt }, now)) this.add(key, expiresAt);
         else this.active.delete(key);
@@ -73,7 +75,10 @@ export class LicenceCounts {
 
   count(asset: string): Promise<number> {
     return this.mutex.run(asset, async () => {
-      const tally = this.tallies.get(asset) ?? new Tally();
+      const now = new Date(Date.now()).toISOString();
+      const known = this.tallies.get(asset);
+      // A clock that has gone back may have dropped licences that only looked expired.
+      const tally = known && known.prunedAt <= now ? known : new Tally();
       this.tallies.set(asset, tally);
       try {
         await this.update(asset, tally);
@@ -83,7 +88,7 @@ export class LicenceCounts {
       }
       // The cache weighs a value only when it is new.
       if (this.tallies.delete(asset)) this.tallies.set(asset, tally);
-      return tally.countAt(new Date(Date.now()).toISOString());
+      return tally.countAt(now);
     });
   }
 

@@ -40,8 +40,8 @@ export const requestRoutes = [
       const caller = await checkSignature(services, request);
       res.locals.account = caller?.account.name;
       // Anybody can sign a registration for any name, so that one is not the account's to pay for.
-      if (caller) await services.rateLimits.countSigned(request, rateBucket(caller));
-      else await services.rateLimits.count('password', req.ip ?? '');
+      if (caller) services.rateLimits.countSigned(request, rateBucket(caller));
+      else services.rateLimits.count('password', req.ip ?? '');
       return runSigned(services, request);
     },
   }),

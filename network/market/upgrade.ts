@@ -60,7 +60,7 @@ async function migrateChannel(
   onProgress: (step: string) => void,
 ): Promise<void> {
   let rows = UPGRADE_PAGE_ROWS;
-  let notedAt = Date.now();
+  let notedAt = performance.now();
   for (let pages = 1; ; pages++) {
     try {
       const reached = await submitRepeatable(operator, channel, 'Upgrade', callFor(rows));
@@ -70,8 +70,8 @@ async function migrateChannel(
       if (!(error instanceof LedgerError) || rows === 1) throw error;
       rows = Math.ceil(rows / 4);
     }
-    if (Date.now() - notedAt < PROGRESS_MS) continue;
-    notedAt = Date.now();
+    if (performance.now() - notedAt < PROGRESS_MS) continue;
+    notedAt = performance.now();
     onProgress(`Upgrading ${channel}: ${pages} pages so far`);
   }
 }

@@ -92,6 +92,14 @@ export const Upload = z
   .meta({ id: 'Upload' });
 export type Upload = z.infer<typeof Upload>;
 
+export const PublishedFile = Asset.extend({
+  lost: z
+    .boolean()
+    .optional()
+    .describe('The store has lost these bytes. Uploading them restores it.'),
+});
+export type PublishedFile = z.infer<typeof PublishedFile>;
+
 export const Offers = z
   .object({
     asset: Asset,

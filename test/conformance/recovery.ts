@@ -139,6 +139,27 @@ export function recoveryTests(getMarket: () => TestMarket): void {
     expect(await working(keys)).toEqual(['first', 'laptop', 'bot']);
   });
 
+  test('a changed password outlives the login that changed it, and is as safe as the old', async () => {
+    const { password, first, laptop, bot } = await household();
+    const next = newKeyOf(laptop);
+    await codes(setPassword(laptop, next, password));
+    expect(
+      await codes(
+        revoke(bot, first),
+        revoke(bot, laptop),
+        setPassword(bot, newKeyOf(bot)),
+        logIn(next),
+      ),
+    ).toEqual(['ok', 'ok', 'password_required', 'ok']);
+  });
+
+  test('a password that a revoked key set ends, however often it was changed', async () => {
+    const { password, first, laptop } = await household();
+    const [next, successor] = [newKeyOf(laptop), await market.addKey(first, ['all'])];
+    await codes(setPassword(laptop, next, password), revoke(successor, first));
+    expect(await codes(logIn(next))).toEqual(['key_revoked']);
+  });
+
   test('logging out, here or everywhere, leaves the tokens', async () => {
     const { password, ...keys } = await household();
     await codes(revoke(keys.laptop, keys.laptop));

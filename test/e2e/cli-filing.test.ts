@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'n
 import { dirname } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { sha256Hex } from '../../protocol/hashing';
+import { filesIn } from '../http/fixture';
 import { useDesk } from '../support/cli-desk';
 import { closeMocks, listen } from '../support/mock-gateway';
 import { withSegments, xmpList, xmpPacket, xmpSegment } from '../support/photo-files';
@@ -271,4 +272,17 @@ test('the embargo, the profile and the history are shown', async () => {
   expect((await pia.run(['feed', '--words', 'quokka'])).stdout).toMatch(
     /#\d+ published [^]*#\d+ WITHDRAWN [^]*Reason: Sold elsewhere/,
   );
+});
+
+test('publishing a file again restores an original that the market has lost', async () => {
+  const publish = ['publish', await put('lost.jpg'), ...OFFER];
+  const { id, sha256 } = await pia.json(publish);
+  rmSync(filesIn(desk.serve().dataDir).find((path) => path.endsWith(sha256))!);
+  const download = () => pia.run(['download', id, '--output', 'found.jpg']);
+  expect((await download()).status).toBe(1);
+  expect((await pia.run(['show', id])).stdout).toMatch(/NOT ON SALE FOR NOW: .*lost/);
+
+  expect((await pia.run(publish)).stderr).toContain('now has it again');
+  expect((await download()).status).toBe(0);
+  expect((await pia.run(['show', id])).stdout).not.toContain('NOT ON SALE');
 });

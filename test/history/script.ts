@@ -108,6 +108,7 @@ async function trade(market: Recorder): Promise<void> {
   await market.act(admin, 'payout.settle', { payout: paid.id, status: 'paid', reference: null });
   await market.act(sam, 'asset.kill', { asset: staged.id, reason: 'Staged' });
   for (let part = 0; part < 2; part++) await market.step({ step: 'kills.refund', through: 1 });
+  await market.step({ step: 'kill.recheck', kill: 1, from: null });
   const later = await publish(sam, 'later');
   await market.act(cal, 'order.place', await order(later, 'commercial'));
   await market.step({ step: 'debts.repay', account: 'sam' });

@@ -122,7 +122,10 @@ describe('an upload', () => {
       blobs.find((path) => path.endsWith(asset.sha256))!,
       Buffer.alloc(bytes),
     );
-    expect(await original(pia, asset)).toMatchObject({ status: 500, body: { code: 'internal' } });
+    expect(await original(pia, asset)).toMatchObject({
+      status: 409,
+      body: { code: 'original_lost' },
+    });
   });
 });
 

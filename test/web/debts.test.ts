@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { filesIn } from '../http/fixture';
 import { describeBrowser, expectSound, useSite } from '../support/browser';
 import { success } from '../support/http';
 import { confirm, press, rowWith } from './dialogs';
@@ -54,6 +56,15 @@ describeBrowser('refunds that are owed, and fees', () => {
     await confirm(admin, 'Mark paid');
     const fees = await market.read(market.admin, '/v1/wallet?account=platform');
     expect(fees).toMatchObject({ balance: 0, onHold: 0, owed: 90 });
+  });
+
+  test('a holder is told why a lost original does not download', async () => {
+    const { cal, asset } = await sale(0, 10);
+    rmSync(filesIn(site.market.dataDir).find((path) => path.endsWith(asset.sha256))!);
+    const page = await site.open(cal, '/licences');
+    await page.getByRole('link', { name: 'Download' }).click();
+    await page.getByRole('alert').getByText('The market has lost this original').waitFor();
+    await expectSound(page, 'lost-original');
   });
 
   test("a suspended photographer's picture says why it is not on sale", async () => {

@@ -196,7 +196,7 @@ describeBrowser("the photographer's views", () => {
     expect(await button(page, 'Correct').count()).toBe(0);
     await page.getByRole('dialog').getByLabel('Reason').fill('Not hers');
     await button(page, 'Kill and refund').click();
-    await sees(page, 'told and refunded');
+    await sees(page, 'Its licence holders are told');
   });
 
   test('a customer asks and proposes, and the photographer grants, approves and takes back', async () => {

@@ -51,7 +51,14 @@ export function TokensCard({ keys }: { keys: Load<Key[]> }): VNode {
       kind: 'actions',
       cell(key) {
         const ended = ending(key);
-        return ended ? <Badge>{ended}</Badge> : <Revoke target={key} onDone={keys.reload} />;
+        // A key that ended under version 0.1.0, or by expiry or logging out, may have left children.
+        const hasChildren = keys.data?.some((one) => one.grantedBy === key.id && !ending(one));
+        return (
+          <>
+            {ended && <Badge>{ended}</Badge>}
+            {(!ended || hasChildren) && <Revoke target={key} onDone={keys.reload} />}
+          </>
+        );
       },
     },
   ];

@@ -3,7 +3,7 @@ import { Link } from 'wouter-preact';
 import type { Account } from '../../protocol/account';
 import { Badge } from '../ui/view';
 
-/** It has a wallet, but no profile or keys. */
+/** It has a wallet, but no profile or keys. Importing the name would bundle the schemas with it. */
 export const FEE_ACCOUNT = 'platform';
 
 export const accountPath = (name: string): string => `/v1/accounts/${encodeURIComponent(name)}`;

@@ -8,6 +8,7 @@ import { originalUrl } from '../api/read';
 import { refreshWallet, wallet } from '../api/session';
 import { write } from '../api/write';
 import { Dialog } from '../ui/dialog';
+import { Download } from '../ui/download';
 import { Field, Form, type Values } from '../ui/form';
 import { coins, counted, nameOf } from '../ui/format';
 import { Fact } from '../ui/view';
@@ -81,9 +82,9 @@ function Bought({ receipt, onClose }: { receipt: Receipt; onClose: () => void })
         <button type="button" onClick={onClose}>
           Close
         </button>
-        <a class="button primary" href={originalUrl(receipt.asset)} download autofocus>
+        <Download href={originalUrl(receipt.asset)} isPrimary autofocus>
           Download original
-        </a>
+        </Download>
       </div>
     </Dialog>
   );

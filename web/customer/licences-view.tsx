@@ -8,6 +8,7 @@ import { getAll, originalUrl } from '../api/read';
 import { wallet } from '../api/session';
 import { AssetLink } from '../ui/asset-link';
 import { Dialog } from '../ui/dialog';
+import { Download } from '../ui/download';
 import { capitalised, coins, number, refundProgress, time, zonedTime } from '../ui/format';
 import { MonthPicker, useMonth } from '../ui/month';
 import { Empty, Loaded } from '../ui/states';
@@ -63,9 +64,7 @@ export function LicencesView(): VNode {
                     cell: (receipt) => (
                       <>
                         {receipt.status === 'active' && (
-                          <a class="button" href={originalUrl(receipt.asset)} download>
-                            Download
-                          </a>
+                          <Download href={originalUrl(receipt.asset)}>Download</Download>
                         )}
                         <button type="button" onClick={() => setOpened(receipt)}>
                           Receipt

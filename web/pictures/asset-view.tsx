@@ -1,3 +1,4 @@
+import { Download } from '../ui/download';
 import './asset.css';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
@@ -106,9 +107,9 @@ function Details({ offers, error, onChange }: DetailsProps): VNode {
         <>
           <AssetTools asset={latest} onChange={onChange} />
           {mayDownload && (
-            <a class="button primary" href={originalUrl(asset.id, earlier?.version)} download>
+            <Download href={originalUrl(asset.id, earlier?.version)} isPrimary>
               Download original
-            </a>
+            </Download>
           )}
         </>
       }

@@ -130,11 +130,11 @@ export class FabricLedger implements Ledger {
    * `unsent` on to the orderers, so the next one is given it again.
    */
   private verdict(channel: Channel, transaction: string, unsent?: Endorsed): Promise<Verdict> {
-    const deadline = Date.now() + this.commitMs;
+    const deadline = performance.now() + this.commitMs;
     let turn = this.pool.current;
     const ask = async (): Promise<Verdict> => {
       turn = this.pool.current;
-      const leftMs = deadline - Date.now();
+      const leftMs = Math.ceil(deadline - performance.now());
       const asking = turn.link.verdict(this.names[channel].channel, transaction, leftMs);
       const verdict = await this.pool.watched(turn, channel, asking);
       this.pool.heights[channel].saw(turn.link, verdict.block + 1);
@@ -142,7 +142,7 @@ export class FabricLedger implements Ledger {
     };
     return retry(ask, (error) => {
       // Running out of time is no mark against the peer: the orderers may have lost it.
-      const outOfTime = Date.now() + VERDICT_RETRY_MS >= deadline;
+      const outOfTime = performance.now() + VERDICT_RETRY_MS >= deadline;
       if (!isUnavailable(error) || outOfTime || this.closing.signal.aborted) return undefined;
       this.pool.leave(turn);
       // Whatever becomes of this copy, only a verdict settles the first.

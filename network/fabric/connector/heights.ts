@@ -50,14 +50,14 @@ export class Heights {
   /** Resolves once the peer is at the floor as it is now. */
   async reach(link: PeerLink): Promise<void> {
     const wanted = this.highest;
-    const started = Date.now();
+    const started = performance.now();
     let advanced = started;
     while (this.heightOf(link) < wanted) {
       const before = this.heightOf(link);
       await this.ask(link);
       if (this.heightOf(link) >= wanted) return;
 
-      const now = Date.now();
+      const now = performance.now();
       if (this.heightOf(link) > before) advanced = now;
       if (now - advanced > STALL_MS || now - started > REACH_MS) {
         const behind = wanted - this.heightOf(link);
@@ -90,13 +90,13 @@ export class Heights {
   }
 
   private async askAfresh(link: PeerLink): Promise<void> {
-    const started = Date.now();
+    const started = performance.now();
     try {
       this.saw(link, await link.height(this.channel));
       this.silent.delete(link);
     } catch (error) {
       // Otherwise the survey that follows a change of peer would wait for it all over again.
-      if (Date.now() - started >= SURVEY_PATIENCE_MS) this.silent.add(link);
+      if (performance.now() - started >= SURVEY_PATIENCE_MS) this.silent.add(link);
       throw error;
     }
   }

@@ -52,7 +52,7 @@ export class PeerPool {
 
   /** Runs a call that is safe to repeat on a peer that is up to date, trying each peer once. */
   async use<T>(channel: Channel, call: (link: PeerLink) => Promise<T>): Promise<T> {
-    const deadline = Date.now() + FAILOVER_MS;
+    const deadline = performance.now() + FAILOVER_MS;
     let ownFailure: LedgerError | undefined;
     for (let tries = 1; ; tries++) {
       this.assertOpen();
@@ -64,7 +64,7 @@ export class PeerPool {
         if (!isUnavailable(error) || error instanceof Disagreement) throw error;
         this.leave(turn);
         if (!(error instanceof ForeignPeer)) ownFailure = error;
-        if (tries >= this.links.length || Date.now() > deadline) throw ownFailure ?? error;
+        if (tries >= this.links.length || performance.now() > deadline) throw ownFailure ?? error;
       }
     }
   }

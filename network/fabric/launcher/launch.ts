@@ -49,11 +49,12 @@ export class Launch {
 
   /** Repeats a step that is safe to repeat, until it works, a process dies or time runs out. */
   until<T>(name: string, goal: string, step: () => Promise<T>): Promise<T> {
-    const deadline = Date.now() + STEP_TIMEOUT_MS;
+    const deadline = performance.now() + STEP_TIMEOUT_MS;
     const policy: RetryPolicy = (error, failures) => {
       if (error instanceof SetupError) return undefined;
       this.assertAllRunning();
-      if (Date.now() <= deadline) return doubling(failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      if (performance.now() <= deadline)
+        return doubling(failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
       throw processFailure(this.folder, name, `did not ${goal}: ${messageOf(error)}`);
     };
     return retry(step, policy, this.ending.signal);

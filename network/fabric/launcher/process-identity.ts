@@ -34,8 +34,8 @@ export async function terminate(identity: ProcessIdentity): Promise<boolean> {
   // A paused process only sees the request once it runs again.
   for (const signals of [['SIGTERM', 'SIGCONT'], ['SIGKILL']] as const) {
     for (const signal of signals) send(identity, signal);
-    const deadline = Date.now() + GRACE_MS;
-    while (isRunning(identity) && Date.now() < deadline) await sleep(POLL_MS);
+    const deadline = performance.now() + GRACE_MS;
+    while (isRunning(identity) && performance.now() < deadline) await sleep(POLL_MS);
   }
   return !isRunning(identity);
 }

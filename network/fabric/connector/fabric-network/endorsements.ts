@@ -33,10 +33,10 @@ export class Endorsements {
   /** The shortest list of organisations that must add an endorsement and that the profile has. */
   private async stillNeeded(target: Target): Promise<Layout> {
     let known = this.layouts.get(target.channel);
-    if (!known || known.expires < Date.now()) {
+    if (!known || known.expires < performance.now()) {
       known = {
         layouts: await this.own.layouts(target),
-        expires: Date.now() + LAYOUTS_LIFETIME_MS,
+        expires: performance.now() + LAYOUTS_LIFETIME_MS,
       };
       this.layouts.set(target.channel, known);
     }
