@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { createProgram } from './definitions/program';
-import { EXIT } from './exit';
+import { createProgram } from './program';
+import { EXIT } from './shared/exit';
 import { tolerateClosedPipes } from './terminal/pipes';
 
 async function main(args: string[]): Promise<void> {
@@ -15,7 +15,7 @@ async function main(args: string[]): Promise<void> {
       process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
       return;
     }
-    const { reportFailure } = await import('./failure.js');
+    const { reportFailure } = await import('./shared/failure.js');
     process.exitCode = reportFailure(error, program.opts());
   }
 }

@@ -1,7 +1,6 @@
 import { encode } from 'iconv-lite';
-import { type BankFileOptions, MAX_ROWS, readBankFile } from './bank-file';
+import { type BankFileOptions, MAX_FILE_BYTES, MAX_ROWS, readBankFile } from './bank-file';
 import { readColumnNames } from './columns';
-import { MAX_FILE_BYTES } from './decode';
 
 const HEADER = 'account,amount,reference\n';
 const PLAIN = `${HEADER}zoë,1500,TX-1\ncal,200,007\n`;

@@ -1,13 +1,31 @@
 import { referenceIdentity } from '../../protocol/accounting';
+import { MIB } from '../../protocol/limits';
 import { quoted } from '../../protocol/text';
 import type { MintOrder } from '../../protocol/trade';
+import { decodeText } from '../../support/text';
 import type { DecimalMark } from './amount';
 import { type ColumnNames, plainHeading } from './columns';
-import { bankText } from './decode';
 import { type Answer, type Question, readDirections } from './direction';
 import { BankFileError, type Fault } from './fault';
 import { mangledReference, rowReader } from './row';
 import { readSheet, type Row, type Sheet } from './sheet';
+
+export const MAX_FILE_BYTES = 5 * MIB;
+
+/** How .xlsx and .ods, .xls, and PDF files begin. */
+const DOCUMENT_SIGNATURES = ['504b0304', 'd0cf11e0', '25504446'];
+
+function bankText(bytes: Buffer): string {
+  if (bytes.length > MAX_FILE_BYTES) {
+    throw new BankFileError(
+      `A bank file is at most ${MAX_FILE_BYTES / MIB} MiB. Export a shorter period.`,
+    );
+  }
+  if (DOCUMENT_SIGNATURES.includes(bytes.toString('hex', 0, 4))) {
+    throw new BankFileError('This is a workbook or a PDF. Save or export it as CSV.');
+  }
+  return decodeText(bytes);
+}
 
 /** Checking and minting these stays within an account's requests for one minute. */
 export const MAX_ROWS = 2000;

@@ -1,10 +1,10 @@
 import { join, resolve } from 'node:path';
 import { typed, wholeNumber } from '../../protocol/scalars';
-import { argument } from '../arguments';
-import { CommandError, EXIT, UsageError } from '../exit';
-import { isFolder, listFolder } from '../folders';
+import { argument } from '../shared/arguments';
+import { CommandError, EXIT, UsageError } from '../shared/exit';
+import { isFolder, listFolder } from '../shared/folders';
 import { print } from '../terminal/output';
-import { Stage } from './stage';
+import { Stage } from './sandbox';
 import { tellStory } from './story';
 
 const DRAWN_FOLDER = 'pictures';

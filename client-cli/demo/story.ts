@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { extname, join } from 'node:path';
-import { EXIT } from '../exit';
 import type { Asset, FeedEntry, FeedPage, Notice, StatementRow, Wallet } from '../../client';
+import { EXIT } from '../shared/exit';
 import { print } from '../terminal/output';
-import { type Stage, stepFailed } from './stage';
+import { type Stage, stepFailed } from './sandbox';
 
 const PRICE = 50;
 const FEE = 5;

@@ -1,10 +1,10 @@
+import type { CriteriaChanges, FeedCriteria, Start } from '../../client';
 import { parseFilter } from '../../protocol/filter';
 import { ReadingQuery, SubscriptionChanges } from '../../protocol/http/feed-inputs';
 import { TypedSubscriptionName } from '../../protocol/subscription';
-import { argument } from '../arguments';
-import type { GlobalOptions } from '../definitions/shared';
-import { CommandError, EXIT } from '../exit';
-import type { CriteriaChanges, FeedCriteria, Start } from '../../client';
+import { argument } from '../shared/arguments';
+import { CommandError, EXIT } from '../shared/exit';
+import type { GlobalOptions } from '../shared/flags';
 import { pointAt } from '../terminal/caret';
 
 export interface CriteriaOptions extends GlobalOptions {

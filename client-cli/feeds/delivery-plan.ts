@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { typed, wholeNumber } from '../../protocol/scalars';
-import { Limit, optional } from '../arguments';
-import type { GlobalOptions } from '../definitions/shared';
-import { UsageError } from '../exit';
-import { type Program, requireProgram } from './program';
+import { Limit, optional } from '../shared/arguments';
+import { UsageError } from '../shared/exit';
+import type { GlobalOptions } from '../shared/flags';
+import { type Program, requireProgram } from './exec';
 
 const EntryFormat = z.enum(['text', 'json', 'ninjs']);
 const Seconds = typed(wholeNumber(1, 86_400, ' of seconds'));

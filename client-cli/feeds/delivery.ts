@@ -1,17 +1,17 @@
+import type { Client, FeedEntry, FollowOptions, ReadOptions } from '../../client';
+import { isOutage, pauseAfter } from '../../client/backoff';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { retry, type RetryPolicy } from '../../support/retry';
-import { CommandError, EXIT } from '../exit';
-import { describeFailure } from '../failure';
-import type { Client, FeedEntry, FollowOptions, ReadOptions } from '../../client';
-import { isOutage, pauseAfter } from '../../client/backoff';
-import { stopSignal } from '../operator/stop-signal';
+import { CommandError, EXIT } from '../shared/exit';
+import { describeFailure } from '../shared/failure';
+import { stopSignal } from '../shared/stop-signal';
 import { type Line, printFlushed } from '../terminal/output';
 import { safeJson } from '../terminal/safe-text';
 import type { DeliveryPlan } from './delivery-plan';
+import { runProgram } from './exec';
+import { connectionNotes, noteRetry } from './following';
 import { PreviewFolder } from './previews';
-import { runProgram } from './program';
-import { connectionNotes, noteRetry } from './status';
 
 /** Starts the pauses near a second: running a program again costs more than reconnecting. */
 const RETRY_HEAD_START = 3;

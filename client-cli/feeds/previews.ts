@@ -1,10 +1,10 @@
 import { constants } from 'node:fs';
 import { access, mkdir, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { RefusalError } from '../../protocol/refusals';
-import { ShortId, Version } from '../../protocol/scalars';
 import type { Asset, Client } from '../../client';
 import { checked } from '../../client/connection';
+import { RefusalError } from '../../protocol/refusals';
+import { ShortId, Version } from '../../protocol/scalars';
 import { writeWholeFile } from '../../support/durable-file';
 
 /** A folder of previews named `ID-vVERSION.jpg`, in which nothing of a killed asset stays. */

@@ -1,11 +1,11 @@
 import { Licence } from '../../protocol/asset';
-import type { GlobalOptions } from '../definitions/shared';
-import { UsageError } from '../exit';
-import { savedDefaults, saveDefaults } from '../home/profiles';
-import { openSession } from '../session';
+import { UsageError } from '../shared/exit';
+import type { GlobalOptions } from '../shared/flags';
+import { savedDefaults, saveDefaults } from '../shared/profiles';
+import { openSession } from '../shared/session';
 import { fields } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
-import { coins } from '../views/units';
+import { coins } from '../terminal/units';
 import { givenListing, hasPrice, type ListingFlags, overDefaults } from './listing';
 
 /** Shows or changes what `publish` uses when it is given no topics or no prices. */

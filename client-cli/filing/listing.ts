@@ -1,10 +1,12 @@
+import { basename, resolve } from 'node:path';
+import type { Listing } from '../../client';
 import { AssetTopics } from '../../protocol/asset';
 import { PublishFields } from '../../protocol/http/inputs';
 import { topicList } from '../../protocol/topic';
-import { argument } from '../arguments';
-import { UsageError } from '../exit';
-import type { FilingDefaults } from '../home/profiles';
-import type { Listing } from '../../client';
+import { argument } from '../shared/arguments';
+import { CommandError, UsageError } from '../shared/exit';
+import { isClutter, isFolder, walkFolder } from '../shared/folders';
+import type { FilingDefaults } from '../shared/profiles';
 
 type Flag = Exclude<keyof PublishFields, 'topics' | 'keywords'>;
 export type ListingFlags = Partial<Record<Flag, string>> & {
@@ -54,4 +56,30 @@ export function completeListing(given: Partial<Listing>, saved?: FilingDefaults)
     );
   }
   return { ...given, ...prices, topics };
+}
+
+/** A cover that lies among the files it stands for is not itself for sale. */
+export function isCover(file: string, { cover }: Listing): boolean {
+  return cover !== undefined && resolve(cover) === resolve(file);
+}
+
+export async function filesIn(
+  paths: string[],
+  listing: Listing,
+  unreadable: Map<string, unknown>,
+): Promise<string[]> {
+  const byFullPath = new Map<string, string>();
+  // The shell makes `shoot/*` name sidecars and Thumbs.db too, and those are never photos.
+  const skipsClutter = paths.length > 1 && listing.kind !== 'file';
+  for (const path of paths) {
+    if (await isFolder(path)) {
+      for await (const file of walkFolder(path, (folder, error) => unreadable.set(folder, error))) {
+        if (!isCover(file, listing)) byFullPath.set(resolve(file), file);
+      }
+    } else if (!(skipsClutter && isClutter(basename(path)))) {
+      byFullPath.set(resolve(path), path);
+    }
+  }
+  if (byFullPath.size + unreadable.size > 0) return [...byFullPath.values()];
+  throw new CommandError('no_files', `There are no files in ${paths.join(', ')}.`);
 }

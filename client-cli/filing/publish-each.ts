@@ -1,9 +1,8 @@
-import { UsageError } from '../exit';
-import { describeFailure, reportFailure } from '../failure';
 import type { ConfidentialListing } from '../../client';
+import { UsageError } from '../shared/exit';
+import { describeFailure, reportFailure } from '../shared/failure';
 import { type Format, note } from '../terminal/output';
-import { filesIn } from './files-in';
-import { givenListing, type ListingFlags } from './listing';
+import { filesIn, givenListing, type ListingFlags } from './listing';
 import { warningLine } from './report';
 import { withSidecars } from './sidecars';
 

@@ -1,9 +1,9 @@
-import { EXIT } from '../exit';
-import { reportFailure } from '../failure';
 import type { Published } from '../../client';
+import { alerts } from '../browsing/view';
+import { EXIT } from '../shared/exit';
+import { reportFailure } from '../shared/failure';
 import { type Format, type Line, note, printResult } from '../terminal/output';
 import { oneLine, safeJson } from '../terminal/safe-text';
-import { alerts } from '../views/asset';
 import { Progress } from './progress';
 
 const ENDS = ['published', 'already published', 'failed', 'not sent'] as const;

@@ -1,10 +1,10 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import type { Listing } from '../../client';
 import { readSidecar } from '../../media';
 import { MIB } from '../../protocol/limits';
-import { CommandError } from '../exit';
-import type { Listing } from '../../client';
+import { CommandError } from '../shared/exit';
 
 const MAX_SIDECAR_BYTES = 16 * MIB;
 

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { watch } from 'chokidar';
-import { isClutter } from '../folders';
+import { isClutter } from '../shared/folders';
 import { isSidecar, sidecarsOf } from './sidecars';
 
 const POLL_MS = 250;

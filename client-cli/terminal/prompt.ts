@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { CommandError, EXIT, UsageError } from '../exit';
+import { CommandError, EXIT, UsageError } from '../shared/exit';
 
 /** A question needs someone who can both see it and answer it. */
 export function hasTerminal(): boolean {

@@ -6,7 +6,7 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client, createToken, type TlsOptions } from '../../client';
-import { listenerOptions } from '../../client-cli/operator/listener-flags';
+import { listenerOptions } from '../../client-cli/serve/options';
 import { type Gateway, type GatewayOptions, startGateway } from '../../gateway';
 import { plainHttpWarning } from '../../gateway/http/tls';
 import { type Certified, certify } from '../support/certificates';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { print } from '../../terminal/output';
-import { type Stage, stepFailed } from '../stage';
-import { type Login, openAccounts } from './cast';
+import { type Stage, stepFailed } from '../sandbox';
+import { type Login, openAccounts } from './accounts';
 import { ARRIVAL_MS, publishAll, publishSlowly } from './publishing';
 import { drawnStock, ownStock } from './stock';
 import { trade } from './trading';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { describeFailure, reportFailure } from '../../failure';
 import type { Asset, Client, Staged } from '../../../client';
+import { describeFailure, reportFailure } from '../../shared/failure';
 import { print } from '../../terminal/output';
-import type { Cast } from './cast';
+import type { Cast } from './accounts';
 import type { Item } from './stock';
 
 export const ARRIVAL_MS = 20_000;

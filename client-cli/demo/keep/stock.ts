@@ -1,5 +1,5 @@
-import { INITIAL_TOPICS } from '../../../protocol/topic';
 import type { Listing } from '../../../client';
+import { INITIAL_TOPICS } from '../../../protocol/topic';
 import { drawPicture, type Picture, PICTURES, retake } from '../pictures';
 
 const MAX_OPENING = 60;

@@ -1,5 +1,5 @@
 import type { Asset, Client, Licence } from '../../../client';
-import type { Cast } from './cast';
+import type { Cast } from './accounts';
 
 const FEE_BASIS_POINTS = 1000;
 const EMBARGO_MS = 2 * 24 * 60 * 60 * 1000;

@@ -1,0 +1,119 @@
+import { type Command, Option } from 'commander';
+import { lazily } from '../shared/flags';
+
+export function defineAdmin(program: Command): void {
+  const admin = program.command('admin').description('look after coins, terms and accounts');
+  defineCoins(admin);
+  defineSettings(admin);
+  defineAccounts(admin);
+}
+
+function defineCoins(admin: Command): void {
+  admin
+    .command('mint')
+    .description('credit coins against money received')
+    .argument('[name]')
+    .argument('[amount]', 'in whole coins')
+    .option('--reference <text>', 'the bank transaction; each one mints once')
+    .optionsGroup('From a bank export, in place of name, amount and reference:')
+    .addOption(new Option('--from <file>', 'a CSV file').conflicts('reference'))
+    .option('-y, --yes', 'do not ask; needed without a terminal')
+    .option('--dry-run', 'only show what would be minted')
+    .addOption(
+      new Option('--decimal <mark>', 'how amounts are written').choices(['point', 'comma']),
+    )
+    .option('--columns <names>', 'their headings, as "account=…,amount=…,reference=…"')
+    .addOption(
+      new Option('--money-in <mark>', 'what marks money received, as "HEADING=VALUE"; repeatable')
+        .argParser((mark: string, earlier: string[] | undefined) => [...(earlier ?? []), mark])
+        .conflicts('reference'),
+    )
+    .action(lazily(async () => (await import('./coins.js')).mint));
+  admin
+    .command('mints')
+    .description('list the mints')
+    .option('--reference <text>', 'only the latest mint that carries it')
+    .action(lazily(async () => (await import('./coins.js')).mints));
+  admin
+    .command('reverse')
+    .description('take back a mint whose coins are unspent')
+    .argument('<mint>', 'such as mint-7')
+    .requiredOption('--reason <text>', 'it stays on the ledger')
+    .action(lazily(async () => (await import('./coins.js')).reverse));
+  admin
+    .command('payouts')
+    .description("list everybody's payouts")
+    .option('--status <status>', 'pending, paid, rejected or cancelled')
+    .option('--account <name>')
+    .action(lazily(async () => (await import('../trading/payouts.js')).list));
+  admin
+    .command('payout')
+    .description('ask for fees to be paid out')
+    .argument('<amount>', 'in whole coins, which are on hold until `admin pay` or `admin reject`')
+    .action(lazily(async () => (await import('../trading/payouts.js')).payOutFees));
+  admin
+    .command('pay')
+    .description('record that the money for a payout was sent')
+    .argument('<payout>')
+    .option('--reference <text>', 'the transfer; never bank details, as it stays on the ledger')
+    .action(lazily(async () => (await import('../trading/payouts.js')).pay));
+  admin
+    .command('reject')
+    .description('turn a payout down, and return its coins')
+    .argument('<payout>')
+    .option('--reason <text>', 'it stays on the ledger')
+    .action(lazily(async () => (await import('../trading/payouts.js')).reject));
+
+  const debts = admin.command('debts').description('see who owes whom for refunds, or pay a debt');
+  debts
+    .command('list', { isDefault: true })
+    .description('list the debts')
+    .action(lazily(async () => (await import('./coins.js')).listDebts));
+  debts
+    .command('pay')
+    .description("pay a seller's debt from the fees, which she then owes instead")
+    .argument('<receipt>')
+    .action(lazily(async () => (await import('./coins.js')).payDebt));
+}
+
+function defineSettings(admin: Command): void {
+  admin
+    .command('fee')
+    .description('show or set the share of each sale that the platform keeps')
+    .argument('[fee]', 'a percentage such as 2.5%, or basis points such as 250')
+    .action(lazily(async () => (await import('./settings.js')).fee));
+  admin
+    .command('terms')
+    .description("show the licence terms, or change one licence's for later orders")
+    .argument('[licence]', 'editorial, commercial or exclusive')
+    .option('--use <text>', 'what the licence allows')
+    .option('--territory <text>')
+    .option('--days <days>', 'how long it lasts, or "unlimited"')
+    .action(lazily(async () => (await import('./settings.js')).terms));
+  admin
+    .command('topic')
+    .description('manage the topics')
+    .command('add')
+    .description('add a topic, such as science or sport/football')
+    .argument('<name>')
+    .action(lazily(async () => (await import('./settings.js')).addTopic));
+}
+
+function defineAccounts(admin: Command): void {
+  admin
+    .command('suspend')
+    .description('stop an account from acting, selling and being paid out')
+    .argument('<name>')
+    .action(lazily(async () => (await import('./accounts.js')).suspend));
+  admin
+    .command('unsuspend')
+    .description('let a suspended account act again')
+    .argument('<name>')
+    .action(lazily(async () => (await import('./accounts.js')).unsuspend));
+  admin
+    .command('reset')
+    .description("replace a lost account's keys and password with one token, printed once")
+    .argument('<name>')
+    .option('-y, --yes', 'do not ask; needed without a terminal')
+    .action(lazily(async () => (await import('./accounts.js')).reset));
+}

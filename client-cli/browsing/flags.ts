@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { lazily, TOPIC } from '../shared/flags';
+
+export function defineBrowsing(program: Command): void {
+  program
+    .command('search')
+    .description('find assets, newest first')
+    .argument('[words...]', 'all of them must appear')
+    .option(...TOPIC)
+    .option('--photographer <name>')
+    .option('--from <time>', 'published on or after this day or time')
+    .option('--to <time>', 'published before this day or time')
+    .option('--taken-from <time>', 'captured on or after this day or time')
+    .option('--taken-to <time>', 'captured before this day or time')
+    .option('--max-price <coins>', 'some licence costs no more')
+    .option('--limit <count>', 'show at most this many', '50')
+    .action(lazily(async () => (await import('./browse.js')).search));
+
+  program
+    .command('show')
+    .description('show all that is known of an asset')
+    .argument('<id>')
+    .option('--version <number>', 'an earlier version')
+    .option('--versions', 'list every version, with what changed and why')
+    .action(lazily(async () => (await import('./browse.js')).show));
+
+  program
+    .command('topics')
+    .description('list the topics')
+    .action(lazily(async () => (await import('./browse.js')).topics));
+}

@@ -1,0 +1,157 @@
+import type { Profile } from '../../protocol/account';
+import { type Asset, creditLine, Licence } from '../../protocol/asset';
+import type { FeedEntry } from '../../protocol/feed';
+import { type Field, fields } from '../terminal/layout';
+import { type Line, lineWidth } from '../terminal/output';
+import { oneLine } from '../terminal/safe-text';
+import { exactTime, fileSize, number, time } from '../terminal/units';
+
+const INDENT = '    ';
+const SUMMARY_LENGTH = 160;
+
+const CLOSED: Partial<Record<Asset['status'], string>> = {
+  sold: 'SOLD exclusively',
+  withdrawn: 'WITHDRAWN from sale',
+  killed: 'KILLED: do not use',
+};
+
+export function headline(
+  asset: Pick<Asset, 'title' | 'caption' | 'fileName'>,
+  maxLength = SUMMARY_LENGTH,
+): string {
+  return oneLine(asset.title ?? asset.caption ?? asset.fileName, maxLength);
+}
+
+export function embargoField(embargo: string | null): Field {
+  if (embargo === null) return ['Embargo', null];
+  return Date.parse(embargo) > Date.now()
+    ? ['EMBARGO', `not for use before ${exactTime(embargo)}`, 'alarm']
+    : ['Embargo', `ended ${exactTime(embargo)}`];
+}
+
+/** What must not be missed, for a view that gives an asset only one line. */
+export function alerts(asset: Asset): string[] {
+  const [label, embargo, lasts] = embargoField(asset.embargo);
+  return [CLOSED[asset.status] ?? [], lasts ? `${label}: ${embargo}` : []].flat();
+}
+
+function byline(name: string, profile?: Profile | null): string {
+  const known = [profile?.displayName, profile?.location].filter(Boolean).join(', ');
+  return known ? `${name} (${oneLine(known)})` : name;
+}
+
+/** Why a version was made, and who besides the photographer made it. */
+function explanation({ reason, editedBy, status }: Asset): string {
+  const who = editedBy && `${status === 'killed' ? 'Killed' : 'Edited'} by ${editedBy}`;
+  return [reason && `Reason: ${reason}`, who].filter(Boolean).join(' · ');
+}
+
+function priceList({ prices }: Asset): string {
+  return Licence.options
+    .flatMap((licence) => (prices[licence] === null ? [] : `${licence} ${number(prices[licence])}`))
+    .join(' · ');
+}
+
+function fileFacts({ format, width, height, bytes }: Asset): string {
+  const pixels = width && height ? `${width} × ${height}` : undefined;
+  return [format?.toUpperCase(), pixels, fileSize(bytes)].filter(Boolean).join(', ');
+}
+
+/** A few lines for a list: enough for an editor to decide whether to look closer. */
+export function assetSummary(asset: Asset, prefix = '', profile?: Profile | null): Line[] {
+  const width = Math.min(lineWidth(), SUMMARY_LENGTH);
+  const lead = `${prefix}${asset.id}  `;
+  const detail = (text: string): string => INDENT + oneLine(text, width - INDENT.length);
+  const lines: Line[] = [
+    { text: lead + headline(asset, Math.max(20, width - lead.length)), style: 'strong' },
+  ];
+
+  const closed = CLOSED[asset.status];
+  const [label, embargo, style] = embargoField(asset.embargo);
+  if (closed) lines.push({ text: INDENT + closed, style: 'alarm' });
+  if (embargo && style) lines.push({ text: `${INDENT}${label}: ${embargo}`, style });
+  if (explanation(asset))
+    lines.push({ text: INDENT + oneLine(explanation(asset)), style: 'caution' });
+  if (asset.title !== null && asset.caption !== null) lines.push(detail(asset.caption));
+
+  const filed = [
+    byline(asset.photographer, profile),
+    asset.topics.join(', '),
+    time(asset.updatedAt),
+  ].join(' · ');
+  lines.push({ text: INDENT + filed, style: 'faint' });
+  const reach = [profile?.website, profile?.contact, profile?.about].filter(Boolean).join(' · ');
+  if (reach) lines.push({ text: detail(reach), style: 'faint' });
+  if (!closed) lines.push({ text: INDENT + priceList(asset), style: 'faint' });
+  return [...lines, ''];
+}
+
+export function entrySummary({ cursor, type, asset }: FeedEntry): Line[] {
+  return assetSummary(asset, `#${cursor} ${type === 'published' ? type : type.toUpperCase()} `);
+}
+
+/** How each field reads in a history. */
+const TRACKED: Record<string, (asset: Asset) => string | null> = {
+  Status: (asset) => (asset.status === 'sold' ? 'available' : asset.status),
+  Title: (asset) => asset.title,
+  Caption: (asset) => asset.caption,
+  Keywords: (asset) => asset.keywords.join(', '),
+  Instructions: (asset) => asset.instructions,
+  'Usage terms': (asset) => asset.usageTerms,
+  Credit: (asset) => asset.credit,
+  Creator: (asset) => asset.creator,
+  Copyright: (asset) => asset.copyright,
+  Taken: (asset) => asset.takenAt,
+  Topics: (asset) => asset.topics.join(', '),
+  Embargo: (asset) => asset.embargo && `not for use before ${exactTime(asset.embargo)}`,
+  File: (asset) => `${asset.fileName} (${fileFacts(asset)})`,
+  'SHA-256': (asset) => asset.sha256,
+  Cover: (asset) => asset.cover,
+  Prices: priceList,
+};
+
+/** One version in a history: the first in full, and of a later one what it changed. */
+export function versionSummary(asset: Asset, previous: Asset | undefined): Line[] {
+  const changes = Object.entries(TRACKED).flatMap(([label, read]): Field[] => {
+    const value = read(asset);
+    if (!previous) return [[label, value]];
+    return value === read(previous) ? [] : [[label, value || '(removed)']];
+  });
+  const makers = [
+    asset.status === 'killed' && asset.editedBy ? null : asset.photographer,
+    asset.editedBy,
+  ];
+  const made = `${asset.version}, ${time(asset.updatedAt)}, by ${makers.filter(Boolean).join(' and ')}`;
+  return [
+    ...fields([['Version', made, 'strong'], ['Reason', asset.reason, 'caution'], ...changes]),
+    '',
+  ];
+}
+
+export function assetDetails(asset: Asset, profile?: Profile | null): Line[] {
+  return fields([
+    ['Asset', `${asset.id}, version ${asset.version}`, 'strong'],
+    ['Status', CLOSED[asset.status], 'alarm'],
+    ['Reason', asset.reason],
+    [asset.status === 'killed' ? 'Killed by' : 'Edited by', asset.editedBy],
+    embargoField(asset.embargo),
+    ['Title', asset.title],
+    ['Caption', asset.caption],
+    ['Keywords', asset.keywords.join(', ')],
+    ['Instructions', asset.instructions, 'caution'],
+    ['Usage terms', asset.usageTerms, 'caution'],
+    ['Credit', creditLine(asset)],
+    ['Creator', asset.creator],
+    ['Copyright', asset.copyright],
+    ['Taken', asset.takenAt?.replace('T', ' ')],
+    ['Published', `${time(asset.publishedAt)} by ${byline(asset.photographer, profile)}`],
+    ['About', profile?.about],
+    ['Contact', [profile?.contact, profile?.website].filter(Boolean).join(' · ')],
+    ['Changed', asset.version > 1 ? time(asset.updatedAt) : null],
+    ['Topics', asset.topics.join(', ')],
+    ['File', `${asset.fileName} (${fileFacts(asset)})`],
+    ['SHA-256', asset.sha256, 'faint'],
+    ['Cover', asset.cover && 'a picture, which download --preview saves'],
+    ['Prices', asset.status === 'available' ? priceList(asset) : null, 'strong'],
+  ]);
+}

@@ -1,0 +1,109 @@
+import { resolve } from 'node:path';
+import type { z } from 'zod';
+import type { Changes } from '../../client';
+import { AssetText, FileName, Licence } from '../../protocol/asset';
+import { CorrectionBody } from '../../protocol/http/desk-inputs';
+import { Price, typed, TypedInstant } from '../../protocol/scalars';
+import { quoted } from '../../protocol/text';
+import { argument, idArgument, optional } from '../shared/arguments';
+import { UsageError } from '../shared/exit';
+import type { GlobalOptions } from '../shared/flags';
+import { openSession, sendOnce } from '../shared/session';
+import { note, printResult } from '../terminal/output';
+import { versionDetails } from './view';
+
+const TEXTS = AssetText.keyof().exclude(['keywords']).options;
+const CLEARABLE = [...TEXTS, 'keywords', 'embargo', ...Licence.options] as const;
+type Clearable = (typeof CLEARABLE)[number];
+
+interface CorrectOptions
+  extends GlobalOptions, Partial<Record<Exclude<Clearable, 'keywords'>, string>> {
+  keywords?: string[];
+  topic?: string[];
+  clear?: string[];
+  file?: string;
+  fileName?: string;
+  reason?: string;
+}
+
+export async function correct(options: CorrectOptions, given: string): Promise<void> {
+  const id = idArgument(given);
+  const changes = changesAsked(options);
+  const session = await openSession(options);
+  const { created, asset, warnings } = await sendOnce(
+    session,
+    ['correct', id, changes],
+    (request) => session.client.correct(id, changes, request),
+  );
+  for (const text of warnings) note({ text, style: 'caution' });
+  // A repeat gets its first answer, which later changes may have overtaken.
+  const latest = await session.client.asset(id).catch(() => asset);
+  if (latest.version > asset.version) {
+    const text = `That was done as version ${asset.version}, but ${id} has since changed and is at version ${latest.version}. Look at it, and run this again if it is still wanted.`;
+    note({ text, style: 'caution' });
+    printResult(options, latest);
+    return;
+  }
+  if (!created) {
+    const text = `${id} is like that already. It stays at version ${asset.version}.`;
+    printResult(options, asset, { text, style: 'caution' });
+    return;
+  }
+  const text = `${id} is now version ${asset.version}.`;
+  // The correction is made, so failing to fetch what it replaced must not fail the command.
+  const before = options.json
+    ? undefined
+    : await session.client.asset(id, { version: asset.version - 1 }).catch(() => undefined);
+  printResult(options, asset, { text, style: 'good' }, ...versionDetails(asset, before));
+}
+
+function flagOf(field: string): string {
+  return field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+function split(lists: string[]): string[] {
+  return lists.flatMap((list) => list.split(',').map((word) => word.trim())).filter(Boolean);
+}
+
+function clearedFields(options: CorrectOptions): Clearable[] {
+  return split(options.clear ?? []).map((name) => {
+    const field = CLEARABLE.find((one) => one === name || flagOf(one) === name.toLowerCase());
+    if (field === undefined) {
+      const known = CLEARABLE.map(flagOf).join(', ');
+      throw new UsageError(`--clear cannot remove ${quoted(name)}. It takes: ${known}.`);
+    }
+    if (options[field] !== undefined) {
+      throw new UsageError(`Either give --${flagOf(field)} or clear it, not both.`);
+    }
+    return field;
+  });
+}
+
+function changesAsked(options: CorrectOptions): Changes {
+  const cleared = clearedFields(options);
+  const read = <T>(field: Clearable, schema: z.ZodType<T>, given: unknown): T | null | undefined =>
+    cleared.includes(field) ? null : optional(schema, given, `--${flagOf(field)}`);
+
+  const changes: Changes = {};
+  // Only text is cleared by being empty: an unset shell variable must not lift an embargo.
+  for (const field of TEXTS) {
+    const text = options[field]?.trim();
+    changes[field] = text === '' ? null : read(field, AssetText.shape[field], text);
+  }
+  const keywords = options.keywords && split(options.keywords);
+  const checkedKeywords = read('keywords', AssetText.shape.keywords, keywords);
+  changes.keywords = checkedKeywords === null ? [] : checkedKeywords;
+  for (const licence of Licence.options) {
+    const price = read(licence, typed(Price), options[licence]);
+    if (price !== undefined) changes.prices = { ...changes.prices, [licence]: price };
+  }
+  changes.embargo = read('embargo', TypedInstant, options.embargo);
+  changes.topics = argument(CorrectionBody.shape.topics, options.topic, '--topic');
+  changes.fileName = optional(FileName, options.fileName, '--file-name');
+  changes.file = options.file === undefined ? undefined : resolve(options.file);
+
+  if (Object.values(changes).every((value) => value === undefined)) {
+    throw new UsageError('Say what is to change, such as --caption, --editorial or --file.');
+  }
+  return { ...changes, reason: argument(CorrectionBody.shape.reason, options.reason, '--reason') };
+}

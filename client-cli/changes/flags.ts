@@ -1,0 +1,110 @@
+import type { Command } from 'commander';
+import { withDelivery } from '../feeds/flags';
+import { lazily, repeated } from '../shared/flags';
+
+const REASON = [
+  '--reason <text>',
+  'for those who hold or follow it; it stays on the ledger',
+] as const;
+const YES = ['-y, --yes', 'do not ask; needed without a terminal'] as const;
+const NOTE = ['--note <text>', 'for the photographer; it stays on the ledger'] as const;
+const PROPOSAL = ['--proposal <number>', 'refuse unless this is still the open one'] as const;
+
+export function defineChanges(program: Command): void {
+  program
+    .command('correct')
+    .description('change the text, prices or file of your asset, as a new version')
+    .argument('<id>')
+    .option(...REASON)
+    .option('--file <path>', 'a new original; the text inside it is not applied')
+    .option('--topic <topics>', 'in place of the old ones; repeated or comma-separated', repeated)
+    .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
+    .option('--clear <fields>', 'remove text, a price or the embargo: title,exclusive', repeated)
+    .optionsGroup('Prices, in whole coins:')
+    .option('--editorial <coins>')
+    .option('--commercial <coins>')
+    .option('--exclusive <coins>')
+    .optionsGroup('Text (an empty text clears a field; earlier versions keep theirs):')
+    .option('--title <text>')
+    .option('--caption <text>')
+    .option('--keywords <words>', 'in place of the old ones; repeated or comma-separated', repeated)
+    .option('--creator <text>')
+    .option('--credit <text>')
+    .option('--copyright <text>')
+    .option('--instructions <text>')
+    .option('--usage-terms <text>')
+    .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
+    .option('--file-name <name>', "the name that buyers see (with --file, by default that file's)")
+    .action(lazily(async () => (await import('./correct.js')).correct));
+
+  program
+    .command('withdraw')
+    .description('stop selling your asset; its licences stand')
+    .argument('<id>')
+    .option(...REASON)
+    .action(lazily(async () => (await import('./retract.js')).withdraw));
+
+  program
+    .command('kill')
+    .description('forbid all use of an asset, for good, and refund its licences')
+    .argument('<id>', "your own, or for an admin anyone's")
+    .requiredOption(...REASON)
+    .option(...YES)
+    .action(lazily(async () => (await import('./retract.js')).kill));
+
+  const notices = program
+    .command('notices')
+    .description('read corrections and kills of what you have licensed')
+    .option('--after <cursor>', 'a cursor from an earlier run, or "latest"', '0');
+  withDelivery(notices).action(lazily(async () => (await import('./notices.js')).notices));
+
+  defineEdits(program.command('edits').description("edit a caption with its photographer's leave"));
+}
+
+function defineEdits(edits: Command): void {
+  edits
+    .command('list', { isDefault: true })
+    .description('list the rights that you asked for, or were asked for')
+    .action(lazily(async () => (await import('./edits.js')).list));
+  edits
+    .command('show')
+    .description('show one, with the present and the proposed caption')
+    .argument('<edit>')
+    .action(lazily(async () => (await import('./edits.js')).show));
+  edits
+    .command('ask')
+    .description("ask for the right to edit an asset's caption")
+    .argument('<asset>')
+    .option(...NOTE)
+    .action(lazily(async () => (await import('./edits.js')).ask));
+  edits
+    .command('grant')
+    .description('let the customer propose captions')
+    .argument('<edit>')
+    .action(lazily(async () => (await import('./edits.js')).grant));
+  edits
+    .command('decline')
+    .description('refuse the right, or take it back')
+    .argument('<edit>')
+    .action(lazily(async () => (await import('./edits.js')).decline));
+  edits
+    .command('propose')
+    .description('propose a caption')
+    .argument('<edit>')
+    .requiredOption('--caption <text>', 'the whole new caption')
+    .option(...NOTE)
+    .action(lazily(async () => (await import('./edits.js')).propose));
+  edits
+    .command('approve')
+    .description('make the proposed caption a new version, after seeing it')
+    .argument('<edit>')
+    .option(...YES)
+    .option(...PROPOSAL)
+    .action(lazily(async () => (await import('./edits.js')).approve));
+  edits
+    .command('reject')
+    .description('turn the proposed caption down')
+    .argument('<edit>')
+    .option(...PROPOSAL)
+    .action(lazily(async () => (await import('./edits.js')).reject));
+}

@@ -1,0 +1,82 @@
+import { type Asset, type Client, RefusalError } from '../../client';
+import { ReasonBody } from '../../protocol/http/desk-inputs';
+import { argument, idArgument, optional } from '../shared/arguments';
+import type { GlobalOptions } from '../shared/flags';
+import { PendingRequest } from '../shared/pending';
+import { openSession, sendOnce } from '../shared/session';
+import { note, printResult } from '../terminal/output';
+import { hasTerminal, requireConsent, wantsExplanation } from '../terminal/prompt';
+import { killDetails, type Sales } from './view';
+
+const DAY_MS = 86_400_000;
+
+export async function withdraw(
+  options: GlobalOptions & { reason?: string },
+  given: string,
+): Promise<void> {
+  const id = idArgument(given);
+  const reason = optional(ReasonBody.shape.reason, options.reason, '--reason');
+  const session = await openSession(options);
+  const asset = await sendOnce(session, ['withdraw', id, reason], (request) =>
+    session.client.withdraw(id, { ...request, reason }),
+  );
+  const text = `${id} is withdrawn from sale. Licences already sold stay valid.`;
+  printResult(options, asset, { text, style: 'good' });
+}
+
+interface KillOptions extends GlobalOptions {
+  reason: string;
+  yes?: boolean;
+}
+
+export async function kill(options: KillOptions, given: string): Promise<void> {
+  const id = idArgument(given);
+  const reason = argument(ReasonBody.shape.reason, options.reason, '--reason');
+  const { client, owner } = await openSession(options);
+
+  // An unanswered kill was agreed to, and may have happened, so it is not asked about again.
+  const pending = new PendingRequest<{ asAdmin: boolean }>([owner, ['kill', id, reason]]);
+  const earlier = await pending.unanswered();
+  const asAdmin = earlier?.kept.asAdmin ?? (await client.me()).account.role === 'admin';
+  if (!earlier) {
+    if (wantsExplanation(options)) await explain(client, id, asAdmin);
+    // A script has said what it means by giving a reason, and a kill must not wait for a flag.
+    if (hasTerminal())
+      await requireConsent(options, 'Kill it? This cannot be undone.', 'Nothing was killed.');
+  }
+  const asset = await pending.send({ asAdmin }, (request) =>
+    asAdmin ? client.admin.takeDown(id, reason, request) : client.kill(id, reason, request),
+  );
+  const text = `${id} is killed. Its licence holders get a notice, and their coins back as far as the seller's go. Any rest is owed to them.`;
+  printResult(options, asset, { text, style: 'good' });
+}
+
+async function explain(client: Client, id: string, asAdmin: boolean): Promise<void> {
+  try {
+    const { asset, earlierLicences: active } = await client.offers(id);
+    if (!asAdmin && asset.photographer !== client.name) {
+      const detail = `${id} is by ${asset.photographer}. Only its photographer or an admin can kill it.`;
+      throw new RefusalError('not_owner', detail);
+    }
+    if (asset.status === 'killed') note(`${id} has been killed already.`);
+    else note(...killDetails(asset, active, await salesOf(client, asset, asAdmin)), '');
+  } catch (error) {
+    // A key that may publish but not read must still be able to kill.
+    if (!(error instanceof RefusalError) || error.code !== 'scope_missing') throw error;
+    note(`Every licence for ${id} will be refunded. This key may not read how many there are.`);
+  }
+}
+
+async function salesOf(client: Client, asset: Asset, asAdmin: boolean): Promise<Sales> {
+  // The clocks that dated the photo and its first sale need not agree.
+  const from = new Date(Date.parse(asset.publishedAt) - DAY_MS).toISOString();
+  const account = asAdmin ? asset.photographer : undefined;
+  const sales = { count: 0, paid: 0, earned: 0 };
+  for await (const row of client.statement({ from, account })) {
+    if (row.type !== 'sale' || row.asset !== asset.id) continue;
+    sales.count++;
+    sales.paid += row.amount;
+    sales.earned += row.net;
+  }
+  return sales;
+}

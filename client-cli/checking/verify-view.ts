@@ -1,0 +1,91 @@
+import type { FileVerdict, GenuineReceipt, PublishedFile, ReceiptVerdict } from '../../client';
+import { embargoField, headline } from '../browsing/view';
+import { type Field, fields } from '../terminal/layout';
+import type { Line } from '../terminal/output';
+import { oneLine, safeJson } from '../terminal/safe-text';
+import { time } from '../terminal/units';
+import { fullReceipt } from '../trading/view';
+
+const VALUE_LENGTH = 400;
+
+/** A value that a check found or expected. It may be anything, and anybody's. */
+export function shownValue(value: unknown): string | undefined {
+  if (value === undefined) return undefined;
+  return value === null ? 'nothing' : oneLine(safeJson(value), VALUE_LENGTH);
+}
+
+const ENDED: Record<Exclude<GenuineReceipt['standing'], 'active'>, string> = {
+  expired: 'the licence has EXPIRED',
+  refunded: 'the asset was KILLED and the licence refunded',
+  killed: 'the asset was KILLED',
+};
+
+export function fileVerdictLines(verdict: FileVerdict): Line[] {
+  if (!verdict.published) {
+    return [
+      { text: 'Nobody has published these bytes on this market.', style: 'alarm' },
+      'Any change to a file, even to its metadata, makes it another. So is a preview.',
+      ...fields([['SHA-256', verdict.sha256, 'faint']]),
+    ];
+  }
+  const { photographer, publishedAt, version, asset, sha256 } = verdict;
+  const warnings = warningsOf(verdict);
+  const text = `${photographer} published these bytes at ${time(publishedAt)}, as version ${version} of ${asset.id}.`;
+  return [
+    { text, style: warnings.length === 0 ? 'good' : 'strong' },
+    ...fields([
+      ...warnings,
+      embargoField(asset.embargo),
+      ['Asset', headline(asset)],
+      ['Now', `version ${asset.version}, ${asset.status}`],
+      ['SHA-256', sha256, 'faint'],
+    ]),
+  ];
+}
+
+function warningsOf({ asset, replaced, corrections }: PublishedFile): Field[] {
+  const because = (reason: string | null): string => (reason ? ` Reason: ${oneLine(reason)}` : '');
+  const warnings: Field[] = [];
+  if (asset.status === 'killed') {
+    warnings.push(['KILLED', `It must not be used.${because(asset.reason)}`, 'alarm']);
+  }
+  if (asset.status === 'withdrawn') {
+    warnings.push(['WITHDRAWN', 'It is no longer sold. Licences stand.', 'alarm']);
+  }
+  if (replaced) warnings.push(['REPLACED', 'The asset now has another file.', 'alarm']);
+  for (const { version, at, reason, fields: changed } of corrections) {
+    const what = changed.includes('sha256') ? 'the file' : changed.join(', ');
+    warnings.push([
+      'CORRECTED',
+      `${time(at)}, in version ${version}: ${what}.${because(reason)}`,
+      'alarm',
+    ]);
+  }
+  return warnings;
+}
+
+export function receiptVerdictLines(verdict: ReceiptVerdict): Line[] {
+  if (!verdict.genuine) {
+    return [
+      { text: `This receipt is NOT genuine. ${oneLine(verdict.problem)}`, style: 'alarm' },
+      ...fields([
+        ['Receipt', verdict.id && oneLine(verdict.id, 40)],
+        ['Field', oneLine(verdict.field, 40)],
+        ['Expected', shownValue(verdict.expected)],
+        ['Found', shownValue(verdict.found)],
+      ]),
+    ];
+  }
+  const { standing, receipt, asset, keyRevokedAt } = verdict;
+  const revoked = keyRevokedAt && `revoked ${time(keyRevokedAt)}, which does not undo the order`;
+  return [
+    standing === 'active'
+      ? {
+          text: `This receipt is genuine, and ${receipt.customer}'s licence stands.`,
+          style: 'good',
+        }
+      : { text: `This receipt is genuine, but ${ENDED[standing]}: do not use.`, style: 'alarm' },
+    ...fullReceipt(receipt, asset),
+    ...fields([['Signing key', revoked]]),
+  ];
+}

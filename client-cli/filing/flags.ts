@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import { lazily, repeated, TOPIC } from '../shared/flags';
+
+function withText(command: Command): Command {
+  return command
+    .option('--title <text>')
+    .option('--caption <text>')
+    .option('--keywords <words>', 'repeated or comma-separated', repeated)
+    .option('--creator <text>')
+    .option('--credit <text>')
+    .option('--copyright <text>')
+    .option('--instructions <text>')
+    .option('--usage-terms <text>')
+    .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
+    .option('--file-name <name>', 'the name that buyers see, for a single file');
+}
+
+/** The options of a publication that is encrypted here. */
+export function withConfidentialListing(command: Command): Command {
+  command
+    .optionsGroup('Encrypted with the file, and matched against filters:')
+    .requiredOption(...TOPIC)
+    .option('--kind <kind>', 'photo, or file for anything else (default: photo)')
+    .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
+    .option('--editorial <coins>', 'an asking price; nothing is charged')
+    .option('--commercial <coins>')
+    .option('--exclusive <coins>');
+  return withText(command);
+}
+
+export function defineFiling(program: Command): void {
+  const publish = program
+    .command('publish')
+    .description('offer photos or other files for licence')
+    .argument('<paths...>', 'files, or folders with their subfolders')
+    .option(...TOPIC)
+    .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
+    .option('--kind <kind>', 'photo, or file for anything else (default: photo)')
+    .option('--cover <picture>', 'with --kind file: the picture to make previews from')
+    .optionsGroup('Folders:')
+    .option('--watch', 'go on publishing files as they come, until Ctrl-C')
+    .option('--settle <seconds>', 'with --watch: how long a file must stay unchanged (default: 2)')
+    .option('--parallel <count>', 'files to send at once (default: 4)')
+    .option('--retries <count>', 'for a dropped link (default: 4; with --watch, no end)')
+    .optionsGroup('Prices, in whole coins (at least one, or else those of "defaults"):')
+    .option('--editorial <coins>', 'news and commentary')
+    .option('--commercial <coins>', 'advertising too')
+    .option('--exclusive <coins>', 'one buyer, and no sales afterwards')
+    .optionsGroup(
+      "Text (it wins over a sidecar's and the file's, and stays on the ledger for ever):",
+    );
+  withText(publish).action(lazily(async () => (await import('./publish.js')).publish));
+
+  program
+    .command('defaults')
+    .description('show or save the topics and prices that publish uses when given none')
+    .option(...TOPIC)
+    .option('--editorial <coins>')
+    .option('--commercial <coins>')
+    .option('--exclusive <coins>')
+    .option('--clear', 'forget what is saved')
+    .action(lazily(async () => (await import('./defaults.js')).defaults));
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { type Published, RefusalError } from '../../client';
+import { readRecord, replaceRecord } from '../../client/records';
+import type { Asset } from '../../protocol/asset';
+import { labelledHash } from '../../protocol/hashing';
+import { Sha256 } from '../../protocol/scalars';
+import { homePath } from '../shared/home';
+import type { Session } from '../shared/session';
+
+const Taken = z.object({ sha256: Sha256 });
+const REASON = 'The file was published before it was fully written.';
+
+/** After these, sending the file again would not help. */
+const CANNOT_CORRECT = ['already_published', 'limit_reached', 'scope_missing', 'too_large'];
+
+/**
+ * A watch cannot tell a finished file from one whose writer has stalled. So it remembers what it
+ * has published from each path, on disk, since the rest may come while no watch runs.
+ */
+export class Growth {
+  constructor(private readonly session: Session) {}
+
+  remember(file: string, { sha256 }: Asset): Promise<void> {
+    return replaceRecord(this.recordOf(file), { sha256 });
+  }
+
+  /** The asset that was published from this path, if its bytes are only the start of the file. */
+  async partOf(file: string): Promise<Asset | undefined> {
+    const taken = await readRecord(this.recordOf(file), Taken);
+    const asset = taken && (await this.session.client.filing.find(taken.sha256));
+    if (!asset || asset.status === 'withdrawn' || asset.status === 'killed') return undefined;
+    if ((await stat(file)).size <= asset.bytes) return undefined;
+    const start = createHash('sha256');
+    for await (const chunk of createReadStream(file, { end: asset.bytes - 1 })) {
+      start.update(chunk as Buffer);
+    }
+    return start.digest('hex') === asset.sha256 ? asset : undefined;
+  }
+
+  /** Makes the file the part's next version. If it cannot be that, the part is withdrawn. */
+  async complete({ id, fileName }: Asset, file: string): Promise<Published | undefined> {
+    const { client } = this.session;
+    try {
+      return await client.correct(id, { file, fileName, reason: REASON });
+    } catch (error) {
+      if (!(error instanceof RefusalError && CANNOT_CORRECT.includes(error.code))) throw error;
+      await client.withdraw(id, { reason: REASON });
+      return undefined;
+    }
+  }
+
+  private recordOf(file: string): string {
+    const name = labelledHash('watched', [this.session.owner, resolve(file)]);
+    return homePath('watched', `${name}.json`);
+  }
+}

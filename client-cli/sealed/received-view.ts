@@ -1,0 +1,24 @@
+import type { SavedFile } from '../../client/confidential/save-file';
+import { embargoField, headline } from '../browsing/view';
+import type { Line } from '../terminal/output';
+import { oneLine } from '../terminal/safe-text';
+
+const INDENT = '    ';
+
+/** A file that has been decrypted and saved. */
+export function receivedLines(number: number, { asset, path }: SavedFile): Line[] {
+  const { id, version, editedBy, reason, photographer, topics } = asset;
+  const [label, embargo, style] = embargoField(asset.embargo);
+  const change = [`CORRECTED, version ${version}`, editedBy && `edited by ${editedBy}`, reason];
+  const caution: Line = {
+    text: INDENT + oneLine(change.filter(Boolean).join(' · ')),
+    style: 'caution',
+  };
+  return [
+    { text: `#${number} ${id}  ${headline(asset)}`, style: 'strong' },
+    ...(version > 1 ? [caution] : []),
+    ...(embargo && style ? [{ text: `${INDENT}${label}: ${embargo}`, style }] : []),
+    `${INDENT}${photographer} · ${topics.join(', ')}`,
+    `${INDENT}Saved as ${oneLine(path)}`,
+  ];
+}

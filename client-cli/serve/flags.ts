@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { addConnectionSettings } from '../network/connection-flags';
+import { lazily, setting } from '../shared/flags';
+
+const LOG_LEVELS = ['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'];
+
+export function defineServe(program: Command): void {
+  const serve = program
+    .command('serve')
+    .description('run a gateway, on an embedded ledger or on Fabric')
+    .configureHelp({ showGlobalOptions: false })
+    .addOption(
+      setting(
+        '--data <folder>',
+        "this gateway's own folder, which holds an embedded ledger",
+        './data',
+      ),
+    )
+    .addOption(setting('--port <number>', '0 picks a free one', '8080'))
+    .addOption(setting('--host <address>', 'the address to listen on', '127.0.0.1'))
+    .addOption(
+      setting('--registration <state>', 'of new accounts', 'open').choices(['open', 'closed']),
+    )
+    .addOption(
+      setting('--rate-limit <state>', 'per account and address', 'on').choices(['on', 'off']),
+    )
+    .addOption(
+      setting('--store <place>', 'a folder or S3 URL for files (default: in --network or --data)'),
+    )
+    .addOption(setting('--backup-store <place>', 'a folder or S3 URL that gets a second copy'))
+    .addOption(setting('--store-key <file>', 'encrypt what is stored; `store key` makes the file'))
+    .addOption(setting('--quota <size>', 'what each account may store, or off (default: 100TiB)'))
+    .addOption(
+      setting(
+        '--lost-originals <choice>',
+        "a new store, or one without the market's originals",
+        'refuse',
+      ).choices(['refuse', 'accept']),
+    )
+    .addOption(setting('--log-level <level>', 'logs go to stderr', 'info').choices(LOG_LEVELS))
+    .action(lazily(async () => (await import('./serve.js')).serve));
+  serve
+    .optionsGroup('TLS and proxies:')
+    .addOption(setting('--tls-cert <file>', 'serve HTTPS with this certificate chain, in PEM'))
+    .addOption(setting('--tls-key <file>', 'its private key'))
+    .addOption(setting('--tls-client-ca <file>', 'admit only clients that this CA has certified'))
+    .addOption(
+      setting('--trust-proxy <hops|addresses>', 'believe the X-Forwarded-* of these proxies'),
+    );
+  serve
+    .optionsGroup('On Fabric:')
+    .addOption(setting('--network <folder>', 'a network that `network up` runs'));
+  addConnectionSettings(serve, 'a client');
+}

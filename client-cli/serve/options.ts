@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import type { GatewayOptions } from '../../gateway';
+import { proxyTrust } from '../../gateway/http/addresses';
+import { parseByteSize } from '../../protocol/byte-size';
+import { typed, wholeNumber } from '../../protocol/scalars';
+import { type ConnectionFlags, marketAddress, refuseEmpty } from '../network/connection';
+import { argument } from '../shared/arguments';
+import { UsageError } from '../shared/exit';
+
+export interface ServeFlags extends ListenerFlags, ConnectionFlags {
+  data: string;
+  port: string;
+  host: string;
+  registration: 'open' | 'closed';
+  rateLimit: 'on' | 'off';
+  store?: string;
+  backupStore?: string;
+  storeKey?: string;
+  quota?: string;
+  lostOriginals?: 'refuse' | 'accept';
+  logLevel: string;
+  network?: string;
+}
+
+export function gatewayOptions(flags: ServeFlags): GatewayOptions {
+  refuseEmpty(flags);
+  const { data, host, registration, backupStore, logLevel } = flags;
+  const address = marketAddress(flags, flags.network, '--network');
+  return {
+    ...address,
+    ...listenerOptions(flags),
+    store: flags.store ?? sharedStore(flags),
+    backupStore,
+    storeKeyFile: flags.storeKey,
+    quotaBytes: quotaBytes(flags.quota),
+    acceptLostOriginals: flags.lostOriginals === 'accept',
+    dataDir: data,
+    host,
+    port: argument(typed(wholeNumber(0, 65_535)), flags.port, '--port'),
+    rateLimit: flags.rateLimit === 'on',
+    registration,
+    logLevel,
+  };
+}
+
+function quotaBytes(given: string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  const bytes = given === 'off' ? Infinity : parseByteSize(given);
+  // Elsewhere 0 often means no limit, and here it would refuse every upload.
+  if (!bytes) throw new UsageError('--quota takes a size above 0, such as 500GiB or 2TB, or off.');
+  return bytes;
+}
+
+/** A gateway that kept files in its own folder would sell photos that no other can deliver. */
+function sharedStore({ network, connectionProfile }: ServeFlags): string | undefined {
+  if (connectionProfile !== undefined) {
+    throw new UsageError(
+      '--connection-profile needs --store: the folder or S3 URL that all gateways of this market share.',
+    );
+  }
+  return network === undefined ? undefined : join(network, 'store');
+}
+
+interface ListenerFlags {
+  tlsCert?: string;
+  tlsKey?: string;
+  tlsClientCa?: string;
+  trustProxy?: string;
+}
+
+export function listenerOptions(flags: ListenerFlags): Pick<GatewayOptions, 'tls' | 'trustProxy'> {
+  const { tlsCert: cert, tlsKey: key, tlsClientCa: clientCa, trustProxy } = flags;
+  try {
+    proxyTrust(trustProxy);
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+  if (cert !== undefined && key !== undefined) return { tls: { cert, key, clientCa }, trustProxy };
+  if ((cert ?? key) !== undefined) throw new UsageError('--tls-cert and --tls-key go together.');
+  if (clientCa !== undefined) {
+    throw new UsageError('--tls-client-ca needs --tls-cert and --tls-key.');
+  }
+  return { trustProxy };
+}

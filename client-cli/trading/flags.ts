@@ -1,0 +1,73 @@
+import { type Command, Option } from 'commander';
+import { lazily } from '../shared/flags';
+
+export function defineTrading(program: Command): void {
+  program
+    .command('buy')
+    .description('buy a licence, after seeing its price and terms')
+    .argument('<id>')
+    .option('--licence <licence>', 'editorial, commercial or exclusive (or --license)')
+    .addOption(new Option('--license <licence>').hideHelp().conflicts('licence'))
+    .option('-y, --yes', 'do not ask; needed without a terminal')
+    .option('--max-price <coins>', 'refuse if it costs more')
+    .option('--reference <text>', 'your own order or story number, for the receipt')
+    .option('-o, --output <path>', 'also download the original, to this file or folder')
+    .option('--force', 'replace the file if it exists')
+    .action(lazily(async () => (await import('./buy.js')).buy));
+
+  program
+    .command('download')
+    .description('save a licensed original, checked against the ledger')
+    .argument('<id>')
+    .option('-o, --output <path>', 'a file or folder (default: this folder)')
+    .option('--force', 'replace the file if it exists')
+    .option('--version <number>', 'an earlier version')
+    .option('--preview', 'save the watermarked preview, which needs no licence')
+    .action(lazily(async () => (await import('./download.js')).download));
+
+  program
+    .command('wallet')
+    .description('show your coins')
+    .action(lazily(async () => (await import('./wallet.js')).wallet));
+
+  program
+    .command('licences')
+    .alias('licenses')
+    .description('list the licences that you bought')
+    .option('--from <time>', 'issued on or after this day or time')
+    .option('--to <time>', 'issued before this day or time')
+    .action(lazily(async () => (await import('./wallet.js')).licences));
+
+  program
+    .command('receipt')
+    .description('show a licence in full, with its terms')
+    .argument('<id>', 'of the receipt, as `licences` lists it')
+    .action(lazily(async () => (await import('./wallet.js')).receipt));
+
+  program
+    .command('statement')
+    .description('list every change of your balance, oldest first')
+    .option('--csv', 'print CSV for a spreadsheet')
+    .option('--from <time>', 'on or after this day or time')
+    .option('--to <time>', 'before this day or time')
+    .option('--account <name>', "for admins: another account's")
+    .action(lazily(async () => (await import('./statement.js')).statement));
+
+  program
+    .command('payout')
+    .description('ask for coins to be paid out as money')
+    .argument('<amount>', 'in whole coins, which are on hold until an admin answers')
+    .action(lazily(async () => (await import('./payouts.js')).request));
+
+  const payouts = program.command('payouts').description('list your payouts, or cancel one');
+  payouts
+    .command('list', { isDefault: true })
+    .description('list the payouts')
+    .option('--status <status>', 'pending, paid, rejected or cancelled')
+    .action(lazily(async () => (await import('./payouts.js')).list));
+  payouts
+    .command('cancel')
+    .description('take back a pending payout')
+    .argument('<id>')
+    .action(lazily(async () => (await import('./payouts.js')).cancel));
+}

@@ -1,0 +1,67 @@
+import type { Period, Receipt } from '../../client';
+import { LicencesQuery } from '../../protocol/http/inputs';
+import { argument, idArgument } from '../shared/arguments';
+import type { GlobalOptions } from '../shared/flags';
+import { openSession } from '../shared/session';
+import { printTable } from '../terminal/layout';
+import { type Line, note, printResult } from '../terminal/output';
+import { coins, exactTime, number } from '../terminal/units';
+import { fullReceipt } from './view';
+
+export async function wallet(options: GlobalOptions): Promise<void> {
+  const { client } = await openSession(options);
+  const held = await client.wallet();
+  const lines: Line[] = [`${held.account} has ${coins(held.balance)}.`];
+  if (held.onHold > 0) lines.push(`On hold for payouts, besides: ${coins(held.onHold)}.`);
+  if (held.owes > 0) {
+    const text = `Owed in refunds: ${coins(held.owes)}. Later earnings pay that first.`;
+    lines.push({ text, style: 'caution' });
+  }
+  if (held.owed > 0) {
+    const text = `Still owed to you for killed licences: ${coins(held.owed)}.`;
+    lines.push({ text, style: 'caution' });
+  }
+  printResult(options, held, ...lines);
+}
+
+function licenceStatus({ status, refund }: Receipt, embargo: string | null = null): string {
+  if (status === 'refunded') return 'KILLED, refunded';
+  if (refund) return `KILLED, ${number(refund.paid)} paid back, ${number(refund.owed)} owed`;
+  const embargoed = embargo !== null && Date.parse(embargo) > Date.now();
+  return embargoed ? `EMBARGOED until ${exactTime(embargo)}` : status;
+}
+
+export async function licences(options: GlobalOptions & Period): Promise<void> {
+  const from = argument(LicencesQuery.shape.from, options.from, '--from');
+  const to = argument(LicencesQuery.shape.to, options.to, '--to');
+  const { client } = await openSession(options);
+  // An embargo can be added or extended after the sale, so the receipt's own is not enough.
+  const embargoes = new WeakMap<Receipt, string | null>();
+  async function* receipts(): AsyncGenerator<Receipt> {
+    for await (const receipt of client.licences({ from, to })) {
+      if (!options.json && receipt.status === 'active') {
+        embargoes.set(receipt, (await client.asset(receipt.asset)).embargo);
+      }
+      yield receipt;
+    }
+  }
+  const count = await printTable(options, receipts(), [
+    { head: 'Issued', cell: (receipt) => receipt.issuedAt.slice(0, 10) },
+    { head: 'Receipt', cell: (receipt) => receipt.id },
+    { head: 'Asset', cell: (receipt) => receipt.asset },
+    { head: 'Licence', cell: (receipt) => receipt.licence },
+    { head: 'Coins', cell: (receipt) => number(receipt.price), align: 'right' },
+    { head: 'From', cell: (receipt) => receipt.photographer },
+    { head: 'Status', cell: (receipt) => licenceStatus(receipt, embargoes.get(receipt)) },
+    { head: 'Reference', cell: (receipt) => receipt.reference ?? '' },
+  ]);
+  if (count === 0) note('No licences.');
+}
+
+export async function receipt(options: GlobalOptions, given: string): Promise<void> {
+  const id = idArgument(given);
+  const { client } = await openSession(options);
+  const held = await client.receipt(id);
+  const lines = options.json ? [] : fullReceipt(held, await client.asset(held.asset));
+  printResult(options, held, ...lines);
+}
