@@ -10,12 +10,12 @@ import {
   nothingHere,
 } from '../support/http-server';
 import type { Transport } from '../client/confidential/remote';
+import { progressIn } from './database';
 import { Evaluator } from './evaluator';
 import { type Home, openHome } from './home';
 import { type Posted, withPosted } from './intake';
 import { Matcher } from './matcher';
 import { Outbox } from './outbox';
-import { progressIn } from './progress';
 import type { Stage } from './stage';
 import { Unshuffler } from './unshuffler';
 
@@ -81,7 +81,7 @@ async function handle(home: Home, stage: Stage, exchange: Exchange): Promise<obj
   const route = `${exchange.req.method ?? ''} ${exchange.url.pathname}`;
   if (route === `GET ${PATHS.status}`) return statusOf(home, stage);
   if (route !== `POST ${PATHS.orders}`) return stage.handle(route, exchange);
-  await withPosted(exchange.req, (posted) => obey(home, stage, posted));
+  await withPosted(exchange.req, (posted) => carryOutOrder(home, stage, posted));
   return {};
 }
 
@@ -102,7 +102,7 @@ function statusOf(
   };
 }
 
-async function obey(home: Home, stage: Stage, { message, file }: Posted): Promise<void> {
+async function carryOutOrder(home: Home, stage: Stage, { message, file }: Posted): Promise<void> {
   const { charter, role, identity } = home;
   const content = await openMessage(charter, { from: 'authority', to: role }, identity, message);
   const order = readJson(Order, content, 'The order');

@@ -9,9 +9,8 @@ import { type Exchange, nothingHere, sendFile } from '../support/http-server';
 import { checked } from '../client/connection';
 import { HeldParts } from './held-parts';
 import type { Home } from './home';
-import { withPosted } from './intake';
+import { recipientOf, withPosted } from './intake';
 import { Mailboxes } from './mailboxes';
-import { recipientOf } from './recipient';
 import type { Stage } from './stage';
 import { type Consumer, takeRelayed } from './stream';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { writeExactly } from '../client/confidential/write-chunks';
 import { ConfidentialError } from '../confidential/errors';
 import { RefusalError } from '../protocol/refusals';
 import type { BlobRef } from '../protocol/sealed';
-import { writeExactly } from '../client/confidential/write-exactly';
 import type { BrokerDatabase } from './database';
 
 const NAMED =

@@ -1,6 +1,7 @@
 /** A broker's folder: its keys, its card, the charter and all that it has stored. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeOwnIdentity, ownIdentity } from '../client/confidential/identity-file';
 import type { BlindCharter, Role } from '../confidential/blind/charter';
 import type { Identity } from '../confidential/identity';
 import { lockFolder } from '../support/folder-lock';
@@ -8,7 +9,6 @@ import { fingerprintOf } from '../protocol/sealed';
 import { SetupError } from '../protocol/setup-error';
 import { brokerUrl, Card, cardIn } from '../client/blind/card';
 import { chooseCharter, saveCharter, savedCharter } from '../client/blind/charter-file';
-import { makeOwnIdentity, ownIdentity } from '../client/blind/own-identity';
 import { readRecord, replaceRecord } from '../client/records';
 import { BrokerDatabase, databaseIn } from './database';
 import { Files } from './files';

@@ -1,7 +1,10 @@
 import type { IncomingMessage } from 'node:http';
+import { checked } from '../client/connection';
 import { BLIND_LIMITS } from '../confidential/blind/limits';
+import { RECIPIENT_HEADER } from '../confidential/blind/messages';
 import { damaged } from '../confidential/errors';
 import { RefusalError } from '../protocol/refusals';
+import { ShortId } from '../protocol/scalars';
 
 const LENGTH_BYTES = 4;
 
@@ -49,4 +52,12 @@ export async function withPosted<T>(
     await chunks.return?.();
     req.resume();
   }
+}
+
+export function recipientOf({ headers }: IncomingMessage): string {
+  return checked(
+    ShortId,
+    headers[RECIPIENT_HEADER.toLowerCase()],
+    `The header ${RECIPIENT_HEADER}`,
+  );
 }

@@ -8,12 +8,11 @@ import { MARK_BYTES, Marks } from '../confidential/marks';
 import { KIB } from '../protocol/limits';
 import { RefusalError } from '../protocol/refusals';
 import { type Exchange, nothingHere } from '../support/http-server';
+import { advance, progressIn } from './database';
 import { HeldParts } from './held-parts';
 import type { Home } from './home';
-import { type Posted, withPosted } from './intake';
+import { type Posted, recipientOf, withPosted } from './intake';
 import type { Outbox } from './outbox';
-import { advance, progressIn } from './progress';
-import { recipientOf } from './recipient';
 import type { Stage } from './stage';
 
 const NOTHING = Buffer.alloc(0);
@@ -65,7 +64,7 @@ export class Matcher implements Stage {
     // Checking every C would cost far more than matching does, so readers check those they use.
     (await loadAbe()).checkS(header.S, 'The header');
     if (!this.isNew(header)) return false;
-    this.outbox.requireRoom();
+    this.outbox.requireCapacity();
     const { epoch, nonce, marks, publisher, id } = header;
     const { pool } = await this.parts.of(epoch);
     return files.receive(header.body, file, (stored) => {

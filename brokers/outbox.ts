@@ -17,8 +17,8 @@ import type { Transport } from '../client/confidential/remote';
 import { errorCode } from '../support/errors';
 import { hashFile, lendChunks } from '../support/file-chunks';
 import { pause } from '../support/retry';
+import { progressIn } from './database';
 import type { Home } from './home';
-import { progressIn } from './progress';
 
 const Taken = z.object({});
 const OLDEST = 'SELECT sequence, file, message FROM outbox ORDER BY sequence LIMIT 1';
@@ -29,13 +29,13 @@ const MOST_FAILURES_COUNTED = 4;
 /** Time for the next broker to open its part after a restart. */
 const LOADING_SECONDS = 60;
 /** A broker must be able to start while the next one is away. */
-const GLANCE_MS = 3000;
+const STATUS_TIMEOUT_MS = 3000;
 
 /** What a broker owes the next one. It sends one message at a time, until that is taken. */
 export class Outbox {
   fault: string | null = null;
   /** Set while the next broker refuses a message, which waiting does not mend. */
-  private rift: RefusalError | undefined;
+  private refusal: RefusalError | undefined;
   private readonly link: BrokerLink;
   private readonly stopping = new AbortController();
   private wake = (): void => undefined;
@@ -55,8 +55,8 @@ export class Outbox {
   }
 
   /** Refuses what could not be passed on, so that no publisher takes it for delivered. */
-  requireRoom(): void {
-    if (this.rift) throw this.rift;
+  requireCapacity(): void {
+    if (this.refusal) throw this.refusal;
     if (this.waiting() < BLIND_LIMITS.waiting) return;
     const detail = `It holds ${BLIND_LIMITS.waiting} messages that the ${this.to} has not taken.`;
     throw new RefusalError('unavailable', detail);
@@ -77,7 +77,7 @@ export class Outbox {
   /** A folder that was put back would take publications under numbers that are used, and lose them. */
   async requireLatest(): Promise<void> {
     const { database, role } = this.home;
-    const signal = AbortSignal.timeout(GLANCE_MS);
+    const signal = AbortSignal.timeout(STATUS_TIMEOUT_MS);
     const next = await this.link.status({ signal }).catch(() => undefined);
     const { sequence } = progressIn(database);
     if (!next || next.sequence <= sequence) return;
@@ -104,13 +104,13 @@ export class Outbox {
         const oldest = this.home.database.row<[number, string | null, Buffer]>(OLDEST);
         await (oldest ? this.send(...oldest) : new Promise<void>((wake) => (this.wake = wake)));
         if (failures > 0) this.log(`The ${this.to} takes messages again.`);
-        [failures, this.fault, this.rift] = [0, null, undefined];
+        [failures, this.fault, this.refusal] = [0, null, undefined];
       } catch (error) {
         if (isStopping()) return;
         const fault = error instanceof Error ? error.message : String(error);
         if (fault !== this.fault) this.log(`Trying again until it works: ${fault}`);
         this.fault = fault;
-        if (error instanceof RefusalError) this.rift = error;
+        if (error instanceof RefusalError) this.refusal = error;
         await pause(pauseAfter(Math.min(failures++, MOST_FAILURES_COUNTED)), signal);
       }
     }

@@ -11,10 +11,10 @@ import type { Parts } from '../confidential/blind/parts';
 import { damaged } from '../confidential/errors';
 import { sha256Hex } from '../protocol/hashing';
 import { RefusalError } from '../protocol/refusals';
+import { advance, progressIn } from './database';
 import type { HeldParts } from './held-parts';
 import type { Home } from './home';
 import type { Posted } from './intake';
-import { advance, progressIn } from './progress';
 
 const NO_FILE = { sha256: sha256Hex(''), bytes: 0 };
 
@@ -22,7 +22,7 @@ export interface Consumer<R extends Role> {
   from: Role;
   parts: HeldParts<R>;
   /** Throws to have the sender try again later. */
-  requireRoom?(): void;
+  requireCapacity?(): void;
   /** Both run inside a transaction. `store` says whether it has given the file a row. */
   start(message: Relayed, part: Parts[R], ending: Parts[R] | undefined): void;
   store(message: Relayed, part: Parts[R], file: string): boolean;
@@ -62,7 +62,7 @@ export async function takeRelayed<R extends Role>(
     });
 
   if (!isNew()) return;
-  consumer.requireRoom?.();
+  consumer.requireCapacity?.();
   const part = await consumer.parts.of(epoch);
   if (header.length === 0) {
     // There is none before the first epoch, and a damaged one must not hold up its successor.

@@ -27,8 +27,8 @@ export class Unshuffler implements Stage, Consumer<'unshuffler'> {
     return {};
   }
 
-  requireRoom(): void {
-    this.outbox.requireRoom();
+  requireCapacity(): void {
+    this.outbox.requireCapacity();
   }
 
   start(message: Relayed): void {

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { type Account, type Key, Profile } from '../protocol/account';
 import { ACTIONS } from '../protocol/actions';
-import { readToken } from '../protocol/credentials';
+import { formatToken, readToken } from '../protocol/credentials';
 import { PasswordBody } from '../protocol/http/desk-inputs';
 import { KeyBody, LoginBody, RegistrationBody } from '../protocol/http/inputs';
 import type { PublicAccount, Session, StagedPassword } from '../protocol/http/replies';
 import { intent, keyIntent } from '../protocol/intents';
 import { RefusalError, unwrap } from '../protocol/refusals';
-import { RequestId } from '../protocol/scalars';
-import { seedOf } from '../protocol/signing';
+import { RequestId, TypedAccountName } from '../protocol/scalars';
+import { generateKey, seedOf } from '../protocol/signing';
 import { checked, type Connection, jsonPost } from './connection';
 import { readReply } from './exchange';
 import type { KeyGrant, Login, PasswordOptions, Registration, WriteOptions } from './options';
@@ -86,4 +86,13 @@ export async function addKey(
   }
   const asked = checked(KeyBody, { ...grant, publicKey: key.publicKey });
   return (await connection.submit(keyIntent(asked, key.publicKey), requestId)).reply;
+}
+
+/**
+ * Makes a new private key for an account, written as a token. It is good for nothing until
+ * `register`, `login` or `addKey` puts its public half on the ledger, so save it before that.
+ */
+export function createToken(account: string): string {
+  const name = checked(TypedAccountName, account, 'The name');
+  return formatToken({ account: name, key: generateKey() });
 }

@@ -2,10 +2,12 @@ import type { Account, Key } from '../protocol/account';
 import type { Debt, Payout, Reversal } from '../protocol/accounting';
 import type { Asset } from '../protocol/asset';
 import { readToken } from '../protocol/credentials';
+import { type StoreCheckPage } from '../protocol/http/store';
 import { unwrap } from '../protocol/refusals';
 import { TypedAccountName } from '../protocol/scalars';
 import type { Settings, TermsChanges } from '../protocol/trade';
-import { checked, type Connection } from './connection';
+import { checked, type Connection, jsonPost } from './connection';
+import { readReply } from './exchange';
 import type { WriteOptions } from './options';
 
 type SettleOptions = WriteOptions & { reference?: string };
@@ -89,5 +91,21 @@ export class Admin {
   ): Promise<Account> {
     const account = checked(TypedAccountName, name, 'The name');
     return this.connection.write('account.suspend', { account, suspended }, options);
+  }
+}
+
+export async function* checkStore(
+  connection: Connection,
+  after: string | undefined,
+): AsyncGenerator<StoreCheckPage, void> {
+  for (let cursor = after; ;) {
+    const request = jsonPost('/v1/store/check', { after: cursor });
+    const page = await connection.withProof({
+      request: () => request,
+      read: readReply<StoreCheckPage>,
+    });
+    yield page;
+    if (!page.more) return;
+    cursor = page.cursor;
   }
 }

@@ -12,7 +12,7 @@ import { stalled, StallWatch } from './stall-watch';
 const PAUSES_MS = [200, 1000];
 const MAX_RATE_LIMIT_WAIT_MS = 15_000;
 const HEALTH: HttpRequest = { method: 'GET', path: '/health' };
-const PULSE: HttpRequest = { method: 'GET', path: '/health/live' };
+const LIVENESS: HttpRequest = { method: 'GET', path: '/health/live' };
 const HEALTH_TIMEOUT_MS = 5000;
 const HEALTH_LIFETIME_MS = 60_000;
 
@@ -35,7 +35,7 @@ export interface Call<T> {
   signal?: AbortSignal | undefined;
 }
 
-type Setback = Fault | RefusalError;
+type Retryable = Fault | RefusalError;
 
 /** The gateways of one market, tried in order from the last that answered. */
 export class Gateways {
@@ -54,7 +54,7 @@ export class Gateways {
 
   async call<T>(call: Call<T>): Promise<T> {
     const isWrite = call.requestId !== undefined;
-    const setbacks = new Map<string, Setback>();
+    const failures = new Map<string, Retryable>();
     let mayHaveArrived = false;
 
     for (let round = 0; ; round++) {
@@ -73,16 +73,16 @@ export class Gateways {
           watch?.stop();
           call.signal?.throwIfAborted();
           const error = watch?.hasFired && caught instanceof Fault ? stalled(caught) : caught;
-          if (!isSetback(error) && !(mayHaveArrived && isNoAnswer(error))) throw error;
+          if (!isRetryable(error) && !(mayHaveArrived && isNoAnswer(error))) throw error;
           if (sent && isWrite && (isFault(error, 'lost') || isFault(error, 'silent'))) {
             mayHaveArrived = true;
           }
-          setbacks.set(url, error);
+          failures.set(url, error);
           if (!(error instanceof RateLimited)) this.markets.delete(url);
         }
       }
-      const waitMs = waitBeforeRetry(round, [...setbacks.values()], mayHaveArrived);
-      if (waitMs === undefined) throw giveUp(setbacks, mayHaveArrived ? call.requestId : undefined);
+      const waitMs = waitBeforeRetry(round, [...failures.values()], mayHaveArrived);
+      if (waitMs === undefined) throw giveUp(failures, mayHaveArrived ? call.requestId : undefined);
       await pause(waitMs, undefined, { signal: call.signal });
     }
   }
@@ -105,7 +105,7 @@ export class Gateways {
     const others = this.urls.filter((other) => other !== url);
     if (others.length === 0) return undefined;
     const probe = async (asked: string, signal: AbortSignal): Promise<void> => {
-      await readJson(await exchange(asked, PULSE, this.silenceMs, signal, this.tls));
+      await readJson(await exchange(asked, LIVENESS, this.silenceMs, signal, this.tls));
     };
     return new StallWatch(url, others, probe, callers);
   }
@@ -139,7 +139,7 @@ export class Gateways {
     const reply = await exchange(url, HEALTH, silenceMs, signal, this.tls);
     if (!succeeded(reply)) {
       const failure = await failureOf(reply);
-      throw isSetback(failure) ? failure : notAGateway();
+      throw isRetryable(failure) ? failure : notAGateway();
     }
     const { network, time = '' }: Partial<Health> = (await readJson(reply)) ?? {};
     const seenAt = Date.now();
@@ -189,7 +189,7 @@ function notAGateway(): Fault {
 }
 
 /** Whether another gateway, or another try, could do better. */
-function isSetback(error: unknown): error is Setback {
+function isRetryable(error: unknown): error is Retryable {
   return error instanceof Fault || error instanceof RateLimited || isMismatch(error);
 }
 
@@ -200,40 +200,40 @@ function isMismatch(error: unknown): boolean {
   );
 }
 
-function isFault(setback: Setback, kind: Fault['kind']): boolean {
-  return setback instanceof Fault && setback.kind === kind;
+function isFault(failure: Retryable, kind: Fault['kind']): boolean {
+  return failure instanceof Fault && failure.kind === kind;
 }
 
 /** `undefined` when another round is not worth the wait. */
 function waitBeforeRetry(
   round: number,
-  setbacks: Setback[],
+  failures: Retryable[],
   mayHaveArrived: boolean,
 ): number | undefined {
   const pauseMs = PAUSES_MS[round];
   if (pauseMs === undefined) return undefined;
   const limitMs = Math.min(
-    ...setbacks.map((setback) => (setback instanceof RateLimited ? setback.waitMs : Infinity)),
+    ...failures.map((failure) => (failure instanceof RateLimited ? failure.waitMs : Infinity)),
   );
   if (limitMs <= MAX_RATE_LIMIT_WAIT_MS) return Math.max(limitMs, pauseMs);
-  const passing = setbacks.some((setback) => isFault(setback, 'busy') || isFault(setback, 'lost'));
+  const passing = failures.some((failure) => isFault(failure, 'busy') || isFault(failure, 'lost'));
   return passing || mayHaveArrived ? pauseMs : undefined;
 }
 
-function giveUp(setbacks: Map<string, Setback>, unansweredId: string | undefined): Error {
-  const reasons = [...setbacks].map(([url, { message }]) => `\n  ${url}: ${message}`).join('');
+function giveUp(failures: Map<string, Retryable>, unansweredId: string | undefined): Error {
+  const reasons = [...failures].map(([url, { message }]) => `\n  ${url}: ${message}`).join('');
   if (unansweredId !== undefined) {
     const message = `The request was sent, but its outcome is unknown.${reasons}`;
     return new OutcomeUnknownError(message, unansweredId);
   }
-  const all = [...setbacks.values()];
-  if (all.some((setback) => isFault(setback, 'damaged'))) {
+  const all = [...failures.values()];
+  if (all.some((failure) => isFault(failure, 'damaged'))) {
     return new DamagedDownloadError(`The download was damaged, so nothing was saved.${reasons}`);
   }
   const refusal =
-    all.find((setback) => setback instanceof RateLimited) ??
+    all.find((failure) => failure instanceof RateLimited) ??
     (all.every(isMismatch) ? all[0] : undefined);
-  const answered = all.map((setback) => !(setback instanceof Fault) || setback.isAnswer);
+  const answered = all.map((failure) => !(failure instanceof Fault) || failure.isAnswer);
   const what = answered.includes(true) ? 'serve this' : 'be reached';
   return (
     refusal ?? new UnreachableError(`No gateway could ${what}.${reasons}`, answered.every(Boolean))

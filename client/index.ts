@@ -1,9 +1,9 @@
 export { ConfidentialError } from '../confidential/errors';
 export { RefusalError } from '../protocol/refusals';
 export { SetupError } from '../protocol/setup-error';
+export { createToken } from './accounts';
 export { Client } from './client';
 export { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
-export { createToken } from './token';
 
 export type { ConfidentialAsset } from '../confidential/asset';
 export type { ConfidentialCode } from '../confidential/errors';
@@ -23,11 +23,7 @@ export type {
   Wallet,
 } from '../protocol/http/replies';
 export type { Ninjs } from '../protocol/ninjs';
-export type {
-  Acknowledgement,
-  CountedSubscription,
-  Subscription,
-} from '../protocol/subscription';
+export type { Acknowledgement, CountedSubscription, Subscription } from '../protocol/subscription';
 export type { StoreCheckPage, StoreFinding } from '../protocol/http/store';
 export type { RefusalCode } from '../protocol/refusals';
 export type {

@@ -1,5 +1,5 @@
 /** Small JSON files that only their owner can read, each with the version of its format. */
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { parseJson } from '../protocol/parse';
@@ -69,4 +69,14 @@ async function writePrivate(
   await makePrivateFolder(folder);
   await writeWholeFile(path, (file) => file.writeFile(content), { overwrite, mode: 0o600 });
   await syncFolder(folder);
+}
+
+/** Sorted, without drafts, and none if the folder is yet to be made. */
+export async function namesIn(folder: string): Promise<string[]> {
+  try {
+    return (await readdir(folder)).filter((name) => !name.startsWith('.')).sort();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return [];
+    throw error;
+  }
 }

@@ -6,7 +6,7 @@ import { Fault, type HttpRequest } from './exchange';
 /** After this long without a byte, a gateway is asked whether it is still there. */
 const QUIET_MS = 2000;
 /** How long it has to say so, before the others are asked the same. */
-const PULSE_MS = 1000;
+const PROBE_MS = 1000;
 const TICK_MS = 250;
 
 /** Asks a gateway for something that needs neither the ledger nor a store. Any status will do. */
@@ -86,7 +86,7 @@ export class StallWatch {
     const end = (): void => round.abort();
     this.watching.signal.addEventListener('abort', end);
     const anotherAnswers = async (): Promise<boolean> => {
-      await sleep(PULSE_MS, undefined, { signal });
+      await sleep(PROBE_MS, undefined, { signal });
       await Promise.any(this.others.map((other) => this.probe(other, signal)));
       return !signal.aborted && this.progress() === this.seen;
     };

@@ -16,7 +16,7 @@ export async function inspectPhoto(path: string): Promise<PhotoFacts> {
 
 /** As `inspectPhoto`. Given `photo` in place of the path, `renderPreviews` skips the same checks. */
 export async function examinePhoto(path: string): Promise<{ facts: PhotoFacts; photo: Photo }> {
-  return (await import('./inspect.js')).examinePhoto(path);
+  return (await import('./probe.js')).examinePhoto(path);
 }
 
 /**

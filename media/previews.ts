@@ -22,16 +22,16 @@ const HUGE_PIXELS = 64_000_000;
 const POOL_THREADS = Number(process.env.UV_THREADPOOL_SIZE) || 4;
 export const MAX_RENDERS = Math.max(1, Math.min(availableParallelism(), POOL_THREADS - 2));
 
-const inTurn = pLimit(MAX_RENDERS);
-const hugeInTurn = pLimit(1);
+const renderSemaphore = pLimit(MAX_RENDERS);
+const hugePictureMutex = pLimit(1);
 
 export async function renderPreviews(
   source: string | Photo,
   attribution: Attribution,
 ): Promise<Previews> {
   const photo = typeof source === 'string' ? (await probePhoto(source)).photo : source;
-  const run = (): Promise<Previews> => inTurn(() => render(photo, attribution));
-  return photo.width * photo.height > HUGE_PIXELS ? hugeInTurn(run) : run();
+  const run = (): Promise<Previews> => renderSemaphore(() => render(photo, attribution));
+  return photo.width * photo.height > HUGE_PIXELS ? hugePictureMutex(run) : run();
 }
 
 /** Works from bare pixels, so that nothing of the original's metadata can reach a preview. */
@@ -51,7 +51,7 @@ export function stampEmbargo(
   until: string,
   attribution: Attribution,
 ): Promise<Buffer> {
-  return inTurn(async () => {
+  return renderSemaphore(async () => {
     const { width, height } = await sharp(jpeg).metadata();
     const band = await embargoBand(until, { width, height });
     const data = await sharp(jpeg).composite(band).removeAlpha().raw().toBuffer();

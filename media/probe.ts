@@ -10,7 +10,8 @@ import { walkTiff } from './containers/tiff';
 import { walkWebp } from './containers/webp';
 import { damaged, tooManyPixels, unsupported } from './refusals';
 import { sharp } from './sharp';
-import type { PhotoFormat } from './types';
+import { readText } from './text/read-text';
+import { type PhotoFacts, type PhotoFormat } from './types';
 
 /** A file that is whole, of a supported format and within the limits, as far as headers show. */
 export interface Photo {
@@ -89,4 +90,10 @@ function blocksOf(header: Metadata): MetadataBlocks {
   blocks.add('exif', header.exif);
   blocks.add('xmp', header.xmp);
   return blocks;
+}
+
+export async function examinePhoto(path: string): Promise<{ facts: PhotoFacts; photo: Photo }> {
+  const { photo, blocks } = await probePhoto(path);
+  const { format, width, height } = photo;
+  return { facts: { format, width, height, ...readText(blocks) }, photo };
 }

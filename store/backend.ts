@@ -14,7 +14,7 @@ export interface Source {
   sha256: string | (() => Promise<string>);
   open(): Readable;
   /** A sealed file of these very bytes, which a folder on its disk may link to and not copy. */
-  sealedPath?: string;
+  linkablePath?: string;
 }
 
 /** One folder or bucket, as bytes under keys. It knows nothing of checksums or of other copies. */

@@ -22,19 +22,19 @@ export class BlobCopies {
   constructor(
     private readonly replicas: ReplicaSet,
     private readonly repairSoon: (key: string) => void,
-    private readonly tell: VerdictListener,
+    private readonly notify: VerdictListener,
   ) {}
 
   /** Replaces any copy that is there already, which repairs a damaged one without reading it. */
-  async put({ path, sha256, bytes, isSealed }: LocalFile): Promise<void> {
+  async put({ path, sha256, bytes, isImmutable }: LocalFile): Promise<void> {
     const key = blobKey(sha256);
     const open = (): Readable => verifiedStream(createReadStream(path), sha256);
     await this.replicas.write(key, (replica) => {
       // A backup that shared the primary's file would share its damage too.
-      const sealedPath = isSealed && replica.role === 'primary' ? path : undefined;
-      return replica.writeFrom(key, { sha256, bytes, open, sealedPath });
+      const linkablePath = isImmutable && replica.role === 'primary' ? path : undefined;
+      return replica.writeFrom(key, { sha256, bytes, open, linkablePath });
     });
-    this.tell(sha256, true);
+    this.notify(sha256, true);
   }
 
   async open(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {
@@ -48,10 +48,10 @@ export class BlobCopies {
       const copy = await inspect(replica, sha256).catch(() => undefined);
       if (copy) copies.push(copy);
       if (copy?.state !== 'good') continue;
-      this.tell(sha256, true);
+      this.notify(sha256, true);
       if (replica !== up[0]) this.repairSoon(key);
       const order = [replica, ...up.filter((other) => other !== replica)];
-      return this.send(sha256, copy.bytes, readInTurn(order, key), []);
+      return this.send(sha256, copy.bytes, readWithFailover(order, key), []);
     }
     if (!this.noteLoss(sha256, copies)) throw storeUnavailable();
     const damage = copies.find((copy) => copy.state === 'damaged');
@@ -78,7 +78,7 @@ export class BlobCopies {
   async isSoundEverywhere(sha256: string): Promise<boolean> {
     const copies = await this.replicas.onEach((replica) => inspect(replica, sha256));
     const good = copies.filter(({ value }) => value.state === 'good');
-    if (good.length > 0) this.tell(sha256, true);
+    if (good.length > 0) this.notify(sha256, true);
     return good.length === this.replicas.all.length;
   }
 
@@ -87,7 +87,7 @@ export class BlobCopies {
     const key = blobKey(sha256);
     const copies = await this.replicas.onEach((replica) => inspect(replica, sha256));
     const good = copies.find((copy) => copy.value.state === 'good');
-    if (good) this.tell(sha256, true);
+    if (good) this.notify(sha256, true);
     else
       this.noteLoss(
         sha256,
@@ -97,7 +97,7 @@ export class BlobCopies {
 
     const restore = async (replica: Replica): Promise<boolean> => {
       if (good?.value.state !== 'good') return false;
-      const open = (): Readable => verifiedStream(readInTurn([good.replica], key), sha256);
+      const open = (): Readable => verifiedStream(readWithFailover([good.replica], key), sha256);
       await replica.writeFrom(key, { sha256, bytes: good.value.bytes, open });
       return true;
     };
@@ -133,26 +133,31 @@ export class BlobCopies {
       if (!isLost && copy?.state !== 'good') throw storeUnavailable();
       throw new HashMismatchError(sha256, `it has ${content.bytes} bytes, and not ${bytes}`);
     }
-    return this.send(sha256, content.bytes, readInTurn([found.replica], key, content), others);
+    return this.send(
+      sha256,
+      content.bytes,
+      readWithFailover([found.replica], key, content),
+      others,
+    );
   }
 
   /** `others` is what is known of the copies that are not being sent. */
   private send(sha256: string, bytes: number, source: Readable, others: Copy[]): StoredBlob {
     const verified = verifiedStream(source, sha256, bytes);
-    const blame = (error: unknown): unknown => {
+    const classify = (error: unknown): unknown => {
       if (!(error instanceof HashMismatchError)) return error;
       this.repairSoon(blobKey(sha256));
       const isLost = this.noteLoss(sha256, [{ state: 'damaged', error }, ...others]);
       return isLost ? error : storeUnavailable();
     };
-    const { tell } = this;
+    const { notify } = this;
     async function* chunks(): AsyncGenerator<Buffer> {
       try {
         yield* verified;
       } catch (error) {
-        throw blame(error);
+        throw classify(error);
       }
-      tell(sha256, true);
+      notify(sha256, true);
     }
     return { bytes, stream: streamOf(chunks(), () => verified.destroy()) };
   }
@@ -160,7 +165,7 @@ export class BlobCopies {
   /** Says whether `copies` prove the blob lost, and if so tells the listeners. */
   private noteLoss(sha256: string, copies: Copy[]): boolean {
     const isLost = this.replicas.isConclusive(copies) && copies.every(isKnownBad);
-    if (isLost) this.tell(sha256, false);
+    if (isLost) this.notify(sha256, false);
     return isLost;
   }
 }
@@ -181,7 +186,7 @@ async function inspect(replica: Replica, sha256: string): Promise<Copy> {
 }
 
 /** Reads from the first store, and goes on from the same byte in the next if that one fails. */
-export function readInTurn(replicas: Replica[], key: string, opened?: Content): Readable {
+export function readWithFailover(replicas: Replica[], key: string, opened?: Content): Readable {
   let current = opened?.stream.on('error', () => undefined);
 
   async function* chunks(): AsyncGenerator<Buffer> {

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import pLimit from 'p-limit';
 import type { StoreRole } from '../protocol/http/store';
-import { readInTurn } from './blob-copies';
+import { readWithFailover } from './blob-copies';
 import { BLOBS, type Item, itemAt, RECORDS } from './names';
 import { decodeRecord } from './record-format';
 import { type Replica, SourceError } from './replica';
@@ -20,7 +20,7 @@ export interface EncryptionReport {
 /** Rewrites each plain object under the key, in place. Run again, it does only what is left. */
 export async function encryptStores(replicas: readonly Replica[]): Promise<EncryptionReport> {
   const report: EncryptionReport = { encrypted: 0, damaged: [] };
-  const inTurn = pLimit(OBJECTS_AT_ONCE);
+  const semaphore = pLimit(OBJECTS_AT_ONCE);
   for (const replica of replicas) {
     const encrypt = async (key: string): Promise<void> => {
       const item = itemAt(key);
@@ -33,7 +33,7 @@ export async function encryptStores(replicas: readonly Replica[]): Promise<Encry
       for (let after: string | undefined = ''; after !== undefined;) {
         const from: string = after;
         const keys = await replica.use((backend) => backend.list(folder, from, KEYS_PER_PAGE));
-        await Promise.all(keys.map((key) => inTurn(encrypt, key))).finally(inTurn.clearQueue);
+        await Promise.all(keys.map((key) => semaphore(encrypt, key))).finally(semaphore.clearQueue);
         after = keys.at(-1);
       }
     }
@@ -47,7 +47,7 @@ async function rewriteBlob(replica: Replica, key: string, sha256: string): Promi
   const content = await replica.use((backend) => backend.open(key, 0));
   if (!content) return false;
   content.stream.destroy();
-  const open = (): Readable => verifiedStream(readInTurn([replica], key), sha256);
+  const open = (): Readable => verifiedStream(readWithFailover([replica], key), sha256);
   try {
     await replica.writeFrom(key, { sha256, bytes: content.bytes, open });
     return true;

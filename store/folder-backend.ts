@@ -69,8 +69,8 @@ export class FolderBackend implements Backend {
 
   async writeFrom(key: string, source: Source): Promise<void> {
     await this.requireRoot();
-    const { sealedPath } = source;
-    if (sealedPath && (await linkDurably(this.root, join(this.root, key), sealedPath))) return;
+    const { linkablePath } = source;
+    if (linkablePath && (await linkDurably(this.root, join(this.root, key), linkablePath))) return;
     const content = source.open();
     try {
       await writeDurably(this.root, join(this.root, key), content);

@@ -6,7 +6,7 @@ export interface LocalFile {
   sha256: string;
   bytes: number;
   /** It was hashed as it was written, is private and never changes, so a store may share it. */
-  isSealed?: boolean;
+  isImmutable?: boolean;
 }
 
 export interface StoredBlob {

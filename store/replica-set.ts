@@ -13,7 +13,7 @@ export interface Answer<T> {
 /** The primary store and, if there is one, the backup. */
 export class ReplicaSet {
   /** Whether these seem to be another market's stores. */
-  isDoubted = false;
+  seemsForeign = false;
 
   constructor(readonly all: readonly Replica[]) {}
 
@@ -23,7 +23,7 @@ export class ReplicaSet {
 
   /** Whether what `answers` lack is lacking everywhere. */
   isConclusive(answers: readonly unknown[]): boolean {
-    if (this.isDoubted || answers.length < this.all.length) return false;
+    if (this.seemsForeign || answers.length < this.all.length) return false;
     return !this.all.some((replica) => replica.isFilling);
   }
 

@@ -40,7 +40,7 @@ export class Replica {
     readonly role: StoreRole,
     private readonly backend: KeyedBackend,
     private readonly log: Logger,
-    private readonly hasTwin: boolean,
+    private readonly isOneOfTwo: boolean,
   ) {
     this.failures = new FailureLog(log);
   }
@@ -170,7 +170,7 @@ export class Replica {
     if (wasEmpty && this.hasBeenUp) {
       this.log.warn(`the ${this.role} store has been emptied; run "admin store check"`);
     }
-    if (this.hasTwin) this.isFilling = (await this.backend.list(UNFILLED, '', 1)).length > 0;
+    if (this.isOneOfTwo) this.isFilling = (await this.backend.list(UNFILLED, '', 1)).length > 0;
   }
 
   private async change(work: (backend: Backend) => Promise<void>): Promise<void> {

@@ -11,7 +11,7 @@ import { describeMinio, describeWith, type Minio, startMinio } from '../test/sup
 import { bucketPlace, type Place } from '../test/support/store-places';
 import { describeObjectStore } from '../test/support/store-suite';
 import { holds, readHash, statuses, UNWATCHED, useStores } from '../test/support/stores';
-import { existingStoresOf, withStores } from '../operator/copy/stores';
+import { existingStoresOf, withStores } from '../operator/transfer/stores';
 import { openStore } from '.';
 import { blobKey } from './names';
 

@@ -202,7 +202,7 @@ export class S3Backend implements Backend {
     try {
       yield* timedChunks(response, this.silenceMs);
     } catch (error) {
-      throw await this.blame(key, error);
+      throw await this.classify(key, error);
     }
   }
 
@@ -215,12 +215,12 @@ export class S3Backend implements Backend {
       return await this.send(call);
     } catch (error) {
       if (codeOf(error) === absence) return undefined;
-      throw await this.blame(key, error);
+      throw await this.classify(key, error);
     }
   }
 
   /** A server that finds an object rotten fails the read. If it serves another, it is not down. */
-  private async blame(key: string, error: unknown): Promise<Error> {
+  private async classify(key: string, error: unknown): Promise<Error> {
     const failure = failureOf(this.label, error);
     if (key === FORMAT_KEY || failure instanceof StoreBusyError) return failure;
     if (codeOf(error) === 'ETIMEDOUT') return failure;

@@ -25,7 +25,7 @@ const MAX_REPAIRS = 32;
 const KEYS_PER_LIST = 1000;
 
 /** Trying a copy again means hashing it again, so a store that refuses it gets a longer rest. */
-const ROUNDS_OF_REST = 15;
+const BACKOFF_ROUNDS = 15;
 
 /** The object store that a gateway uses: one store, or two that it keeps alike. */
 export class Stores implements ObjectStore {
@@ -54,15 +54,15 @@ export class Stores implements ObjectStore {
     const { signal } = this.background;
     this.background.repeat('making owed copies', watchMs, async () => {
       const isSettled = await catchUp(replicas, (item) => this.settle(item), signal);
-      if (!isSettled && this.isWhole) await sleep(ROUNDS_OF_REST * watchMs, undefined, { signal });
+      if (!isSettled && this.areAllUp) await sleep(BACKOFF_ROUNDS * watchMs, undefined, { signal });
     });
     this.background.repeat('filling an empty store', watchMs, async () => {
       for (const [target, source] of replicas.refills) {
         log.warn(`the ${target.role} store began empty, and is being filled from the other`);
         if (await refill(target, source, (item) => this.settle(item), signal)) {
           log.info(`the ${target.role} store has been filled`);
-        } else if (this.isWhole) {
-          await sleep(ROUNDS_OF_REST * watchMs, undefined, { signal });
+        } else if (this.areAllUp) {
+          await sleep(BACKOFF_ROUNDS * watchMs, undefined, { signal });
         }
       }
     });
@@ -91,8 +91,8 @@ export class Stores implements ObjectStore {
   }
 
   /** For stores that seem to be another market's. What they lack is then `unavailable`, not lost. */
-  doubt(): void {
-    this.replicas.isDoubted = true;
+  markForeign(): void {
+    this.replicas.seemsForeign = true;
   }
 
   async putRecord(name: string, value: Uint8Array): Promise<void> {
@@ -214,7 +214,7 @@ export class Stores implements ObjectStore {
     await stopped;
   }
 
-  private get isWhole(): boolean {
+  private get areAllUp(): boolean {
     return this.replicas.up.length === this.replicas.all.length;
   }
 
@@ -234,7 +234,7 @@ export class Stores implements ObjectStore {
     this.repairing.add(key);
     this.background.once('repairing a copy', async () => {
       try {
-        if (this.isWhole && (await this.settle(item))) return;
+        if (this.areAllUp && (await this.settle(item))) return;
         await Promise.any(this.replicas.up.map((holder) => this.replicas.noteOwed(holder, key)));
       } finally {
         this.repairing.delete(key);

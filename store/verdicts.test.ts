@@ -69,7 +69,7 @@ describe.each([1, 2])('with %i stores', (count) => {
   });
 
   test("what another market's store lacks is not lost", async () => {
-    store.doubt();
+    store.markForeign();
     await expect(download(store, '0'.repeat(64))).rejects.toMatchObject(UNAVAILABLE);
     expect(verdicts).toEqual([]);
   });

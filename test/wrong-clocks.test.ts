@@ -1,4 +1,4 @@
-import { skipLostCursors } from '../network/market/skip';
+import { skipLostCursors } from '../network/market/skip-lost-cursors';
 import { LIMITS } from '../protocol/limits';
 import { postedRows } from './conformance/books';
 import { fromNow, orderFor, publication, type Signer, TestMarket } from './conformance/market';

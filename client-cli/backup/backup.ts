@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
-import { copyAdminToken } from '../../operator/copy/folders';
-import type { Originals } from '../../operator/copy/originals';
-import type { MarketPlace } from '../../operator/copy/stores';
+import { copyAdminToken } from '../../operator/transfer/folders';
+import type { Originals } from '../../operator/transfer/originals';
+import type { MarketPlace } from '../../operator/transfer/stores';
 import { plural } from '../../protocol/text';
 import { type ConnectionFlags, marketAddress, refuseEmpty } from '../network/connection';
 import { type InitFlags, initOptions, submittersArgument } from '../network/options';
@@ -135,7 +135,7 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
 
 export async function restored(flags: InitFlags & GlobalOptions): Promise<void> {
   const { asOperator } = await import('../../network/fabric/market-address.js');
-  const { skipLostCursors } = await import('../../network/market/skip.js');
+  const { skipLostCursors } = await import('../../network/market/skip-lost-cursors.js');
   const cursor = await asOperator(
     initOptions(flags),
     'Nothing is sure to have been skipped',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { UnreachableError } from '../../client';
 import { makeRequest, openParty, type Party } from '../../client/blind/party';
 import { spacedFingerprint } from '../../client/confidential/fingerprint';
-import { namesIn } from '../../client/confidential/folder-names';
+import { namesIn } from '../../client/records';
 import type { Request } from '../../confidential/blind/letters';
 import { fingerprintOf } from '../../protocol/sealed';
 import { writeWholeFile } from '../../support/durable-file';

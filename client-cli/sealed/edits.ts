@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { SealedEditRight } from '../../client';
-import { parseTitle } from '../../client/sealed/directory';
+import { parseTitle } from '../../client/sealed/find-feed';
 import { RefusalError } from '../../protocol/refusals';
 import { typed, TypedAccountName, Version } from '../../protocol/scalars';
 import { argument, idArgument, optional } from '../shared/arguments';

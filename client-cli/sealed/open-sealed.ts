@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type OwnFeed, type Sealed, UnreachableError } from '../../client';
-import { namesIn } from '../../client/confidential/folder-names';
+import { namesIn } from '../../client/records';
 import { CommandError } from '../shared/exit';
 import { describeFailure } from '../shared/failure';
 import type { GlobalOptions } from '../shared/flags';

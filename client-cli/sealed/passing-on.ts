@@ -1,5 +1,5 @@
 import { safeFileName } from '../../client/safe-file-name';
-import { parseTitle } from '../../client/sealed/directory';
+import { parseTitle } from '../../client/sealed/find-feed';
 import { Count, typed, wholeNumber } from '../../protocol/scalars';
 import { plural } from '../../protocol/text';
 import { untilStopped } from '../feeds/following';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { existingStoresOf, withStores } from '../../operator/copy/stores';
+import { existingStoresOf, withStores } from '../../operator/transfer/stores';
 import { plural } from '../../protocol/text';
 import { createKeyFile } from '../../store/store-key';
 import { refuseEmpty } from '../network/connection';

@@ -21,11 +21,11 @@ import { SetupError } from '../../protocol/setup-error';
 import { quoted } from '../../protocol/text';
 import { INITIAL_TOPICS, TypedTopic, withAncestors } from '../../protocol/topic';
 import { spacedFingerprint, TypedFingerprint } from '../confidential/fingerprint';
+import { makeOwnIdentity, ownIdentity } from '../confidential/identity-file';
 import { checked } from '../connection';
 import { brokerUrl, type Card } from './card';
 import { saveCharter, savedCharter } from './charter-file';
 import { readHandedFile } from './handed-file';
-import { makeOwnIdentity, ownIdentity } from './own-identity';
 import { type Approval, type Enrolment, hasExpired, Register } from './register';
 
 const OWNER = 'an authority';
@@ -94,8 +94,9 @@ export class Authority {
   async enrol({ name, keys }: Enrolment): Promise<void> {
     const { publishers } = this.register;
     const others = (await publishers.all()).filter((other) => other.name !== name);
-    const twin = others.find((other) => fingerprintOf(other.keys) === fingerprintOf(keys));
-    if (twin) throw new RefusalError('key_exists', `These keys are enrolled as ${twin.name}.`);
+    const duplicate = others.find((other) => fingerprintOf(other.keys) === fingerprintOf(keys));
+    if (duplicate)
+      throw new RefusalError('key_exists', `These keys are enrolled as ${duplicate.name}.`);
     if (others.length >= BLIND_LIMITS.publishers) {
       const detail = `An authority has at most ${BLIND_LIMITS.publishers} publishers. Expel one first.`;
       throw new RefusalError('limit_reached', detail);

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type Role, ROLES } from '../../confidential/blind/charter';
-import { planEpoch, type Roll } from '../../confidential/blind/epoch';
+import { planEpoch, type EpochMembers } from '../../confidential/blind/epoch';
 import { BLIND_LIMITS } from '../../confidential/blind/limits';
 import { type Order, PATHS, sealMessage } from '../../confidential/blind/messages';
 import { Fields, type Format, framed, magicOf, readJson } from '../../confidential/bytes';
@@ -26,7 +26,7 @@ const LOADING_SECONDS = 120;
 const Summary = z.object({
   epoch: Version,
   plannedAt: Instant,
-  /** Of its roll, to tell whether anything has changed since. */
+  /** Of its members, to tell whether anything has changed since. */
   digest: Sha256,
   publishers: Count,
   mailboxes: z.array(SealingKeys),
@@ -38,7 +38,7 @@ interface Plan {
   parts: Record<Role, Buffer>;
 }
 
-const digestOf = (roll: Roll): string => sha256Hex(JSON.stringify(roll));
+const digestOf = (members: EpochMembers): string => sha256Hex(JSON.stringify(members));
 
 /** A stored plan is sent until it is taken, so one that no broker would take must not be stored. */
 function requireFit(role: Role, part: Buffer): void {
@@ -66,7 +66,7 @@ export class Epochs {
   }
 
   async hasChanges(): Promise<boolean> {
-    return (await this.latest())?.digest !== digestOf(await this.authority.register.roll());
+    return (await this.latest())?.digest !== digestOf(await this.authority.register.members());
   }
 
   link(role: Role): BrokerLink {
@@ -110,16 +110,16 @@ export class Epochs {
 
   private async makePlan(epoch: number): Promise<Plan> {
     const { identity, charter, register } = this.authority;
-    const roll = await register.roll();
-    const mailboxes = roll.subscriptions.map(({ keys }) => keys);
+    const members = await register.members();
+    const mailboxes = members.subscriptions.map(({ keys }) => keys);
     const staying = new Set(mailboxes.map(fingerprintOf));
     const earlier = (await this.latest())?.mailboxes ?? [];
     const leavers = earlier.filter((keys) => !staying.has(fingerprintOf(keys)));
     const summary = {
-      ...{ epoch, plannedAt: new Date().toISOString(), digest: digestOf(roll) },
-      ...{ publishers: roll.publishers.length, mailboxes },
+      ...{ epoch, plannedAt: new Date().toISOString(), digest: digestOf(members) },
+      ...{ publishers: members.publishers.length, mailboxes },
     };
-    const parts = await planEpoch(identity, charter, epoch, roll, leavers);
+    const parts = await planEpoch(identity, charter, epoch, members, leavers);
     for (const role of ROLES) requireFit(role, parts[role]);
     const content = framed(JSON.stringify(summary), ...ROLES.map((role) => parts[role]));
     if (await createFile(this.planPath, Buffer.concat([magicOf(PLAN_FORMAT), content]))) {

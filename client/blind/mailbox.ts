@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type Header, verifyHeader } from '../../confidential/blind/header';
@@ -7,18 +8,44 @@ import { headersForEntry } from '../../confidential/blind/proof';
 import { ConfidentialError } from '../../confidential/errors';
 import { RefusalError } from '../../protocol/refusals';
 import { Count } from '../../protocol/scalars';
-import { type Following, persistently, WAIT_SECONDS } from '../confidential/persist';
+import { type Following, reconnecting, WAIT_SECONDS } from '../confidential/reconnect';
 import type { Transport } from '../confidential/remote';
-import { writeExactly } from '../confidential/write-exactly';
+import { writeExactly } from '../confidential/write-chunks';
 import type { HttpRequest } from '../exchange';
-import { readRecord, replaceRecord } from '../records';
-import { Arrivals } from './arrivals';
+import { createRecord, readRecord, replaceRecord } from '../records';
 import { BrokerLink } from './broker-link';
 import { type Delivery, openDelivery, refusedDelivery } from './delivery';
 import { epochOfNotice } from './notice';
 import type { Party } from './party';
 import { hasExpired } from './register';
 import { withScratch } from './scratch';
+
+const Arrival = z.object({ position: Count, publisher: z.string() });
+type Arrival = z.infer<typeof Arrival>;
+
+/** The ids that have come to a mailbox, so that none is taken twice. */
+class Arrivals {
+  private readonly folder: string;
+
+  constructor(mailboxFolder: string) {
+    this.folder = join(mailboxFolder, 'arrivals');
+  }
+
+  /** Where its id first came, and from whose key. That is this entry, unless the id is a repeat. */
+  async first({ id, publisher }: Header, position: number): Promise<Arrival> {
+    const [path, arrival] = [
+      join(this.folder, `${id}.json`),
+      { position, publisher: publisher.keys.sign },
+    ];
+    return (await createRecord(path, arrival))
+      ? arrival
+      : ((await readRecord(path, Arrival)) ?? arrival);
+  }
+
+  forget(): Promise<void> {
+    return rm(this.folder, { recursive: true, force: true });
+  }
+}
 
 const Place = z.object({ cursor: Count, letter: MailboxLetter.nullable() });
 type Place = z.infer<typeof Place>;
@@ -74,7 +101,7 @@ export class Mailbox {
     }
     let left = options.limit ?? Infinity;
     const wantsMore = (): boolean => left > 0 && !options.signal?.aborted;
-    for await (const event of persistently(
+    for await (const event of reconnecting(
       () => this.events(folder, options, wantsMore),
       options,
     )) {

@@ -2,8 +2,8 @@
 import type { BlindCharter } from '../../confidential/blind/charter';
 import { type Request, sealRequest } from '../../confidential/blind/letters';
 import type { Identity } from '../../confidential/identity';
+import { makeOwnIdentity, ownIdentity } from '../confidential/identity-file';
 import { chooseCharter, saveCharter, savedCharter } from './charter-file';
-import { makeOwnIdentity, ownIdentity } from './own-identity';
 
 export interface Party {
   folder: string;

@@ -1,13 +1,12 @@
 /** Whom an authority has admitted. Each has a file of its own, so commands need no lock. */
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Roll } from '../../confidential/blind/epoch';
+import type { EpochMembers } from '../../confidential/blind/epoch';
 import { AccountName, Count, Instant } from '../../protocol/scalars';
 import { SealingKeys } from '../../protocol/sealed';
 import { Topic } from '../../protocol/topic';
 import { sha256Hex } from '../../protocol/hashing';
-import { namesIn } from '../confidential/folder-names';
-import { createRecord, readRecord, removeRecord, replaceRecord } from '../records';
+import { createRecord, namesIn, readRecord, removeRecord, replaceRecord } from '../records';
 
 const Enrolment = z.object({ name: AccountName, keys: SealingKeys });
 export type Enrolment = z.infer<typeof Enrolment>;
@@ -21,7 +20,7 @@ const Approval = z.object({
 });
 export type Approval = z.infer<typeof Approval>;
 
-class Drawer<T extends object> {
+class RecordFolder<T extends object> {
   constructor(
     private readonly folder: string,
     private readonly schema: z.ZodType<T>,
@@ -60,16 +59,16 @@ class Drawer<T extends object> {
 }
 
 export class Register {
-  readonly topics: Drawer<{ name: string }>;
+  readonly topics: RecordFolder<{ name: string }>;
   /** By name. */
-  readonly publishers: Drawer<Enrolment>;
+  readonly publishers: RecordFolder<Enrolment>;
   /** By mailbox. */
-  readonly approvals: Drawer<Approval>;
+  readonly approvals: RecordFolder<Approval>;
 
   constructor(folder: string) {
-    this.topics = new Drawer(join(folder, 'topics'), z.object({ name: Topic }));
-    this.publishers = new Drawer(join(folder, 'publishers'), Enrolment);
-    this.approvals = new Drawer(join(folder, 'mailboxes'), Approval);
+    this.topics = new RecordFolder(join(folder, 'topics'), z.object({ name: Topic }));
+    this.publishers = new RecordFolder(join(folder, 'publishers'), Enrolment);
+    this.approvals = new RecordFolder(join(folder, 'mailboxes'), Approval);
   }
 
   async topicNames(): Promise<string[]> {
@@ -77,7 +76,7 @@ export class Register {
   }
 
   /** What an epoch that started now would hold. */
-  async roll(): Promise<Roll> {
+  async members(): Promise<EpochMembers> {
     const subscriptions = (await this.approvals.all())
       .filter((approval) => !hasExpired(approval))
       .map(({ keys, filter, to }) => ({ keys, filter, to }));

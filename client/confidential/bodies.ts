@@ -7,8 +7,7 @@ import { encryptBody } from '../../confidential/body';
 import { RefusalError } from '../../protocol/refusals';
 import type { BlobRef } from '../../protocol/sealed';
 import { syncFolder, writeWholeFile } from '../../support/durable-file';
-import { writeChunks } from './write-chunks';
-import { writeExactly } from './write-exactly';
+import { writeChunks, writeExactly } from './write-chunks';
 
 type Chunks = AsyncIterable<Uint8Array>;
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Identity } from '../../confidential/identity';
+import { SetupError } from '../../protocol/setup-error';
 import { createRecord, readRecord } from '../records';
 
 export const IDENTITY_FILE = 'identity.json';
@@ -29,4 +30,20 @@ export async function ensureIdentity(folder: string, owner: string): Promise<Own
     const seed = new Identity().seed.toString('hex');
     await createRecord(join(folder, IDENTITY_FILE), { owner, seed });
   }
+}
+
+/** `owner` names a party, such as "an authority", so that no folder serves two by mistake. */
+
+export async function ownIdentity(folder: string, owner: string): Promise<Identity | undefined> {
+  const saved = await readIdentity(folder);
+  return saved && vetted(saved, folder, owner);
+}
+
+export async function makeOwnIdentity(folder: string, owner: string): Promise<Identity> {
+  return vetted(await ensureIdentity(folder, owner), folder, owner);
+}
+
+function vetted(saved: OwnedIdentity, folder: string, owner: string): Identity {
+  if (saved.owner === owner) return saved.identity;
+  throw new SetupError(`${folder} holds the keys of ${saved.owner}, and not of ${owner}.`);
 }

@@ -29,7 +29,7 @@ export async function readInbox(
   connection: Connection | undefined,
   warn: (message: string) => void,
 ): Promise<Received[]> {
-  const path = journal.shelf.path('inbox.json');
+  const path = journal.cache.path('inbox.json');
   const saved = (await readRecord(path, Opened)) ?? nothingOpened();
   if (!connection) return saved.letters;
 
@@ -50,7 +50,7 @@ async function readOn(
   const query = { after: Math.max(0, saved.cursor - 1), limit: LIMITS.pageItems };
   let isSameInbox = saved.cursor === 0;
   for await (const next of connection.list<InboxLetter>(
-    `${feedPath(journal.shelf.id)}/inbox`,
+    `${feedPath(journal.cache.id)}/inbox`,
     query,
   )) {
     const hash = sha256Hex(next.sealed);
@@ -59,7 +59,7 @@ async function readOn(
     if (next.number <= saved.cursor) continue;
     Object.assign(opened, { cursor: next.number, hash });
     try {
-      const letter = await openFromMember(journal.identity, journal.shelf.charter, next);
+      const letter = await openFromMember(journal.identity, journal.cache.charter, next);
       opened.letters.push({ from: next.from, at: next.at, ...letter });
     } catch (error) {
       if (!(error instanceof ConfidentialError)) throw error;

@@ -10,12 +10,12 @@ import {
   type SealedFeed,
 } from '../../protocol/sealed';
 import type { Address, LocalServer } from '../../support/http-server';
-import { type Following, persistently } from '../confidential/persist';
+import { type Following, reconnecting } from '../confidential/reconnect';
 import { Remote, type Transport } from '../confidential/remote';
 import { checked, type Connection } from '../connection';
 import type { CredentialTerms } from './credential';
-import { Desk } from './desk';
-import { earlierFeeds, localShelf, marketShelf, parseTitle, type Title } from './directory';
+import { PublisherSession } from './publisher-session';
+import { earlierFeeds, findCache, cacheFromMarket, parseTitle, type Title } from './find-feed';
 import { Journal } from './journal';
 import { Keyring } from './keyring';
 import { SealedKeys } from './keys';
@@ -24,8 +24,8 @@ import { Membership } from './membership';
 import { mirror } from './mirror';
 import { OwnFeed } from './own-feed';
 import { type Packed, packSource, writePack } from './pack';
-import { peerSource, serveShelves } from './peer';
-import { Shelf } from './shelf';
+import { peerSource, serveCaches } from './peer';
+import { LocalCache } from './local-cache';
 import type { Source } from './source';
 import { announceFeed } from './sync';
 
@@ -79,17 +79,17 @@ export class Sealed {
     const { publisher, name } = title;
     const charter = signCharter(identity, { network, publisher, name, mode, about });
     await announceFeed(connection, { charter });
-    await new Shelf(keyring.folder, charter).create();
+    await new LocalCache(keyring.folder, charter).create();
     return this.own(feed);
   }
 
   /** With `offline`, nothing reaches the market until a later `send`. */
   async own(feed: string, { offline }: { offline?: boolean | undefined } = {}): Promise<OwnFeed> {
     const title = this.ownTitle(feed);
-    const shelf = offline ? await this.held(title) : await this.found(title);
-    const journal = new Journal(shelf, await this.keyring.required());
+    const cache = offline ? await this.cached(title) : await this.cachedOrFetched(title);
+    const journal = new Journal(cache, await this.keyring.required());
     const connection = offline ? undefined : this.connection;
-    return new OwnFeed(new Desk(journal, this.keyring, connection, this.warn));
+    return new OwnFeed(new PublisherSession(journal, this.keyring, connection, this.warn));
   }
 
   /** Asks to read what matches `filter`. The publisher answers when she is next on line. */
@@ -98,7 +98,7 @@ export class Sealed {
     request: CredentialTerms & { note?: string | undefined } = {},
   ): Promise<Membership> {
     const title = this.othersTitle(feed);
-    await marketShelf(this.connection, this.keyring, title);
+    await cacheFromMarket(this.connection, this.keyring, title);
     await this.keyring.announced();
     const membership = await this.membership(feed);
     await membership.ask(request);
@@ -110,10 +110,10 @@ export class Sealed {
     const { connection, keyring } = this;
     const title = this.othersTitle(feed);
     const identity = await keyring.required();
-    const shelf = await this.found(title);
+    const cache = await this.cachedOrFetched(title);
     const sourceAt = (from: string | undefined, follows: boolean): Promise<Source> =>
-      this.sourceAt(shelf, from, follows);
-    return new Membership({ connection, keyring, identity, shelf, sourceAt });
+      this.sourceAt(cache, from, follows);
+    return new Membership({ connection, keyring, identity, cache, sourceAt });
   }
 
   /** Copies a feed's ciphertext here, whomever it is for, and gives the number of each new entry. */
@@ -122,16 +122,16 @@ export class Sealed {
     options: Following & { source?: string | undefined } = {},
   ): AsyncGenerator<number, void> {
     const title = parseTitle(feed, this.keyring.account);
-    const shelf = await this.found(title);
-    // Her own shelf has no holes, and takes nothing but the market's history.
+    const cache = await this.cachedOrFetched(title);
+    // Her own cache has no holes, and takes nothing but the market's history.
     if (title.publisher === this.keyring.account) {
       if (options.source !== undefined || options.follow) {
         throw new RefusalError('invalid_input', 'Your own feed is mirrored once, from the market.');
       }
       await (await this.own(feed)).send();
     }
-    const source = await this.sourceAt(shelf, options.source, options.follow ?? false);
-    yield* persistently(() => mirror(shelf, source, options), options);
+    const source = await this.sourceAt(cache, options.source, options.follow ?? false);
+    yield* reconnecting(() => mirror(cache, source, options), options);
   }
 
   /** Writes what this device has of a feed to one file, from which members can read. */
@@ -140,38 +140,38 @@ export class Sealed {
     path: string,
     options: { after?: number | undefined; overwrite?: boolean | undefined } = {},
   ): Promise<Packed> {
-    return writePack(await this.held(parseTitle(feed, this.keyring.account)), path, options);
+    return writePack(await this.cached(parseTitle(feed, this.keyring.account)), path, options);
   }
 
   /** Lets members read what this device has of these feeds. It asks nobody who they are. */
   async serve(feeds: readonly string[], address: Address = {}): Promise<LocalServer> {
     const titles = feeds.map((feed) => parseTitle(feed, this.keyring.account));
-    const shelves = await Promise.all(titles.map((title) => this.held(title)));
-    return serveShelves(shelves, address, (error) => this.warn(String(error)));
+    const caches = await Promise.all(titles.map((title) => this.cached(title)));
+    return serveCaches(caches, address, (error) => this.warn(String(error)));
   }
 
   private async sourceAt(
-    shelf: Shelf,
+    cache: LocalCache,
     from: string | undefined,
     follows: boolean,
   ): Promise<Source> {
-    if (from === undefined) return marketSource(this.connection, shelf.id);
-    if (/^https?:/i.test(from)) return peerSource(new Remote(from, this.transport), shelf.id);
+    if (from === undefined) return marketSource(this.connection, cache.id);
+    if (/^https?:/i.test(from)) return peerSource(new Remote(from, this.transport), cache.id);
     if (/^[\w.-]+:\d+$/.test(from)) {
       throw new RefusalError('invalid_input', `Write the source as http://${from}.`);
     }
     if (follows) throw new RefusalError('invalid_input', 'A file cannot be followed.');
-    return packSource(from, shelf);
+    return packSource(from, cache);
   }
 
-  private async found(title: Title): Promise<Shelf> {
+  private async cachedOrFetched(title: Title): Promise<LocalCache> {
     const { connection, keyring } = this;
-    return (await localShelf(keyring, title)) ?? marketShelf(connection, keyring, title);
+    return (await findCache(keyring, title)) ?? cacheFromMarket(connection, keyring, title);
   }
 
-  private async held(title: Title): Promise<Shelf> {
-    const shelf = await localShelf(this.keyring, title);
-    if (shelf) return shelf;
+  private async cached(title: Title): Promise<LocalCache> {
+    const cache = await findCache(this.keyring, title);
+    if (cache) return cache;
     const message = `This device has nothing of ${titleOf(title)}. Open, read or mirror it on line first.`;
     throw new ConfidentialError('missing', message + (await earlierFeeds(this.keyring, title)));
   }

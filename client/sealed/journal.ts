@@ -6,7 +6,7 @@ import type { Header } from '../../confidential/sealed/header';
 import { type Draft, Roster, type SavedRoster } from '../../confidential/sealed/roster';
 import type { BlobRef } from '../../protocol/sealed';
 import { readRecord, replaceRecord } from '../records';
-import type { Shelf } from './shelf';
+import type { LocalCache } from './local-cache';
 
 const CHECKPOINT_EVERY = 64;
 const CHECKPOINT_FILE = 'roster.json';
@@ -26,19 +26,19 @@ export class Journal {
   private checkpointed = 0;
 
   constructor(
-    readonly shelf: Shelf,
+    readonly cache: LocalCache,
     readonly identity: Identity,
   ) {}
 
-  /** As of the shelf's last entry, whichever process wrote that. */
+  /** As of the cache's last entry, whichever process wrote that. */
   async roster(): Promise<Roster> {
-    const isStale = this.loaded && !(await this.isOnShelf(this.loaded));
+    const isStale = this.loaded && !(await this.isCached(this.loaded));
     const roster = (isStale ? undefined : this.loaded) ?? (await this.load());
     this.loaded = undefined;
-    for (let header; (header = await this.shelf.header(roster.sequence + 1));)
+    for (let header; (header = await this.cache.header(roster.sequence + 1));)
       roster.replay(header);
     if (roster.sequence >= this.checkpointed + CHECKPOINT_EVERY) {
-      await replaceRecord(this.shelf.path(CHECKPOINT_FILE), { roster: roster.save() });
+      await replaceRecord(this.cache.path(CHECKPOINT_FILE), { roster: roster.save() });
       this.checkpointed = roster.sequence;
     }
     return (this.loaded = roster);
@@ -54,7 +54,7 @@ export class Journal {
       if (!draft) return undefined;
       this.loaded = undefined;
       const written = await roster.compose(draft, new Date().toISOString());
-      if (!(await this.shelf.put(written.header))) continue;
+      if (!(await this.cache.put(written.header))) continue;
       this.loaded = roster;
       if (written.header.body || !draft.publication) return written;
     }
@@ -65,7 +65,7 @@ export class Journal {
   }
 
   async publishedAt(sequence: number): Promise<Published & { sequence: number; body: BlobRef }> {
-    const header = await this.shelf.header(sequence);
+    const header = await this.cache.header(sequence);
     const published = header && this.changesIn(header).find(({ type }) => type === 'published');
     if (!header?.body || published?.type !== 'published') {
       throw new Error(`Entry ${sequence} should be a publication`);
@@ -75,7 +75,7 @@ export class Journal {
 
   async *headersUpTo(last: number): AsyncGenerator<Header> {
     for (let sequence = 1; sequence <= last; sequence++) {
-      const header = await this.shelf.header(sequence);
+      const header = await this.cache.header(sequence);
       if (!header) {
         throw new ConfidentialError(
           'missing',
@@ -87,15 +87,15 @@ export class Journal {
   }
 
   private async load(): Promise<Roster> {
-    const path = this.shelf.path(CHECKPOINT_FILE);
+    const path = this.cache.path(CHECKPOINT_FILE);
     const saved = (await readRecord(path, Checkpoint).catch(() => undefined))?.roster;
-    const usable = saved && (await this.isOnShelf(saved)) ? saved : undefined;
+    const usable = saved && (await this.isCached(saved)) ? saved : undefined;
     this.checkpointed = usable?.sequence ?? 0;
-    return new Roster(this.identity, this.shelf.charter, usable);
+    return new Roster(this.identity, this.cache.charter, usable);
   }
 
   /** False once its last entry has been discarded. */
-  private async isOnShelf({ sequence, head }: Pick<Roster, 'sequence' | 'head'>): Promise<boolean> {
-    return sequence === 0 || (await this.shelf.header(sequence))?.ref.sha256 === head;
+  private async isCached({ sequence, head }: Pick<Roster, 'sequence' | 'head'>): Promise<boolean> {
+    return sequence === 0 || (await this.cache.header(sequence))?.ref.sha256 === head;
   }
 }

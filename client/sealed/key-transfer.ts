@@ -10,10 +10,9 @@ import { PasswordBody } from '../../protocol/http/desk-inputs';
 import { MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { fingerprintOf } from '../../protocol/sealed';
-import { namesIn } from '../confidential/folder-names';
 import { IDENTITY_FILE, IdentityRecord } from '../confidential/identity-file';
 import { checked } from '../connection';
-import { createRecord, readRecord } from '../records';
+import { createRecord, namesIn, readRecord } from '../records';
 import { writeWholeFile } from '../../support/durable-file';
 import type { Keyring } from './keyring';
 

@@ -1,17 +1,55 @@
 import { rename } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { z } from 'zod';
 import { ConfidentialError } from '../../confidential/errors';
 import type { Identity } from '../../confidential/identity';
 import { RefusalError } from '../../protocol/refusals';
-import { TypedAccountName } from '../../protocol/scalars';
+import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { type AnnouncedKeys, fingerprintOf, type SealingKeys } from '../../protocol/sealed';
 import { SetupError } from '../../protocol/setup-error';
 import { syncFolder } from '../../support/durable-file';
 import { errorCode } from '../../support/errors';
 import { spacedFingerprint, TypedFingerprint } from '../confidential/fingerprint';
 import { ensureIdentity, readIdentity } from '../confidential/identity-file';
-import { Pins } from '../confidential/pins';
 import { checked, type Connection } from '../connection';
+import { createRecord, namesIn, readRecord, replaceRecord } from '../records';
+
+const Pin = z.object({ fingerprint: ShortId });
+const EXTENSION = '.json';
+
+/** The fingerprint that each name had when it was first met. */
+class Pins {
+  constructor(private readonly folder: string) {}
+
+  async of(name: string): Promise<string | undefined> {
+    return (await readRecord(this.pathOf(name), Pin))?.fingerprint;
+  }
+
+  /** Pins it if the name is new. Gives whatever is pinned now. */
+  async meet(name: string, fingerprint: string): Promise<string> {
+    for (;;) {
+      const pinned = await this.of(name);
+      if (pinned !== undefined) return pinned;
+      await createRecord(this.pathOf(name), { fingerprint });
+    }
+  }
+
+  replace(name: string, fingerprint: string): Promise<void> {
+    return replaceRecord(this.pathOf(name), { fingerprint });
+  }
+
+  async *all(): AsyncGenerator<{ account: string; fingerprint: string }> {
+    for (const file of await namesIn(this.folder)) {
+      const account = file.slice(0, -EXTENSION.length);
+      const fingerprint = await this.of(account);
+      if (fingerprint !== undefined) yield { account, fingerprint };
+    }
+  }
+
+  private pathOf(name: string): string {
+    return join(this.folder, name + EXTENSION);
+  }
+}
 
 export async function unlessNotFound<T>(reading: Promise<T>): Promise<T | undefined> {
   try {

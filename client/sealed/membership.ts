@@ -16,7 +16,7 @@ import { shortId } from '../../protocol/hashing';
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { fingerprintOf } from '../../protocol/sealed';
-import { persistently } from '../confidential/persist';
+import { reconnecting } from '../confidential/reconnect';
 import { checked, type Connection } from '../connection';
 import { createRecord, readRecord, replaceRecord } from '../records';
 import { credentialFrom, type CredentialTerms, EVERYTHING } from './credential';
@@ -24,7 +24,7 @@ import type { Keyring } from './keyring';
 import { marketSource } from './market-source';
 import { Reader, type ReaderOptions, type SealedEvent } from './reader';
 import { readState, saveState, UNREAD, withNews } from './reading-state';
-import type { Shelf } from './shelf';
+import type { LocalCache } from './local-cache';
 import { fetchHeader, listInOrder, type Source } from './source';
 
 const REQUEST_FILE = 'request.json';
@@ -58,7 +58,7 @@ export interface MembershipParts {
   connection: Connection;
   keyring: Keyring;
   identity: Identity;
-  shelf: Shelf;
+  cache: LocalCache;
   sourceAt: (from: string | undefined, follows: boolean) => Promise<Source>;
 }
 
@@ -69,8 +69,8 @@ export class Membership {
   readonly title: string;
 
   constructor(private readonly parts: MembershipParts) {
-    this.id = parts.shelf.id;
-    this.title = parts.shelf.title;
+    this.id = parts.cache.id;
+    this.title = parts.cache.title;
   }
 
   /** Takes the place of an earlier request. What was granted stands until this is. */
@@ -79,7 +79,7 @@ export class Membership {
     const answered = (await this.latestState()).answer?.request ?? null;
     const letter = { type: 'join', ...envelope({ note }), credential } as const;
     await this.write(letter);
-    await replaceRecord(this.parts.shelf.path(REQUEST_FILE), {
+    await replaceRecord(this.parts.cache.path(REQUEST_FILE), {
       id: letter.id,
       credential,
       answered,
@@ -88,15 +88,15 @@ export class Membership {
 
   /** Looks for letters on the market, and leaves what is unread unread. */
   async status(): Promise<MembershipStatus> {
-    const { shelf } = this.parts;
+    const { cache } = this.parts;
     await this.vetKeys();
     const { answer, edits } = await this.latestState();
-    const request = await readRecord(shelf.path(REQUEST_FILE), Request);
+    const request = await readRecord(cache.path(REQUEST_FILE), Request);
     const lastAnswered = answer?.request ?? null;
     const isWaiting = request && request.id !== lastAnswered && request.answered === lastAnswered;
     return {
       feed: this.title,
-      fingerprint: fingerprintOf(shelf.charter.keys),
+      fingerprint: fingerprintOf(cache.charter.keys),
       status: answer?.outcome ?? (request ? 'asked' : 'not_asked'),
       credential: answer?.credential ?? null,
       request: isWaiting ? request.credential : null,
@@ -106,12 +106,12 @@ export class Membership {
 
   /** Saves each new publication in `folder`. One counts as read once the loop asks for the next. */
   async *read(folder: string, options: SealedReadOptions = {}): AsyncGenerator<SealedEvent, void> {
-    const { shelf, identity, sourceAt } = this.parts;
+    const { cache, identity, sourceAt } = this.parts;
     const source = await sourceAt(options.source, options.follow ?? false);
-    if (options.restart) await saveState(shelf, UNREAD);
-    const reader = new Reader(shelf, identity, source, folder, options);
+    if (options.restart) await saveState(cache, UNREAD);
+    const reader = new Reader(cache, identity, source, folder, options);
     const vet = (): Promise<void> => (source.isBroker ? this.vetKeys() : Promise.resolve());
-    for await (const event of persistently(() => reader.events(vet), options)) {
+    for await (const event of reconnecting(() => reader.events(vet), options)) {
       if (event.type === 'publication') await createRecord(this.receipt(event.asset.id), {});
       yield event;
     }
@@ -150,15 +150,15 @@ export class Membership {
   }
 
   private async latestState(): Promise<typeof UNREAD> {
-    const { connection, shelf, identity } = this.parts;
-    const market = marketSource(connection, shelf.id);
+    const { connection, cache, identity } = this.parts;
+    const market = marketSource(connection, cache.id);
     const interest = { to: identity.fingerprint, selector: undefined };
-    let state = await readState(shelf);
+    let state = await readState(cache);
     for (let after = state.scanned, more = true; more;) {
       const page = await listInOrder(market, { after, interest });
       for (const sequence of page.items) {
-        const header = await fetchHeader(market, shelf, sequence);
-        for (const letter of await lettersIn(header, identity, shelf.charter)) {
+        const header = await fetchHeader(market, cache, sequence);
+        for (const letter of await lettersIn(header, identity, cache.charter)) {
           if (letter.type !== 'keys') state = withNews(state, letter, sequence) ?? state;
         }
       }
@@ -168,23 +168,23 @@ export class Membership {
   }
 
   private async write(letter: ToPublisher): Promise<void> {
-    const { connection, keyring, identity, shelf } = this.parts;
+    const { connection, keyring, identity, cache } = this.parts;
     await this.vetKeys();
-    const sealed = await sealToPublisher(identity, keyring.account, shelf.charter, letter);
-    await connection.write('sealed.write', { feed: shelf.id, sealed }, {});
+    const sealed = await sealToPublisher(identity, keyring.account, cache.charter, letter);
+    await connection.write('sealed.write', { feed: cache.id, sealed }, {});
   }
 
   private async vetKeys(): Promise<void> {
-    const { keyring, identity, shelf } = this.parts;
+    const { keyring, identity, cache } = this.parts;
     const [own] = await Promise.all([
       keyring.listed(keyring.account),
-      keyring.current(shelf.charter.publisher),
+      keyring.current(cache.charter.publisher),
     ]);
     if (own) keyring.requireOwn(identity, own);
   }
 
   private receipt(asset: string): string {
-    return this.parts.shelf.path('received', `${asset}.json`);
+    return this.parts.cache.path('received', `${asset}.json`);
   }
 }
 

@@ -4,7 +4,7 @@ import { answerEdit, decideEdit, type EditState } from '../../protocol/edit-rule
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { checked } from '../connection';
-import type { Desk } from './desk';
+import type { PublisherSession } from './publisher-session';
 import { publishVersion } from './own-publications';
 
 /** One member's right to edit one publication's caption. */
@@ -17,12 +17,12 @@ interface Names {
 
 /** The publisher's side of edit rights. */
 export class OwnEdits {
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly session: PublisherSession) {}
 
   list(): Promise<SealedEditRight[]> {
-    return this.desk.work(async () => {
-      const inbox = await this.desk.inbox();
-      return [...editRights(await this.desk.journal.roster(), inbox).values()].map(shown);
+    return this.session.work(async () => {
+      const inbox = await this.session.inbox();
+      return [...editRights(await this.session.journal.roster(), inbox).values()].map(shown);
     });
   }
 
@@ -40,7 +40,7 @@ export class OwnEdits {
     return this.withInbox({ asset, member }, async (names, inbox) => {
       const approving = (roster: Roster): Draft | undefined =>
         drafted(roster, inbox, names, (edit) => unwrap(decideEdit(edit, proposal, true)));
-      const roster = await this.desk.journal.roster();
+      const roster = await this.session.journal.roster();
       // Refuses before a large file is encrypted again in vain.
       approving(roster);
       const { edit } = find(roster, inbox, names);
@@ -49,7 +49,7 @@ export class OwnEdits {
         reason: edit.note,
         editedBy: names.member,
       };
-      await publishVersion(this.desk, names.asset, revision, approving);
+      await publishVersion(this.session, names.asset, revision, approving);
     });
   }
 
@@ -59,7 +59,7 @@ export class OwnEdits {
 
   private answer(given: Names, rule: (edit: EditState) => EditState): Promise<SealedEditRight> {
     return this.withInbox(given, (names, inbox) =>
-      this.desk.journal.write((roster) => drafted(roster, inbox, names, rule)),
+      this.session.journal.write((roster) => drafted(roster, inbox, names, rule)),
     );
   }
 
@@ -71,10 +71,10 @@ export class OwnEdits {
       asset: checked(ShortId, given.asset, 'The publication'),
       member: checked(TypedAccountName, given.member, 'The name'),
     };
-    return this.desk.work(async () => {
-      const inbox = await this.desk.inbox();
+    return this.session.work(async () => {
+      const inbox = await this.session.inbox();
       await job(names, inbox);
-      return shown(find(await this.desk.journal.roster(), inbox, names));
+      return shown(find(await this.session.journal.roster(), inbox, names));
     });
   }
 }

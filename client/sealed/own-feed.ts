@@ -7,7 +7,7 @@ import { type ConfidentialListing, describeFile } from '../confidential/describe
 import { checked } from '../connection';
 import { removeRecord } from '../records';
 import { requireTopics } from './credential';
-import type { Desk } from './desk';
+import type { PublisherSession } from './publisher-session';
 import { OwnEdits } from './own-edits';
 import { OwnMembers } from './own-members';
 import {
@@ -34,13 +34,13 @@ export class OwnFeed {
   readonly members: OwnMembers;
   readonly edits: OwnEdits;
 
-  constructor(private readonly desk: Desk) {
-    const { shelf } = desk.journal;
-    this.id = shelf.id;
-    this.title = shelf.title;
-    this.mode = shelf.charter.mode;
-    this.members = new OwnMembers(desk);
-    this.edits = new OwnEdits(desk);
+  constructor(private readonly session: PublisherSession) {
+    const { cache } = session.journal;
+    this.id = cache.id;
+    this.title = cache.title;
+    this.mode = cache.charter.mode;
+    this.members = new OwnMembers(session);
+    this.edits = new OwnEdits(session);
   }
 
   async publish(
@@ -48,18 +48,20 @@ export class OwnFeed {
     listing: ConfidentialListing,
     { abstract: given, again = false }: SealingOptions = {},
   ): Promise<SealedPublication & { warnings: string[] }> {
-    const { desk } = this;
+    const { session } = this;
     const abstract = checked(Abstract.optional(), given?.trim(), 'The abstract') ?? null;
-    const { asset, warnings } = await describeFile(path, listing, desk.keyring.account);
-    await requireTopics(desk.connection, asset.topics);
-    const published = await desk.work(() => publishFile(desk, path, asset, { abstract, again }));
+    const { asset, warnings } = await describeFile(path, listing, session.keyring.account);
+    await requireTopics(session.connection, asset.topics);
+    const published = await session.work(() =>
+      publishFile(session, path, asset, { abstract, again }),
+    );
     return { ...published, warnings };
   }
 
   /** Its latest version. */
   async publication(id: string): Promise<SealedPublication> {
     const asset = checked(ShortId, id, 'The publication');
-    return this.desk.work(() => latestVersion(this.desk, asset));
+    return this.session.work(() => latestVersion(this.session, asset));
   }
 
   /** Makes a new version, unless the caption is the same. */
@@ -72,22 +74,22 @@ export class OwnFeed {
       caption: checked(Caption, caption.trim(), 'The caption'),
       reason: checked(Reason.optional(), reason?.trim(), 'The reason') ?? null,
     };
-    return this.desk.work(() => publishVersion(this.desk, asset, revision));
+    return this.session.work(() => publishVersion(this.session, asset, revision));
   }
 
   /** Gives the market the entries that were made off line, and says how many there were. */
   send(): Promise<number> {
-    return this.desk.work((sent) => Promise.resolve(sent));
+    return this.session.work((sent) => Promise.resolve(sent));
   }
 
   /** For after a fork. Says, a line each, what was undone and must be done again. */
   async discardUnsent(): Promise<string[]> {
-    const { connection, journal } = this.desk;
+    const { connection, journal } = this.session;
     if (!connection) throw new RefusalError('invalid_input', 'This cannot be done off line.');
-    return this.desk.exclusively(async () => {
-      const discarded = await discardUnsent(connection, journal.shelf);
+    return this.session.exclusively(async () => {
+      const discarded = await discardUnsent(connection, journal.cache);
       // Letters that those entries answered are waiting again.
-      await removeRecord(journal.shelf.path('inbox.json'));
+      await removeRecord(journal.cache.path('inbox.json'));
       return discarded.flatMap((header) => journal.changesIn(header).flatMap(describe));
     });
   }

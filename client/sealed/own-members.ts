@@ -1,5 +1,5 @@
 import { ConfidentialError } from '../../confidential/errors';
-import type { MemberStatus, Standing } from '../../confidential/sealed/changes';
+import type { MemberStatus, MemberState } from '../../confidential/sealed/changes';
 import type { Answer, Credential } from '../../confidential/sealed/letters';
 import { type JoinRequest, joinRequests } from '../../confidential/sealed/requests';
 import type { Draft, Roster } from '../../confidential/sealed/roster';
@@ -8,7 +8,7 @@ import { TypedAccountName } from '../../protocol/scalars';
 import { fingerprintOf, SEALED_LIMITS, type SealingKeys } from '../../protocol/sealed';
 import { checked } from '../connection';
 import { credentialFrom, type CredentialTerms } from './credential';
-import type { Desk } from './desk';
+import type { PublisherSession } from './publisher-session';
 
 export interface SealedMember {
   account: string;
@@ -27,75 +27,75 @@ export interface Grant extends CredentialTerms {
   request?: string | null | undefined;
 }
 
-interface Party {
+interface KnownAccount {
   account: string;
-  standing: Standing | undefined;
+  state: MemberState | undefined;
   request: JoinRequest | undefined;
   keys: SealingKeys;
 }
 
 /** Who has asked to read a feed, and who may. */
 export class OwnMembers {
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly session: PublisherSession) {}
 
   list(): Promise<SealedMember[]> {
-    return this.desk.work(async () => {
+    return this.session.work(async () => {
       const { roster, requests } = await this.look();
       const names = [...requests.keys(), ...[...roster.members.all()].map(({ member }) => member)];
       const members: SealedMember[] = [];
       for (const account of [...new Set(names)].sort()) {
-        members.push(await this.view(this.partyOf(account, roster, requests)));
+        members.push(await this.view(this.lookUp(account, roster, requests)));
       }
       return members;
     });
   }
 
   get(name: string): Promise<SealedMember> {
-    return this.desk.work(() => this.viewOf(checked(TypedAccountName, name, 'The name')));
+    return this.session.work(() => this.viewOf(checked(TypedAccountName, name, 'The name')));
   }
 
   /** Grants what was asked, or what `terms` say in its place. Also changes a member's credential. */
   grant(name: string, terms: Grant = {}): Promise<SealedMember> {
-    return this.decide(name, async (party, roster) => {
-      const { account, standing, request } = party;
+    return this.decide(name, async (known, roster) => {
+      const { account, state, request } = known;
       if (terms.request !== undefined && request && request.id !== terms.request) {
         const detail = `${account} has sent another request since. Read it and decide again.`;
         throw new RefusalError('version_changed', detail);
       }
-      const base = request?.credential ?? standing?.credential;
+      const base = request?.credential ?? state?.credential;
       if (!base) throw nothingAsked(account);
-      const credential = await credentialFrom(terms, base, this.desk.connection);
+      const credential = await credentialFrom(terms, base, this.session.connection);
       if (!request && JSON.stringify(credential) === JSON.stringify(base)) return undefined;
-      if (!standing?.credential && roster.members.count >= SEALED_LIMITS.members) {
+      if (!state?.credential && roster.members.count >= SEALED_LIMITS.members) {
         const detail = `A sealed feed has at most ${SEALED_LIMITS.members} members. Revoke one first.`;
         throw new RefusalError('limit_reached', detail);
       }
-      await this.vetKeys(party);
-      return answering(party, 'granted', { keys: party.keys, status: 'granted', credential });
+      await this.vetKeys(known);
+      return answering(known, 'granted', { keys: known.keys, status: 'granted', credential });
     });
   }
 
   /** A member that asked for a change keeps what it had. */
   decline(name: string): Promise<SealedMember> {
-    return this.decide(name, (party) => {
-      const { account, standing, request, keys } = party;
-      if (!request && standing?.status === 'declined') return undefined;
+    return this.decide(name, (known) => {
+      const { account, state, request, keys } = known;
+      if (!request && state?.status === 'declined') return undefined;
       if (!request) throw nothingAsked(account);
       const refused = { keys, status: 'declined', credential: null } as const;
-      return answering(party, 'declined', standing?.credential ? standing : refused);
+      return answering(known, 'declined', state?.credential ? state : refused);
     });
   }
 
   /** It can read nothing that is published from now on. What it has, it keeps. */
   revoke(name: string): Promise<SealedMember> {
-    return this.decide(name, (party) => {
-      const { account, standing } = party;
-      if (standing?.status === 'revoked' || standing?.status === 'key_changed') return undefined;
-      if (!standing?.credential) {
+    return this.decide(name, (known) => {
+      const { account, state } = known;
+      if (state?.status === 'revoked' || state?.status === 'key_changed') return undefined;
+      if (!state?.credential) {
         throw new RefusalError('nothing_to_decide', `${account} is no member. Decline a request.`);
       }
-      const { keys } = standing;
-      return answering({ ...party, keys }, 'revoked', {
+      const { keys } = state;
+      return answering({ ...known, keys }, 'revoked', {
         keys,
         status: 'revoked',
         credential: null,
@@ -105,21 +105,21 @@ export class OwnMembers {
 
   private async decide(
     name: string,
-    draft: (party: Party, roster: Roster) => Draft | undefined | Promise<Draft | undefined>,
+    draft: (known: KnownAccount, roster: Roster) => Draft | undefined | Promise<Draft | undefined>,
   ): Promise<SealedMember> {
     const account = checked(TypedAccountName, name, 'The name');
-    return this.desk.work(async () => {
-      const inbox = await this.desk.inbox();
-      await this.desk.journal.write((roster) =>
-        draft(this.partyOf(account, roster, joinRequests(roster, inbox)), roster),
+    return this.session.work(async () => {
+      const inbox = await this.session.inbox();
+      await this.session.journal.write((roster) =>
+        draft(this.lookUp(account, roster, joinRequests(roster, inbox)), roster),
       );
-      const roster = await this.desk.journal.roster();
-      return this.view(this.partyOf(account, roster, joinRequests(roster, inbox)));
+      const roster = await this.session.journal.roster();
+      return this.view(this.lookUp(account, roster, joinRequests(roster, inbox)));
     });
   }
 
-  private async vetKeys({ account, keys }: Party): Promise<void> {
-    const { keyring, connection } = this.desk;
+  private async vetKeys({ account, keys }: KnownAccount): Promise<void> {
+    const { keyring, connection } = this.session;
     const listed = connection && (await keyring.listed(account));
     if (connection && (!listed || fingerprintOf(listed.keys) !== fingerprintOf(keys))) {
       const message = `WARNING: ${account} asked with other keys than the market now lists. Nothing was granted. ${account} must ask again.`;
@@ -129,31 +129,35 @@ export class OwnMembers {
   }
 
   private async look(): Promise<{ roster: Roster; requests: Map<string, JoinRequest> }> {
-    const inbox = await this.desk.inbox();
-    const roster = await this.desk.journal.roster();
+    const inbox = await this.session.inbox();
+    const roster = await this.session.journal.roster();
     return { roster, requests: joinRequests(roster, inbox) };
   }
 
   private async viewOf(account: string): Promise<SealedMember> {
     const { roster, requests } = await this.look();
-    return this.view(this.partyOf(account, roster, requests));
+    return this.view(this.lookUp(account, roster, requests));
   }
 
-  private partyOf(account: string, roster: Roster, requests: Map<string, JoinRequest>): Party {
-    const [standing, request] = [roster.members.get(account), requests.get(account)];
-    const keys = request?.keys ?? standing?.keys;
-    if (keys) return { account, standing, request, keys };
-    const detail = `${account} has not asked to join ${this.desk.journal.shelf.title}. List the members to see.`;
+  private lookUp(
+    account: string,
+    roster: Roster,
+    requests: Map<string, JoinRequest>,
+  ): KnownAccount {
+    const [state, request] = [roster.members.get(account), requests.get(account)];
+    const keys = request?.keys ?? state?.keys;
+    if (keys) return { account, state, request, keys };
+    const detail = `${account} has not asked to join ${this.session.journal.cache.title}. List the members to see.`;
     throw new RefusalError('not_found', detail);
   }
 
-  private async view({ account, standing, request, keys }: Party): Promise<SealedMember> {
+  private async view({ account, state, request, keys }: KnownAccount): Promise<SealedMember> {
     const fingerprint = fingerprintOf(keys);
-    const pinned = request && (await this.desk.keyring.pins.of(account));
+    const pinned = request && (await this.session.keyring.pins.of(account));
     return {
       account,
-      status: standing?.status ?? 'asked',
-      credential: standing?.credential ?? null,
+      status: state?.status ?? 'asked',
+      credential: state?.credential ?? null,
       fingerprint,
       hasChangedKeys: pinned !== undefined && pinned !== fingerprint,
       request: request
@@ -164,9 +168,9 @@ export class OwnMembers {
 }
 
 function answering(
-  { account: member, request, keys: to }: Party,
+  { account: member, request, keys: to }: KnownAccount,
   outcome: Answer['outcome'],
-  { keys, status, credential }: Omit<Standing, 'member'>,
+  { keys, status, credential }: Omit<MemberState, 'member'>,
 ): Draft {
   return {
     changes: [

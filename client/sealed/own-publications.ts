@@ -8,7 +8,7 @@ import { KEY_BYTES } from '../../confidential/secrets';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { lendChunks } from '../../support/file-chunks';
-import type { Desk } from './desk';
+import type { PublisherSession } from './publisher-session';
 import { marketSource } from './market-source';
 import { fetchBody } from './source';
 
@@ -30,23 +30,26 @@ export function versionsOf(roster: Roster, id: string): number[] {
   throw new RefusalError('unknown_asset', `This feed has no publication ${id}.`);
 }
 
-export async function latestVersion(desk: Desk, id: string): Promise<SealedPublication> {
-  const { journal } = desk;
+export async function latestVersion(
+  session: PublisherSession,
+  id: string,
+): Promise<SealedPublication> {
+  const { journal } = session;
   const sequence = versionsOf(await journal.roster(), id).at(-1) ?? 0;
   const { asset } = await journal.publishedAt(sequence);
-  const abstract = (await journal.shelf.header(sequence))?.abstract ?? null;
+  const abstract = (await journal.cache.header(sequence))?.abstract ?? null;
   return { created: false, sequence, asset, abstract };
 }
 
 export async function publishFile(
-  desk: Desk,
+  session: PublisherSession,
   path: string,
   asset: ConfidentialAsset,
   { abstract, again }: { abstract: string | null; again: boolean },
 ): Promise<SealedPublication> {
-  const { journal } = desk;
+  const { journal } = session;
   const fileKey = randomBytes(KEY_BYTES);
-  const { body, sha256 } = await journal.shelf.bodies.encrypt(fileKey, asset, lendChunks(path));
+  const { body, sha256 } = await journal.cache.bodies.encrypt(fileKey, asset, lendChunks(path));
   const publication = { asset, sha256, fileKey: fileKey.toString('hex'), body, abstract };
   const written = await journal.write(({ files }) =>
     files.has(sha256) && !again ? undefined : { changes: [], letters: [], publication },
@@ -55,8 +58,8 @@ export async function publishFile(
     const { header, reached: filters } = written;
     return { created: true, sequence: header.sequence, asset, abstract, filters };
   }
-  await journal.shelf.bodies.remove(body);
-  return latestVersion(desk, (await journal.roster()).files.get(sha256) ?? '');
+  await journal.cache.bodies.remove(body);
+  return latestVersion(session, (await journal.roster()).files.get(sha256) ?? '');
 }
 
 /**
@@ -66,14 +69,14 @@ export async function publishFile(
  * stays as it is.
  */
 export async function publishVersion(
-  desk: Desk,
+  session: PublisherSession,
   id: string,
   revision: Revision,
   alongside: (roster: Roster) => Draft | undefined = () => undefined,
 ): Promise<SealedPublication> {
-  const { journal, connection } = desk;
-  const { shelf } = journal;
-  const latest = await latestVersion(desk, id);
+  const { journal, connection } = session;
+  const { cache } = journal;
+  const latest = await latestVersion(session, id);
   if (revision.caption === latest.asset.caption) {
     await journal.write(alongside);
     return latest;
@@ -84,11 +87,11 @@ export async function publishVersion(
     throw new RefusalError('limit_reached', detail);
   }
   const headers = journal.headersUpTo(Math.max(...sequences));
-  const past = await pastOf(id, journal.identity, shelf.charter, headers);
+  const past = await pastOf(id, journal.identity, cache.charter, headers);
 
   const old = await journal.publishedAt(latest.sequence);
-  if (connection) await fetchBody(marketSource(connection, shelf.id), shelf, old);
-  if (!shelf.bodies.has(old.body)) {
+  if (connection) await fetchBody(marketSource(connection, cache.id), cache, old);
+  if (!cache.bodies.has(old.body)) {
     throw new ConfidentialError(
       'missing',
       'Another device published this file. Go on line for it.',
@@ -103,9 +106,9 @@ export async function publishVersion(
   const fileKey = randomBytes(KEY_BYTES);
   const { body, sha256 } = await withDecryptedBody(
     Buffer.from(old.fileKey, 'hex'),
-    lendChunks(shelf.bodies.pathOf(old.body)),
-    shelf.bodies.pathOf(old.body),
-    (_, file) => shelf.bodies.encrypt(fileKey, asset, file),
+    lendChunks(cache.bodies.pathOf(old.body)),
+    cache.bodies.pathOf(old.body),
+    (_, file) => cache.bodies.encrypt(fileKey, asset, file),
   );
   const { abstract } = latest;
   const publication = { asset, sha256, fileKey: fileKey.toString('hex'), body, abstract };

@@ -17,7 +17,7 @@ import { SEALED_LIMITS } from '../../protocol/sealed';
 import { writeChunks } from '../confidential/write-chunks';
 import { lendChunks } from '../../support/file-chunks';
 import { writeWholeFile } from '../../support/durable-file';
-import type { Shelf } from './shelf';
+import type { LocalCache } from './local-cache';
 import type { Source } from './source';
 
 const FORMAT: Format = { letters: 'HPSP', version: 1 };
@@ -33,20 +33,20 @@ export interface Packed {
 }
 
 export async function writePack(
-  shelf: Shelf,
+  cache: LocalCache,
   path: string,
   { after = 0, overwrite }: { after?: number | undefined; overwrite?: boolean | undefined },
 ): Promise<Packed> {
   const packed = { entries: 0, withoutFile: 0, cursor: after };
   async function* chunks(): AsyncGenerator<Buffer> {
-    yield Buffer.concat([magicOf(FORMAT), Buffer.from(shelf.id)]);
-    for (const sequence of await shelf.sequences()) {
-      const header = sequence > after && (await shelf.header(sequence));
+    yield Buffer.concat([magicOf(FORMAT), Buffer.from(cache.id)]);
+    for (const sequence of await cache.sequences()) {
+      const header = sequence > after && (await cache.header(sequence));
       if (!header) continue;
-      const body = header.body && shelf.bodies.has(header.body) ? header.body : undefined;
+      const body = header.body && cache.bodies.has(header.body) ? header.body : undefined;
       yield Buffer.concat([sequence, header.bytes.length, body?.bytes ?? 0].map(uint32));
       yield header.bytes;
-      if (body) yield* lendChunks(shelf.bodies.pathOf(body));
+      if (body) yield* lendChunks(cache.bodies.pathOf(body));
       else if (header.body) packed.withoutFile += 1;
       packed.entries += 1;
       packed.cursor = sequence;
@@ -66,8 +66,8 @@ interface Placed {
   bodyBytes: number;
 }
 
-export async function packSource(path: string, shelf: Shelf): Promise<Source> {
-  const placed = await indexOf(path, shelf);
+export async function packSource(path: string, cache: LocalCache): Promise<Source> {
+  const placed = await indexOf(path, cache);
   const bySequence = new Map(placed.map((entry) => [entry.sequence, entry]));
 
   function part(sequence: number, which: 'header' | 'body'): AsyncIterable<Buffer> {
@@ -90,7 +90,7 @@ export async function packSource(path: string, shelf: Shelf): Promise<Source> {
   };
 }
 
-async function indexOf(path: string, shelf: Shelf): Promise<Placed[]> {
+async function indexOf(path: string, cache: LocalCache): Promise<Placed[]> {
   const file = await open(path, 'r');
   async function fieldsAt(position: number, length: number): Promise<Fields> {
     const { buffer: bytes, bytesRead } = await file.read(Buffer.alloc(length), 0, length, position);
@@ -101,7 +101,7 @@ async function indexOf(path: string, shelf: Shelf): Promise<Placed[]> {
       throw new RefusalError('invalid_input', `${path} is not a file that "sealed pack" wrote.`);
     }
     const id = (await fieldsAt(0, START_BYTES)).magic(FORMAT).take(SHORT_ID_LENGTH).toString();
-    if (id !== shelf.id) throw damaged(path, `it holds another feed than ${shelf.title}`);
+    if (id !== cache.id) throw damaged(path, `it holds another feed than ${cache.title}`);
     const placed: Placed[] = [];
     for (let at = START_BYTES; ;) {
       const fields = await fieldsAt(at, NUMBERS_BYTES);

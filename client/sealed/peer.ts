@@ -18,7 +18,7 @@ import { pause } from '../../support/retry';
 import type { Remote } from '../confidential/remote';
 import { checked, withQuery } from '../connection';
 import { chunksOf, readBytes } from '../exchange';
-import type { Shelf } from './shelf';
+import type { LocalCache } from './local-cache';
 import type { Source } from './source';
 
 const ROUTE = /^\/v1\/shelves\/(\w+)\/entries(?:\/(\d{1,15})\/(header|body))?$/;
@@ -26,12 +26,12 @@ const Listing = pageOf(Version, Count);
 const ListQuery = z.object({ after: typed(Count).default(0), wait: ReadingQuery.shape.wait });
 
 const PAGE_ENTRIES = 100_000;
-/** Another process writes the shelf, and not every file system tells of that. */
+/** Another process writes the cache, and not every file system tells of that. */
 const LOOK_AGAIN_MS = 250;
 
-/** Serves whatever is on the shelves to whoever asks. It is all ciphertext, but for the abstracts. */
-export function serveShelves(
-  shelves: readonly Shelf[],
+/** Serves whatever is in the caches to whoever asks. It is all ciphertext, but for the abstracts. */
+export function serveCaches(
+  caches: readonly LocalCache[],
   address: Address,
   onError?: (error: unknown) => void,
 ): Promise<LocalServer> {
@@ -39,22 +39,25 @@ export function serveShelves(
     const { req, res, url } = exchange;
     const [, id, sequence, part] = ROUTE.exec(url.pathname) ?? [];
     if (req.method !== 'GET' || id === undefined) throw nothingHere();
-    const shelf = shelves.find((served) => served.id === id);
-    if (!shelf) throw new RefusalError('not_found', 'This server does not have that sealed feed.');
-    if (part === undefined) return listEntries(shelf, exchange);
-    if (part === 'header') return sendFile(res, shelf.headerPath(Number(sequence)));
-    const body = (await shelf.header(Number(sequence)))?.body;
+    const cache = caches.find((served) => served.id === id);
+    if (!cache) throw new RefusalError('not_found', 'This server does not have that sealed feed.');
+    if (part === undefined) return listEntries(cache, exchange);
+    if (part === 'header') return sendFile(res, cache.headerPath(Number(sequence)));
+    const body = (await cache.header(Number(sequence)))?.body;
     if (!body) throw nothingHere();
-    return sendFile(res, shelf.bodies.pathOf(body));
+    return sendFile(res, cache.bodies.pathOf(body));
   }
   return listen(handle, address, onError);
 }
 
-async function listEntries(shelf: Shelf, { url, signal }: Exchange): Promise<Page<number, number>> {
+async function listEntries(
+  cache: LocalCache,
+  { url, signal }: Exchange,
+): Promise<Page<number, number>> {
   const { after, wait } = checked(ListQuery, Object.fromEntries(url.searchParams), 'The query');
   const endsAt = performance.now() + wait * 1000;
   for (;;) {
-    const later = (await shelf.sequences()).filter((sequence) => sequence > after);
+    const later = (await cache.sequences()).filter((sequence) => sequence > after);
     if (later.length > 0 || signal.aborted || performance.now() >= endsAt) {
       const items = later.slice(0, PAGE_ENTRIES);
       return { items, cursor: items.at(-1) ?? after, more: later.length > items.length };

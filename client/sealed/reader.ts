@@ -4,11 +4,11 @@ import type { Header } from '../../confidential/sealed/header';
 import type { Answer, EditNews } from '../../confidential/sealed/letters';
 import { lettersIn, readEntry, type Step } from '../../confidential/sealed/reading';
 import { selectorOf } from '../../confidential/sealed/wraps';
-import { type Following, WAIT_SECONDS } from '../confidential/persist';
+import { type Following, WAIT_SECONDS } from '../confidential/reconnect';
 import { type SavedFile, saveDecrypted } from '../confidential/save-file';
 import { DamagedDownloadError } from '../errors';
 import { readState, type ReadingState, saveState, UNREAD, withNews } from './reading-state';
-import type { Shelf } from './shelf';
+import type { LocalCache } from './local-cache';
 import { fetchBody, fetchHeader, listInOrder, type Source, twoHistories } from './source';
 
 export type SealedEvent = { sequence: number } & (
@@ -34,7 +34,7 @@ export class Reader {
   private publications = 0;
 
   constructor(
-    private readonly shelf: Shelf,
+    private readonly cache: LocalCache,
     private readonly identity: Identity,
     private readonly source: Source,
     private readonly folder: string,
@@ -43,13 +43,13 @@ export class Reader {
 
   /** `vet` runs before each page that has entries, however long it was waited for. */
   async *events(vet: () => Promise<void>): AsyncGenerator<SealedEvent, void> {
-    const { source, shelf } = this;
+    const { source, cache } = this;
     const { follow, signal, limit = Infinity } = this.options;
-    this.state = await readState(shelf);
+    this.state = await readState(cache);
     let after = source.isBroker ? this.state.scanned : this.state.place.cursor;
     for (let more = true, isFirst = true; (more || follow) && !signal?.aborted; isFirst = false) {
       const { stretch } = this.state.place;
-      const selector = stretch ? selectorOf(shelf.charter.mode, stretch) : undefined;
+      const selector = stretch ? selectorOf(cache.charter.mode, stretch) : undefined;
       const interest = { to: this.identity.fingerprint, selector };
       const waitSeconds = more ? 0 : WAIT_SECONDS;
       const page = await listInOrder(source, { after, interest, waitSeconds, signal });
@@ -68,9 +68,9 @@ export class Reader {
   }
 
   private async *read(sequence: number): AsyncGenerator<SealedEvent, void> {
-    const { shelf, source, options } = this;
+    const { cache, source, options } = this;
     const header = yield* this.unlessLost(sequence, () =>
-      fetchHeader(source, shelf, sequence, options.signal),
+      fetchHeader(source, cache, sequence, options.signal),
     );
     if (!header) return;
     const step = await this.stepFor(header);
@@ -88,8 +88,8 @@ export class Reader {
     }
     const { fileKey } = step;
     const saved = fileKey && (yield* this.unlessLost(sequence, () => this.save(header, fileKey)));
-    // Only now, so that whoever reads from this shelf never finds a file missing that is on its way.
-    await shelf.keep(header);
+    // Only now, so that whoever reads from this cache never finds a file missing that is on its way.
+    await cache.keep(header);
     if (saved) {
       this.publications += 1;
       yield { type: 'publication', sequence, abstract: header.abstract, ...saved };
@@ -103,25 +103,25 @@ export class Reader {
   /** Behind the cursor, another source has given all keys and publications, but maybe not all news. */
   private async stepFor(header: Header): Promise<Step> {
     const { place } = this.state;
-    const { identity, shelf } = this;
-    if (header.sequence > place.cursor) return readEntry(place, header, identity, shelf.charter);
+    const { identity, cache } = this;
+    if (header.sequence > place.cursor) return readEntry(place, header, identity, cache.charter);
     const known =
       header.sequence === place.cursor
         ? place.head
-        : (await shelf.soundHeader(header.sequence))?.ref.sha256;
-    if (known && known !== header.ref.sha256) throw twoHistories(this.source, shelf, header);
-    const letters = await lettersIn(header, identity, shelf.charter);
+        : (await cache.soundHeader(header.sequence))?.ref.sha256;
+    if (known && known !== header.ref.sha256) throw twoHistories(this.source, cache, header);
+    const letters = await lettersIn(header, identity, cache.charter);
     return { place, news: letters.filter((letter) => letter.type !== 'keys') };
   }
 
   private async save({ sequence, body }: Header, fileKey: Buffer): Promise<SavedFile | undefined> {
     if (!body) return undefined;
-    const { shelf, folder } = this;
-    const { publisher, name } = shelf.charter;
+    const { cache, folder } = this;
+    const { publisher, name } = cache.charter;
     const what = `The file of entry ${sequence}`;
-    await fetchBody(this.source, shelf, { sequence, body }, this.options.signal);
+    await fetchBody(this.source, cache, { sequence, body }, this.options.signal);
     try {
-      return await saveDecrypted(shelf.bodies.pathOf(body), fileKey, {
+      return await saveDecrypted(cache.bodies.pathOf(body), fileKey, {
         folder,
         prefix: `${publisher}-${name}-${sequence}`,
         what,
@@ -130,8 +130,8 @@ export class Reader {
         },
       });
     } catch (error) {
-      // It may have rotted on the shelf, and is then fetched again next time.
-      if (error instanceof ConfidentialError) await shelf.bodies.remove(body);
+      // It may have rotted in the cache, and is then fetched again next time.
+      if (error instanceof ConfidentialError) await cache.bodies.remove(body);
       throw error;
     }
   }
@@ -160,7 +160,7 @@ export class Reader {
 
   private async keep(changes: Partial<ReadingState>): Promise<void> {
     const next = { ...this.state, ...changes };
-    if (JSON.stringify(next) !== JSON.stringify(this.state)) await saveState(this.shelf, next);
+    if (JSON.stringify(next) !== JSON.stringify(this.state)) await saveState(this.cache, next);
     this.state = next;
   }
 }

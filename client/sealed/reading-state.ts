@@ -3,7 +3,7 @@ import { Answer, EditNews } from '../../confidential/sealed/letters';
 import { Place, START } from '../../confidential/sealed/reading';
 import { Count, ShortId } from '../../protocol/scalars';
 import { readRecord, replaceRecord } from '../records';
-import type { Shelf } from './shelf';
+import type { LocalCache } from './local-cache';
 
 const FILE = 'reading.json';
 
@@ -19,12 +19,12 @@ export type ReadingState = z.infer<typeof ReadingState>;
 
 export const UNREAD: ReadingState = { place: START, scanned: 0, answer: null, edits: {} };
 
-export async function readState(shelf: Shelf): Promise<ReadingState> {
-  return (await readRecord(shelf.path(FILE), ReadingState)) ?? UNREAD;
+export async function readState(cache: LocalCache): Promise<ReadingState> {
+  return (await readRecord(cache.path(FILE), ReadingState)) ?? UNREAD;
 }
 
-export function saveState(shelf: Shelf, state: ReadingState): Promise<void> {
-  return replaceRecord(shelf.path(FILE), state);
+export function saveState(cache: LocalCache, state: ReadingState): Promise<void> {
+  return replaceRecord(cache.path(FILE), state);
 }
 
 /** `undefined` if the state has this, or something later, from another source. */

@@ -3,7 +3,7 @@ import { type Header, verifyHeader } from '../../confidential/sealed/header';
 import type { Page } from '../../protocol/http/replies';
 import type { BlobRef } from '../../protocol/sealed';
 import type { Waiting } from '../confidential/remote';
-import type { Shelf } from './shelf';
+import type { LocalCache } from './local-cache';
 
 export interface Wanted extends Waiting {
   after: number;
@@ -36,7 +36,7 @@ export async function listInOrder(source: Source, wanted: Wanted): Promise<Page<
 
 export async function fetchHeader(
   source: Source,
-  shelf: Shelf,
+  cache: LocalCache,
   sequence: number,
   signal?: AbortSignal,
 ): Promise<Header> {
@@ -45,30 +45,30 @@ export async function fetchHeader(
     source.header(sequence, signal),
     `${source.label} lacks entry ${sequence}.`,
   );
-  const header = verifyHeader(bytes, shelf.charter, what);
+  const header = verifyHeader(bytes, cache.charter, what);
   if (header.sequence === sequence) return header;
   const message = `${what} is refused: it is entry ${header.sequence}, replayed or out of order.`;
   throw new ConfidentialError('out_of_order', message);
 }
 
-/** Puts it on the shelf, unless it is there. */
+/** Puts it in the cache, unless it is there. */
 export async function fetchBody(
   source: Source,
-  shelf: Shelf,
+  cache: LocalCache,
   { sequence, body }: { sequence: number; body: BlobRef },
   signal?: AbortSignal,
 ): Promise<void> {
-  if (shelf.bodies.has(body)) return;
+  if (cache.bodies.has(body)) return;
   const what = `The file of entry ${sequence} from ${source.label}`;
-  const keep: Keep = (chunks) => shelf.bodies.receive(body, chunks, what);
+  const keep: Keep = (chunks) => cache.bodies.receive(body, chunks, what);
   await orMissing(
     source.body(sequence, keep, signal),
     `${source.label} lacks the file of entry ${sequence}.`,
   );
 }
 
-export function twoHistories(source: Source, shelf: Shelf, { sequence }: Header): Error {
-  const message = `Entry ${sequence} from ${source.label} does not fit what this device has: ${shelf.charter.publisher} has signed two histories.`;
+export function twoHistories(source: Source, cache: LocalCache, { sequence }: Header): Error {
+  const message = `Entry ${sequence} from ${source.label} does not fit what this device has: ${cache.charter.publisher} has signed two histories.`;
   return new ConfidentialError('forked', message);
 }
 

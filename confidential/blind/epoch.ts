@@ -11,11 +11,11 @@ import { formulaOf, policyOf } from './formula';
 import { leafGate, replaceLeaves } from './gates';
 import { signPass } from './header';
 import { sealLetter } from './letters';
-import { partPurpose, type Post, writePart } from './parts';
+import { partPurpose, type SealedLetters, writePart } from './parts';
 import { layOut } from './stages';
 import { tokenOf } from './tokens';
 
-export interface Roll {
+export interface EpochMembers {
   topics: string[];
   publishers: { name: string; keys: SealingKeys }[];
   subscriptions: { keys: SealingKeys; filter: string; to: string | null }[];
@@ -26,13 +26,13 @@ export async function planEpoch(
   authority: Identity,
   { brokers }: BlindCharter,
   epoch: number,
-  { topics, publishers, subscriptions }: Roll,
+  { topics, publishers, subscriptions }: EpochMembers,
   leavers: readonly SealingKeys[],
 ): Promise<Record<Role, Buffer>> {
   const master = (await loadAbe()).setUp();
   const tagKey = randomBytes(KEY_BYTES).toString('hex');
 
-  const toPublishers: Post = new Map();
+  const toPublishers: SealedLetters = new Map();
   for (const { name, keys } of publishers) {
     const pass = signPass(authority, epoch, { name, keys });
     const letter = { epoch, name, pass, tagKey, Y: master.Y, topics };
@@ -47,7 +47,7 @@ export async function planEpoch(
       formula: formulaOf(one.filter, topics),
     }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  const toMailboxes: Post = new Map();
+  const toMailboxes: SealedLetters = new Map();
   for (const { name, keys, filter, to, formula } of members) {
     const policy = replaceLeaves(policyOf(formula), (tag) => leafGate(tokenOf(tagKey, tag)));
     const letter = { epoch, grant: { filter, to, key: master.keyFor(policy) } };

@@ -1,9 +1,9 @@
 /**
  * A blind publication's header:
  *
- *     "HPBH" 1 | length, front as JSON | nonce | S | count | marks | points | signature
+ *     "HPBH" 1 | length, metadata as JSON | nonce | S | count | marks | points | signature
  *
- * The publisher's signature covers all before it, and the front holds the body's hash.
+ * The publisher's signature covers all before it, and the metadata holds the body's hash.
  */
 import { z } from 'zod';
 import { RefusalError } from '../../protocol/refusals';
@@ -22,14 +22,14 @@ const FORMAT: Format = { letters: 'HPBH', version: 1 };
 const SIGNED_AS = 'blind header';
 const PASS_SIGNED_AS = 'blind pass';
 
-const Front = z.object({
+const Metadata = z.object({
   /** It stays the same when the file is encrypted again for a later epoch. */
   id: ShortId,
   epoch: Version,
   publisher: z.object({ name: AccountName, keys: SealingKeys, pass: Signature }),
   body: BodyRef,
 });
-export type Front = z.infer<typeof Front>;
+export type Metadata = z.infer<typeof Metadata>;
 
 /** The marks are sorted, and each has its point at the same place. */
 export interface Lock {
@@ -39,7 +39,7 @@ export interface Lock {
   points: Buffer;
 }
 
-export type Header = Front & Lock;
+export type Header = Metadata & Lock;
 
 function passClaim(epoch: number, name: string, { sign, box }: SealingKeys): Buffer {
   return framed(String(epoch), name, sign, box);
@@ -54,10 +54,10 @@ export function signPass(
 }
 
 export function signHeader(publisher: Identity, header: Header): Buffer {
-  const { nonce, S, marks, points, ...front } = header;
+  const { nonce, S, marks, points, ...metadata } = header;
   const unsigned = Buffer.concat([
     magicOf(FORMAT),
-    framed(JSON.stringify(front)),
+    framed(JSON.stringify(metadata)),
     nonce,
     S,
     uint32(marks.length / MARK_BYTES),
@@ -70,13 +70,13 @@ export function signHeader(publisher: Identity, header: Header): Buffer {
 /** Checks no signature, for a broker that has it from one that did. */
 export function parseHeader(bytes: Buffer, what = 'The header'): Header {
   const fields = new Fields(bytes, what).magic(FORMAT);
-  const front = readJson(Front, fields.framed(), what);
+  const metadata = readJson(Metadata, fields.framed(), what);
   const [nonce, S, count] = [fields.take(MARK_BYTES), fields.take(G2_BYTES), fields.uint32()];
   if (count > BLIND_LIMITS.tags) throw damaged(what, `it has over ${BLIND_LIMITS.tags} tags`);
   const [marks, points] = [fields.take(count * MARK_BYTES), fields.take(count * G1_BYTES)];
   fields.take(SIGNATURE_BYTES);
   fields.end();
-  return { ...front, nonce, S, marks, points };
+  return { ...metadata, nonce, S, marks, points };
 }
 
 /** @throws RefusalError if the authority did not enrol its signer for its epoch. */

@@ -5,7 +5,7 @@ import type { Role } from './charter';
 import { shuffle, type Tree } from './stages';
 
 /** Sealed letters, by their recipients' fingerprints. A mailbox is named by its owner's. */
-export type Post = Map<string, Buffer>;
+export type SealedLetters = Map<string, Buffer>;
 
 interface ServedMailbox {
   name: string;
@@ -15,9 +15,9 @@ interface ServedMailbox {
 }
 
 export interface Parts {
-  matcher: { slots: number; pool: Buffer; letters: Post };
+  matcher: { slots: number; pool: Buffer; letters: SealedLetters };
   unshuffler: { slots: number; order: Uint32Array };
-  evaluator: { slots: number; mailboxes: ServedMailbox[]; letters: Post };
+  evaluator: { slots: number; mailboxes: ServedMailbox[]; letters: SealedLetters };
 }
 
 export function partPurpose(role: Role, epoch: number): string {
@@ -27,7 +27,7 @@ export function partPurpose(role: Role, epoch: number): string {
 export function writePart(
   slots: number,
   secret: Buffer | string,
-  letters: Post = new Map(),
+  letters: SealedLetters = new Map(),
 ): Buffer {
   const post = [...letters].map(([to, letter]) => framed(to, letter));
   return Buffer.concat([uint32(slots), framed(secret), uint32(post.length), ...post]);
@@ -37,7 +37,7 @@ export function writePart(
 export function readPart<R extends Role>(role: R, bytes: Buffer): Parts[R] {
   const fields = new Fields(bytes, `The ${role}'s part`);
   const [slots, secret] = [fields.uint32(), fields.framed()];
-  const letters: Post = new Map();
+  const letters: SealedLetters = new Map();
   for (let left = fields.uint32(); left > 0; left--) {
     letters.set(fields.framed().toString(), fields.framed());
   }

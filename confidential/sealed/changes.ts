@@ -15,7 +15,7 @@ import type { StretchKeys } from './wraps';
 
 export type MemberStatus = 'granted' | 'declined' | 'revoked' | 'key_changed';
 
-export interface Standing {
+export interface MemberState {
   member: string;
   keys: SealingKeys;
   status: MemberStatus;
@@ -37,7 +37,7 @@ export interface Published {
 }
 
 export type Change =
-  | ({ type: 'standing' } & Standing)
+  | ({ type: 'standing' } & MemberState)
   | Keyed
   | Published
   | { type: 'edit'; asset: string; member: string; edit: EditState }

@@ -1,9 +1,9 @@
 /**
  * An entry's header:
  *
- *     "HPSH" 1 | length, front as JSON | nonce | count | labels | wraps | length, memo | signature
+ *     "HPSH" 1 | length, metadata as JSON | nonce | count | labels | wraps | length, memo | signature
  *
- * The signature covers all before it, and the front holds the hashes of the body and of the
+ * The signature covers all before it, and the metadata holds the hashes of the body and of the
  * previous header. The memo is the publisher's note to herself.
  */
 import { z } from 'zod';
@@ -21,11 +21,11 @@ const SIGNED_AS = 'sealed header';
 
 export const MAX_LETTERS = 500;
 
-const Front = Appended.omit({ header: true }).extend({
+const Metadata = Appended.omit({ header: true }).extend({
   letters: z.array(z.strictObject({ to: ShortId, sealed: SealedText })).max(MAX_LETTERS),
 });
 
-export type HeaderFields = z.infer<typeof Front> & {
+export type HeaderFields = z.infer<typeof Metadata> & {
   nonce: Buffer;
   labels: Buffer;
   wraps: Buffer;
@@ -36,10 +36,10 @@ export type HeaderFields = z.infer<typeof Front> & {
 export type Header = HeaderFields & { bytes: Buffer; ref: BlobRef };
 
 export function signHeader(publisher: Identity, fields: HeaderFields): Header {
-  const { nonce, labels, wraps, memo, ...front } = fields;
+  const { nonce, labels, wraps, memo, ...metadata } = fields;
   const unsigned = Buffer.concat([
     magicOf(FORMAT),
-    framed(JSON.stringify(front)),
+    framed(JSON.stringify(metadata)),
     nonce,
     uint32(labels.length / MARK_BYTES),
     labels,
@@ -52,7 +52,7 @@ export function signHeader(publisher: Identity, fields: HeaderFields): Header {
 /** Checks no signature. That is enough for routing. */
 export function parseHeader(bytes: Buffer, what = 'The header'): HeaderFields {
   const fields = new Fields(bytes, what).magic(FORMAT);
-  const front = readJson(Front, fields.framed(), what);
+  const metadata = readJson(Metadata, fields.framed(), what);
   const nonce = fields.take(MARK_BYTES);
   const count = fields.uint32();
   const labels = fields.take(count * MARK_BYTES);
@@ -60,7 +60,7 @@ export function parseHeader(bytes: Buffer, what = 'The header'): HeaderFields {
   const memo = fields.framed();
   fields.take(SIGNATURE_BYTES);
   fields.end();
-  return { ...front, nonce, labels, wraps, memo };
+  return { ...metadata, nonce, labels, wraps, memo };
 }
 
 export function verifyHeader(bytes: Buffer, charter: Charter, what = 'The header'): Header {

@@ -1,13 +1,13 @@
 import { Candidate, type Filtered, parseFilter } from '../../protocol/filter';
 import { unwrap } from '../../protocol/refusals';
 import { fingerprintOf, type RoutingMode } from '../../protocol/sealed';
-import type { Keyed, Standing } from './changes';
+import type { Keyed, MemberState } from './changes';
 import { filterKey } from './covering';
 import { Poset } from './poset';
 import { OpenStretches, type Stretch } from './stretches';
 import { newStretchKeys } from './wraps';
 
-export interface Member extends Standing {
+export interface Member extends MemberState {
   /** How many letters of keys it has been sent. */
   keyings: number;
   /** The stretch whose keys it was last sent. That may have been closed since. */
@@ -47,9 +47,9 @@ export class Members {
    * given to anybody: the entry that gave it could be discarded, and leave an outsider with live keys.
    */
   private readonly beingSent = new Set<Stretch>();
-  /** Only these can hold the wrong keys, until the clock leaves `calm`. */
+  /** Only these can hold the wrong keys, until the clock leaves `quietPeriod`. */
   private readonly doubted = new Set<Member>();
-  private calm: { from: string; until: string | undefined } | undefined;
+  private quietPeriod: { from: string; until: string | undefined } | undefined;
 
   constructor(mode: RoutingMode, saved: SavedMembers = { members: [], stretches: [] }) {
     this.stretches = new OpenStretches(mode);
@@ -90,7 +90,7 @@ export class Members {
     };
   }
 
-  setStanding({ member: name, keys, status, credential }: Standing): void {
+  setStanding({ member: name, keys, status, credential }: MemberState): void {
     for (const stretch of this.beingSent) this.close(stretch);
     this.finishSending();
     const earlier = this.get(name);
@@ -187,20 +187,30 @@ export class Members {
   }
 
   private doubtByClock(now: string): void {
-    const { calm } = this;
-    if (calm && calm.from <= now && (calm.until === undefined || now < calm.until)) {
-      calm.from = now;
+    const { quietPeriod } = this;
+    if (
+      quietPeriod &&
+      quietPeriod.from <= now &&
+      (quietPeriod.until === undefined || now < quietPeriod.until)
+    ) {
+      quietPeriod.from = now;
     } else {
-      this.calm = { from: now, until: undefined };
-      for (const member of this.all()) this.doubt(member);
+      this.quietPeriod = { from: now, until: undefined };
+      for (const member of this.all()) this.markForCheck(member);
     }
   }
 
-  private doubt(member: Member): void {
+  private markForCheck(member: Member): void {
     this.doubted.add(member);
-    const { calm } = this;
+    const { quietPeriod } = this;
     for (const date of [member.credential?.from, member.credential?.to]) {
-      if (calm && date && date > calm.from && !(calm.until && calm.until < date)) calm.until = date;
+      if (
+        quietPeriod &&
+        date &&
+        date > quietPeriod.from &&
+        !(quietPeriod.until && quietPeriod.until < date)
+      )
+        quietPeriod.until = date;
     }
   }
 
@@ -213,7 +223,7 @@ export class Members {
 
   private enter(member: Member): void {
     this.byName.set(member.member, member);
-    this.doubt(member);
+    this.markForCheck(member);
     if (!member.credential) return;
     const filter = unwrap(parseFilter(member.credential.filter));
     const key = filterKey(filter);

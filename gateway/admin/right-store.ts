@@ -92,7 +92,7 @@ export async function requireRightStore(
       verdict = await look();
     }
     if (verdict !== 'wrong') return;
-    store.doubt();
+    store.markForeign();
     log.error(complaint);
   });
 }

@@ -26,7 +26,7 @@ export function hashingStorage(folder: string): StorageEngine {
         }
         const sha256 = hash.digest('hex');
         const part: Partial<SpooledPart> = {
-          spooled: { path, sha256, bytes: file.bytesWritten, isSealed: true },
+          spooled: { path, sha256, bytes: file.bytesWritten, isImmutable: true },
         };
         done(null, part);
       });

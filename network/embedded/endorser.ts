@@ -3,13 +3,40 @@ import type { BulkCalls, Host } from '../../chaincode/runtime/host';
 import { byChannel, type Channel, CHANNELS, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { LedgerError } from '../ledger';
 import type { Endorsed, Proposal } from './block';
-import { CallGraph } from './call-graph';
 import type { CommitLock } from './commit-lock';
 import { type Answer, type Dispatch, dispatcher } from './dispatch';
 import { EMBEDDED_MSP_ID } from './identities';
 import { type Reads, Simulation } from './simulation';
 import type { Store } from './store';
 import { createBulkCalls, createClientIdentity, createStub, type Stub } from './stub';
+
+/**
+ * Which chaincodes have called which. A peer holds a channel's read lock through each call, so a
+ * cycle deadlocks it even when different transactions make up the cycle. This refuses the call that
+ * would close one, whether or not the others are still running.
+ */
+class CallGraph {
+  private readonly callees = byChannel(() => new Set<Channel>());
+
+  add(caller: Channel, callee: Channel): void {
+    if (this.callees[caller].has(callee)) return;
+    const back = this.path(callee, caller);
+    if (back) {
+      const cycle = [caller, ...back].join(' -> ');
+      throw new Error(`Chaincode calls form a cycle, which would hang a peer: ${cycle}`);
+    }
+    this.callees[caller].add(callee);
+  }
+
+  private path(from: Channel, to: Channel): Channel[] | undefined {
+    if (from === to) return [to];
+    for (const next of this.callees[from]) {
+      const rest = this.path(next, to);
+      if (rest) return [from, ...rest];
+    }
+    return undefined;
+  }
+}
 
 export type Contracts = Readonly<Record<Channel, new (host: Host) => Contract>>;
 

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { byChannel, type Channel } from '../../protocol/channels';
 import type { EventPosition, LedgerEvent } from '../ledger';
 import { decodeEvent } from './block';
@@ -56,7 +56,7 @@ export class EventStreams {
       const last = rows[PAGE_EVENTS - 1];
       cursor = last ? [last[0], last[1] + 1] : [lastBlock + 1, 0];
       // A long replay must not keep the process from its other work.
-      if (last) await nextTurn();
+      if (last) await yieldToEventLoop();
     }
   }
 

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import {
   endings,
   gate,
@@ -24,7 +24,7 @@ async function race(opened: Awaited<ReturnType<typeof open>>, first: Script, sec
       await firstEndorsed.opened;
     }),
   );
-  await nextTurn();
+  await yieldToEventLoop();
   firstEndorsed.open();
   return ending;
 }
@@ -139,11 +139,11 @@ test('no update is lost when simulations of any length overlap', async () => {
   const workers = Array.from({ length: 6 }, async (_, worker) => {
     let commits = 0;
     for (let attempt = 0; attempt < 20; attempt++) {
-      for (let turn = 0; turn < (worker * attempt) % 4; turn++) await nextTurn();
+      for (let turn = 0; turn < (worker * attempt) % 4; turn++) await yieldToEventLoop();
       const [ending] = await endings(
         submit(async (stub) => {
           const count = Number(await read(stub, 'n'));
-          for (let turn = 0; turn < (worker + attempt) % 3; turn++) await nextTurn();
+          for (let turn = 0; turn < (worker + attempt) % 3; turn++) await yieldToEventLoop();
           await write(stub, 'n', String(count + 1));
         }),
       );

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { randomBytes } from 'node:crypto';
 import { byChannel, type Channel } from '../../protocol/channels';
 import { type Commit, type Ledger, LedgerError } from '../ledger';
@@ -51,7 +51,7 @@ export class Peer {
 
   private async evaluate(channel: Channel, proposal: Proposal): Promise<string> {
     // A query does no I/O, so a caller's loop of them would keep everything else waiting.
-    await nextTurn();
+    await yieldToEventLoop();
     const endorsed = await this.locks[channel].share(() =>
       this.endorser.endorse(channel, proposal),
     );

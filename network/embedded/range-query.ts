@@ -9,12 +9,12 @@ type StateIterator = Awaited<RangeQuery>;
 type Step = Awaited<ReturnType<StateIterator['next']>>;
 
 /** Runs a stub call at once, and gives its result or its error as a promise. */
-export function promised<T>(call: () => T): Promise<T> {
+export function asPromise<T>(call: () => T): Promise<T> {
   return new Promise((resolve) => resolve(call()));
 }
 
 export function rangeQuery(simulation: Simulation, range: () => KeyRange): RangeQuery {
-  const iterator = promised(() => iterate(simulation.scan(range())));
+  const iterator = asPromise(() => iterate(simulation.scan(range())));
   return iterable(iterator, (resolved) => resolved);
 }
 
@@ -24,7 +24,7 @@ export function pageQuery(
   pageSize: number,
   bookmark = '',
 ): PageQuery {
-  const response = promised(() => {
+  const response = asPromise(() => {
     const { start, end } = range();
     // A peer takes this for an ordinary range read.
     if (!pageSize && !bookmark) {
@@ -57,8 +57,8 @@ function iterate(messages: Iterator<Entry[], unknown>): StateIterator {
     return { done: false, value: { key: key.toString(), value } as Step['value'] };
   };
   return {
-    next: () => promised(next),
-    close: () => promised(() => void messages.return?.()),
+    next: () => asPromise(next),
+    close: () => asPromise(() => void messages.return?.()),
   };
 }
 

@@ -4,7 +4,7 @@ import type { Proposal } from './block';
 import { CERTIFICATES, type Creator, EMBEDDED_MSP_ID } from './identities';
 import { compositeRange, createCompositeKey, simpleRange, splitCompositeKey } from './keys';
 import { PEER_LIMITS } from './peer-limits';
-import { pageQuery, promised, rangeQuery } from './range-query';
+import { pageQuery, asPromise, rangeQuery } from './range-query';
 import type { Simulation } from './simulation';
 
 export type Stub = Context['stub'];
@@ -68,9 +68,9 @@ export function createStub(
     getMspID: () => EMBEDDED_MSP_ID,
     getCreator: () => ({ mspid: EMBEDDED_MSP_ID, idBytes: certificateOf(creator) }),
 
-    getState: (key) => promised(() => simulation.get([key])[0] as Buffer),
-    putState: (key, value) => promised(() => simulation.put([[key, value]])),
-    deleteState: (key) => promised(() => simulation.put([[key, Buffer.alloc(0)]])),
+    getState: (key) => asPromise(() => simulation.get([key])[0] as Buffer),
+    putState: (key, value) => asPromise(() => simulation.put([[key, value]])),
+    deleteState: (key) => asPromise(() => simulation.put([[key, Buffer.alloc(0)]])),
 
     getStateByRange: (start, end) => rangeQuery(simulation, () => simpleRange(start, end)),
     getStateByRangeWithPagination: (start, end, pageSize, bookmark) =>
@@ -99,8 +99,8 @@ export function createBulkCalls(simulation: Simulation): BulkCalls {
   };
   return {
     maxKeys,
-    getStates: (keys) => promised(() => simulation.get(withinLimit(keys))),
-    putStates: (writes) => promised(() => simulation.put(withinLimit(writes))),
+    getStates: (keys) => asPromise(() => simulation.get(withinLimit(keys))),
+    putStates: (writes) => asPromise(() => simulation.put(withinLimit(writes))),
   };
 }
 

@@ -8,17 +8,16 @@ import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
 import { Books } from './books';
 import { checkAccounts } from './check-accounts';
 import { checkAssets } from './check-assets';
-import { checkHoldings } from './check-holdings';
 import { checkMints } from './check-mints';
 import { checkMoney } from './check-money';
 import { checkOriginals, type InspectOriginal } from './check-originals';
-import { checkReceipts } from './check-receipts';
+import { checkHoldings, checkReceipts } from './check-receipts';
 import { Comparison, type EarlierReport } from './earlier-report';
-import { fail, failIfDifferent, locate, Wrong } from './finding';
+import { fail, failIfDifferent, locate, FindingError } from './finding';
 import { type Replay, replayChannel } from './replay-channel';
 import { Replayed } from './replayed';
 import type { AuditReport, ChannelReport, Counts, ReplayCounts, SoundReport } from './report';
-import { Scratch } from './scratch';
+import { ScratchDatabase } from './scratch-database';
 import type { Source } from './source';
 import { upgradeCopy } from './upgrade-copy';
 import { Histories } from './views';
@@ -33,12 +32,12 @@ export interface AuditOptions {
 
 /** Closes the source. @throws SetupError if the ledger cannot be read, which is not a finding. */
 export async function audit(source: Source, options: AuditOptions = {}): Promise<AuditReport> {
-  let scratch: Scratch | undefined;
+  let scratch: ScratchDatabase | undefined;
   try {
-    scratch = new Scratch();
+    scratch = new ScratchDatabase();
     return await auditInto(new Replayed(scratch), source, options);
   } catch (error) {
-    if (error instanceof Wrong) return { ok: false, finding: error.finding };
+    if (error instanceof FindingError) return { ok: false, finding: error.finding };
     throw error;
   } finally {
     scratch?.close();

@@ -1,8 +1,16 @@
 import { pastTerms, settings } from '../../chaincode/admin/tables';
 import { keys } from '../../chaincode/clients/tables';
-import { offers, versions } from '../../chaincode/photos/tables';
+import { killCount, kills, offers, versions } from '../../chaincode/photos/tables';
+import { lastPart } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
-import { holdings, receipts, sales, termsTexts } from '../../chaincode/trades/tables';
+import {
+  holdings,
+  purchases,
+  receipts,
+  refundedKills,
+  sales,
+  termsTexts,
+} from '../../chaincode/trades/tables';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import { fieldFault, orderFault, orderIn, signatureFault } from '../../protocol/signed-order';
 import type { ReceiptFault } from '../../protocol/signed-order';
@@ -11,7 +19,7 @@ import type { Books } from './books';
 import { fail, failIfDifferent, locate } from './finding';
 import type { Replayed } from './replayed';
 import type { Check } from './report';
-import { checkForm, checkKey, named } from './stored';
+import { checkForm, checkKey, counter, keyPart, named } from './stored';
 import { Tally } from './tally';
 
 type Sale = Omit<Receipt, 'status'> & { refunded?: true };
@@ -105,4 +113,42 @@ function checkOffer(replayed: Replayed, sale: Sale): void {
       : named('receipt', replayed, pastTerms.at(version));
   const terms = { version, ...grants[sale.licence], ...conditions };
   failIfDifferent('receipt', 'The terms are not those that were on offer.', terms, sale.terms);
+}
+
+/** A holding is what lets its customer download, so each must rest on a receipt. */
+export async function checkHoldings(replayed: Replayed): Promise<void> {
+  await replayed.each('receipt', holdings, (holding, key) => {
+    const receipt = named('receipt', replayed, receipts.at(holding.receipt));
+    const { asset, customer, licence, expiresAt, refunded } = receipt;
+    checkKey('receipt', holdings.at(asset, customer, licence), key);
+    const due = { ...holding, expiresAt, refunded };
+    failIfDifferent('receipt', 'A licence is held on other terms than its receipt.', due, holding);
+  });
+
+  await replayed.each('receipt', purchases, (id, key) => {
+    const { customer } = named('receipt', replayed, receipts.at(id));
+    failIfDifferent('receipt', "A receipt is among another's.", customer, keyPart(key, 0));
+  });
+  await checkRefunds(replayed);
+}
+
+async function checkRefunds(replayed: Replayed): Promise<void> {
+  const through = counter('receipt', replayed, refundedKills.at());
+  const killed = counter('asset', replayed, killCount.at());
+  if (through > killed) {
+    const place = replayed.placeOf(refundedKills.at());
+    const problem = 'More kills have been refunded than were made.';
+    fail('receipt', problem, { ...place, expected: killed, found: through });
+  }
+  await replayed.each('receipt', kills, async ({ asset, at }, killKey) => {
+    if (Number(lastPart(killKey)) > through) return;
+    const { start, end } = holdings.range([asset]);
+    for await (const [key] of replayed.rows('trades', start, end)) {
+      const ref = { table: holdings, key };
+      const { refunded, expiresAt } = named('receipt', replayed, ref);
+      if (refunded || (expiresAt !== null && expiresAt <= at)) continue;
+      const place = { ...replayed.placeOf(ref), account: keyPart(key, 1) };
+      fail('receipt', "A kill's refunds have ended, and this licence got none.", place);
+    }
+  });
 }

@@ -21,7 +21,7 @@ import {
 import { byChannel } from '../../protocol/channels';
 import { Count } from '../../protocol/scalars';
 import { difference, fail, valueOf } from './finding';
-import type { Scene } from './replay-context';
+import type { ReplayInput } from './replay-context';
 
 const WRITTEN_ONCE: readonly Table<unknown>[] = [
   ...Object.values(pipelineTables).flatMap((own) => [own.market, own.outcomes, own.denials]),
@@ -45,7 +45,7 @@ const PRESENT_RULES = byChannel((channel): WriteRules => {
 
 /** What must hold of every write but an upgrade's, whatever the chaincode's rules would allow. */
 export function checkWrites(
-  { channel, transaction, replayed }: Scene,
+  { channel, transaction, replayed }: ReplayInput,
   { once, purses }: WriteRules = PRESENT_RULES[channel],
 ): void {
   for (const [key, json] of transaction.writes) {

@@ -9,7 +9,7 @@ import { keyId } from '../../protocol/signing';
 import { checkWrites, type WriteRules } from './check-writes';
 import { fail, valueOf } from './finding';
 import { itemsAndAnswers } from './replay-batch';
-import type { Scene } from './replay-context';
+import type { ReplayInput } from './replay-context';
 import { isAccepted } from './wording';
 
 const ownOnce = (...names: string[]): string[] => ['market', 'outcome', 'denial', ...names];
@@ -36,13 +36,13 @@ const Envelope = z.object({
 const KeyHolder = z.object({ publicKey: PublicKey });
 
 /** What can be checked of a transaction without the rules that it ran under. A batch has `network`. */
-export function checkEarlierTransaction(scene: Scene, network: string | undefined): void {
-  checkWrites(scene, FORMAT_1[scene.channel]);
-  const signed = network === undefined ? [] : signedRequests(scene, network);
-  const { outcomes, denials } = pipelineTables[scene.channel];
+export function checkEarlierTransaction(input: ReplayInput, network: string | undefined): void {
+  checkWrites(input, FORMAT_1[input.channel]);
+  const signed = network === undefined ? [] : signedRequests(input, network);
+  const { outcomes, denials } = pipelineTables[input.channel];
   const names = new Set(signed.map(({ account, id }) => outcomes.at(account, id).key));
 
-  for (const key of scene.transaction.writes.keys()) {
+  for (const key of input.transaction.writes.keys()) {
     if (![outcomes.name, denials.name].includes(firstPart(key))) continue;
     const [account = '', id = ''] = partsOf(key);
     if (names.has(outcomes.at(account, id).key)) continue;
@@ -52,11 +52,11 @@ export function checkEarlierTransaction(scene: Scene, network: string | undefine
 }
 
 /** Those of a batch's requests whose signatures hold. No other may have been accepted. */
-function signedRequests(scene: Scene, network: string): z.infer<typeof Envelope>[] {
-  const [items, answers] = itemsAndAnswers(scene.transaction);
+function signedRequests(input: ReplayInput, network: string): z.infer<typeof Envelope>[] {
+  const [items, answers] = itemsAndAnswers(input.transaction);
   return items.flatMap((item, index) => {
     if (typeof item !== 'string') return [];
-    const request = verified(scene, item);
+    const request = verified(input, item);
     if (request?.network === network) return [request];
     if (!isAccepted(answers[index])) return [];
     const problem = 'A request was accepted, but its account did not sign it for this market.';
@@ -64,21 +64,21 @@ function signedRequests(scene: Scene, network: string): z.infer<typeof Envelope>
   });
 }
 
-function verified(scene: Scene, compact: string): z.infer<typeof Envelope> | undefined {
+function verified(input: ReplayInput, compact: string): z.infer<typeof Envelope> | undefined {
   const jws = readJws('hps-request', Envelope, compact);
   if (!jws.ok) return undefined;
   const request = jws.value.payload;
   const holder =
     request.action === 'account.register'
       ? request.input
-      : keyRecord(scene, request.account, jws.value.keyId);
+      : keyRecord(input, request.account, jws.value.keyId);
   const publicKey = KeyHolder.safeParse(holder).data?.publicKey;
   if (publicKey === undefined || keyId(publicKey) !== jws.value.keyId) return undefined;
   return signatureHolds(compact, publicKey) ? request : undefined;
 }
 
 function keyRecord(
-  { channel, transaction, replayed }: Scene,
+  { channel, transaction, replayed }: ReplayInput,
   account: string,
   id: string,
 ): unknown {

@@ -2,7 +2,7 @@ import { canonicalJson } from '../../protocol/hashing';
 import type { Check, Finding, Place } from './report';
 
 /** Ends an audit: whatever follows the first thing that is wrong may only be its consequence. */
-export class Wrong extends Error {
+export class FindingError extends Error {
   override readonly name = 'Wrong';
 
   constructor(readonly finding: Finding) {
@@ -13,14 +13,14 @@ export class Wrong extends Error {
 type Details = Omit<Finding, 'check' | 'problem'>;
 
 export function fail(check: Check, problem: string, details: Details = {}): never {
-  throw new Wrong({ check, problem, ...details });
+  throw new FindingError({ check, problem, ...details });
 }
 
 /** Adds to a finding where it was made. What it already says of that stands. */
 export function locate(error: unknown, place: Place): unknown {
-  if (!(error instanceof Wrong)) return error;
+  if (!(error instanceof FindingError)) return error;
   const { check, problem, ...details } = error.finding;
-  return new Wrong({ check, problem, ...place, ...details });
+  return new FindingError({ check, problem, ...place, ...details });
 }
 
 export type Difference = Pick<Finding, 'field' | 'expected' | 'found'>;

@@ -64,7 +64,7 @@ export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Pro
     done.writtenBytes = trial.writtenBytes;
     books.counts[typeof item === 'string' ? 'requests' : 'steps'] += 1;
     if (isAccepted(recorded)) noteIfStale(batch, index + 1, view, books.staleReads);
-    await replayed.scratch.breathe();
+    await replayed.scratch.yieldSometimes();
   }
   return done;
 }
@@ -83,7 +83,7 @@ async function explain(
     const trial = await tryItem(batch, item, done, view);
     if (!difference(withoutWording(trial.answer), found)) return [trial, view];
     if (likeliest === undefined || likeliest === 'behind') likeliest = trial.answer;
-    await batch.replayed.scratch.breathe();
+    await batch.replayed.scratch.yieldSometimes();
   }
   return blame(batch, item, likeliest, recorded);
 }

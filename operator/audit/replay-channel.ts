@@ -1,7 +1,7 @@
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import type { Channel } from '../../protocol/channels';
 import { extendChain } from './chain';
-import { difference, fail, failIfDifferent, locate, valueOf, Wrong } from './finding';
+import { difference, fail, failIfDifferent, locate, valueOf, FindingError } from './finding';
 import type { Bookkeeping } from './replay-batch';
 import { functionOf, replayTransaction } from './replay-transaction';
 import type { Replayed } from './replayed';
@@ -36,11 +36,11 @@ export async function replayChannel(replay: Replay, channel: Channel): Promise<C
 
     for (const transaction of valid) {
       const channelName = source.names[channel].channel;
-      const scene = { channel, channelName, block: block.number, transaction, replayed };
+      const input = { channel, channelName, block: block.number, transaction, replayed };
       const { mspId } = transaction.creator;
       if (transaction.writes.size > 0) replay.operatorMspId ??= mspId;
       const opens = transaction.writes.has(marketKey) && !replayed.json(channel, marketKey);
-      const how = await replayTransaction(scene, replay.operatorMspId ?? mspId, replay).catch(
+      const how = await replayTransaction(input, replay.operatorMspId ?? mspId, replay).catch(
         (error: unknown) => {
           throw locate(error, { block: block.number, transaction: transaction.id });
         },
@@ -55,7 +55,7 @@ export async function replayChannel(replay: Replay, channel: Channel): Promise<C
       }
       if (opens) origin = await originOf(replayed, channel);
     }
-    await replayed.scratch.breathe();
+    await replayed.scratch.yieldSometimes();
   }
   const problem = 'The blocks do not end where the ledger says that it ends.';
   failIfDifferent('chain', problem, source.heads[channel], head, { block: head.block });
@@ -71,7 +71,7 @@ function opened(block: RecordedBlock): ReturnType<RecordedBlock['open']> {
   try {
     return block.open();
   } catch (error) {
-    if (error instanceof Wrong) throw locate(error, place);
+    if (error instanceof FindingError) throw locate(error, place);
     return fail('chain', `The block cannot be decoded: ${(error as Error).message}`, place);
   }
 }

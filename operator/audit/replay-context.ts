@@ -5,7 +5,7 @@ import type { RecordedTransaction } from './source';
 import type { View } from './views';
 
 /** One recorded transaction, and the state just before it. */
-export interface Scene {
+export interface ReplayInput {
   channel: Channel;
   /** What the ledger calls the channel. */
   channelName: string;
@@ -35,7 +35,7 @@ export function stateCalls(
 
 /** What the rules get in place of a peer. Their writes are collected in `writes`, and not made. */
 export function replayContext(
-  { channel, channelName, transaction, replayed }: Scene,
+  { channel, channelName, transaction, replayed }: ReplayInput,
   writes: Map<string, string | undefined>,
   view?: View,
 ): Context {

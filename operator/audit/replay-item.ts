@@ -6,7 +6,7 @@ import type { Ref } from '../../chaincode/runtime/table';
 import type { Fact } from '../../protocol/batch';
 import { type Channel, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { valueOf } from './finding';
-import { isRuleError, replayContext, type Scene } from './replay-context';
+import { isRuleError, replayContext, type ReplayInput } from './replay-context';
 import type { Writes } from './source';
 import type { View } from './views';
 
@@ -51,7 +51,7 @@ class ItemState extends State {
   }
 }
 
-export interface Batch extends Scene {
+export interface Batch extends ReplayInput {
   definition: AnyDefinition;
   network: string;
 }

@@ -17,7 +17,7 @@ import { checkWrites } from './check-writes';
 import { checkEarlierTransaction } from './earlier-format';
 import { difference, fail, failIfDifferent, valueOf } from './finding';
 import { type Bookkeeping, replayBatch } from './replay-batch';
-import { isRuleError, replayContext, type Scene } from './replay-context';
+import { isRuleError, replayContext, type ReplayInput } from './replay-context';
 import type { RecordedTransaction, Writes } from './source';
 import { withoutWording } from './wording';
 
@@ -28,25 +28,25 @@ export const DEFINITIONS: Record<Channel, AnyDefinition> = { clients, admin, pho
  * earlier format cannot be run again, and is `taken` once it has passed the checks that need no rules.
  */
 export async function replayTransaction(
-  scene: Scene,
+  input: ReplayInput,
   operatorMspId: string,
   books: Bookkeeping,
 ): Promise<'replayed' | 'taken'> {
-  const { channel, block, transaction, replayed } = scene;
+  const { channel, block, transaction, replayed } = input;
   const { id, timeMs, writes } = transaction;
   const market = replayed.get(pipelineTables[channel].market.at());
   const name = functionOf(transaction);
-  const isTaken = isOfEarlierFormat(scene, name, market);
+  const isTaken = isOfEarlierFormat(input, name, market);
   let made: Writes | undefined;
 
   if (isTaken) {
-    const network = name === 'Apply' ? marketForBatch(scene, market).network : undefined;
-    checkEarlierTransaction(scene, network);
+    const network = name === 'Apply' ? marketForBatch(input, market).network : undefined;
+    checkEarlierTransaction(input, network);
   } else {
     // A migration may replace any row, but the replay holds it to exactly those that it does.
-    if (name !== 'Upgrade') checkWrites(scene);
-    if (name === 'Apply') made = await replayApply(scene, marketForBatch(scene, market), books);
-    else compareWrites(await replayOperation(scene, name, operatorMspId), writes);
+    if (name !== 'Upgrade') checkWrites(input);
+    if (name === 'Apply') made = await replayApply(input, marketForBatch(input, market), books);
+    else compareWrites(await replayOperation(input, name, operatorMspId), writes);
   }
   for (const [key, json] of writes) {
     // A batch has made its writes as it went, though perhaps with a refusal in other words.
@@ -67,7 +67,7 @@ export function functionOf({ name }: RecordedTransaction): string {
  * may write it again, so no later transaction can escape the replay by lowering it.
  */
 function isOfEarlierFormat(
-  { channel, transaction }: Scene,
+  { channel, transaction }: ReplayInput,
   name: string,
   market: MarketRecord | undefined,
 ): boolean {
@@ -81,7 +81,10 @@ function isOfEarlierFormat(
   return typeof format === 'number' && format >= OLDEST_FORMAT && format < STATE_FORMAT;
 }
 
-function marketForBatch({ transaction }: Scene, market: MarketRecord | undefined): MarketRecord {
+function marketForBatch(
+  { transaction }: ReplayInput,
+  market: MarketRecord | undefined,
+): MarketRecord {
   if (!market) fail('replay', 'A batch was applied before the market was opened.');
   if (market.upgrading) fail('replay', 'A batch was applied while the market was being upgraded.');
   const { submitters } = market;
@@ -94,12 +97,12 @@ function marketForBatch({ transaction }: Scene, market: MarketRecord | undefined
 }
 
 async function replayApply(
-  scene: Scene,
+  input: ReplayInput,
   { network }: MarketRecord,
   books: Bookkeeping,
 ): Promise<Writes> {
-  const { channel, transaction } = scene;
-  const batch = { ...scene, definition: DEFINITIONS[channel], network };
+  const { channel, transaction } = input;
+  const batch = { ...input, definition: DEFINITIONS[channel], network };
   const { writes, facts } = await replayBatch(batch, books);
   compareWrites(writes, transaction.writes);
   compareEvent(facts.length > 0 ? { v: 1, facts } : undefined, transaction);
@@ -112,25 +115,29 @@ function compareEvent(expected: unknown, { event }: RecordedTransaction): void {
 }
 
 /** Any other function is a query, which may be submitted too, and writes nothing. */
-async function replayOperation(scene: Scene, name: string, operatorMspId: string): Promise<Writes> {
+async function replayOperation(
+  input: ReplayInput,
+  name: string,
+  operatorMspId: string,
+): Promise<Writes> {
   const writes = new Map<string, string | undefined>();
-  const ctx = replayContext(scene, writes);
+  const ctx = replayContext(input, writes);
   let event: string | undefined;
   ctx.stub.setEvent = (_name, payload) => void (event = payload.toString());
-  const runtime = new Runtime(DEFINITIONS[scene.channel], { operatorMspId });
-  const [argument = ''] = scene.transaction.args;
+  const runtime = new Runtime(DEFINITIONS[input.channel], { operatorMspId });
+  const [argument = ''] = input.transaction.args;
   try {
     if (name === 'Init') await runtime.init(ctx, argument);
     if (name === 'Import') await runtime.import(ctx, argument);
     if (name === 'Upgrade') await runtime.upgrade(ctx, argument);
-    if (name === 'Skip' && scene.channel === 'photos') {
+    if (name === 'Skip' && input.channel === 'photos') {
       await runtime.operate(ctx, name, skip, argument);
     }
   } catch (error) {
     if (!isRuleError(error)) throw error;
     fail('replay', `The rules refuse this ${name}: ${(error as Error).message}`);
   }
-  compareEvent(valueOf(event), scene.transaction);
+  compareEvent(valueOf(event), input.transaction);
   return writes;
 }
 

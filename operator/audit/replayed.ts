@@ -5,7 +5,7 @@ import { type Channel, READS_FROM } from '../../protocol/channels';
 import { canonicalJson } from '../../protocol/hashing';
 import { fail, locate, valueOf } from './finding';
 import type { Check, Place } from './report';
-import type { Scratch } from './scratch';
+import type { ScratchDatabase } from './scratch-database';
 
 const SCHEMA = `
   CREATE TABLE state (
@@ -35,7 +35,7 @@ export interface PastValue {
 
 /** The state that the blocks give, built up as they are read. */
 export class Replayed {
-  constructor(readonly scratch: Scratch) {
+  constructor(readonly scratch: ScratchDatabase) {
     scratch.define(SCHEMA);
   }
 
@@ -91,7 +91,7 @@ export class Replayed {
       const rows = this.scratch.all(sql, channel, from, before) as [Buffer, Buffer][];
       for (const [key, value] of rows) {
         yield [key.toString(), value.toString()];
-        await this.scratch.breathe();
+        await this.scratch.yieldSometimes();
       }
       const [last] = rows[ROWS_PER_READ - 1] ?? [];
       if (!last) return;

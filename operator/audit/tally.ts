@@ -1,4 +1,4 @@
-import type { Scratch } from './scratch';
+import type { ScratchDatabase } from './scratch-database';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS tally (
@@ -20,7 +20,7 @@ export interface Imbalance {
 /** Two sums for each name, which are reached in different ways and must come out equal. */
 export class Tally {
   constructor(
-    private readonly scratch: Scratch,
+    private readonly scratch: ScratchDatabase,
     private readonly book: string,
   ) {
     scratch.define(SCHEMA);

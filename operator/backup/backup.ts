@@ -10,12 +10,12 @@ import { shortId } from '../../protocol/hashing';
 import { SetupError } from '../../protocol/setup-error';
 import { hasMoved } from '../../gateway/data-folder';
 import type { Stores } from '../../store';
-import { copyAdminToken, putInPlace, withScratch } from '../copy/folders';
+import { copyAdminToken, putInPlace, withScratch } from '../transfer/folders';
 import { readManifest, snapshotName, writeManifest } from './manifest';
-import { checkOriginals, type Originals } from '../copy/originals';
-import { withLedgerOf } from '../copy/source-ledger';
-import { StoreCopy } from '../copy/store-copy';
-import { existingStoresOf, type MarketPlace, withStores } from '../copy/stores';
+import { checkOriginals, type Originals } from '../transfer/originals';
+import { withLedgerOf } from '../transfer/source-ledger';
+import { StoreCopy } from '../transfer/store-copy';
+import { existingStoresOf, type MarketPlace, withStores } from '../transfer/stores';
 
 export interface BackupOptions extends MarketPlace {
   to: string;

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { openEmbeddedLedger } from '../../network/embedded';
 import { LedgerFile, ledgerFileIn } from '../../network/embedded/ledger-file';
 import { networkIdOf, upgradeMarket } from '../../network/market';
-import { skipLostCursors } from '../../network/market/skip';
+import { skipLostCursors } from '../../network/market/skip-lost-cursors';
 import { SetupError } from '../../protocol/setup-error';
 import {
   claimDataFolder,
@@ -13,11 +13,11 @@ import {
   markAsRestoring,
 } from '../../gateway/data-folder';
 import { hashFile } from '../../support/file-chunks';
-import { copyAdminToken, putInPlace, withScratch } from '../copy/folders';
+import { copyAdminToken, putInPlace, withScratch } from '../transfer/folders';
 import { type Manifest, readManifest, snapshotName } from './manifest';
-import { checkOriginals, type Originals } from '../copy/originals';
-import { isEmpty, StoreCopy } from '../copy/store-copy';
-import { type MarketPlace, storesOf, withStores } from '../copy/stores';
+import { checkOriginals, type Originals } from '../transfer/originals';
+import { isEmpty, StoreCopy } from '../transfer/store-copy';
+import { type MarketPlace, storesOf, withStores } from '../transfer/stores';
 
 export interface RestoreOptions extends MarketPlace {
   from: string;

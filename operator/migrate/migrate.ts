@@ -7,11 +7,11 @@ import { type Channel, CHANNELS } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
 import { hasMoved, lockDataFolder, markAsMoved, MOVED_MARK } from '../../gateway/data-folder';
 import type { Stores } from '../../store';
-import { withScratch } from '../copy/folders';
-import { checkOriginals, type Originals } from '../copy/originals';
-import { withLedgerOf } from '../copy/source-ledger';
-import { readBlob, StoreCopy } from '../copy/store-copy';
-import { existingStoresOf, type MarketPlace, withStores } from '../copy/stores';
+import { withScratch } from '../transfer/folders';
+import { checkOriginals, type Originals } from '../transfer/originals';
+import { withLedgerOf } from '../transfer/source-ledger';
+import { readBlob, StoreCopy } from '../transfer/store-copy';
+import { existingStoresOf, type MarketPlace, withStores } from '../transfer/stores';
 
 export interface MigrateOptions extends MarketPlace {
   /** Without it, the files stay in the store where they are. */

@@ -1,5 +1,5 @@
 import { audit } from '../../operator/audit';
-import { skipLostCursors } from '../../network/market/skip';
+import { skipLostCursors } from '../../network/market/skip-lost-cursors';
 import { LIMITS } from '../../protocol/limits';
 import { hashTerms, offerOf, termsFor } from '../../protocol/trade';
 import { codeOf, orderFor, publication, TestMarket } from '../conformance/market';

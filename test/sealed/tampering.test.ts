@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'no
 import { basename, join } from 'node:path';
 import type { OwnFeed, SealedReadOptions } from '../../client';
 import { listen, nothingHere } from '../../support/http-server';
-import { Shelf } from '../../client/sealed/shelf';
+import { LocalCache } from '../../client/sealed/local-cache';
 import { uint32 } from '../../confidential/bytes';
 import { filesIn, useGateway } from '../http/fixture';
 import {
@@ -32,10 +32,10 @@ let ofAnotherFeed: Entries;
 let originals: string[];
 
 async function entriesOf({ folder }: Device, { id }: OwnFeed): Promise<Entries> {
-  const shelf = (await Shelf.all(folder)).find((held) => held.id === id)!;
+  const cache = (await LocalCache.all(folder)).find((held) => held.id === id)!;
   const entries = [1, 2, 3, 4].map(async (sequence) => {
-    const { bytes, body } = (await shelf.header(sequence))!;
-    const file = body ? readFileSync(shelf.bodies.pathOf(body)) : Buffer.alloc(0);
+    const { bytes, body } = (await cache.header(sequence))!;
+    const file = body ? readFileSync(cache.bodies.pathOf(body)) : Buffer.alloc(0);
     return { sequence, header: bytes, body: file };
   });
   return (await Promise.all(entries)) as Entries;
@@ -210,7 +210,7 @@ test.each<[string, () => Buffer, RegExp]>([
   expect(savedBy(reader)).toEqual([]);
 });
 
-test('a ciphertext that has rotted on the shelf is refused, and then fetched again', async () => {
+test('a ciphertext that has rotted in the cache is refused, and then fetched again', async () => {
   const reader = await unread();
   await reader.read(feed);
   for (const path of filesIn(join(reader.folder, 'feeds', feed.id, 'bodies'))) {
@@ -224,11 +224,11 @@ test('a ciphertext that has rotted on the shelf is refused, and then fetched aga
 test.each([
   ['reading', (reader: Device) => reader.read(feed, { restart: true })],
   ['mirroring', (reader: Device) => all(reader.sealed.mirror(feed.title))],
-])('a header that has rotted on the shelf is replaced by %s it again', async (_, fetchAgain) => {
+])('a header that has rotted in the cache is replaced by %s it again', async (_, fetchAgain) => {
   const reader = await unread();
   await reader.read(feed);
-  const [shelf] = await Shelf.all(reader.folder);
-  writeFileSync(shelf!.headerPath(3), flipped(genuine[2].header, 40));
+  const [cache] = await LocalCache.all(reader.folder);
+  writeFileSync(cache!.headerPath(3), flipped(genuine[2].header, 40));
   await fetchAgain(reader);
   const path = people.freshPath();
   await reader.sealed.pack(feed.title, path);

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
-import type { ListedMint } from '../../protocol/http/replies';
+import { type ListedMint, type Page } from '../../protocol/http/replies';
+import { type Status } from '../../protocol/http/status';
 import { LIMITS } from '../../protocol/limits';
 import { useLoad } from '../api/hooks';
-import { withQuery } from '../api/read';
+import { get, withQuery } from '../api/read';
+import { Refusal } from '../api/refusal';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field } from '../ui/form';
@@ -13,8 +15,33 @@ import { type Column, Table } from '../ui/table';
 import { Badge, Card, View } from '../ui/view';
 import { AccountLink } from './account-link';
 import { MintForm } from './mint-form';
-import { type MintPage, MINTS_PER_PAGE, mintsThrough, mintWith } from './mint-page';
 import { SearchBox, useParameter } from './search-box';
+
+const MINTS_PER_PAGE = 25;
+
+interface MintPage {
+  /** Newest first. */
+  mints: ListedMint[];
+  /** The numbers that it spans, and the market's latest. Absent from a look-up. */
+  span?: { first: number; last: number; latest: number };
+}
+
+type Listed = Page<ListedMint, number>;
+
+async function mintWith(reference: string): Promise<MintPage> {
+  return { mints: (await get<Listed>('/v1/mints', { reference })).items };
+}
+
+/** The API lists oldest first, but mints are numbered with no gap, so any page is one call away. */
+async function mintsThrough(through: number): Promise<MintPage> {
+  const { mints: latest } = await get<Status>('/v1/status');
+  if (latest === null) throw new Refusal('unavailable', 'The ledger of mints is not answering.');
+  const last = Math.min(through, latest);
+  if (last === 0) return { mints: [] };
+  const after = Math.max(0, last - MINTS_PER_PAGE);
+  const { items } = await get<Listed>('/v1/mints', { after, limit: last - after });
+  return { mints: items.toReversed(), span: { first: after + 1, last, latest } };
+}
 
 export function MintsView(): VNode {
   const reference = useParameter('reference');

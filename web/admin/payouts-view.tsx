@@ -2,15 +2,18 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Debt, Payout, PayoutStatus } from '../../protocol/accounting';
-import { usePaged } from '../api/hooks';
-import { capitalised, number, time } from '../ui/format';
+import { type Wallet } from '../../protocol/http/replies';
+import { useGet, usePaged } from '../api/hooks';
+import { write } from '../api/write';
+import { DialogButton } from '../ui/dialog';
+import { Field, type Values } from '../ui/form';
+import { capitalised, coins, number, time } from '../ui/format';
 import { useRefresh } from '../ui/refresh';
-import { Empty } from '../ui/states';
+import { Empty, Loaded, toast } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
 import { Card, View } from '../ui/view';
-import { AccountLink } from './account-link';
+import { AccountLink, FEE_ACCOUNT } from './account-link';
 import { DebtsCard } from './debts-card';
-import { FeePayout } from './fee-payout';
 import { useParameter } from './search-box';
 import { SettleDialog, type Settlement } from './settle-dialog';
 
@@ -101,5 +104,30 @@ export function PayoutsView(): VNode {
         />
       )}
     </View>
+  );
+}
+
+function FeePayout({ onDone }: { onDone: () => void }): VNode {
+  async function ask(form: Values): Promise<void> {
+    const body = { amount: form.whole('amount'), account: FEE_ACCOUNT };
+    const { amount, status } = await write<Payout>('POST', '/v1/payouts', body);
+    toast(`The payout of ${coins(amount)} in fees is ${status}.`);
+    onDone();
+  }
+  return (
+    <DialogButton label="Pay out fees" title="Pay out fees" submit="Ask for payout" onSubmit={ask}>
+      <Fees />
+      <Field label="Coins" hint="A later kill takes its fee back from later fees.">
+        <input name="amount" required inputMode="numeric" autocomplete="off" />
+      </Field>
+    </DialogButton>
+  );
+}
+
+function Fees(): VNode {
+  return (
+    <Loaded of={useGet<Wallet>('/v1/wallet', { account: FEE_ACCOUNT })}>
+      {({ balance }) => <p>The market holds {coins(balance)} in fees.</p>}
+    </Loaded>
   );
 }

@@ -19,7 +19,7 @@ const BADGES: Record<EditRight['status'], [Tone, string]> = {
   proposed: ['warn', 'Caption proposed'],
 };
 
-export function isMyTurn({ photographer, status }: EditRight): boolean {
+export function awaitsMyAnswer({ photographer, status }: EditRight): boolean {
   if (photographer !== myAccount().name) return status === 'granted';
   return status === 'asked' || status === 'proposed';
 }

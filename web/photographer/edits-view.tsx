@@ -7,7 +7,7 @@ import { myAccount } from '../api/session';
 import { useRefresh } from '../ui/refresh';
 import { Empty, Loaded } from '../ui/states';
 import { View } from '../ui/view';
-import { EditCard, isMyTurn } from './edit-card';
+import { EditCard, awaitsMyAnswer } from './edit-card';
 
 const CARDS_AT_ONCE = 20;
 
@@ -20,7 +20,9 @@ export function EditsView(): VNode {
   const [places] = useState(() => new Map<string, number>());
   function inOrder(all: EditRight[]): EditRight[] {
     const byUrgency = all.toSorted(
-      (a, b) => Number(isMyTurn(b)) - Number(isMyTurn(a)) || b.updatedAt.localeCompare(a.updatedAt),
+      (a, b) =>
+        Number(awaitsMyAnswer(b)) - Number(awaitsMyAnswer(a)) ||
+        b.updatedAt.localeCompare(a.updatedAt),
     );
     for (const { id } of byUrgency) if (!places.has(id)) places.set(id, places.size);
     return all.toSorted((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));

@@ -7,8 +7,27 @@ import { messageOf, Refusal } from '../api/refusal';
 import { write } from '../api/write';
 import { sendFile } from './send-file';
 import { haveSameTopics, repricedLicences, type Terms } from './terms';
-import { makeThumbnail } from './thumbnail';
 import { takeTurns } from './turns';
+
+const WIDTH_PX = 288;
+
+/**
+ * A small copy of a picture, or `undefined` if this browser cannot decode it. An `img` of the file
+ * itself would keep about 100 MB for each 24-megapixel photo on show.
+ */
+async function makeThumbnail(file: File): Promise<Blob | undefined> {
+  let bitmap: ImageBitmap | undefined;
+  try {
+    bitmap = await createImageBitmap(file, { resizeWidth: WIDTH_PX, resizeQuality: 'medium' });
+    const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
+    canvas.getContext('2d')?.drawImage(bitmap, 0, 0);
+    return await canvas.convertToBlob({ type: 'image/webp' });
+  } catch {
+    return undefined;
+  } finally {
+    bitmap?.close();
+  }
+}
 
 /** A browser allows a gateway six connections, and live feeds and other views need some. */
 const sendInTurn = takeTurns(2);
@@ -26,7 +45,7 @@ export type Stage =
   | { is: 'publishing'; upload: Upload }
   | { is: 'published'; upload: Upload; asset: Asset }
   | { is: 'known'; asset: Asset }
-  | { is: 'twin'; of: string };
+  | { is: 'duplicate'; of: string };
 
 export interface Item {
   id: number;
@@ -47,7 +66,7 @@ let lastId = 0;
 export const isAt = (item: Item, ...stages: Stage['is'][]): boolean =>
   stages.includes(item.stage.value.is);
 
-export const isFinished = (item: Item): boolean => isAt(item, 'published', 'known', 'twin');
+export const isFinished = (item: Item): boolean => isAt(item, 'published', 'known', 'duplicate');
 
 export function canRetry({ stage: { value: stage } }: Item): boolean {
   return stage.is === 'refused' ? stage.canRetry : stage.is === 'ready' && Boolean(stage.error);
@@ -117,8 +136,8 @@ async function store(item: Item): Promise<Stage> {
   // Only a courtesy: publishing finds the same, so a failure here is no reason to send it again.
   const asset = await get<Asset>(`/v1/files/${sha256}`).catch(() => undefined);
   if (asset) return { is: 'known', asset };
-  const twin = queue.value.find((other) => other.sha256 === sha256);
-  if (twin) return { is: 'twin', of: twin.file.name };
+  const duplicate = queue.value.find((other) => other.sha256 === sha256);
+  if (duplicate) return { is: 'duplicate', of: duplicate.file.name };
   item.sha256 = sha256;
   item.caption.value = upload.text.caption ?? '';
   return { is: 'ready', upload };

@@ -14,7 +14,7 @@ const BADGES: Record<Stage['is'], [Tone, string]> = {
   publishing: ['plain', 'Publishing'],
   published: ['good', 'Published'],
   known: ['warn', 'Already published'],
-  twin: ['warn', 'Duplicate'],
+  duplicate: ['warn', 'Duplicate'],
 };
 
 export function UploadRow({ item }: { item: Item }): VNode {
@@ -60,7 +60,7 @@ export function UploadRow({ item }: { item: Item }): VNode {
             text and prices that it had.
           </p>
         )}
-        {stage.is === 'twin' && (
+        {stage.is === 'duplicate' && (
           <p class="muted">
             The same file as <bdi>{stage.of}</bdi>, so it is left out.
           </p>

@@ -102,7 +102,7 @@ function Summary({ retry, toTerms }: { retry: () => Promise<void>; toTerms: () =
     ready: items.filter((item) => isAt(item, 'ready') && !canRetry(item)),
     publishing: items.filter((item) => isAt(item, 'publishing')),
     published: items.filter((item) => isAt(item, 'published')),
-    'left out': items.filter((item) => isAt(item, 'known', 'twin')),
+    'left out': items.filter((item) => isAt(item, 'known', 'duplicate')),
     failed: items.filter((item) => isAt(item, 'refused') || canRetry(item)),
   };
   return (

@@ -1,5 +1,4 @@
 import { Download } from '../ui/download';
-import './asset.css';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { Link, useParams, useSearchParams } from 'wouter-preact';

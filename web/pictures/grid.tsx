@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
-import { coins, nameOf } from '../ui/format';
+import { coins, isEmbargoed, nameOf } from '../ui/format';
 import { Loading, Problem } from '../ui/states';
-import { Badges } from './badges';
+import { Badge } from '../ui/view';
 import type { Listing } from './listing';
 import { Picture } from './picture';
 import { bottomOf, layRows, neighbour, type Row, rowAt } from './rows';
@@ -158,4 +158,18 @@ function useRowsInView(list: ListRef, rows: Row[]): [first: number, end: number]
     return () => listening.abort();
   }, [rows]);
   return range;
+}
+
+/** What a desk must know of an asset before it looks closer. */
+function Badges({ asset }: { asset: Asset }): VNode {
+  const { status, instructions, usageTerms } = asset;
+  if (status === 'killed') return <Badge tone="bad">Killed</Badge>;
+  return (
+    <>
+      {status === 'sold' && <Badge>Sold</Badge>}
+      {status === 'withdrawn' && <Badge>Withdrawn</Badge>}
+      {isEmbargoed(asset) && <Badge tone="warn">Embargo</Badge>}
+      {(instructions ?? usageTerms) !== null && <Badge tone="warn">Restrictions</Badge>}
+    </>
+  );
 }

@@ -1,4 +1,3 @@
-import './pictures.css';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { Link, useLocation, useSearchParams } from 'wouter-preact';

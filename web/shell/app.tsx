@@ -1,32 +1,16 @@
 import type { RefObject, VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { Link, Route, Switch, useLocation } from 'wouter-preact';
-import type { Role } from '../../protocol/account';
 import { AfterResetView } from '../account/password-card';
-import { accountSections } from '../account/sections';
-import { adminSections } from '../admin/sections';
 import { useLoad } from '../api/hooks';
 import { hasLapsed, loadSession, me, myAccount } from '../api/session';
 import { NoticeBanner } from '../customer/notice-banner';
 import { isCutOff, openNotices } from '../customer/notices';
-import { customerSections } from '../customer/sections';
-import { photographerSections } from '../photographer/sections';
-import { pictureSections } from '../pictures/sections';
 import { Empty, Loaded, Problem, Toast } from '../ui/states';
 import { View, viewTitle } from '../ui/view';
-import { Entrance } from './entrance';
+import { LoginView } from './login-view';
 import { Header } from './header';
-import type { Section } from './section';
-
-/** A role's own work comes first. */
-function sectionsFor(role: Role): Section[] {
-  const trade =
-    role === 'customer'
-      ? [...customerSections, ...photographerSections]
-      : [...photographerSections, ...customerSections];
-  const all = [...pictureSections, ...trade, ...adminSections, ...accountSections];
-  return all.filter(({ roles }) => roles?.includes(role) ?? true);
-}
+import { sectionsFor } from './sections';
 
 export function App(): VNode {
   const session = useLoad('session', () => loadSession().then(() => true));
@@ -39,7 +23,7 @@ export function App(): VNode {
   if (me.value) return <Market />;
   return (
     <main class="entrance">
-      <Loaded of={session}>{() => <Entrance />}</Loaded>
+      <Loaded of={session}>{() => <LoginView />}</Loaded>
     </main>
   );
 }
@@ -60,8 +44,8 @@ function Market(): VNode {
         {role !== 'admin' && <NoticeBanner />}
       </div>
       <main ref={main} tabIndex={-1}>
-        <Arrival key={path} main={main.current} />
-        <Guarded key={`view ${path}`}>
+        <OnNavigation key={path} main={main.current} />
+        <ErrorBoundary key={`view ${path}`}>
           <Switch>
             {me.value?.key.origin === 'reset' && <Route component={AfterResetView} />}
             {sections.map(({ path: pattern, view: Shown }) => (
@@ -73,7 +57,7 @@ function Market(): VNode {
               <NotFound />
             </Route>
           </Switch>
-        </Guarded>
+        </ErrorBoundary>
       </main>
       <Toast />
     </>
@@ -97,7 +81,7 @@ function useTopHeight(): RefObject<HTMLDivElement> {
 }
 
 /** Does for a new view what loading a page would. It comes first, so that a view can overrule it. */
-function Arrival({ main }: { main: HTMLElement | null }): null {
+function OnNavigation({ main }: { main: HTMLElement | null }): null {
   useLayoutEffect(() => {
     history.scrollRestoration = 'manual';
     scrollTo(0, 0);
@@ -106,7 +90,7 @@ function Arrival({ main }: { main: HTMLElement | null }): null {
   return null;
 }
 
-function Guarded({ children }: { children: VNode }): VNode {
+function ErrorBoundary({ children }: { children: VNode }): VNode {
   const [error] = useErrorBoundary(reportError) as [unknown, () => void];
   if (!error) return children;
   return (

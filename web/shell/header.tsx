@@ -6,7 +6,7 @@ import { ActionButton } from '../ui/form';
 import { coins } from '../ui/format';
 import { useRefresh } from '../ui/refresh';
 import { Brand } from './brand';
-import type { Section } from './section';
+import type { Section } from './sections';
 
 export function Header({ sections }: { sections: Section[] }): VNode {
   const { name, role } = myAccount();

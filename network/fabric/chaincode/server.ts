@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { Server, ServerCredentials, type ServerDuplexStream } from '@grpc/grpc-js';
 import { peer } from '@hyperledger/fabric-protos';
+import * as contractApi from 'fabric-contract-api';
 import type { ChaincodeInterface } from 'fabric-shim';
 import ChaincodeFromContract from 'fabric-shim/lib/contract-spi/chaincodefromcontract';
 import { ChaincodeMessageHandler } from 'fabric-shim/lib/handler';
@@ -10,9 +11,24 @@ import { CHANNELS, type Channel } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
 import { listenForBulkOffer, offeredBulkCalls } from './bulk-calls';
-import { Serializer } from './serializer';
 import type { ChaincodeServer, ChaincodeServerSettings } from './settings';
 import { readCertificate, readKeyPair } from './tls-files';
+
+// The package exports it without a type.
+const { JSONSerializer } = contractApi as unknown as {
+  JSONSerializer: new () => { toBuffer(result: unknown, ...rest: unknown[]): Buffer | undefined };
+};
+
+/**
+ * The stock serializer fails on any object with current versions of class-transformer. Our
+ * contracts return strings, but the built-in `org.hyperledger.fabric:GetMetadata` does not.
+ */
+class Serializer extends JSONSerializer {
+  override toBuffer(result: unknown, ...rest: unknown[]): Buffer | undefined {
+    const isObject = typeof result === 'object' && result !== null;
+    return isObject ? Buffer.from(JSON.stringify(result)) : super.toBuffer(result, ...rest);
+  }
+}
 
 type PeerStream = ServerDuplexStream<peer.ChaincodeMessage, peer.ChaincodeMessage>;
 

@@ -70,7 +70,7 @@ export class FabricLedger implements Ledger {
     if (unsent) void this.orderAgain(unsent, settled.signal);
     const { block, code } = await this.verdict(channel, transaction, unsent)
       .catch((error: unknown) => {
-        this.pool.doubt(channel);
+        this.pool.recheckHeights(channel);
         const cause = orderingError ?? error;
         const message = `No word on transaction ${transaction}: ${messageOf(cause)}`;
         throw new LedgerError('unknown', message, { cause });
@@ -131,20 +131,20 @@ export class FabricLedger implements Ledger {
    */
   private verdict(channel: Channel, transaction: string, unsent?: Endorsed): Promise<Verdict> {
     const deadline = performance.now() + this.commitMs;
-    let turn = this.pool.current;
+    let active = this.pool.current;
     const ask = async (): Promise<Verdict> => {
-      turn = this.pool.current;
+      active = this.pool.current;
       const leftMs = Math.ceil(deadline - performance.now());
-      const asking = turn.link.verdict(this.names[channel].channel, transaction, leftMs);
-      const verdict = await this.pool.watched(turn, channel, asking);
-      this.pool.heights[channel].saw(turn.link, verdict.block + 1);
+      const asking = active.link.verdict(this.names[channel].channel, transaction, leftMs);
+      const verdict = await this.pool.watched(active, channel, asking);
+      this.pool.heights[channel].saw(active.link, verdict.block + 1);
       return verdict;
     };
     return retry(ask, (error) => {
       // Running out of time is no mark against the peer: the orderers may have lost it.
       const outOfTime = performance.now() + VERDICT_RETRY_MS >= deadline;
       if (!isUnavailable(error) || outOfTime || this.closing.signal.aborted) return undefined;
-      this.pool.leave(turn);
+      this.pool.leave(active);
       // Whatever becomes of this copy, only a verdict settles the first.
       void unsent?.order(this.pool.current.link).catch(() => undefined);
       return VERDICT_RETRY_MS;

@@ -2,7 +2,7 @@ import type { Channel } from '../../../protocol/channels';
 import { pause } from '../../../support/retry';
 import type { EventPosition, LedgerEvent } from '../../ledger';
 import { isUnavailable, type Target } from './peer-link';
-import type { PeerPool, Turn } from './peer-pool';
+import type { PeerPool, ActivePeer } from './peer-pool';
 
 export type FixedPosition = Exclude<EventPosition, 'next'>;
 
@@ -38,18 +38,18 @@ export async function* followEvents(
   let position = from;
 
   while (!stopped()) {
-    const turn = pool.current;
+    const active = pool.current;
     const connection = new AbortController();
     const disconnect = (): void => connection.abort();
     stop.addEventListener('abort', disconnect);
-    turn.over.addEventListener('abort', disconnect);
-    void watchPeer(pool, turn, channel, connection.signal);
+    active.ended.addEventListener('abort', disconnect);
+    void watchPeer(pool, active, channel, connection.signal);
 
     try {
-      const events = turn.link.events(target, position.block, connection.signal);
+      const events = active.link.events(target, position.block, connection.signal);
       for await (const event of skipTo(position, events)) {
         if (stopped()) return;
-        pool.heights[channel].saw(turn.link, event.block + 1);
+        pool.heights[channel].saw(active.link, event.block + 1);
         position = { block: event.block, transaction: event.transaction };
         yield event;
       }
@@ -57,12 +57,12 @@ export async function* followEvents(
       if (!isUnavailable(error)) throw error;
     } finally {
       stop.removeEventListener('abort', disconnect);
-      turn.over.removeEventListener('abort', disconnect);
+      active.ended.removeEventListener('abort', disconnect);
       disconnect();
     }
 
     if (stopped()) return;
-    pool.leave(turn);
+    pool.leave(active);
     await pause(RECONNECT_PAUSE_MS, stop);
   }
 }
@@ -81,7 +81,7 @@ async function* skipTo(
 /** A stream from a peer that is paused, or cut off from the orderers, is merely quiet. */
 async function watchPeer(
   pool: PeerPool,
-  turn: Turn,
+  active: ActivePeer,
   channel: Channel,
   done: AbortSignal,
 ): Promise<void> {
@@ -89,8 +89,8 @@ async function watchPeer(
     const check =
       beat % HEARTBEATS_PER_SURVEY === 0
         ? pool.catchUp(channel)
-        : pool.heights[channel].ask(turn.link);
-    if (!(await succeeds(check))) pool.leave(turn);
+        : pool.heights[channel].ask(active.link);
+    if (!(await succeeds(check))) pool.leave(active);
   }
 }
 

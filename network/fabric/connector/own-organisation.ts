@@ -44,7 +44,7 @@ export function organisationCheck(
   return async (channel) => {
     if (!judged) {
       const answer = await askConfig(channel);
-      judged = { doubt: doubtAbout(answer, credentials) };
+      judged = { doubt: whyForeign(answer, credentials) };
     }
     if (judged.doubt === undefined) return;
     throw new ForeignPeer(
@@ -57,7 +57,7 @@ export function mspIdOf(identity: Uint8Array): string {
   return msp.SerializedIdentity.deserializeBinary(identity).getMspid();
 }
 
-function doubtAbout(answer: SignedAnswer, own: Credentials): string | undefined {
+function whyForeign(answer: SignedAnswer, own: Credentials): string | undefined {
   try {
     const identity = msp.SerializedIdentity.deserializeBinary(answer.endorser);
     if (identity.getMspid() !== own.mspId) return `it is a peer of ${identity.getMspid()}`;

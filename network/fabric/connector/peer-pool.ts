@@ -14,13 +14,13 @@ const DISAGREEMENT_TRIES = 10;
 const DISAGREEMENT_PAUSE_MS = 20;
 
 /** One spell of using one peer. */
-export interface Turn {
+export interface ActivePeer {
   link: PeerLink;
   /** Aborts when the pool moves on or closes. */
-  over: AbortSignal;
+  ended: AbortSignal;
 }
 
-interface OpenTurn extends Turn {
+interface ActivePeerState extends ActivePeer {
   index: number;
   end(): void;
   surveys: Partial<Record<Channel, Promise<void>>>;
@@ -34,7 +34,7 @@ interface OpenTurn extends Turn {
 export class PeerPool {
   readonly heights: Record<Channel, Heights>;
   private readonly silent = new Set<PeerLink>();
-  private turn: OpenTurn;
+  private active: ActivePeerState;
   private closed = false;
 
   constructor(
@@ -43,11 +43,11 @@ export class PeerPool {
     names: ChannelNames,
   ) {
     this.heights = byChannel((channel) => new Heights(names[channel].channel, links, this.silent));
-    this.turn = this.openTurn(preferred);
+    this.active = this.activate(preferred);
   }
 
-  get current(): Turn {
-    return this.turn;
+  get current(): ActivePeer {
+    return this.active;
   }
 
   /** Runs a call that is safe to repeat on a peer that is up to date, trying each peer once. */
@@ -56,13 +56,13 @@ export class PeerPool {
     let ownFailure: LedgerError | undefined;
     for (let tries = 1; ; tries++) {
       this.assertOpen();
-      const { turn } = this;
+      const { active } = this;
       try {
-        await this.bringUpToDate(turn, channel);
-        return await this.watched(turn, channel, untilAgreed(turn.link, call));
+        await this.bringUpToDate(active, channel);
+        return await this.watched(active, channel, untilAgreed(active.link, call));
       } catch (error) {
         if (!isUnavailable(error) || error instanceof Disagreement) throw error;
-        this.leave(turn);
+        this.leave(active);
         if (!(error instanceof ForeignPeer)) ownFailure = error;
         if (tries >= this.links.length || performance.now() > deadline) throw ownFailure ?? error;
       }
@@ -75,7 +75,7 @@ export class PeerPool {
     if (this.links.length === 1) return;
     const survey = this.heights[channel].survey();
     await survey;
-    this.turn.surveys[channel] ??= survey;
+    this.active.surveys[channel] ??= survey;
     await this.use(channel, () => Promise.resolve());
   }
 
@@ -83,13 +83,13 @@ export class PeerPool {
    * A paused peer keeps its connections open, so a slow call is checked with a quick one. Fails as
    * `unavailable` once the peer has gone, which says nothing of what the call has done.
    */
-  async watched<T>({ link, over }: Turn, channel: Channel, call: Promise<T>): Promise<T> {
+  async watched<T>({ link, ended }: ActivePeer, channel: Channel, call: Promise<T>): Promise<T> {
     if (this.links.length === 1) return call;
     let timer: NodeJS.Timeout | undefined;
     const gone = new Promise<never>((_, reject) => {
       timer = setInterval(() => {
         // Another caller has already waited for it, and moved the pool on.
-        if (over.aborted && this.silent.has(link)) {
+        if (ended.aborted && this.silent.has(link)) {
           reject(new LedgerError('unavailable', `${link.name} has stopped answering`));
         } else {
           this.heights[channel].ask(link).catch(reject);
@@ -104,24 +104,24 @@ export class PeerPool {
   }
 
   /** Moves to the next peer, unless another caller has already ended this turn. */
-  leave(turn: Turn): void {
-    if (turn !== this.turn || this.closed) return;
-    const left = this.turn;
+  leave(active: ActivePeer): void {
+    if (active !== this.active || this.closed) return;
+    const left = this.active;
     const others = this.links.map((_, step) => (left.index + step + 1) % this.links.length);
     const responsive = others.slice(0, -1).find((index) => !this.silent.has(this.linkAt(index)));
-    this.turn = this.openTurn(responsive ?? (left.index + 1) % this.links.length);
+    this.active = this.activate(responsive ?? (left.index + 1) % this.links.length);
     left.end();
   }
 
   /** Has the next call compare the current peer with the others, in case it has fallen behind. */
-  doubt(channel: Channel): void {
-    this.turn.surveys[channel] = undefined;
+  recheckHeights(channel: Channel): void {
+    this.active.surveys[channel] = undefined;
   }
 
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    this.turn.end();
+    this.active.end();
     for (const link of this.links) link.close();
   }
 
@@ -129,20 +129,20 @@ export class PeerPool {
     if (this.closed) throw new LedgerError('unavailable', 'The ledger is closed');
   }
 
-  private async bringUpToDate(turn: OpenTurn, channel: Channel): Promise<void> {
+  private async bringUpToDate(active: ActivePeerState, channel: Channel): Promise<void> {
     const reachOn = async (read: Channel): Promise<void> => {
-      await (turn.surveys[read] ??= this.heights[read].survey());
-      await this.heights[read].reach(turn.link);
+      await (active.surveys[read] ??= this.heights[read].survey());
+      await this.heights[read].reach(active.link);
     };
     await Promise.all([channel, ...READS_FROM[channel]].map(reachOn));
   }
 
-  private openTurn(index: number): OpenTurn {
+  private activate(index: number): ActivePeerState {
     const ending = new AbortController();
     // Each event stream listens, and there may be any number of them.
     setMaxListeners(0, ending.signal);
     const end = (): void => ending.abort();
-    return { index, link: this.linkAt(index), over: ending.signal, end, surveys: {} };
+    return { index, link: this.linkAt(index), ended: ending.signal, end, surveys: {} };
   }
 
   private linkAt(index: number): PeerLink {

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import Database from 'libsql';
 
 // One transaction that is never committed: pages reach the file only when the cache is full.
@@ -13,10 +13,10 @@ const SETTINGS = `
   BEGIN EXCLUSIVE;
 `;
 
-const ROWS_PER_TURN = 200;
+const ROWS_PER_YIELD = 200;
 
 /** A temporary database for all that grows with the ledger. */
-export class Scratch {
+export class ScratchDatabase {
   private readonly dir = mkdtempSync(join(tmpdir(), 'hyperpubsub-audit-'));
   private readonly database = new Database(join(this.dir, 'replay.db'));
   private readonly statements = new Map<string, Database.Statement>();
@@ -45,8 +45,8 @@ export class Scratch {
   }
 
   /** For every row of a long loop: libsql frees its results only between turns of the event loop. */
-  async breathe(): Promise<void> {
-    if (this.rows++ % ROWS_PER_TURN === 0) await nextTurn();
+  async yieldSometimes(): Promise<void> {
+    if (this.rows++ % ROWS_PER_YIELD === 0) await yieldToEventLoop();
   }
 
   close(): void {

@@ -9,7 +9,7 @@ import { View } from '../ui/view';
 import { Brand } from './brand';
 
 /** Shown at whatever address was asked for, which opens after logging in. */
-export function Entrance(): VNode {
+export function LoginView(): VNode {
   const [path] = useLocation();
   return (
     <>

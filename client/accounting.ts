@@ -1,7 +1,21 @@
 import type { Payout } from '../protocol/accounting';
+import { MIB } from '../protocol/limits';
 import { ShortId } from '../protocol/scalars';
-import { checked, type Connection } from './connection';
-import type { PayoutFilter, WriteOptions } from './options';
+import { checked, type Connection, withQuery } from './connection';
+import { readBytes } from './exchange';
+import { type PayoutFilter, type StatementFilter, type WriteOptions } from './options';
+
+/** Several times the rows that a spreadsheet can open. */
+const MAX_CSV_BYTES = 512 * MIB;
+
+/** Held until it is complete: a statement that was cut short would look like a whole one. */
+export function statementCsv(connection: Connection, filter: StatementFilter): Promise<Buffer> {
+  const path = withQuery('/v1/statement', { ...filter, format: 'csv' });
+  return connection.withProof({
+    request: () => ({ method: 'GET', path }),
+    read: (reply) => readBytes(reply, MAX_CSV_BYTES),
+  });
+}
 
 /** Turning coins back into money. An admin settles what is asked for here. */
 export class Payouts {

@@ -12,8 +12,8 @@ import type { Keyring } from './keyring';
 import { sendAfter, synchronise } from './sync';
 
 /** Where a publisher works on one feed: one job at a time, each between two visits to the market. */
-export class Desk {
-  private readonly inTurn = pLimit(1);
+export class PublisherSession {
+  private readonly mutex = pLimit(1);
 
   constructor(
     readonly journal: Journal,
@@ -25,11 +25,11 @@ export class Desk {
 
   /** `job` is told how many earlier entries had to be sent first. */
   work<T>(job: (sentBefore: number) => Promise<T>): Promise<T> {
-    return this.inTurn(async () => {
+    return this.mutex(async () => {
       const { connection, journal } = this;
       if (!connection) return job(0);
       const replaced = await this.replacedKeys(connection);
-      const { sent, sequence } = await synchronise(connection, journal.shelf);
+      const { sent, sequence } = await synchronise(connection, journal.cache);
       await this.suspendAll(replaced);
       const result = await job(sent);
       await this.send(connection, sequence);
@@ -43,18 +43,18 @@ export class Desk {
 
   /** For a job that mends what keeps others from reaching the market. */
   exclusively<T>(job: () => Promise<T>): Promise<T> {
-    return this.inTurn(job);
+    return this.mutex(job);
   }
 
   private async send(connection: Connection, after: number): Promise<void> {
-    const { shelf } = this.journal;
+    const { cache } = this.journal;
     try {
-      await sendAfter(connection, shelf, after);
+      await sendAfter(connection, cache, after);
     } catch (cause) {
       if (cause instanceof ConfidentialError || !(cause instanceof Error)) throw cause;
       throw new ConfidentialError(
         'unsent',
-        `${cause.message}\nIt is saved on this device, but the market may not have it yet. To send it, run: hyperpubsub sealed send ${shelf.charter.name}`,
+        `${cause.message}\nIt is saved on this device, but the market may not have it yet. To send it, run: hyperpubsub sealed send ${cache.charter.name}`,
         { cause },
       );
     }
@@ -80,7 +80,7 @@ export class Desk {
         const [was, is] = [member && fingerprintOf(member.keys), fingerprintOf(keys)];
         if (!member?.credential || was === is) return [];
         this.warn(
-          `WARNING: THE KEYS OF ${account} HAVE CHANGED, to ${spacedFingerprint(is)}. ${account} gets nothing more from ${this.journal.shelf.title} until you trust the new keys and grant a new request.`,
+          `WARNING: THE KEYS OF ${account} HAVE CHANGED, to ${spacedFingerprint(is)}. ${account} gets nothing more from ${this.journal.cache.title} until you trust the new keys and grant a new request.`,
         );
         const ended = { status: 'key_changed', credential: null } as const;
         return [{ type: 'standing', member: account, keys: member.keys, ...ended }];

@@ -7,13 +7,12 @@ import { type Header, verifyHeader } from '../../confidential/sealed/header';
 import { Charter, feedId } from '../../protocol/sealed';
 import { errorCode } from '../../support/errors';
 import { Bodies } from '../confidential/bodies';
-import { namesIn } from '../confidential/folder-names';
-import { createFile, createRecord, readRecord } from '../records';
+import { createFile, createRecord, namesIn, readRecord } from '../records';
 
 const CHARTER_FILE = 'charter.json';
 
 /** What this device has of one feed: headers and ciphertexts, just as anybody else may have them. */
-export class Shelf {
+export class LocalCache {
   readonly id: string;
   readonly title: string;
   readonly bodies: Bodies;
@@ -29,13 +28,13 @@ export class Shelf {
     this.bodies = new Bodies(this.path('bodies'));
   }
 
-  static async all(home: string): Promise<Shelf[]> {
-    const shelves: Shelf[] = [];
+  static async all(home: string): Promise<LocalCache[]> {
+    const caches: LocalCache[] = [];
     for (const id of await namesIn(join(home, 'feeds'))) {
       const charter = await readRecord(join(home, 'feeds', id, CHARTER_FILE), Charter);
-      if (charter) shelves.push(new Shelf(home, charter));
+      if (charter) caches.push(new LocalCache(home, charter));
     }
-    return shelves;
+    return caches;
   }
 
   async create(): Promise<this> {

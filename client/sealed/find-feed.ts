@@ -1,4 +1,4 @@
-/** From what people call a feed to its shelf. */
+/** From what people call a feed to its cache. */
 import { z } from 'zod';
 import { damaged } from '../../confidential/errors';
 import { isGenuine, titleOf } from '../../confidential/sealed/charter';
@@ -14,7 +14,7 @@ import {
 import { checked, type Connection } from '../connection';
 import { type Keyring, unlessNotFound } from './keyring';
 import { feedPath } from './market-source';
-import { Shelf } from './shelf';
+import { LocalCache } from './local-cache';
 
 export interface Title extends Pick<Charter, 'publisher' | 'name'> {
   /** The start of a fingerprint, for a feed under keys that its publisher has since replaced. */
@@ -42,25 +42,25 @@ export function parseTitle(given: string, account: string): Title {
 }
 
 /** Needs no market. A feed under keys that are no longer trusted is found only by naming them. */
-export async function localShelf(keyring: Keyring, title: Title): Promise<Shelf | undefined> {
+export async function findCache(keyring: Keyring, title: Title): Promise<LocalCache | undefined> {
   const trusted =
     title.publisher === keyring.account
       ? (await keyring.saved())?.fingerprint
       : await keyring.pins.of(title.publisher);
   const wanted = title.keys ?? trusted;
   if (wanted === undefined) return undefined;
-  return (await shelvesNamed(keyring, title)).find(({ charter }) =>
+  return (await cachesNamed(keyring, title)).find(({ charter }) =>
     fingerprintOf(charter.keys).startsWith(wanted),
   );
 }
 
-async function shelvesNamed(keyring: Keyring, title: Title): Promise<Shelf[]> {
-  return (await Shelf.all(keyring.folder)).filter((shelf) => shelf.title === titleOf(title));
+async function cachesNamed(keyring: Keyring, title: Title): Promise<LocalCache[]> {
+  return (await LocalCache.all(keyring.folder)).filter((cache) => cache.title === titleOf(title));
 }
 
 /** To add to a message that the feed was not found. */
 export async function earlierFeeds(keyring: Keyring, title: Title): Promise<string> {
-  const names = (await shelvesNamed(keyring, title)).map(
+  const names = (await cachesNamed(keyring, title)).map(
     ({ charter }) => `${titleOf(title)}@${fingerprintOf(charter.keys).slice(0, 4)}`,
   );
   if (names.length === 0) return '';
@@ -68,11 +68,11 @@ export async function earlierFeeds(keyring: Keyring, title: Title): Promise<stri
 }
 
 /** The feed under its publisher's present keys, which must be the pinned ones. */
-export async function marketShelf(
+export async function cacheFromMarket(
   connection: Connection,
   keyring: Keyring,
   title: Title,
-): Promise<Shelf> {
+): Promise<LocalCache> {
   if (title.keys !== undefined) {
     const detail = `A feed under earlier keys cannot be joined, and is read only where it was before.`;
     throw new RefusalError('not_found', detail + (await earlierFeeds(keyring, title)));
@@ -89,5 +89,5 @@ export async function marketShelf(
   if (feedId(feed) !== id || !isGenuine(feed)) {
     throw damaged(`The market's ${titleOf(title)}`, `${title.publisher} did not sign its charter`);
   }
-  return new Shelf(keyring.folder, feed).create();
+  return new LocalCache(keyring.folder, feed).create();
 }

@@ -11,7 +11,7 @@ export interface Following extends Pick<FollowOptions, 'signal' | 'onOutage'> {
 }
 
 /** Runs a reading, and while following runs it anew after each outage. It must keep its own place. */
-export async function* persistently<T>(
+export async function* reconnecting<T>(
   read: () => AsyncIterable<T>,
   { follow, signal, onOutage }: Following,
 ): AsyncGenerator<T, void> {

@@ -11,9 +11,9 @@ import { createKeyFile } from './store-key';
 const stores = useStores();
 afterEach(() => jest.restoreAllMocks());
 
-async function newFile(isSealed = true) {
+async function newFile(isImmutable = true) {
   const file = await writeLocalFile(stores.dir(), randomBytes(300_000));
-  return { ...file, isSealed, inode: statSync(file.path).ino };
+  return { ...file, isImmutable, inode: statSync(file.path).ino };
 }
 
 const stored = (place: Place, sha256: string) => statSync(join(place.location, blobKey(sha256)));
