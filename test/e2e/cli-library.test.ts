@@ -9,9 +9,9 @@ import { CLI } from '../support/serve';
 
 const desk = useDesk();
 
-/** Starts the first example after a heading of the library's page. */
+/** Starts the first example after a heading of the integrator's page. */
 function runExample(heading: string, variables: Record<string, string>) {
-  const page = readFileSync(resolve(__dirname, '../../docs/library.md'), 'utf8');
+  const page = readFileSync(resolve(__dirname, '../../docs/integrator.md'), 'utf8');
   const [, example] = /```js\n(.*?)```/s.exec(page.slice(page.indexOf(heading)))!;
   const library = JSON.stringify(join(dirname(CLI), 'library/index.js'));
   writeFileSync(desk.path('example.mjs'), example.replace("'hyperpubsub'", library));
@@ -19,10 +19,10 @@ function runExample(heading: string, variables: Record<string, string>) {
   return promisify(execFile)(process.execPath, ['example.mjs'], { cwd: desk.path(), env });
 }
 
-test("the example in the library's page runs", async () => {
+test("the manual's example of the library runs", async () => {
   const photo = await desk.picture('goal.jpg');
 
-  await runExample('# Client library', { ADMIN_TOKEN: desk.serve().adminToken });
+  await runExample('## The library', { ADMIN_TOKEN: desk.serve().adminToken });
 
   expect(readFileSync(desk.path('bought.jpg')).equals(readFileSync(photo))).toBe(true);
 });
@@ -32,7 +32,7 @@ test('its example of a sealed feed runs', async () => {
   const [pia, cal] = [await market.register('photographer'), await market.register('customer')];
   const photo = await desk.picture('goal.jpg');
 
-  const { stdout } = await runExample('## Sealed feeds', { PIA: pia.token, AGENCY: cal.token });
+  const { stdout } = await runExample('### Sealed feeds', { PIA: pia.token, AGENCY: cal.token });
 
   const [, saved] = /^(\S+) The winning goal\n$/.exec(stdout)!;
   expect(readFileSync(desk.path(saved)).equals(readFileSync(photo))).toBe(true);
@@ -42,7 +42,7 @@ test('its example of following runs, and acknowledges what it printed', async ()
   const market = await marketAt(desk.serve().url, desk.serve().adminToken);
   const [pia, cal] = [await market.register('photographer'), await market.register('customer')];
   const saved = () => market.get(cal, '/v1/subscriptions/goals');
-  const example = runExample('## Following', { TOKEN: cal.token });
+  const example = runExample('### Following', { TOKEN: cal.token });
   try {
     await until(async () => (await saved()).status === 200);
     await market.publish(pia, { caption: 'Rain stops play' });

@@ -47,7 +47,7 @@ export function describeWithNinjsSchema(
   if (missing.length === 0) return describe(name, () => body(compile()));
   // Not `console`, which Jest can silence.
   process.stderr.write(
-    `\n*** SKIPPED, NOT PASSED: ${name}\n*** ${FOLDER} lacks ${missing.join(' and ')}. See docs/ninjs.md.\n\n`,
+    `\n*** SKIPPED, NOT PASSED: ${name}\n*** ${FOLDER} lacks ${missing.join(' and ')}. See docs/contributing.md.\n\n`,
   );
   describe(name, () => test.skip('needs the published schema', () => undefined));
 }
