@@ -13,7 +13,7 @@ const desk = useDesk();
 function runExample(heading: string, variables: Record<string, string>) {
   const page = readFileSync(resolve(__dirname, '../../docs/integrator.md'), 'utf8');
   const [, example] = /```js\n(.*?)```/s.exec(page.slice(page.indexOf(heading)))!;
-  const library = JSON.stringify(join(dirname(CLI), 'library/index.js'));
+  const library = JSON.stringify(join(dirname(CLI), '../client/index.js'));
   writeFileSync(desk.path('example.mjs'), example.replace("'hyperpubsub'", library));
   const env = { GATEWAY: desk.serve().url, ...variables };
   return promisify(execFile)(process.execPath, ['example.mjs'], { cwd: desk.path(), env });
