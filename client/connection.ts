@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
-import { type Action, ACTIONS, type InputOf } from '../protocol/actions';
+import { type Action, ACTIONS, type InputOf, type Replies } from '../protocol/actions';
 import { type Credential, signProof } from '../protocol/credentials';
-import type { Page, Replies } from '../protocol/http/replies';
+import type { Page } from '../protocol/http/replies';
 import { type Intent, intent } from '../protocol/intents';
 import { LIMITS } from '../protocol/limits';
 import { parse } from '../protocol/parse';

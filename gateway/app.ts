@@ -1,6 +1,7 @@
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import type { Logger } from 'pino';
+import { z } from 'zod';
 import { accountingRoutes } from './accounting/routes';
 import { accountRoutes } from './accounts/account-routes';
 import { keyRoutes } from './accounts/key-routes';
@@ -8,7 +9,6 @@ import { managementRoutes } from './accounts/management-routes';
 import { sessionRoutes } from './accounts/session-routes';
 import { adminRoutes } from './admin/routes';
 import { statusRoutes } from './admin/status-routes';
-import { storeRoutes } from './admin/store-routes';
 import { fileRoutes } from './assets/file-routes';
 import { publishRoutes } from './assets/publish-routes';
 import { readRoutes } from './assets/read-routes';
@@ -18,44 +18,58 @@ import { checkingRoutes } from './checking/routes';
 import { DiskWatch } from './disk-watch';
 import { feedRoutes } from './feed/routes';
 import { subscriptionRoutes } from './feed/subscription-routes';
-import { PROBE_PATHS } from './health-routes';
+import { healthRoutes, PROBE_PATHS } from './health-routes';
 import { logRequests } from './http/logging';
 import { mountRoutes } from './http/mount';
 import { sendProblem } from './http/problem';
-import type { Route } from './http/route';
+import { ok, type Route, route } from './http/route';
 import { keepToTls } from './http/tls';
 import { metricsRoutes } from './metrics/routes';
 import { orderRoutes } from './orders/routes';
 import { requestRoutes } from './requests/routes';
 import { sealedRoutes } from './sealed/routes';
-import { serviceRoutes } from './service-routes';
 import type { Services } from './services';
 import { DATA_POLICY, servePage } from './http/serve-page';
 
-const MARKET_ROUTES: readonly Route[] = [
-  ...sessionRoutes,
-  ...accountRoutes,
-  ...managementRoutes,
-  ...keyRoutes,
-  ...publishRoutes,
-  ...readRoutes,
-  ...fileRoutes,
-  ...changeRoutes,
-  ...editRoutes,
-  ...feedRoutes,
-  ...subscriptionRoutes,
-  ...sealedRoutes,
-  ...orderRoutes,
-  ...checkingRoutes,
-  ...accountingRoutes,
-  ...adminRoutes,
-  ...statusRoutes,
-  ...metricsRoutes,
-  ...storeRoutes,
-  ...requestRoutes,
-];
+let document: Promise<object> | undefined;
 
-export const ROUTES: readonly Route[] = [...serviceRoutes(MARKET_ROUTES), ...MARKET_ROUTES];
+const documentAt = (path: string, operationId: string): Route =>
+  route({
+    operationId,
+    method: 'get',
+    path,
+    summary: 'This document',
+    access: 'public',
+    reply: z.unknown(),
+    async handle() {
+      document ??= import('./http/openapi.js').then(({ openApiDocument }) =>
+        openApiDocument(ROUTES_BY_TAG),
+      );
+      return ok(await document);
+    },
+  });
+
+const ROUTES_BY_TAG: Record<string, readonly Route[]> = {
+  accounts: [...sessionRoutes, ...accountRoutes, ...managementRoutes],
+  keys: keyRoutes,
+  assets: [...publishRoutes, ...readRoutes, ...fileRoutes],
+  changes: [...changeRoutes, ...editRoutes],
+  feeds: [...feedRoutes, ...subscriptionRoutes],
+  sealed: sealedRoutes,
+  buying: [...orderRoutes, ...checkingRoutes],
+  accounting: accountingRoutes,
+  admin: adminRoutes,
+  requests: requestRoutes,
+  operation: [
+    ...healthRoutes,
+    ...statusRoutes,
+    ...metricsRoutes,
+    documentAt('/openapi.json', 'getOpenApi'),
+    documentAt('/v1/openapi.json', 'getOpenApiV1'),
+  ],
+};
+
+export const ROUTES: readonly Route[] = Object.values(ROUTES_BY_TAG).flat();
 
 export function createApp(services: Services, log: Logger): Express {
   const app = express();

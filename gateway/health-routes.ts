@@ -40,9 +40,13 @@ function requireStore(store: Stores): Health['status'] {
 /** While the gateway starts or drains, the listener answers the two probes in their place. */
 export const healthRoutes = [
   route({
+    operationId: 'getHealth',
     method: 'get',
     path: '/health',
     summary: "Whether this gateway can serve, with the market's id and the time",
+    description:
+      '`degraded` unless every store is up and the disk takes writes. 503 if the ledger cannot ' +
+      'be reached, every store is down, or the gateway is shutting down.',
     access: 'public',
     reply: Health,
     async handle({ services: { reader, network, store }, req }) {
@@ -54,19 +58,28 @@ export const healthRoutes = [
   }),
 
   route({
+    operationId: 'probeLive',
     method: 'get',
     path: '/health/live',
     summary: 'Whether the process answers, whatever the state of the ledger and the stores',
+    description:
+      'Restart the gateway if this fails. It answers during a start and a shutdown too, and ' +
+      'counts towards no rate.',
     access: 'public',
     reply: Probe,
     handle: () => Promise.resolve(ok({ status: 'ok' as const })),
   }),
 
   route({
+    operationId: 'probeReady',
     method: 'get',
     path: '/health/ready',
     summary:
       'Whether to send requests here: every channel is up, and the disk and a store take writes',
+    description:
+      '503 also during a start or a shutdown, and under a wrong clock. It counts towards no ' +
+      'rate. Other requests wait for a start, and get 503 in a shutdown, which gives those ' +
+      'under way 10 s.',
     access: 'public',
     reply: Probe,
     async handle({ services: { reader, store }, req }) {

@@ -1,16 +1,21 @@
 import { join, resolve } from 'node:path';
+import { type Logger } from 'pino';
 import { openMarketStores, requireRightStore } from './admin/right-store';
 import { createApp } from './app';
 import { assemble } from './assemble';
 import { pinningCommitter } from './assets/pending';
 import { Sweep } from './assets/sweep';
 import type { LiveReaders } from './feed/live-readers';
-import { type DoorOptions, openDoor } from './http/door';
+import { proxyTrust } from './http/addresses';
+import { type Capacity, capacityFor } from './http/capacity';
+import { listen, type Listener } from './http/listener';
 import { createLogger } from './http/logging';
 import { RATES } from './http/rate-limits';
+import { loadTls, plainHttpWarning, type TlsFiles } from './http/tls';
+import { Metrics } from './metrics/metrics';
 import { type LedgerChoice, openLedger } from './open-ledger';
 
-export interface GatewayOptions extends DoorOptions, LedgerChoice {
+export interface GatewayOptions extends ListeningOptions, LedgerChoice {
   registration: 'open' | 'closed';
   logLevel?: string | undefined;
   /** The object store: a folder or an S3 URL. By default it is inside the data folder. */
@@ -38,7 +43,7 @@ export interface Gateway {
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const dataDir = resolve(options.dataDir);
   const log = createLogger(options.logLevel ?? 'info');
-  const { listener, capacity, metrics } = await openDoor(options, log);
+  const { listener, capacity, metrics } = await startListening(options, log);
 
   // The listener closes first, so that requests finish while all else is still open.
   const opened: { close(): Promise<void> }[] = [];
@@ -100,4 +105,38 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     await closeAll();
     throw error;
   }
+}
+
+interface ListeningOptions {
+  host: string;
+  /** 0 takes any free port. */
+  port: number;
+  /** Whether each account and address is limited. The limits in all hold either way. */
+  rateLimit: boolean;
+  tls?: TlsFiles | undefined;
+  /** How many proxies stand in front, or their addresses and subnets, comma-separated. */
+  trustProxy?: string | undefined;
+  /** Limits and time-outs in place of the usual ones. */
+  capacity?: Partial<Capacity>;
+}
+
+/** Listens as the operator asked, and gives what the services must share with the listener. */
+async function startListening(
+  options: ListeningOptions,
+  log: Logger,
+): Promise<{ listener: Listener; capacity: Capacity; metrics: Metrics }> {
+  const capacity = capacityFor(options.rateLimit, options.capacity);
+  const metrics: Metrics = new Metrics(() => listener.connections);
+  const listener: Listener = await listen(options.host, options.port, {
+    tls: options.tls && (await loadTls(options.tls, log)),
+    trust: proxyTrust(options.trustProxy),
+    capacity,
+    onRefusal({ traceId, status, code, detail }) {
+      log.info({ traceId, status, code, detail }, 'request turned away');
+      metrics.countRefusal(code);
+    },
+  });
+  const warning = options.tls ? undefined : plainHttpWarning(listener.address);
+  if (warning) log.warn(warning);
+  return { listener, capacity, metrics };
 }

@@ -25,19 +25,25 @@ export const OpenRole = z.enum(['photographer', 'customer'], {
 });
 export type OpenRole = z.infer<typeof OpenRole>;
 
-/** `all` covers whatever the account may do, including scopes added later. */
-export const Scope = z.enum([
-  'all',
-  'read',
-  'download',
-  'subscribe',
-  'buy',
-  'publish',
-  'payout',
-  'keys',
-  'admin',
-  'monitor',
-]);
+/** `all` also covers scopes that are added later. */
+export const Scope = z
+  .enum([
+    'all',
+    'read',
+    'download',
+    'subscribe',
+    'buy',
+    'publish',
+    'payout',
+    'keys',
+    'admin',
+    'monitor',
+  ])
+  .meta({
+    id: 'Scope',
+    description:
+      'Each operation names the scope that it needs. `all` covers whatever the account may do, and a first key and a login have it.',
+  });
 export type Scope = z.infer<typeof Scope>;
 
 export const Scopes = z

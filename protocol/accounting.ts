@@ -51,9 +51,11 @@ export const StatementRow = z
   .object({
     id: z.string(),
     at: Instant,
-    type: RowType,
-    amount: z.int(),
-    fee: z.int(),
+    type: RowType.describe(
+      "`fee` is the fee account's share of a sale. `payout` is when it is asked for, and `payout_returned` when it is rejected or cancelled. A debt gives further `refund` rows as it is paid.",
+    ),
+    amount: z.int().describe('Positive if coins came in'),
+    fee: z.int().describe('Negative in a sale, and given back to the seller in its refund'),
     net: z.int().describe('amount + fee'),
     asset: ShortId.nullable(),
     counterparty: AccountName.nullable(),

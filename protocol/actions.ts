@@ -10,11 +10,20 @@ import {
   Scopes,
 } from './account';
 import { type Debt, MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
-import { Publication } from './asset';
-import { Caption, Correction, Reason } from './change';
+import { type Asset, Publication } from './asset';
+import { Caption, Correction, type EditRight, Reason } from './change';
 import type { Channel } from './channels';
+import type { PublicAccount, Session, TopicReply } from './http/replies';
 import { AccountName, Count, Instant, Reference, Sha256, ShortId, Version } from './scalars';
-import { type AnnouncedKeys, Appended, CharterTerms, SealedText, SealingKeys } from './sealed';
+import {
+  type AnnouncedKeys,
+  Appended,
+  CharterTerms,
+  type SealedEntry,
+  type SealedFeed,
+  SealedText,
+  SealingKeys,
+} from './sealed';
 import {
   Acknowledgement,
   SavedCriteria,
@@ -22,7 +31,15 @@ import {
   SubscriptionName,
 } from './subscription';
 import { Topic } from './topic';
-import { FeeBasisPoints, type Mint, MintOrder, Order, type Receipt, TermsChanges } from './trade';
+import {
+  FeeBasisPoints,
+  type Mint,
+  MintOrder,
+  Order,
+  type Receipt,
+  type Settings,
+  TermsChanges,
+} from './trade';
 
 interface ActionSpec {
   channel: Channel;
@@ -30,197 +47,21 @@ interface ActionSpec {
   needs: Scope | 'login';
   roles: readonly Role[];
   input: z.ZodType;
+  /** Whether its request may be as large as a publication's. */
+  carriesText?: true;
+  /** What the ledger answers. `created` is false if the thing was there already. */
+  result: Shape<unknown>;
+  /** What a gateway answers, if not the result. Its flow then makes one from the other. */
+  reply?: Shape<unknown>;
+  /** Whether a result that is its own reply is answered with 201. */
+  creates?: true;
 }
 
-const ANYONE = Role.options;
-const BY_ADMIN = { needs: 'admin', roles: ['admin'] } as const;
-const BY_PHOTOGRAPHER = { channel: 'photos', needs: 'publish', roles: ['photographer'] } as const;
-const BY_SUBSCRIBER = { channel: 'clients', needs: 'subscribe', roles: ANYONE } as const;
-const TRADERS = ['customer', 'photographer'] as const;
-
-const Kill = z.strictObject({ asset: ShortId, reason: Reason });
-
-/** Everything that can be signed, and who may sign it. */
-export const ACTIONS = {
-  /** Signed by the key that it registers: a login key for a password, else a key with `all`. */
-  'account.register': {
-    channel: 'clients',
-    needs: 'all',
-    roles: ANYONE,
-    input: z.strictObject({
-      role: OpenRole,
-      publicKey: PublicKey,
-      label: Label,
-      login: z.boolean(),
-    }),
-  },
-  'session.open': {
-    channel: 'clients',
-    needs: 'login',
-    roles: ANYONE,
-    input: z.strictObject({ publicKey: PublicKey, label: Label, expiresAt: Instant.nullable() }),
-  },
-  'key.add': {
-    channel: 'clients',
-    needs: 'keys',
-    roles: ANYONE,
-    input: z.strictObject({
-      publicKey: PublicKey,
-      label: Label,
-      scopes: Scopes,
-      /** `null` lives as long as the signing key. */
-      expiresAt: Instant.nullable(),
-    }),
-  },
-  'key.revoke': {
-    channel: 'clients',
-    needs: 'keys',
-    roles: ANYONE,
-    input: z.strictObject({ key: ShortId }),
-  },
-  'profile.set': {
-    channel: 'clients',
-    needs: 'keys',
-    roles: ANYONE,
-    input: z.strictObject({ hash: Sha256.nullable() }),
-  },
-  /**
-   * Makes `publicKey` the login key, and ends the other logins. An earlier login key must give its
-   * `consent`.
-   */
-  'password.set': {
-    channel: 'clients',
-    needs: 'all',
-    roles: ANYONE,
-    input: z.strictObject({ publicKey: PublicKey, consent: z.string().max(400).optional() }),
-  },
-  /** Ends every login, the signer included if it is one. Named tokens stay. */
-  'sessions.end': { channel: 'clients', needs: 'all', roles: ANYONE, input: z.strictObject({}) },
-  'account.suspend': {
-    channel: 'clients',
-    ...BY_ADMIN,
-    input: z.strictObject({ account: AccountName, suspended: z.boolean() }),
-  },
-  /** Revokes the account's keys and password, and gives it `publicKey` with `all`. */
-  'account.reset': {
-    channel: 'clients',
-    ...BY_ADMIN,
-    input: z.strictObject({ account: AccountName, publicKey: PublicKey }),
-  },
-  'subscription.create': {
-    ...BY_SUBSCRIBER,
-    input: SavedCriteria.extend({ name: SubscriptionName, cursor: Count }),
-  },
-  'subscription.change': {
-    ...BY_SUBSCRIBER,
-    input: z.strictObject({ name: SubscriptionName, changes: SavedCriteria.partial() }),
-  },
-  'subscription.delete': { ...BY_SUBSCRIBER, input: z.strictObject({ name: SubscriptionName }) },
-  'subscription.ack': { ...BY_SUBSCRIBER, input: Acknowledgement },
-  /** `replaces` is the fingerprint of the account's present keys for sealed feeds, if it has any. */
-  'sealing.announce': {
-    channel: 'clients',
-    needs: 'keys',
-    roles: ANYONE,
-    input: z.strictObject({ keys: SealingKeys, replaces: ShortId.nullable() }),
-  },
-  'coins.mint': { channel: 'admin', ...BY_ADMIN, input: MintOrder },
-  'terms.set': { channel: 'admin', ...BY_ADMIN, input: TermsChanges },
-  'topic.add': {
-    channel: 'admin',
-    ...BY_ADMIN,
-    input: z.strictObject({ name: Topic }),
-  },
-  'fee.set': {
-    channel: 'admin',
-    ...BY_ADMIN,
-    input: z.strictObject({ feeBasisPoints: FeeBasisPoints }),
-  },
-  'asset.publish': { ...BY_PHOTOGRAPHER, input: Publication },
-  'asset.correct': { ...BY_PHOTOGRAPHER, input: Correction },
-  'asset.withdraw': {
-    ...BY_PHOTOGRAPHER,
-    input: z.strictObject({ asset: ShortId, reason: Reason.nullable() }),
-  },
-  'asset.kill': { ...BY_PHOTOGRAPHER, input: Kill },
-  /** An admin's kill, which also frees the bytes for their true owner. */
-  'asset.takedown': { channel: 'photos', ...BY_ADMIN, input: Kill },
-  'edit.ask': {
-    channel: 'photos',
-    needs: 'buy',
-    roles: TRADERS,
-    input: z.strictObject({ asset: ShortId, note: Reason.nullable() }),
-  },
-  /** Declining a right that was granted takes it back. */
-  'edit.answer': {
-    ...BY_PHOTOGRAPHER,
-    input: z.strictObject({ edit: ShortId, grant: z.boolean() }),
-  },
-  'edit.propose': {
-    channel: 'photos',
-    needs: 'buy',
-    roles: TRADERS,
-    input: z.strictObject({ edit: ShortId, caption: Caption, note: Reason.nullable() }),
-  },
-  /** Names the proposal that the photographer read, so that a later one cannot take its place. */
-  'edit.decide': {
-    ...BY_PHOTOGRAPHER,
-    input: z.strictObject({ edit: ShortId, proposal: Version, approve: z.boolean() }),
-  },
-  'sealed.open': { ...BY_PHOTOGRAPHER, input: CharterTerms },
-  'sealed.append': { ...BY_PHOTOGRAPHER, input: Appended },
-  /** A sealed letter to a feed's publisher. */
-  'sealed.write': {
-    channel: 'photos',
-    needs: 'subscribe',
-    roles: TRADERS,
-    input: z.strictObject({ feed: ShortId, sealed: SealedText }),
-  },
-  'order.place': { channel: 'trades', needs: 'buy', roles: TRADERS, input: Order },
-  'mint.reverse': {
-    channel: 'trades',
-    ...BY_ADMIN,
-    input: z.strictObject({ mint: MintId, reason: Reason }),
-  },
-  'payout.request': {
-    channel: 'trades',
-    needs: 'payout',
-    roles: TRADERS,
-    input: z.strictObject({ amount: PayoutAmount }),
-  },
-  'payout.cancel': {
-    channel: 'trades',
-    needs: 'payout',
-    roles: TRADERS,
-    input: z.strictObject({ payout: ShortId }),
-  },
-  'payout.settle': {
-    channel: 'trades',
-    ...BY_ADMIN,
-    input: z.strictObject({
-      payout: ShortId,
-      status: z.enum(['paid', 'rejected']),
-      reference: Reference.nullable(),
-    }),
-  },
-  /** A payout from the fee account. */
-  'fees.payout': {
-    channel: 'trades',
-    ...BY_ADMIN,
-    input: z.strictObject({ amount: PayoutAmount }),
-  },
-  /** Pays a customer, from the fees, what the seller still owes of this receipt's refund. */
-  'debt.pay': { channel: 'trades', ...BY_ADMIN, input: z.strictObject({ receipt: ShortId }) },
-} as const satisfies Record<string, ActionSpec>;
-
-export type Action = keyof typeof ACTIONS;
-export const Action = z.enum(Object.keys(ACTIONS) as [Action, ...Action[]]);
-
-export type ActionOn<C extends Channel> = {
-  [A in Action]: (typeof ACTIONS)[A]['channel'] extends C ? A : never;
-}[Action];
-
-export type InputOf<A extends Action> = z.infer<(typeof ACTIONS)[A]['input']>;
+/** A type alone: answers come from the market, and are not checked as input is. */
+interface Shape<T> {
+  type?: T;
+}
+const shape = <T>(): Shape<T> => ({});
 
 /** The version that a request made, or with `created: false` the one that it left as it was. */
 export interface VersionResult {
@@ -237,44 +78,327 @@ export interface EditResult {
   edit: string;
 }
 
-/** What the ledger answers to each action. `created` is false if the thing was there already. */
-export interface Results {
-  'account.register': Account;
-  'session.open': Key;
-  'key.add': Key;
-  /** `loginKey` is the password's, if that ended with the key. */
-  'key.revoke': Key & { loginKey?: string };
-  'sessions.end': { ended: number };
-  'profile.set': { hash: string | null; previous: string | null };
-  'subscription.create': { created: boolean; subscription: Subscription };
-  'subscription.change': Subscription;
-  'subscription.delete': Subscription;
-  'subscription.ack': Acknowledgement;
-  'coins.mint': { created: boolean; mint: Mint };
-  'topic.add': { created: boolean; name: string };
-  'fee.set': { feeBasisPoints: number };
-  'password.set': { loginKey: string; previous: string | null };
-  'account.suspend': Account;
-  'account.reset': { account: Account; key: Key; previousLoginKey: string | null };
-  'terms.set': { created: boolean; termsVersion: number };
-  'asset.publish': VersionResult;
-  'asset.correct': VersionResult;
-  'asset.withdraw': VersionResult;
-  'asset.kill': KillResult;
-  'asset.takedown': KillResult;
-  'edit.ask': EditResult;
-  'edit.answer': EditResult;
-  'edit.propose': EditResult;
-  'edit.decide': EditResult;
-  'sealing.announce': { created: boolean; announced: AnnouncedKeys };
-  'sealed.open': { created: boolean; feed: string };
-  'sealed.append': { created: boolean; feed: string; sequence: number };
-  'sealed.write': { feed: string; number: number };
-  'mint.reverse': { created: boolean; reversal: Reversal };
-  'payout.request': Payout;
-  'payout.cancel': Payout;
-  'payout.settle': Payout;
-  'fees.payout': Payout;
-  'debt.pay': Debt;
-  'order.place': { created: boolean; receipt: Receipt };
+const ANYONE = Role.options;
+const BY_ADMIN = { needs: 'admin', roles: ['admin'] } as const;
+const BY_PHOTOGRAPHER = { channel: 'photos', needs: 'publish', roles: ['photographer'] } as const;
+const BY_SUBSCRIBER = { channel: 'clients', needs: 'subscribe', roles: ANYONE } as const;
+const TRADERS = ['customer', 'photographer'] as const;
+
+const Kill = z.strictObject({ asset: ShortId, reason: Reason });
+
+/** Everything that can be signed, who may sign it, and what it is answered with. */
+export const ACTIONS = {
+  /** Signed by the key that it registers: a login key for a password, else a key with `all`. */
+  'account.register': {
+    channel: 'clients',
+    needs: 'all',
+    roles: ANYONE,
+    input: z.strictObject({
+      role: OpenRole,
+      publicKey: PublicKey,
+      label: Label,
+      login: z.boolean(),
+    }),
+    result: shape<Account>(),
+    creates: true,
+  },
+  'session.open': {
+    channel: 'clients',
+    needs: 'login',
+    roles: ANYONE,
+    input: z.strictObject({ publicKey: PublicKey, label: Label, expiresAt: Instant.nullable() }),
+    result: shape<Key>(),
+    creates: true,
+  },
+  'key.add': {
+    channel: 'clients',
+    needs: 'keys',
+    roles: ANYONE,
+    input: z.strictObject({
+      publicKey: PublicKey,
+      label: Label,
+      scopes: Scopes,
+      /** `null` lives as long as the signing key. */
+      expiresAt: Instant.nullable(),
+    }),
+    result: shape<Key>(),
+    creates: true,
+  },
+  'key.revoke': {
+    channel: 'clients',
+    needs: 'keys',
+    roles: ANYONE,
+    input: z.strictObject({ key: ShortId }),
+    /** `loginKey` is the password's, if that ended with the key. */
+    result: shape<Key & { loginKey?: string }>(),
+    reply: shape<Key>(),
+  },
+  'profile.set': {
+    channel: 'clients',
+    needs: 'keys',
+    roles: ANYONE,
+    input: z.strictObject({ hash: Sha256.nullable() }),
+    result: shape<{ hash: string | null; previous: string | null }>(),
+    reply: shape<PublicAccount>(),
+  },
+  /**
+   * Makes `publicKey` the login key, and ends the other logins. An earlier login key must give its
+   * `consent`.
+   */
+  'password.set': {
+    channel: 'clients',
+    needs: 'all',
+    roles: ANYONE,
+    input: z.strictObject({ publicKey: PublicKey, consent: z.string().max(400).optional() }),
+    result: shape<{ loginKey: string; previous: string | null }>(),
+    reply: shape<Account>(),
+  },
+  /** Ends every login, the signer included if it is one. Named tokens stay. */
+  'sessions.end': {
+    channel: 'clients',
+    needs: 'all',
+    roles: ANYONE,
+    input: z.strictObject({}),
+    result: shape<{ ended: number }>(),
+  },
+  'account.suspend': {
+    channel: 'clients',
+    ...BY_ADMIN,
+    input: z.strictObject({ account: AccountName, suspended: z.boolean() }),
+    result: shape<Account>(),
+  },
+  /** Revokes the account's keys and password, and gives it `publicKey` with `all`. */
+  'account.reset': {
+    channel: 'clients',
+    ...BY_ADMIN,
+    input: z.strictObject({ account: AccountName, publicKey: PublicKey }),
+    result: shape<{ account: Account; key: Key; previousLoginKey: string | null }>(),
+    reply: shape<Session>(),
+  },
+  'subscription.create': {
+    ...BY_SUBSCRIBER,
+    input: SavedCriteria.extend({ name: SubscriptionName, cursor: Count }),
+    carriesText: true,
+    result: shape<{ created: boolean; subscription: Subscription }>(),
+    reply: shape<Subscription>(),
+  },
+  'subscription.change': {
+    ...BY_SUBSCRIBER,
+    input: z.strictObject({ name: SubscriptionName, changes: SavedCriteria.partial() }),
+    carriesText: true,
+    result: shape<Subscription>(),
+  },
+  'subscription.delete': {
+    ...BY_SUBSCRIBER,
+    input: z.strictObject({ name: SubscriptionName }),
+    result: shape<Subscription>(),
+  },
+  'subscription.ack': {
+    ...BY_SUBSCRIBER,
+    input: Acknowledgement,
+    result: shape<Acknowledgement>(),
+  },
+  /** `replaces` is the fingerprint of the account's present keys for sealed feeds, if it has any. */
+  'sealing.announce': {
+    channel: 'clients',
+    needs: 'keys',
+    roles: ANYONE,
+    input: z.strictObject({ keys: SealingKeys, replaces: ShortId.nullable() }),
+    result: shape<{ created: boolean; announced: AnnouncedKeys }>(),
+    reply: shape<AnnouncedKeys>(),
+  },
+  'coins.mint': {
+    channel: 'admin',
+    ...BY_ADMIN,
+    input: MintOrder,
+    result: shape<{ created: boolean; mint: Mint }>(),
+    reply: shape<Mint>(),
+  },
+  'terms.set': {
+    channel: 'admin',
+    ...BY_ADMIN,
+    input: TermsChanges,
+    carriesText: true,
+    result: shape<{ created: boolean; termsVersion: number }>(),
+    reply: shape<Settings>(),
+  },
+  'topic.add': {
+    channel: 'admin',
+    ...BY_ADMIN,
+    input: z.strictObject({ name: Topic }),
+    result: shape<{ created: boolean; name: string }>(),
+    reply: shape<TopicReply>(),
+  },
+  'fee.set': {
+    channel: 'admin',
+    ...BY_ADMIN,
+    input: z.strictObject({ feeBasisPoints: FeeBasisPoints }),
+    result: shape<{ feeBasisPoints: number }>(),
+    reply: shape<Settings>(),
+  },
+  'asset.publish': {
+    ...BY_PHOTOGRAPHER,
+    input: Publication,
+    carriesText: true,
+    result: shape<VersionResult>(),
+    reply: shape<Asset>(),
+  },
+  'asset.correct': {
+    ...BY_PHOTOGRAPHER,
+    input: Correction,
+    carriesText: true,
+    result: shape<VersionResult>(),
+    reply: shape<Asset>(),
+  },
+  'asset.withdraw': {
+    ...BY_PHOTOGRAPHER,
+    input: z.strictObject({ asset: ShortId, reason: Reason.nullable() }),
+    result: shape<VersionResult>(),
+    reply: shape<Asset>(),
+  },
+  'asset.kill': {
+    ...BY_PHOTOGRAPHER,
+    input: Kill,
+    result: shape<KillResult>(),
+    reply: shape<Asset>(),
+  },
+  /** An admin's kill, which also frees the bytes for their true owner. */
+  'asset.takedown': {
+    channel: 'photos',
+    ...BY_ADMIN,
+    input: Kill,
+    result: shape<KillResult>(),
+    reply: shape<Asset>(),
+  },
+  'edit.ask': {
+    channel: 'photos',
+    needs: 'buy',
+    roles: TRADERS,
+    input: z.strictObject({ asset: ShortId, note: Reason.nullable() }),
+    result: shape<EditResult>(),
+    reply: shape<EditRight>(),
+  },
+  /** Declining a right that was granted takes it back. */
+  'edit.answer': {
+    ...BY_PHOTOGRAPHER,
+    input: z.strictObject({ edit: ShortId, grant: z.boolean() }),
+    result: shape<EditResult>(),
+    reply: shape<EditRight>(),
+  },
+  'edit.propose': {
+    channel: 'photos',
+    needs: 'buy',
+    roles: TRADERS,
+    input: z.strictObject({ edit: ShortId, caption: Caption, note: Reason.nullable() }),
+    carriesText: true,
+    result: shape<EditResult>(),
+    reply: shape<EditRight>(),
+  },
+  /** Names the proposal that the photographer read, so that a later one cannot take its place. */
+  'edit.decide': {
+    ...BY_PHOTOGRAPHER,
+    input: z.strictObject({ edit: ShortId, proposal: Version, approve: z.boolean() }),
+    result: shape<EditResult>(),
+    reply: shape<EditRight>(),
+  },
+  'sealed.open': {
+    ...BY_PHOTOGRAPHER,
+    input: CharterTerms,
+    carriesText: true,
+    result: shape<{ created: boolean; feed: string }>(),
+    reply: shape<SealedFeed>(),
+  },
+  'sealed.append': {
+    ...BY_PHOTOGRAPHER,
+    input: Appended,
+    carriesText: true,
+    result: shape<{ created: boolean; feed: string; sequence: number }>(),
+    reply: shape<SealedEntry>(),
+  },
+  /** A sealed letter to a feed's publisher. */
+  'sealed.write': {
+    channel: 'photos',
+    needs: 'subscribe',
+    roles: TRADERS,
+    input: z.strictObject({ feed: ShortId, sealed: SealedText }),
+    carriesText: true,
+    result: shape<{ feed: string; number: number }>(),
+    creates: true,
+  },
+  'order.place': {
+    channel: 'trades',
+    needs: 'buy',
+    roles: TRADERS,
+    input: Order,
+    result: shape<{ created: boolean; receipt: Receipt }>(),
+    reply: shape<Receipt>(),
+  },
+  'mint.reverse': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({ mint: MintId, reason: Reason }),
+    result: shape<{ created: boolean; reversal: Reversal }>(),
+    reply: shape<Reversal>(),
+  },
+  'payout.request': {
+    channel: 'trades',
+    needs: 'payout',
+    roles: TRADERS,
+    input: z.strictObject({ amount: PayoutAmount }),
+    result: shape<Payout>(),
+  },
+  'payout.cancel': {
+    channel: 'trades',
+    needs: 'payout',
+    roles: TRADERS,
+    input: z.strictObject({ payout: ShortId }),
+    result: shape<Payout>(),
+  },
+  'payout.settle': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({
+      payout: ShortId,
+      status: z.enum(['paid', 'rejected']),
+      reference: Reference.nullable(),
+    }),
+    result: shape<Payout>(),
+  },
+  /** A payout from the fee account. */
+  'fees.payout': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({ amount: PayoutAmount }),
+    result: shape<Payout>(),
+  },
+  /** Pays a customer, from the fees, what the seller still owes of this receipt's refund. */
+  'debt.pay': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({ receipt: ShortId }),
+    result: shape<Debt>(),
+  },
+} as const satisfies Record<string, ActionSpec>;
+
+export type Action = keyof typeof ACTIONS;
+export const Action = z.enum(Object.keys(ACTIONS) as [Action, ...Action[]]);
+
+export type ActionOn<C extends Channel> = {
+  [A in Action]: (typeof ACTIONS)[A]['channel'] extends C ? A : never;
+}[Action];
+
+export type InputOf<A extends Action> = z.infer<(typeof ACTIONS)[A]['input']>;
+
+type Specs = typeof ACTIONS;
+type TypeOf<S> = S extends Shape<infer T> ? T : never;
+
+export type Results = { [A in Action]: TypeOf<Specs[A]['result']> };
+
+/** What `POST /v1/requests` answers to each action. */
+export type Replies = {
+  [A in Action]: Specs[A] extends { reply: infer Reply } ? TypeOf<Reply> : Results[A];
+};
+
+export function specOf(action: Action): ActionSpec {
+  return ACTIONS[action];
 }

@@ -26,21 +26,31 @@ export const Ninjs = z
   .object({
     standard: z.object({ name: z.string(), version: z.string(), schema: z.string() }),
     uri: z.string().describe('The same for every version of an asset, on every gateway'),
-    type: z.literal('picture').optional(),
+    type: z.literal('picture').optional().describe('For a photo'),
     version: z.string(),
     firstCreated: z.string(),
     versionCreated: z.string(),
-    contentCreated: z.string().optional(),
+    contentCreated: z.string().optional().describe('`takenAt`, if it is a time with a zone'),
     embargoedUntil: z.string().optional(),
-    pubStatus: z.enum(['usable', 'canceled']),
-    edNote: z.string().optional(),
-    headlines: z.array(RoleValue).optional(),
-    descriptions: z.array(RoleValue),
-    by: z.string(),
+    pubStatus: z
+      .enum(['usable', 'canceled'])
+      .describe('`canceled` after a kill. `usable` grants no licence.'),
+    edNote: z
+      .string()
+      .optional()
+      .describe(
+        'Begins with CORRECTION, NEW PRICES, WITHDRAWN FROM SALE or KILL after such a change, and has its reason and any instructions',
+      ),
+    headlines: z.array(RoleValue).optional().describe('The title, as `main`'),
+    descriptions: z.array(RoleValue).describe('The `caption` and the `creditline`'),
+    by: z.string().describe('The creator, or else the photographer'),
     copyrightNotice: z.string().optional(),
     usageTerms: z.string().optional(),
     subjects: z.array(z.object({ name: z.string(), rel: z.enum(['topic', 'keyword']) })),
-    renditions: z.array(Rendition).optional(),
+    renditions: z
+      .array(Rendition)
+      .optional()
+      .describe('Links to this version, which need a credential'),
     altIds: z.array(RoleValue).describe("The entry's cursor and type, and the asset's prices"),
   })
   .meta({ id: 'Ninjs', description: `A feed entry as IPTC ninjs ${STANDARD.version}.` });

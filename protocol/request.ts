@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Action, ACTIONS, type InputOf } from './actions';
+import { Action, ACTIONS, type InputOf, specOf } from './actions';
 import { labelledHash } from './hashing';
 import { readJws, signJws } from './jws';
 import { KIB } from './limits';
@@ -12,17 +12,6 @@ const REQUEST_FORMAT = 1;
 
 /** Room for the longest text that an action allows, at three bytes a character, in base64url. */
 const MAX_PUBLICATION_BYTES = 128 * KIB;
-const CARRY_TEXT: readonly Action[] = [
-  'asset.publish',
-  'asset.correct',
-  'edit.propose',
-  'terms.set',
-  'subscription.create',
-  'subscription.change',
-  'sealed.open',
-  'sealed.append',
-  'sealed.write',
-];
 /** Receipts keep their order, so spaces in its JSON must not be able to pad it out. */
 const MAX_OTHER_BYTES = 4 * KIB;
 
@@ -82,7 +71,7 @@ export function readRequest(compact: string, network: string): Outcome<SignedReq
   const jws = readJws('hps-request', Envelope, compact);
   if (!jws.ok) return jws;
   const { v, ...body } = jws.value.payload;
-  if (!CARRY_TEXT.includes(body.action) && compact.length > MAX_OTHER_BYTES) {
+  if (!specOf(body.action).carriesText && compact.length > MAX_OTHER_BYTES) {
     return tooLarge(MAX_OTHER_BYTES);
   }
   if (body.network !== network) {

@@ -43,7 +43,7 @@ export const Subscription = z
 export type Subscription = z.infer<typeof Subscription>;
 
 export const CountedSubscription = Subscription.extend({
-  unread: Count.describe('Entries after the cursor'),
+  unread: Count.describe('Entries after the cursor, counted up to 1,000'),
   unreadIsExact: z.boolean().describe('If false, there may be more than `unread`'),
 }).meta({ id: 'CountedSubscription' });
 export type CountedSubscription = z.infer<typeof CountedSubscription>;

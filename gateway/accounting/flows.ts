@@ -1,6 +1,6 @@
 import { payouts } from '../../chaincode/trades/tables';
 import type { Payout } from '../../protocol/accounting';
-import { created, ok, type Reply } from '../http/route';
+import { created, type Reply } from '../http/route';
 import type { Flows } from '../requests/flow';
 import type { Services } from '../services';
 
@@ -13,7 +13,4 @@ async function payoutNow({ reader }: Services, asked: Payout): Promise<Reply<Pay
 export const accountingFlows = {
   'payout.request': { reply: payoutNow },
   'fees.payout': { reply: payoutNow },
-  'payout.cancel': { reply: (_, payout) => ok(payout) },
-  'payout.settle': { reply: (_, payout) => ok(payout) },
-  'debt.pay': { reply: (_, debt) => ok(debt) },
-} satisfies Partial<Flows>;
+} satisfies Flows;

@@ -15,7 +15,7 @@ import { intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
-import { maySee, permit } from '../auth/caller';
+import { ADMINS, maySee, permit } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import { CSV_HEADER, csvRows } from './statement-csv';
@@ -25,9 +25,15 @@ const params = z.object({ id: ShortId });
 
 export const accountingRoutes = [
   route({
+    operationId: 'getStatement',
     method: 'get',
     path: '/v1/statement',
     summary: 'Every change of a balance, oldest first, as JSON or as CSV',
+    description:
+      'Keep the cursor, and pass it with the same period to get each later row once, even one ' +
+      "with an earlier date. A seller's JSON is 503 while the ledger takes no writes. The CSV " +
+      'is UTF-8 with a byte-order mark, and text that a spreadsheet would run gets a leading ' +
+      'apostrophe.',
     access: { scope: 'read' },
     query: StatementQuery,
     reply: StatementPage,
@@ -55,6 +61,7 @@ export const accountingRoutes = [
   }),
 
   route({
+    operationId: 'requestPayout',
     method: 'post',
     path: '/v1/payouts',
     summary: 'Ask for coins to be paid out, which puts them on hold. Needs an Idempotency-Key.',
@@ -81,6 +88,7 @@ export const accountingRoutes = [
   }),
 
   route({
+    operationId: 'listPayouts',
     method: 'get',
     path: '/v1/payouts',
     summary: "The caller's payouts, or for an admin everybody's, oldest first",
@@ -97,6 +105,7 @@ export const accountingRoutes = [
   }),
 
   route({
+    operationId: 'getPayout',
     method: 'get',
     path: '/v1/payouts/:id',
     summary: 'A payout, for its account or an admin',
@@ -114,6 +123,7 @@ export const accountingRoutes = [
   }),
 
   route({
+    operationId: 'cancelPayout',
     method: 'post',
     path: '/v1/payouts/:id/cancel',
     summary: 'Take a pending payout back',
@@ -124,6 +134,7 @@ export const accountingRoutes = [
   }),
 
   route({
+    operationId: 'settlePayout',
     method: 'post',
     path: '/v1/payouts/:id/settle',
     summary: 'Mark a pending payout as paid, or reject it',
@@ -139,20 +150,21 @@ export const accountingRoutes = [
   }),
 
   route({
+    operationId: 'listDebts',
     method: 'get',
     path: '/v1/debts',
-    summary: 'Who owes whom for refunds, for admins',
-    access: { scope: 'admin' },
+    summary: 'Who owes whom for refunds',
+    access: ADMINS,
     query: DebtsQuery,
     reply: DebtPage,
-    async handle({ services: { reader }, caller, query }) {
-      permit(caller, { roles: ['admin'] });
+    async handle({ services: { reader }, query }) {
       await reader.catchUp('trades');
       return ok(await reader.query('trades', 'Debts', query));
     },
   }),
 
   route({
+    operationId: 'payDebt',
     method: 'post',
     path: '/v1/debts/:id/pay',
     summary:

@@ -13,6 +13,7 @@ import { stagingArea } from './staging';
 
 export const accountRoutes = [
   route({
+    operationId: 'getAccount',
     method: 'get',
     path: '/v1/accounts/:name',
     summary: "An account's public profile",
@@ -24,6 +25,7 @@ export const accountRoutes = [
   }),
 
   route({
+    operationId: 'getMe',
     method: 'get',
     path: '/v1/me',
     summary: 'The calling account and key',
@@ -38,9 +40,13 @@ export const accountRoutes = [
   }),
 
   route({
+    operationId: 'setProfile',
     method: 'put',
     path: '/v1/me/profile',
     summary: "Replace the caller's profile, erasing the old one",
+    description:
+      'A repeat changes nothing whatever its text, since the ledger keeps no hash of it that ' +
+      'could confirm a guess.',
     access: { signs: 'profile.set' },
     body: Profile,
     reply: PublicAccount,
@@ -54,9 +60,11 @@ export const accountRoutes = [
   }),
 
   route({
+    operationId: 'stageProfile',
     method: 'post',
     path: '/v1/profiles',
     summary: 'Store a profile for a signed profile.set request to name',
+    description: "Only an account's newest 8 unused profiles and passwords are kept.",
     access: { scope: 'keys' },
     body: Profile,
     statuses: { 201: 'The hash to sign' },

@@ -1,3 +1,4 @@
+import { checkName } from '../../chaincode/clients/rules';
 import { accounts, toAccount } from '../../chaincode/clients/tables';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { keyId } from '../../protocol/signing';
@@ -6,8 +7,21 @@ import type { Flows } from '../requests/flow';
 import type { Services } from '../services';
 import { deleteLoginKey, hasLoginKey } from './login-keys';
 import { dropOldProfiles, readProfile, requireAccount } from './profiles';
-import { vetRegistration } from './register';
 import { adoptStaged } from './staging';
+
+/** Refuses before the ledger is asked, so that a stranger's failures leave nothing in its blocks. */
+export async function vetRegistration(
+  { reader, registration }: Services,
+  name: string,
+): Promise<void> {
+  if (registration === 'closed') {
+    throw new RefusalError(
+      'registration_closed',
+      'This gateway takes no new accounts. Ask its operator.',
+    );
+  }
+  throwIfRefused(checkName(name, await reader.get(accounts.at(name))));
+}
 
 /** Erases a wrapped login key, unless it is the account's present one. */
 async function dropLoginKey(services: Services, name: string, id: string | null): Promise<void> {
@@ -17,19 +31,13 @@ async function dropLoginKey(services: Services, name: string, id: string | null)
 }
 
 export const accountFlows = {
-  'account.register': {
-    vet: async (services, { account }) => throwIfRefused(await vetRegistration(services, account)),
-    reply: (_, account) => created(account),
-  },
-  'session.open': { reply: (_, key) => created(key) },
-  'key.add': { reply: (_, key) => created(key) },
+  'account.register': { vet: (services, { account }) => vetRegistration(services, account) },
   'key.revoke': {
     async reply(services, { loginKey, ...key }, name) {
       if (loginKey) await dropLoginKey(services, name, loginKey);
       return ok(key);
     },
   },
-  'sessions.end': { reply: (_, result) => ok(result) },
   'profile.set': {
     async vet({ store }, { account, input: { hash } }) {
       if (hash === null) return;
@@ -54,11 +62,10 @@ export const accountFlows = {
       return ok(toAccount(await requireAccount(services, name)));
     },
   },
-  'account.suspend': { reply: (_, account) => ok(account) },
   'account.reset': {
     async reply(services, { account, key, previousLoginKey }) {
       await dropLoginKey(services, account.name, previousLoginKey);
       return created({ account, key, token: null });
     },
   },
-} satisfies Partial<Flows>;
+} satisfies Flows;

@@ -14,6 +14,7 @@ const params = z.object({ id: ShortId });
 
 export const keyRoutes = [
   route({
+    operationId: 'listKeys',
     method: 'get',
     path: '/v1/keys',
     summary: "The caller's keys, revoked ones included",
@@ -27,9 +28,13 @@ export const keyRoutes = [
   }),
 
   route({
+    operationId: 'addKey',
     method: 'post',
     path: '/v1/keys',
     summary: 'Add a key with some of the scopes of the calling key',
+    description:
+      'It expires no later than the calling key. A repeat gets the first key with `token: ' +
+      'null`: revoke that, and add another.',
     access: { signs: 'key.add' },
     body: KeyBody,
     statuses: { 201: 'The key, and its token' },
@@ -47,6 +52,7 @@ export const keyRoutes = [
   }),
 
   route({
+    operationId: 'listDependents',
     method: 'get',
     path: '/v1/keys/:id/dependents',
     summary: 'What else would end if the calling key revoked this one',
@@ -61,10 +67,16 @@ export const keyRoutes = [
   }),
 
   route({
+    operationId: 'revokeKey',
     method: 'delete',
     path: '/v1/keys/:id',
     summary:
       'Revoke a key and all that was got through it. A login that names itself only logs out.',
+    description:
+      'Its tokens end, and theirs, and a first password that it set with the logins from that. ' +
+      'The calling key stays, with what it granted and the password that it came from. The ' +
+      'calling key needs every scope of the other, and cannot revoke itself unless the account ' +
+      'has a password.',
     access: { signs: 'key.revoke' },
     params,
     reply: Key,

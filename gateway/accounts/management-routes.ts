@@ -6,7 +6,7 @@ import { AccountPage, PublicAccount, Session } from '../../protocol/http/replies
 import { intent } from '../../protocol/intents';
 import { TypedAccountName } from '../../protocol/scalars';
 import { generateKey } from '../../protocol/signing';
-import { permit } from '../auth/caller';
+import { ADMINS } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import { passwordRoutes } from './password-routes';
@@ -17,6 +17,7 @@ export const managementRoutes = [
   ...passwordRoutes,
 
   route({
+    operationId: 'eraseProfile',
     method: 'delete',
     path: '/v1/me/profile',
     summary: "Erase the caller's profile",
@@ -26,23 +27,26 @@ export const managementRoutes = [
   }),
 
   route({
+    operationId: 'listAccounts',
     method: 'get',
     path: '/v1/accounts',
-    summary: 'All accounts, in the order of their names, for admins',
-    access: { scope: 'admin' },
+    summary: 'All accounts, in the order of their names',
+    access: ADMINS,
     query: AccountsQuery,
     reply: AccountPage,
-    async handle({ services: { reader }, caller, query }) {
-      permit(caller, { roles: ['admin'] });
+    async handle({ services: { reader }, query }) {
       await reader.catchUp('clients');
       return ok(await reader.query('clients', 'Accounts', query));
     },
   }),
 
   route({
+    operationId: 'setAccountStatus',
     method: 'patch',
     path: '/v1/accounts/:name',
     summary: 'Suspend an account, or let it act again',
+    description:
+      'While it is suspended, its pictures do not sell and its payouts cannot be marked paid.',
     access: { signs: 'account.suspend' },
     params,
     body: StatusBody,
@@ -54,9 +58,11 @@ export const managementRoutes = [
   }),
 
   route({
+    operationId: 'resetAccount',
     method: 'post',
     path: '/v1/accounts/:name/reset',
     summary: "Revoke an account's keys and password, and give it one new key",
+    description: 'That key works until the owner has set a password or added a key of her own.',
     access: { signs: 'account.reset' },
     params,
     body: ResetBody,

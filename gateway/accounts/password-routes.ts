@@ -48,6 +48,7 @@ async function stagePassword(
 
 export const passwordRoutes = [
   route({
+    operationId: 'setPassword',
     method: 'put',
     path: '/v1/me/password',
     summary: 'Set or change the password. Other logins end, and named tokens stay.',
@@ -71,6 +72,7 @@ export const passwordRoutes = [
   }),
 
   route({
+    operationId: 'stagePassword',
     method: 'post',
     path: '/v1/passwords',
     summary: 'Store a password for a signed password.set request to name',

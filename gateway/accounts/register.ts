@@ -1,25 +1,14 @@
-import { checkName } from '../../chaincode/clients/rules';
-import { accounts } from '../../chaincode/clients/tables';
+import { type Account } from '../../protocol/account';
 import type { RegistrationBody } from '../../protocol/http/inputs';
 import type { Session } from '../../protocol/http/replies';
 import { type Intent, intent } from '../../protocol/intents';
-import { type Refused, refuse, RefusalError, unwrap } from '../../protocol/refusals';
+import { REFUSAL_STATUS, RefusalError } from '../../protocol/refusals';
 import { generateKey } from '../../protocol/signing';
-import { signAndCommit } from '../commit/sign-and-commit';
+import { perform } from '../requests/perform';
 import type { Services } from '../services';
+import { vetRegistration } from './flows';
 import { deleteLoginKey, saveLoginKey } from './login-keys';
 import { openSession, tryPassword } from './sessions';
-
-/** Refuses before the ledger is asked, so that a stranger's failures leave nothing in its blocks. */
-export async function vetRegistration(
-  { reader, registration }: Services,
-  name: string,
-): Promise<Refused | undefined> {
-  if (registration === 'closed') {
-    return refuse('registration_closed', 'This gateway takes no new accounts. Ask its operator.');
-  }
-  return checkName(name, await reader.get(accounts.at(name)));
-}
 
 export async function register(
   services: Services,
@@ -35,25 +24,29 @@ export async function register(
   const loginKey = generateKey();
   const input = { role, publicKey: loginKey.publicKey, label: 'password', login: true };
   const registration = intent('account.register', input, { role });
+  const caller = { credential: { account: name, key: loginKey } };
 
-  let refused = await vetRegistration(services, name);
-  if (!refused) {
+  let account: Account;
+  let isStored = false;
+  try {
+    // Before the flow does, so that a refused stranger costs no password hash and stores nothing.
+    await vetRegistration(services, name);
     // Stored first: an account whose login key was lost in a crash could never be entered.
     await saveLoginKey(services.store, name, loginKey, password);
-    const signer = { account: name, key: loginKey };
-    const outcome = await signAndCommit(services, signer, registration, requestId);
-    if (outcome.ok) {
-      const session = await openSession(services, outcome.value, loginKey, body);
-      services.passwordGuesses.welcome(name, address);
-      return session;
-    }
-    await deleteLoginKey(services.store, name, loginKey.id);
-    refused = outcome;
+    isStored = true;
+    ({ body: account } = await perform({ services, caller, requestId }, registration));
+  } catch (error) {
+    if (!(error instanceof RefusalError) || REFUSAL_STATUS[error.code] >= 500) throw error;
+    if (isStored) await deleteLoginKey(services.store, name, loginKey.id);
+    // A repeat of the registration that took the name gets a session, if it knows the password.
+    const isRepeat = await tookTheName(services, name, registration, requestId);
+    const session = isRepeat ? await tryPassword(services, body, address) : undefined;
+    if (session) return session;
+    throw error;
   }
-  // A repeat of the registration that took the name gets a session, if it knows the password.
-  const isRepeat = await tookTheName(services, name, registration, requestId);
-  const session = isRepeat ? await tryPassword(services, body, address) : undefined;
-  return session ?? unwrap<Session>(refused);
+  const session = await openSession(services, account, loginKey, body);
+  services.passwordGuesses.welcome(name, address);
+  return session;
 }
 
 async function tookTheName(

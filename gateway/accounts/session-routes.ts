@@ -27,9 +27,13 @@ async function withPassword(
 
 export const sessionRoutes = [
   route({
+    operationId: 'register',
     method: 'post',
     path: '/v1/accounts',
     summary: 'Register with a password',
+    description:
+      'The token is shown once, and stored nowhere. A repeat with the right password gets ' +
+      'another.',
     access: 'public',
     isIdempotent: true,
     body: RegistrationBody,
@@ -40,9 +44,15 @@ export const sessionRoutes = [
   }),
 
   route({
+    operationId: 'logIn',
     method: 'post',
     path: '/v1/sessions',
     summary: 'Log in',
+    description:
+      'The token also goes into an `HttpOnly`, `SameSite=Strict` cookie for 30 days. After 5 ' +
+      'wrong passwords from one address, each try waits 1 s, doubling up to 5 minutes. After 20' +
+      ' from anywhere, tries from unfamiliar addresses wait up to 15 s. A try that is too soon ' +
+      'gets 429. Each gateway forgets its count after an hour.',
     access: 'public',
     body: LoginBody,
     statuses: { 201: 'The account, and a token for it' },
@@ -51,6 +61,7 @@ export const sessionRoutes = [
   }),
 
   route({
+    operationId: 'logOutEverywhere',
     method: 'delete',
     path: '/v1/sessions',
     summary: 'Log out everywhere. Named tokens stay.',
@@ -60,6 +71,7 @@ export const sessionRoutes = [
   }),
 
   route({
+    operationId: 'setCookie',
     method: 'put',
     path: '/v1/sessions/cookie',
     summary: 'Put the calling token in the login cookie',
@@ -78,6 +90,7 @@ export const sessionRoutes = [
   }),
 
   route({
+    operationId: 'clearCookie',
     method: 'delete',
     path: '/v1/sessions/cookie',
     summary: 'Clear the login cookie. Its token works until its key is revoked.',

@@ -5,9 +5,9 @@ import { formatToken } from '../../protocol/credentials';
 import type { LoginBody } from '../../protocol/http/inputs';
 import type { Session } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
-import { RefusalError, unwrap } from '../../protocol/refusals';
+import { RefusalError } from '../../protocol/refusals';
 import { generateKey, keyId, type SigningKey } from '../../protocol/signing';
-import { signAndCommit } from '../commit/sign-and-commit';
+import { perform } from '../requests/perform';
 import type { Services } from '../services';
 import { unlockLoginKey, unlockNothing } from './login-keys';
 
@@ -56,10 +56,10 @@ export async function openSession(
 ): Promise<Session> {
   const made = generateKey();
   const input = { publicKey: ownKey ?? made.publicKey, label, expiresAt: expiresAt ?? null };
-  const id = ownKey === undefined ? randomUUID() : `session:${keyId(ownKey)}`;
-  const signer = { account: account.name, key: loginKey };
+  const requestId = ownKey === undefined ? randomUUID() : `session:${keyId(ownKey)}`;
+  const caller = { credential: { account: account.name, key: loginKey } };
   const opening = intent('session.open', input, { publicKey: input.publicKey });
-  const key = unwrap(await signAndCommit(services, signer, opening, id));
+  const { body: key } = await perform({ services, caller, requestId }, opening);
   const token = ownKey === undefined ? formatToken({ account: account.name, key: made }) : null;
   return { account, key, token };
 }

@@ -40,4 +40,4 @@ export const adminFlows = {
   'topic.add': { reply: (_, result) => created({ name: result.name }, result.created) },
   'fee.set': { reply: (services, fee) => settingsReply(services, fee) },
   'terms.set': { reply: (services) => settingsReply(services) },
-} satisfies Partial<Flows>;
+} satisfies Flows;

@@ -1,19 +1,32 @@
+import { type z } from 'zod';
+import { referenceRef } from '../../chaincode/admin/actions';
+import { reversals } from '../../chaincode/trades/tables';
+import { type MarketReader } from '../../network/market';
 import { Reversal } from '../../protocol/accounting';
 import { MintParams, MintsQuery, ReasonBody } from '../../protocol/http/desk-inputs';
 import { MintBody, SettingsBody, TopicBody, NamesQuery } from '../../protocol/http/inputs';
-import { MintPage, TopicPage, TopicReply } from '../../protocol/http/replies';
+import {
+  type ListedMint,
+  MintPage,
+  type Page,
+  TopicPage,
+  TopicReply,
+} from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { Mint, Settings } from '../../protocol/trade';
-import { permit } from '../auth/caller';
+import { ADMINS } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
-import { listMints } from './list-mints';
 
 export const adminRoutes = [
   route({
+    operationId: 'mint',
     method: 'post',
     path: '/v1/mints',
     summary: 'Mint coins against money received',
+    description:
+      'A reference mints once, even without an `Idempotency-Key`. With other details it is ' +
+      'refused as `reference_used`.',
     access: { signs: 'coins.mint' },
     body: MintBody,
     statuses: { 201: 'Minted and credited', 200: 'This reference had already minted the same' },
@@ -22,6 +35,7 @@ export const adminRoutes = [
   }),
 
   route({
+    operationId: 'reverseMint',
     method: 'post',
     path: '/v1/mints/:id/reverse',
     summary: 'Take back a mint whose coins are unspent, and free its reference',
@@ -34,19 +48,20 @@ export const adminRoutes = [
   }),
 
   route({
+    operationId: 'listMints',
     method: 'get',
     path: '/v1/mints',
-    summary: 'All mints, oldest first, for admins',
-    access: { scope: 'admin' },
+    summary: 'All mints, oldest first',
+    access: ADMINS,
     query: MintsQuery,
     reply: MintPage,
-    async handle({ services: { reader }, caller, query }) {
-      permit(caller, { roles: ['admin'] });
+    async handle({ services: { reader }, query }) {
       return ok(await listMints(reader, query));
     },
   }),
 
   route({
+    operationId: 'listTopics',
     method: 'get',
     path: '/v1/topics',
     summary: 'The topics, in order',
@@ -62,6 +77,7 @@ export const adminRoutes = [
   }),
 
   route({
+    operationId: 'addTopic',
     method: 'post',
     path: '/v1/topics',
     summary: 'Add a topic, and any ancestors that it lacks',
@@ -73,6 +89,7 @@ export const adminRoutes = [
   }),
 
   route({
+    operationId: 'getSettings',
     method: 'get',
     path: '/v1/settings',
     summary: 'The fee and the terms of each licence',
@@ -85,6 +102,7 @@ export const adminRoutes = [
   }),
 
   route({
+    operationId: 'changeSettings',
     method: 'patch',
     path: '/v1/settings',
     summary: 'Set the fee, or with terms.set the terms',
@@ -99,3 +117,23 @@ export const adminRoutes = [
     },
   }),
 ];
+
+async function listMints(
+  reader: MarketReader,
+  { reference, ...query }: z.infer<typeof MintsQuery>,
+): Promise<Page<ListedMint, number>> {
+  await Promise.all([reader.catchUp('admin'), reader.catchUp('trades')]);
+  const use = reference === undefined ? undefined : await reader.get(referenceRef(reference));
+  const { after = 0 } = query;
+  if (reference !== undefined && (use?.mint ?? 0) <= after) {
+    return { items: [], cursor: after, more: false };
+  }
+  const page = await reader.query(
+    'admin',
+    'Mints',
+    use ? { after: use.mint - 1, limit: 1 } : query,
+  );
+  const undone = await reader.read(page.items.map((mint) => reversals.at(mint.number)));
+  const items = page.items.map((mint, index) => ({ ...mint, reversal: undone[index] ?? null }));
+  return { items, cursor: page.cursor, more: page.more && !use };
+}

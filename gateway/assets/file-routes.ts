@@ -35,6 +35,7 @@ function attachment(fileName: string): string {
 
 export const fileRoutes = [
   route({
+    operationId: 'getPreview',
     method: 'get',
     path: '/v1/assets/:id/preview',
     summary: "A photo's watermarked preview or thumbnail",
@@ -56,9 +57,11 @@ export const fileRoutes = [
   }),
 
   route({
+    operationId: 'downloadOriginal',
     method: 'get',
     path: '/v1/assets/:id/original',
     summary: 'The bytes as uploaded, for a licence holder or the photographer',
+    description: '`Repr-Digest` has their SHA-256. A damaged copy cuts the reply short.',
     access: { scope: 'download' },
     params: AssetParams,
     query: VersionQuery,

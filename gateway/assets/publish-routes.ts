@@ -11,11 +11,9 @@ import { parse } from '../../protocol/parse';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { Sha256 } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
-import { signAndCommit } from '../commit/sign-and-commit';
 import { created, ok, route } from '../http/route';
-import { isAnswered } from '../requests/is-answered';
-import { perform } from '../requests/perform';
-import { publishReply, showAsset, vetTopics } from './read-assets';
+import { isAnswered, perform } from '../requests/perform';
+import { showAsset, vetTopics } from './read-assets';
 import { receiveForm } from './receive-form';
 import { acceptCover, acceptFile, COVER_NEEDS_FILE, inspectFile } from './uploads';
 
@@ -27,16 +25,21 @@ const CoverFields = UploadFields.omit({ kind: true });
 
 export const publishRoutes = [
   route({
+    operationId: 'publish',
     method: 'post',
     path: '/v1/assets',
     summary: 'Publish a file that is sent as a form, or a stored upload that JSON names',
+    description:
+      "A form's text wins over the file's. JSON publishes only the text that it gives, so pass " +
+      "on what you keep of the upload's `text`. Bytes that this account has not uploaded are " +
+      'refused as `upload_required`.',
     access: { signs: 'asset.publish' },
     body: PublicationBody.optional(),
     form: PublishFields.extend({ cover: CoverPart.optional() }),
     statuses: { 201: 'Published', 200: "The caller's own bytes again: the asset, unchanged" },
     reply: Asset.extend({ warnings: Upload.shape.warnings.optional() }),
     async handle(call) {
-      const { services, caller, requestId } = call;
+      const { services, caller } = call;
       // Checked here as well as on the ledger, so that only a photographer can fill the disk.
       permit(caller, ACTIONS['asset.publish']);
       if (call.body) {
@@ -58,18 +61,20 @@ export const publishRoutes = [
         return { asked, upload: await acceptFile(services, name, file, fields) };
       });
 
-      const publishing = publishIntent(asked, upload);
-      const outcome = await signAndCommit(services, caller.credential, publishing, requestId);
-      const { status, body } = await publishReply(services.reader, unwrap(outcome));
+      const { status, body } = await perform(call, publishIntent(asked, upload));
       const { warnings } = upload;
       return { status, body: warnings.length > 0 ? { ...body, warnings } : body };
     },
   }),
 
   route({
+    operationId: 'upload',
     method: 'post',
     path: '/v1/uploads',
     summary: 'Upload a file for POST /v1/assets or a signed asset.publish request to name',
+    description:
+      "It is removed if it is not published within 7 days. Past the account's quota, any upload" +
+      ' gets `limit_reached` with `limitBytes` and `usedBytes`.',
     access: { scope: 'publish' },
     form: UploadFields,
     statuses: { 201: 'Stored, and not yet published' },
@@ -87,6 +92,7 @@ export const publishRoutes = [
   }),
 
   route({
+    operationId: 'uploadCover',
     method: 'post',
     path: '/v1/covers',
     summary: 'Upload a picture for signed requests to name as the cover of a file',
@@ -105,6 +111,7 @@ export const publishRoutes = [
   }),
 
   route({
+    operationId: 'findFile',
     method: 'get',
     path: '/v1/files/:sha256',
     summary: 'The asset that published these bytes, as it is now. Needs `read` or `publish`.',

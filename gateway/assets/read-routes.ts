@@ -1,20 +1,57 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
+import { type AccountRecord, accounts, toAccount } from '../../chaincode/clients/tables';
 import { Asset } from '../../protocol/asset';
 import { AssetsQuery, NumberedPageQuery, VersionQuery } from '../../protocol/http/inputs';
-import { AssetPage, SearchPage } from '../../protocol/http/replies';
-import { throwIfRefused } from '../../protocol/refusals';
+import { AssetPage, type PublicAccount, SearchPage } from '../../protocol/http/replies';
+import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
+import { publicAccount } from '../accounts/profiles';
 import { ok, route } from '../http/route';
-import { photographersOf } from '../search/photographers';
+import { type Services } from '../services';
 import { markSold, requireAsset, showAsset, vetTopics } from './read-assets';
+
+const PROFILES_AT_ONCE = 16;
+
+/** Read afresh for each page and never indexed, so that an erased profile is gone at once. */
+async function photographersOf(
+  { reader, store }: Services,
+  assets: readonly Asset[],
+): Promise<Record<string, PublicAccount>> {
+  const names = [...new Set(assets.map((asset) => asset.photographer))];
+  if (names.length === 0) return {};
+  await reader.catchUp('clients');
+  const records = await reader.read(names.map((name) => accounts.at(name)));
+  const limit = pLimit(PROFILES_AT_ONCE);
+  let isStoreUp = true;
+  // Search needs nothing else from the object store, so it carries on without it.
+  const show = async (record: AccountRecord): Promise<PublicAccount> => {
+    try {
+      if (isStoreUp) return await publicAccount(store, record);
+    } catch (error) {
+      if (!(error instanceof RefusalError && error.code === 'unavailable')) throw error;
+      isStoreUp = false;
+    }
+    return { ...toAccount(record), profile: null };
+  };
+  const shown = await Promise.all(
+    records.flatMap((record) => (record ? [limit(show, record)] : [])),
+  );
+  return Object.fromEntries(shown.map((account) => [account.name, account]));
+}
 
 export const AssetParams = z.object({ id: ShortId });
 
 export const readRoutes = [
   route({
+    operationId: 'search',
     method: 'get',
     path: '/v1/assets',
     summary: 'Search assets, newest first',
+    description:
+      'A partial `takenAt` counts as its first moment, and an asset without one is in no such ' +
+      'period. Withdrawn assets come only with `photographer`. A `profile` is `null` while the ' +
+      'store is out of reach.',
     access: { scope: 'read' },
     query: AssetsQuery,
     reply: SearchPage,
@@ -31,9 +68,11 @@ export const readRoutes = [
   }),
 
   route({
+    operationId: 'getAsset',
     method: 'get',
     path: '/v1/assets/:id',
     summary: 'An asset',
+    description: 'Its status is `sold` after an exclusive sale, which no feed entry says.',
     access: { scope: 'read' },
     params: AssetParams,
     query: VersionQuery,
@@ -43,6 +82,7 @@ export const readRoutes = [
   }),
 
   route({
+    operationId: 'listVersions',
     method: 'get',
     path: '/v1/assets/:id/versions',
     summary: "An asset's versions as they were published, oldest first",

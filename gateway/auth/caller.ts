@@ -2,7 +2,7 @@ import type { Request } from 'express';
 import { type AccountRecord, accounts, type KeyRecord, keys } from '../../chaincode/clients/tables';
 import { authorise, type Permission } from '../../chaincode/runtime/authorise';
 import type { MarketReader } from '../../network/market';
-import { hasScope, type Scope } from '../../protocol/account';
+import { hasScope, type Role, type Scope } from '../../protocol/account';
 import type { Action } from '../../protocol/actions';
 import { type Credential, looksLikeToken, readProof, readToken } from '../../protocol/credentials';
 import { signatureHolds } from '../../protocol/jws';
@@ -33,7 +33,10 @@ export function isSigner(caller: Caller): caller is Signer {
  * - `scope`: a token or a proof, whose key the gateway checks. `null` takes any live key.
  * - `signs`: a token, with which the gateway signs that action. The ledger authorises it.
  */
-export type Access = 'public' | { scope: Scope | null } | { signs: Action };
+export type Access =
+  'public' | { scope: Scope | null; roles?: readonly Role[] } | { signs: Action };
+
+export const ADMINS = { scope: 'admin', roles: ['admin'] } as const;
 
 interface Needs {
   network: string;
@@ -63,6 +66,7 @@ export async function admit(
 
   if ('scope' in access) {
     permit(caller, { needs: access.scope ?? undefined });
+    if (access.roles) permit(caller, { roles: access.roles });
   } else if (!isSigner(caller)) {
     throw new RefusalError(
       'signature_required',

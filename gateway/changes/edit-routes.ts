@@ -19,6 +19,7 @@ const params = z.object({ id: ShortId });
 
 export const editRoutes = [
   route({
+    operationId: 'listEdits',
     method: 'get',
     path: '/v1/edits',
     summary: 'The edit rights that the caller has asked for, or has been asked for',
@@ -32,6 +33,7 @@ export const editRoutes = [
   }),
 
   route({
+    operationId: 'getEdit',
     method: 'get',
     path: '/v1/edits/:id',
     summary: 'An edit right, for its two parties',
@@ -46,6 +48,7 @@ export const editRoutes = [
   }),
 
   route({
+    operationId: 'askToEdit',
     method: 'post',
     path: '/v1/edits',
     summary: "Ask for the right to edit an asset's caption",
@@ -57,6 +60,7 @@ export const editRoutes = [
   }),
 
   route({
+    operationId: 'answerEdit',
     method: 'post',
     path: '/v1/edits/:id/answer',
     summary: 'Grant the right, or decline it or take it back',
@@ -68,6 +72,7 @@ export const editRoutes = [
   }),
 
   route({
+    operationId: 'proposeCaption',
     method: 'post',
     path: '/v1/edits/:id/proposal',
     summary: 'Propose a caption',
@@ -80,6 +85,7 @@ export const editRoutes = [
   }),
 
   route({
+    operationId: 'decideProposal',
     method: 'post',
     path: '/v1/edits/:id/decision',
     summary: 'Approve a proposal, which makes it a version, or reject it',

@@ -49,4 +49,4 @@ export const changeFlows = {
   'edit.answer': { reply: editReply },
   'edit.propose': { reply: editReply },
   'edit.decide': { reply: editReply },
-} satisfies Partial<Flows>;
+} satisfies Flows;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { type Action, ACTIONS } from '../../protocol/actions';
+import { type Action, ACTIONS, type Replies } from '../../protocol/actions';
 import { Asset } from '../../protocol/asset';
-import type { AssetChanges } from '../../protocol/change';
+import { type AssetChanges, Notice } from '../../protocol/change';
 import { defined } from '../../protocol/defined';
+import { FeedEntry } from '../../protocol/feed';
 import {
   CorrectionBody,
   CorrectionFields,
@@ -10,19 +11,19 @@ import {
   WithdrawalBody,
 } from '../../protocol/http/desk-inputs';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
-import { type Replies, Upload } from '../../protocol/http/replies';
+import { pageOf, Upload } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
+import { Ninjs } from '../../protocol/ninjs';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
+import { Count } from '../../protocol/scalars';
 import { requireAsset, vetTopics } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
 import { receiveForm } from '../assets/receive-form';
 import { acceptFile, inspectFile } from '../assets/uploads';
 import { permit } from '../auth/caller';
 import { deliver } from '../feed/deliver';
-import { EntryPage } from '../feed/routes';
 import { type Call, ok, type Reply, route } from '../http/route';
-import { isAnswered } from '../requests/is-answered';
-import { perform } from '../requests/perform';
+import { isAnswered, perform } from '../requests/perform';
 
 const Corrected = Asset.extend({ warnings: Upload.shape.warnings.optional() });
 
@@ -61,9 +62,13 @@ async function replaceFile(
 
 export const changeRoutes = [
   route({
+    operationId: 'correctAsset',
     method: 'patch',
     path: '/v1/assets/:id',
     summary: 'Correct an asset, change its prices or replace its file, as a new version',
+    description:
+      "Fields that are left out stay, and `null` clears one. A new file's own text is not " +
+      'applied. If nothing changes, no version is made.',
     access: { signs: 'asset.correct' },
     params: AssetParams,
     body: CorrectionBody.optional(),
@@ -78,6 +83,7 @@ export const changeRoutes = [
   }),
 
   route({
+    operationId: 'withdrawAsset',
     method: 'post',
     path: '/v1/assets/:id/withdraw',
     summary: 'Stop selling an asset. Its licences stand.',
@@ -93,9 +99,11 @@ export const changeRoutes = [
   }),
 
   route({
+    operationId: 'killAsset',
     method: 'post',
     path: '/v1/assets/:id/kill',
     summary: 'Kill an asset for good and refund its licences. An admin signs asset.takedown.',
+    description: 'It answers once the refunds are made, or recorded as debts.',
     access: { signs: 'asset.kill' },
     params: AssetParams,
     body: ReasonBody,
@@ -107,12 +115,15 @@ export const changeRoutes = [
   }),
 
   route({
+    operationId: 'readNotices',
     method: 'get',
     path: '/v1/notices',
     summary: 'Corrections and kills of what the caller has licensed',
+    description:
+      'Just after a change it needs the ledger to take a write, and is 503 if it cannot.',
     access: { scope: 'read' },
     query: ReadingQuery,
-    reply: EntryPage,
+    reply: pageOf(z.union([Notice, FeedEntry, Ninjs]), Count),
     streams: true,
     handle: (call) =>
       deliver(call, { source: call.services.notices.source(call.caller.account.name) }),

@@ -10,6 +10,7 @@ import { ok, route } from '../http/route';
 
 export const checkingRoutes = [
   route({
+    operationId: 'getFileOrigin',
     method: 'get',
     path: '/v1/files/:sha256/origin',
     summary: 'Which version of which asset published these bytes, even if an admin has killed it',
@@ -25,6 +26,7 @@ export const checkingRoutes = [
   }),
 
   route({
+    operationId: 'checkReceipt',
     method: 'post',
     path: '/v1/licences/check',
     summary: 'A receipt as it now stands, for anybody who has been given it',

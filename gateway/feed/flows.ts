@@ -1,6 +1,6 @@
 import { defined } from '../../protocol/defined';
 import { criteriaOf } from '../../protocol/subscription';
-import { created, ok } from '../http/route';
+import { created } from '../http/route';
 import type { Flows } from '../requests/flow';
 import { vetCursor } from './head';
 import { vetCriteria } from './vet-criteria';
@@ -18,11 +18,8 @@ export const subscriptionFlows = {
   'subscription.change': {
     vet: ({ reader }, { input }) =>
       vetCriteria(reader, criteriaOf({ ...NO_CRITERIA, ...defined(input.changes) })),
-    reply: (_, subscription) => ok(subscription),
   },
-  'subscription.delete': { reply: (_, subscription) => ok(subscription) },
   'subscription.ack': {
     vet: ({ reader }, { input }) => vetCursor(reader, input.cursor),
-    reply: (_, acknowledgement) => ok(acknowledgement),
   },
-} satisfies Partial<Flows>;
+} satisfies Flows;

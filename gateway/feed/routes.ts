@@ -15,6 +15,7 @@ export const EntryPage = pageOf(z.union([FeedEntry, Ninjs]), Count);
 
 export const feedRoutes = [
   route({
+    operationId: 'readFeed',
     method: 'get',
     path: '/v1/feed',
     summary: 'What has happened since a cursor, in the one order that every reader sees',

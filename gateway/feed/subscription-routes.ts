@@ -40,6 +40,7 @@ const ONE = { path: '/v1/subscriptions/:name', params: SubscriptionParams };
 
 export const subscriptionRoutes = [
   route({
+    operationId: 'subscribe',
     method: 'post',
     path: '/v1/subscriptions',
     summary: 'Save a filter and a cursor under a name',
@@ -52,6 +53,7 @@ export const subscriptionRoutes = [
   }),
 
   route({
+    operationId: 'listSubscriptions',
     method: 'get',
     path: '/v1/subscriptions',
     summary: "The caller's subscriptions, each with a count of what is new",
@@ -67,6 +69,7 @@ export const subscriptionRoutes = [
   }),
 
   route({
+    operationId: 'getSubscription',
     ...ONE,
     method: 'get',
     summary: 'A subscription, with a count of what is new',
@@ -81,6 +84,7 @@ export const subscriptionRoutes = [
   }),
 
   route({
+    operationId: 'changeSubscription',
     ...ONE,
     method: 'patch',
     summary: 'Change what a subscription asks for. Its cursor stays.',
@@ -92,6 +96,7 @@ export const subscriptionRoutes = [
   }),
 
   route({
+    operationId: 'deleteSubscription',
     ...ONE,
     method: 'delete',
     summary: 'Delete a subscription',
@@ -101,6 +106,7 @@ export const subscriptionRoutes = [
   }),
 
   route({
+    operationId: 'readSubscription',
     method: 'get',
     path: '/v1/subscriptions/:name/feed',
     summary: 'What has happened since the last acknowledgement. Reading moves nothing.',
@@ -117,9 +123,11 @@ export const subscriptionRoutes = [
   }),
 
   route({
+    operationId: 'acknowledge',
     method: 'post',
     path: '/v1/subscriptions/:name/ack',
     summary: "Move a subscription's cursor forwards",
+    description: "It never moves back. A cursor past the feed's end is refused as `cursor_ahead`.",
     access: { signs: 'subscription.ack' },
     params: SubscriptionParams,
     body: AcknowledgementBody,

@@ -78,5 +78,7 @@ async function serve(
 
 function requestIdOf(route: Route, req: Request): string {
   const given = takesIdempotencyKey(route) ? req.get('Idempotency-Key') : undefined;
-  return given === undefined ? randomUUID() : unwrap(parse(RequestId, given, 'Idempotency-Key'));
+  if (given === undefined) return randomUUID();
+  // The header's standard has it in quotes, and most clients leave them out.
+  return unwrap(parse(RequestId, given.replace(/^"(.*)"$/, '$1'), 'Idempotency-Key'));
 }

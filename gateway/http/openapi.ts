@@ -7,36 +7,57 @@ import {
 import { z } from 'zod';
 import { ACTIONS } from '../../protocol/actions';
 import { Problem } from '../../protocol/http/replies';
-import { RequestId } from '../../protocol/scalars';
 import type { Access } from '../auth/caller';
 import { VERSION } from '../version';
+import { EXAMPLES } from './openapi-examples';
 import { type Route, takesIdempotencyKey } from './route';
 
 const File = z.string().meta({ format: 'binary' });
 
-const EVENT_STREAM = {
-  'text/event-stream': {
-    schema: z
-      .string()
-      .describe("Each event's id is a cursor. One with no name has an item as its data"),
-  },
-};
+const CONVENTIONS = `
+- Times are RFC 3339. Names, topics and words match whatever their letter case, surrounding spaces or
+  Unicode form. An unknown field or parameter is refused.
+- A list is \`{items, cursor, more}\`. Pass \`cursor\` as \`after\` for the next page.
+- An asset, its preview and its original are of the latest version, unless \`version\` names another.
+- A refusal is an RFC 9457 problem. Programs read its \`code\`, and people its \`detail\`.
+- After 504 \`outcome_unknown\` a write may still take effect: send it again with the same
+  \`Idempotency-Key\`. After 503 \`unavailable\` that attempt did nothing. 429 has \`Retry-After\`.
+- Every reply has an \`X-Request-Id\`. Your own is kept if it is 8 to 64 of \`A-Z a-z 0-9 _ -\`.
+`.trim();
+
+// OpenAPI 3.1 could type a stream only as a string, and generated clients would mix that into the page.
+const STREAM =
+  "With `Accept: text/event-stream` the items come live, as server-sent events. Each event's id is a cursor, and one with no name has an item as its data.";
 
 const IdempotencyHeader = z.object({
-  'Idempotency-Key': RequestId.optional().describe('A repeat with the same key takes effect once'),
+  'Idempotency-Key': z
+    .string()
+    .optional()
+    .describe(
+      "1 to 128 of `A-Z a-z 0-9 . _ : -`, in quotes or not. A repeat takes effect once and gets the first answer, even the ledger's refusal. Other input under the same key is `idempotency_conflict`.",
+    ),
 });
 
-export function openApiDocument(routes: readonly Route[]): object {
+export function openApiDocument(routesByTag: Record<string, readonly Route[]>): object {
   const registry = new OpenAPIRegistry();
   registry.registerComponent('securitySchemes', 'bearer', {
     type: 'http',
     scheme: 'bearer',
-    description: 'A token, or for reads and uploads a proof. A browser may send the login cookie.',
+    description:
+      'A token, or for reads and uploads a proof. A browser may send the login cookie, but may write with it only from the gateway’s own origin.',
   });
-  for (const route of routes) registry.registerPath(describe(route));
+  for (const [tag, routes] of Object.entries(routesByTag)) {
+    for (const route of routes) registry.registerPath({ ...describe(route), tags: [tag] });
+  }
   return new OpenApiGeneratorV31(registry.definitions).generateDocument({
     openapi: '3.1.0',
-    info: { title: 'HyperPubSub', version: VERSION, license: { name: 'Apache-2.0' } },
+    info: {
+      title: 'HyperPubSub',
+      version: VERSION,
+      description: CONVENTIONS,
+      license: { name: 'Apache-2.0' },
+    },
+    tags: Object.keys(routesByTag).map((name) => ({ name })),
   });
 }
 
@@ -44,20 +65,25 @@ function describe(route: Route): RouteConfig {
   const content =
     typeof route.reply === 'string'
       ? { [route.reply]: { schema: File } }
-      : { 'application/json': { schema: route.reply }, ...(route.streams && EVENT_STREAM) };
+      : {
+          'application/json': { schema: route.reply, example: EXAMPLES[route.operationId]?.reply },
+        };
   const successes = Object.entries(route.statuses ?? { 200: route.summary }).map(
     ([status, description]): [string, ResponseConfig] => [status, { description, content }],
   );
   return {
+    operationId: route.operationId,
     method: route.method,
     path: route.path.replace(/:(\w+)/g, '{$1}'),
     summary: route.summary,
-    description: describeAccess(route.access),
+    description: [route.description, route.streams && STREAM, describeAccess(route.access)]
+      .filter(Boolean)
+      .join('\n\n'),
     security: route.access === 'public' ? [] : [{ bearer: [] }],
     request: {
       params: route.params as z.ZodObject | undefined,
       query: route.query as z.ZodObject | undefined,
-      headers: takesIdempotencyKey(route) ? IdempotencyHeader : undefined,
+      headers: takesIdempotencyKey(route) ? IdempotencyHeader : route.headers,
       body: describeBody(route),
     },
     responses: {
@@ -70,17 +96,25 @@ function describe(route: Route): RouteConfig {
   };
 }
 
-function describeBody({ body, form }: Route): NonNullable<RouteConfig['request']>['body'] {
+function describeBody({
+  operationId,
+  body,
+  form,
+}: Route): NonNullable<RouteConfig['request']>['body'] {
   if (!body && !form) return undefined;
-  const json = body && { 'application/json': { schema: body } };
+  const json = body && {
+    'application/json': { schema: body, example: EXAMPLES[operationId]?.body },
+  };
   const multipart = form && { 'multipart/form-data': { schema: form.extend({ file: File }) } };
-  return { required: true, content: { ...json, ...multipart } };
+  const required = form !== undefined || !body?.safeParse(undefined).success;
+  return { required, content: { ...json, ...multipart } };
 }
 
 function describeAccess(access: Access): string {
   if (access === 'public') return 'Takes no bearer.';
   if ('scope' in access) {
-    return `Takes a token or a proof${access.scope ? ` with the scope \`${access.scope}\`` : ''}.`;
+    const scope = access.scope ? ` with the scope \`${access.scope}\`` : '';
+    return `Takes a token or a proof${scope}${access.roles ? ` (${access.roles.join(', ')})` : ''}.`;
   }
   const { needs, roles } = ACTIONS[access.signs];
   return `Takes a token with the scope \`${needs}\` (${roles.join(', ')}), and signs \`${access.signs}\` with it.`;

@@ -44,15 +44,21 @@ export interface Route<
   Body = unknown,
   Result = unknown,
 > {
+  /** What a generated client calls it, so it never changes. */
+  operationId: string;
   method: 'get' | 'post' | 'put' | 'patch' | 'delete';
   path: string;
   summary: string;
+  /** What a caller must know that the schemas do not say. */
+  description?: string;
   access: A;
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
   /** The fields beside `file` in a multipart body, which the handler reads for itself. */
   form?: z.ZodObject;
+  /** Headers that the handler reads for itself. */
+  headers?: z.ZodObject;
   /** Whether a public route takes an `Idempotency-Key`. Every signing route does. */
   isIdempotent?: boolean;
   /** What each status of success means. */

@@ -12,7 +12,13 @@ export class Instruments {
   private readonly registry = new Registry();
 
   readonly requests = new Counter(
-    this.named('http_requests_total', 'Requests that have ended', 'method', 'route', 'status'),
+    this.named(
+      'http_requests_total',
+      'Requests that have ended; status is none if the client left first',
+      'method',
+      'route',
+      'status',
+    ),
   );
   readonly requestSeconds = new Histogram({
     ...this.named(
@@ -25,7 +31,12 @@ export class Instruments {
   });
   readonly refusals = new Counter(this.named('refusals_total', 'Problems sent', 'code'));
   readonly commits = new Counter(
-    this.named('commits_total', 'Transactions submitted', 'channel', 'outcome'),
+    this.named(
+      'commits_total',
+      'Transactions: committed, conflict, rejected, unavailable or unknown',
+      'channel',
+      'outcome',
+    ),
   );
   readonly commitSeconds = new Histogram({
     ...this.named('commit_duration_seconds', 'From submission to any outcome', 'channel'),

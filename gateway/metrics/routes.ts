@@ -1,6 +1,6 @@
 import { StoreHealth } from '../../protocol/http/store';
 import { ledgerStatus } from '../admin/ledger-status';
-import { permit } from '../auth/caller';
+import { ADMINS } from '../auth/caller';
 import { route } from '../http/route';
 import type { Services } from '../services';
 import { VERSION } from '../version';
@@ -31,13 +31,16 @@ async function scrape(services: Services): Promise<string> {
 
 export const metricsRoutes = [
   route({
+    operationId: 'getMetrics',
     method: 'get',
     path: '/metrics',
     summary: "This gateway's metrics for Prometheus, for admins",
-    access: { scope: 'monitor' },
+    description:
+      'Give the scraper a token with no other scope. No label holds what a caller wrote. A ' +
+      'figure is NaN while a channel that it needs is down.',
+    access: { ...ADMINS, scope: 'monitor' },
     reply: 'text/plain',
-    async handle({ services, caller, res }) {
-      permit(caller, { roles: ['admin'] });
+    async handle({ services, res }) {
       const text = await scrape(services);
       res.set('Content-Type', PROMETHEUS_TEXT).end(text);
       return undefined;

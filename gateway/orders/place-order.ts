@@ -1,17 +1,19 @@
 import { offers } from '../../chaincode/photos/tables';
-import type { Results } from '../../protocol/actions';
-import type { AskedOrder } from '../../protocol/intents';
+import { ACTIONS } from '../../protocol/actions';
+import { type AskedOrder, type Intent, orderIntent } from '../../protocol/intents';
 import { RefusalError } from '../../protocol/refusals';
-import type { Offer, Receipt, Settings } from '../../protocol/trade';
+import { type Offer, type Order, type Settings } from '../../protocol/trade';
 import { unknownAsset } from '../assets/read-assets';
-import { created, type Reply } from '../http/route';
+import { type Caller, permit } from '../auth/caller';
+import { created } from '../http/route';
+import { type Flow } from '../requests/flow';
 import type { Services } from '../services';
 
 /**
  * The offer and settings that an order is about. The ledger's refusals are final, and whatever the
  * customer left open is taken from these, so they must not come from a peer that is behind.
  */
-export async function lookUpOrder(
+async function lookUpOrder(
   { reader, lostOriginals }: Services,
   order: Pick<AskedOrder, 'asset' | 'version'> & { termsVersion?: number },
 ): Promise<{ offer: Offer; settings: Settings }> {
@@ -39,14 +41,33 @@ export async function lookUpOrder(
   return { offer, settings };
 }
 
-export function orderReply(
-  { inboxFolder, licenceCounts }: Services,
-  result: Results['order.place'],
-): Reply<Receipt> {
-  if (result.created) {
-    inboxFolder.noteSale(result.receipt);
-    // Its event may come later than the buyer's next look at the asset.
-    licenceCounts.noteChange(result.receipt);
-  }
-  return created(result.receipt, result.created);
+/** Orders that were drafted from a look-up a moment ago, which need not be made again. */
+const drafted = new WeakSet<Order>();
+
+/** An order for a caller who has left the version and the terms to the gateway. */
+export async function draftOrder(
+  services: Services,
+  caller: Caller,
+  asked: AskedOrder,
+): Promise<Intent<'order.place'>> {
+  const { offer, settings } = await lookUpOrder(services, asked).catch((error: unknown) => {
+    // A key that may not buy must not learn which assets exist.
+    permit(caller, ACTIONS['order.place']);
+    throw error;
+  });
+  const ordering = orderIntent(asked, offer, settings);
+  drafted.add(ordering.input);
+  return ordering;
 }
+
+export const orderFlow = {
+  vet: async (services, { input }) => drafted.has(input) || lookUpOrder(services, input),
+  reply({ inboxFolder, licenceCounts }, result) {
+    if (result.created) {
+      inboxFolder.noteSale(result.receipt);
+      // Its event may come later than the buyer's next look at the asset.
+      licenceCounts.noteChange(result.receipt);
+    }
+    return created(result.receipt, result.created);
+  },
+} satisfies Flow<'order.place'>;

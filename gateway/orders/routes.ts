@@ -3,22 +3,20 @@ import { accounts } from '../../chaincode/clients/tables';
 import { offers as offerTable } from '../../chaincode/photos/tables';
 import { checkPaused } from '../../chaincode/trades/rules';
 import { FEE_ACCOUNT } from '../../protocol/account';
-import { ACTIONS } from '../../protocol/actions';
 import { type Asset, Licence } from '../../protocol/asset';
 import { LicencesQuery, OrderBody } from '../../protocol/http/inputs';
 import { Offers, ReceiptPage, Wallet } from '../../protocol/http/replies';
-import { orderIntent } from '../../protocol/intents';
-import { type Refusal, RefusalError, unwrap } from '../../protocol/refusals';
+import { type Refusal, RefusalError } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
 import { subjectOf } from '../accounting/subject';
 import { showAsset } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
-import { maySee, permit } from '../auth/caller';
-import { signAndCommit } from '../commit/sign-and-commit';
+import { maySee } from '../auth/caller';
 import { ok, route } from '../http/route';
+import { perform } from '../requests/perform';
 import type { Services } from '../services';
-import { lookUpOrder, orderReply } from './place-order';
+import { draftOrder } from './place-order';
 
 async function whyPaused(
   { reader, lostOriginals }: Services,
@@ -34,6 +32,7 @@ async function whyPaused(
 
 export const orderRoutes = [
   route({
+    operationId: 'getOffers',
     method: 'get',
     path: '/v1/assets/:id/offers',
     summary: 'The price and terms of each licence that an asset offers',
@@ -60,26 +59,22 @@ export const orderRoutes = [
   }),
 
   route({
+    operationId: 'buy',
     method: 'post',
     path: '/v1/orders',
     summary: 'Buy a licence',
+    description:
+      'To buy only what you looked at, add `version`, `termsHash` or `earlierLicences` from the' +
+      ' offers. The receipt states the terms, and carries the order as it was signed.',
     access: { signs: 'order.place' },
     body: OrderBody,
     statuses: { 201: 'Bought', 200: 'Already held, so nothing was charged' },
     reply: Receipt,
-    async handle({ services, caller, body, requestId }) {
-      const { offer, settings } = await lookUpOrder(services, body).catch((error: unknown) => {
-        // A key that may not buy must not learn which assets exist.
-        permit(caller, ACTIONS['order.place']);
-        throw error;
-      });
-      const ordering = orderIntent(body, offer, settings);
-      const outcome = await signAndCommit(services, caller.credential, ordering, requestId);
-      return orderReply(services, unwrap(outcome));
-    },
+    handle: async (call) => perform(call, await draftOrder(call.services, call.caller, call.body)),
   }),
 
   route({
+    operationId: 'listLicences',
     method: 'get',
     path: '/v1/licences',
     summary: "The caller's receipts, oldest first",
@@ -94,6 +89,7 @@ export const orderRoutes = [
   }),
 
   route({
+    operationId: 'getReceipt',
     method: 'get',
     path: '/v1/licences/:id',
     summary: 'A receipt, for its customer, its photographer or an admin',
@@ -110,6 +106,7 @@ export const orderRoutes = [
   }),
 
   route({
+    operationId: 'getWallet',
     method: 'get',
     path: '/v1/wallet',
     summary: "The caller's balance",

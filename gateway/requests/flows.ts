@@ -6,11 +6,11 @@ import { publishReply, vetTopics } from '../assets/read-assets';
 import { checkClaim } from '../assets/uploads';
 import { changeFlows } from '../changes/flows';
 import { subscriptionFlows } from '../feed/flows';
-import { lookUpOrder, orderReply } from '../orders/place-order';
+import { orderFlow } from '../orders/place-order';
 import { sealedFlows } from '../sealed/flows';
-import type { Flows } from './flow';
+import { type Flows, type NeededFlows } from './flow';
 
-export const FLOWS: Flows = {
+const flows = {
   ...accountFlows,
   ...accountingFlows,
   ...adminFlows,
@@ -24,5 +24,7 @@ export const FLOWS: Flows = {
     },
     reply: ({ reader }, result) => publishReply(reader, result),
   },
-  'order.place': { vet: (services, { input }) => lookUpOrder(services, input), reply: orderReply },
-};
+  'order.place': orderFlow,
+} satisfies Flows;
+
+export const FLOWS: Flows = flows satisfies NeededFlows;

@@ -3,7 +3,7 @@ import { authenticate } from '../../chaincode/runtime/authenticate';
 import type { Action, Results } from '../../protocol/actions';
 import { CHANNELS } from '../../protocol/channels';
 import { SignedRequestBody } from '../../protocol/http/inputs';
-import { RequestStatus } from '../../protocol/http/replies';
+import { RequestStatus } from '../../protocol/http/status';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { readRequest, type SignedRequest } from '../../protocol/request';
 import { RequestId } from '../../protocol/scalars';
@@ -28,9 +28,15 @@ async function checkSignature(
 
 export const requestRoutes = [
   route({
+    operationId: 'submitRequest',
     method: 'post',
     path: '/v1/requests',
     summary: 'Submit a request that its account has signed',
+    description:
+      "It is answered as the action's own route would be, except that a new version gives 201. " +
+      'Send a file, a profile or a password to its staging route first. The actions of sealed ' +
+      'feeds have only this route: `sealed.append` needs its header and body uploaded with ' +
+      '`kind=file`, and gets `feed_forked` unless it follows the latest entry.',
     access: 'public',
     body: SignedRequestBody,
     statuses: { 201: "As from the action's own route", 200: "As from the action's own route" },
@@ -47,6 +53,7 @@ export const requestRoutes = [
   }),
 
   route({
+    operationId: 'getRequest',
     method: 'get',
     path: '/v1/requests/:channel/:id',
     summary: "What became of one of the caller's requests",

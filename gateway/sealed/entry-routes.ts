@@ -15,6 +15,7 @@ export const FeedParams = z.object({ id: ShortId });
 
 const partRoute = (part: 'header' | 'body', summary: string): Route =>
   route({
+    operationId: part === 'header' ? 'getSealedHeader' : 'getSealedBody',
     method: 'get',
     path: `/v1/sealed/feeds/:id/entries/:sequence/${part}`,
     summary,
@@ -36,11 +37,22 @@ const partRoute = (part: 'header' | 'body', summary: string): Route =>
 
 export const sealedEntryRoutes = [
   route({
+    operationId: 'listSealedEntries',
     method: 'get',
     path: '/v1/sealed/feeds/:id/entries',
     summary: `A sealed feed's entries: all, or those for \`to\` and the ${SELECTOR_HEADER} header`,
+    description:
+      'An entry that matches either is listed, and so is one whose header the gateway cannot ' +
+      'read. A page looks at `limit` entries or about 32 MiB of headers, and may be empty while' +
+      ' `more` is true. An `after` past the end gives an empty page, since a reader can be ' +
+      'ahead of a restored market.',
     access: { scope: 'read' },
     params: FeedParams,
+    headers: z.object({
+      [SELECTOR_HEADER]: Selector.optional().describe(
+        "A stretch's id in `rv`, and its match key in `srv`. That is a secret: keep it out of logs.",
+      ),
+    }),
     query: NumberedPageQuery.extend({
       to: ShortId.optional().describe('A fingerprint. A page ends at the first letter to it.'),
       wait: ReadingQuery.shape.wait,

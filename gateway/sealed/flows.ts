@@ -74,6 +74,5 @@ export const sealedFlows = {
   },
   'sealed.write': {
     vet: ({ reader }, { input }) => findFeed(reader, input.feed),
-    reply: (_, result) => created(result),
   },
-} satisfies Partial<Flows>;
+} satisfies Flows;

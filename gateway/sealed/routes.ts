@@ -13,6 +13,7 @@ import { findFeed } from './flows';
 /** Writes have no routes of their own: a client that can seal can also sign for /v1/requests. */
 export const sealedRoutes = [
   route({
+    operationId: 'getSealingKeys',
     method: 'get',
     path: '/v1/sealed/keys/:name',
     summary: "An account's public keys for sealed feeds",
@@ -28,6 +29,7 @@ export const sealedRoutes = [
   }),
 
   route({
+    operationId: 'listReplacedKeys',
     method: 'get',
     path: '/v1/sealed/replaced-keys',
     summary: 'The present keys of every account that has replaced its keys for sealed feeds',
@@ -41,6 +43,7 @@ export const sealedRoutes = [
   }),
 
   route({
+    operationId: 'listSealedFeeds',
     method: 'get',
     path: '/v1/sealed/feeds',
     summary: 'The sealed feeds, of everyone or of one publisher',
@@ -54,6 +57,7 @@ export const sealedRoutes = [
   }),
 
   route({
+    operationId: 'getSealedFeed',
     method: 'get',
     path: '/v1/sealed/feeds/:id',
     summary: "A sealed feed's charter, and how far it has come",
@@ -67,6 +71,7 @@ export const sealedRoutes = [
   }),
 
   route({
+    operationId: 'readSealedInbox',
     method: 'get',
     path: '/v1/sealed/feeds/:id/inbox',
     summary: "The sealed letters to a feed's publisher, for her",

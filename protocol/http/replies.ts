@@ -1,14 +1,12 @@
 import { z } from 'zod';
 import { Account, Key, Profile } from '../account';
 import { Debt, Payout, Reversal, StatementRow } from '../accounting';
-import { Action } from '../actions';
 import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
 import { EditRight } from '../change';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
-import { AccountName, Count, Instant, Price, RequestId, Sha256, ShortId } from '../scalars';
-import type { AnnouncedKeys, SealedEntry, SealedFeed } from '../sealed';
-import { type Acknowledgement, CountedSubscription, type Subscription } from '../subscription';
-import { Mint, Receipt, type Settings, Terms } from '../trade';
+import { AccountName, Count, Instant, Price, Sha256, ShortId } from '../scalars';
+import { CountedSubscription } from '../subscription';
+import { Mint, Receipt, Terms } from '../trade';
 
 const Code = z.enum(Object.keys(REFUSAL_STATUS) as [RefusalCode, ...RefusalCode[]]);
 
@@ -137,60 +135,6 @@ export type EndedSessions = z.infer<typeof EndedSessions>;
 /** A mint as it stands now. */
 export const ListedMint = Mint.extend({ reversal: Reversal.nullable() }).meta({ id: 'ListedMint' });
 export type ListedMint = z.infer<typeof ListedMint>;
-
-/** What `POST /v1/requests` answers to each action that a client may sign. */
-export interface Replies {
-  'account.register': Account;
-  'session.open': Key;
-  'key.add': Key;
-  'key.revoke': Key;
-  'sessions.end': EndedSessions;
-  'profile.set': PublicAccount;
-  'subscription.create': Subscription;
-  'subscription.change': Subscription;
-  'subscription.delete': Subscription;
-  'subscription.ack': Acknowledgement;
-  'coins.mint': Mint;
-  'topic.add': TopicReply;
-  'fee.set': Settings;
-  'asset.publish': Asset;
-  'order.place': Receipt;
-  'password.set': Account;
-  'account.suspend': Account;
-  'account.reset': Session;
-  'terms.set': Settings;
-  'asset.correct': Asset;
-  'asset.withdraw': Asset;
-  'asset.kill': Asset;
-  'asset.takedown': Asset;
-  'edit.ask': EditRight;
-  'edit.answer': EditRight;
-  'edit.propose': EditRight;
-  'edit.decide': EditRight;
-  'sealing.announce': AnnouncedKeys;
-  'sealed.open': SealedFeed;
-  'sealed.append': SealedEntry;
-  'sealed.write': { feed: string; number: number };
-  'mint.reverse': Reversal;
-  'payout.request': Payout;
-  'payout.cancel': Payout;
-  'payout.settle': Payout;
-  'fees.payout': Payout;
-  'debt.pay': Debt;
-}
-
-export const RequestStatus = z
-  .object({
-    id: RequestId,
-    action: Action,
-    key: ShortId,
-    at: Instant,
-    status: z.enum(['done', 'refused']),
-    result: z.unknown().optional().describe('If done, what a repeat of it is answered with'),
-    problem: Problem.optional().describe('If refused, its first answer'),
-  })
-  .meta({ id: 'RequestStatus' });
-export type RequestStatus = z.infer<typeof RequestStatus>;
 
 export const AssetPage = pageOf(Asset, Count);
 export const SearchPage = z.object({

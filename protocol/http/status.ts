@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { Action } from '../actions';
 import { CHANNELS } from '../channels';
-import { Count, Instant, ShortId } from '../scalars';
+import { Count, Instant, RequestId, ShortId } from '../scalars';
+import { Problem } from './replies';
 import { StoreHealth } from './store';
 
 export const LedgerKind = z.enum(['embedded', 'fabric']);
@@ -36,3 +38,16 @@ export const Status = z
   })
   .meta({ id: 'Status' });
 export type Status = z.infer<typeof Status>;
+
+export const RequestStatus = z
+  .object({
+    id: RequestId,
+    action: Action,
+    key: ShortId,
+    at: Instant,
+    status: z.enum(['done', 'refused']),
+    result: z.unknown().optional().describe('If done, what a repeat of it is answered with'),
+    problem: Problem.optional().describe('If refused, its first answer'),
+  })
+  .meta({ id: 'RequestStatus' });
+export type RequestStatus = z.infer<typeof RequestStatus>;

@@ -39,7 +39,7 @@ export const StoreCheckBody = z.strictObject({
     .string()
     .max(1100)
     .regex(
-      /^(blobs\/.*|records\/.*|feed\/\d{1,15}|sealed\/([0-9a-z]{20}\/\d{1,15})?)$/s,
+      /^(blobs\/|records\/|feed\/\d{1,15}$|sealed\/([0-9a-z]{20}\/\d{1,15})?$)/,
       'must be the cursor of an earlier page',
     )
     .optional(),

@@ -144,7 +144,7 @@ describe('an account at its limit', () => {
     await spendAll(stolen);
     const { token } = await success(logIn('cal'));
     await success(remove({ token }, `/v1/keys/${stolen.id}`));
-    const json = { password: 'another password' };
+    const json = { password: 'another password', currentPassword: PASSWORD };
     await success(market.call('PUT', '/v1/me/password', { token, json }));
   });
 

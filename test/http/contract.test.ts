@@ -47,6 +47,7 @@ test("every route's real reply has a documented status and passes its schema", a
   const { token } = pia;
 
   const key = await check('POST /v1/keys', { ...cal, json: { label: 'desk', scopes: ['read'] } });
+  await check('GET /v1/keys/:id/dependents', cal, key.id);
   await check('DELETE /v1/keys/:id', cal, key.id);
   await check('PUT /v1/me/profile', { ...cal, json: { displayName: 'Cal' } });
   await check('GET /v1/accounts/:name', cal, 'cal');
@@ -95,8 +96,17 @@ test("every route's real reply has a documented status and passes its schema", a
   const mint = await market.mint(pia, 5);
   await check('POST /v1/mints/:id/reverse', { ...admin, ...reasoned }, mint.id);
   const doomed = await market.publish(pia);
+  await market.mint({ account: 'cal' }, 50);
+  const owedOn = await success(market.order(cal, doomed));
+  const all = { amount: await market.balance(pia) };
+  const { id: paid } = await check('POST /v1/payouts', { token, key: 'p3', json: all });
+  await check('POST /v1/payouts/:id/settle', { ...admin, json: { status: 'paid' } }, paid);
   await check('POST /v1/assets/:id/withdraw', { token }, doomed.id);
   await check('POST /v1/assets/:id/kill', { token, ...reasoned }, doomed.id);
+  await check('GET /v1/debts', admin);
+  await check('PATCH /v1/settings', { ...admin, json: { feeBasisPoints: 10_000 } });
+  await success(market.order(await market.customerWith(50), await market.publish(pia)));
+  await check('POST /v1/debts/:id/pay', admin, owedOn.id);
 
   await check('POST /v1/subscriptions', { ...cal, json: { name: 'desk', after: 0 } });
   await check('PATCH /v1/subscriptions/:name', { ...cal, json: { filter: 'NOT goal' } }, 'desk');

@@ -1,5 +1,5 @@
 import type { Channel } from '../../protocol/channels';
-import type { RequestStatus } from '../../protocol/http/replies';
+import { type RequestStatus } from '../../protocol/http/status';
 import { answersEarlierAttempt } from '../../protocol/refusals';
 import { time } from '../ui/format';
 import { exchange, get } from './read';
