@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { REFUSAL_STATUS, type RefusalCode } from '../protocol/refusals';
-import { until } from '../test/support/fabric';
 import {
   type Answer,
   assetOf,
@@ -11,6 +10,7 @@ import {
   mockGateway,
   problem,
 } from '../test/support/mock-gateway';
+import { until } from '../test/support/wait';
 import { pauseAfter } from './backoff';
 import { Client, createToken, type FeedEntry, type Outage } from '.';
 

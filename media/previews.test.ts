@@ -6,6 +6,12 @@ import { type Attribution, inspectPhoto, renderPreviews } from '.';
 import * as decode from './decode';
 import { MAX_RENDERS } from './previews';
 
+// A compiled module's exports cannot be spied on, and a copy's can.
+jest.mock('./decode', () => ({
+  __esModule: true,
+  ...jest.requireActual<object>('./decode'),
+}));
+
 const save = useScratchFiles();
 const PIA = { credit: 'Pia Lind', creator: null, copyright: null };
 

@@ -2,47 +2,25 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { pino } from 'pino';
 import { CHUNK_BYTES, TAG_BYTES } from '../protocol/chunked-cipher';
-import { until } from '../test/support/fabric';
-import { describeMinio, type Minio, startMinio } from '../test/support/minio';
-import { bucketPlace, damage, folderPlace, type Place } from '../test/support/store-places';
+import { MARKER, plant, RECORD, useStoreKeys } from '../test/support/planted-stores';
+import { damage, folderPlace, type Place } from '../test/support/store-places';
 import { describeObjectStore, sha256Of, writeLocalFile } from '../test/support/store-suite';
 import { QUICK, readHash, statuses, useStores } from '../test/support/stores';
-import { openStores, type Stores } from '.';
+import { until } from '../test/support/wait';
+import { openStores } from '.';
 import { FORMAT_KEY } from './backend';
 import { HEADER_BYTES } from './encrypted-object';
 import { KEY_CHECK } from './key-check';
 import { blobKey, recordKey } from './names';
 import { DamagedRecordError } from './object-store';
 import { encodeRecord } from './record-format';
-import { createKeyFile } from './store-key';
 import { HashMismatchError } from './verified-stream';
 
-const MARKER = Buffer.from('a marker that only plain storage shows');
-const RECORD = 'profiles/pia';
 const FULL = CHUNK_BYTES + TAG_BYTES;
 
-const keys = mkdtempSync(join(tmpdir(), 'hps-keys-'));
-const [KEY, OTHER_KEY] = [join(keys, 'right'), join(keys, 'other')];
-beforeAll(() => Promise.all([KEY, OTHER_KEY].map(createKeyFile)));
-afterAll(() => rmSync(keys, { recursive: true }));
-
-async function plant(store: Stores, dir: string) {
-  const file = await writeLocalFile(dir, Buffer.concat([randomBytes(200_000), MARKER]));
-  await store.putBlob(file);
-  await store.putRecord(RECORD, MARKER);
-  return file.sha256;
-}
-
-async function markedKeys(place: Place) {
-  const found: string[] = [];
-  for (const key of await place.keys('')) {
-    if ((await place.read(key))?.includes(MARKER)) found.push(key);
-  }
-  return found;
-}
+const [KEY, OTHER_KEY] = useStoreKeys();
 
 async function contents(place: Place) {
   const names = (await place.keys('')).sort();
@@ -197,70 +175,5 @@ describe('An encrypted store', () => {
       encrypted: 1,
       damaged: [{ kind: 'blob', name, store: 'primary' }],
     });
-  });
-});
-
-describeMinio('An encrypted bucket and folder', () => {
-  const { open, put, folder, dir } = useStores();
-  let minio: Minio;
-  beforeAll(async () => {
-    minio = await startMinio();
-  });
-  afterAll(() => minio?.remove());
-
-  test('show no planted marker, which plain ones do', async () => {
-    const [plain, encrypted] = [0, 1].map(() => [bucketPlace(minio), folder()]);
-
-    await plant(await open(plain!), dir());
-    const store = await open(encrypted!, QUICK, KEY);
-    const sha256 = await plant(store, dir());
-
-    for (const place of plain!) expect(await markedKeys(place)).toHaveLength(2);
-    for (const place of encrypted!) expect(await markedKeys(place)).toEqual([]);
-    expect(await readHash(store, sha256)).toBe(sha256);
-    expect(await store.getRecord(RECORD)).toEqual(MARKER);
-  });
-
-  test('keep what was stored before the key readable, and encrypt it afterwards', async () => {
-    const places = [bucketPlace(minio), folder()];
-    const before = await open(places);
-    const sha256 = await plant(before, dir());
-    await before.close();
-    const store = await open(places, QUICK, KEY);
-    await store.claim();
-    expect(await readHash(store, sha256)).toBe(sha256);
-    expect(await store.getRecord(RECORD)).toEqual(MARKER);
-
-    expect(await store.encryptAll()).toEqual({ encrypted: 4, damaged: [] });
-
-    for (const place of places) expect(await markedKeys(place)).toEqual([]);
-    expect(await readHash(store, sha256)).toBe(sha256);
-    expect(await store.getRecord(RECORD)).toEqual(MARKER);
-    expect(await store.encryptAll()).toEqual({ encrypted: 0, damaged: [] });
-  });
-
-  test('fill an empty store with encrypted copies', async () => {
-    const [disk, bucket] = [folder(), bucketPlace(minio)];
-    const sha256 = await plant(await open([disk], QUICK, KEY), dir());
-
-    const store = await open([disk, bucket], QUICK, KEY);
-    await until(() => statuses(store) === 'up,up');
-
-    expect(await markedKeys(bucket)).toEqual([]);
-    const alone = await open([bucket], QUICK, KEY);
-    expect(await readHash(alone, sha256)).toBe(sha256);
-    expect(await alone.getRecord(RECORD)).toEqual(MARKER);
-  });
-
-  test('finish a download from the other store when one fails mid-way', async () => {
-    const store = await open([bucketPlace(minio), folder()], QUICK, KEY);
-    const sha256 = await put(store, 40_000_000);
-    const chunks = (await store.openBlob(sha256))!.stream[Symbol.asyncIterator]();
-    const { value: head } = await chunks.next();
-
-    await minio.stop();
-
-    expect(sha256Of(Buffer.concat([head, await buffer(chunks)]))).toBe(sha256);
-    expect(statuses(store)).toBe('down,up');
   });
 });

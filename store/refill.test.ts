@@ -1,9 +1,8 @@
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { until } from '../test/support/fabric';
-import { describeMinio, startMinio } from '../test/support/minio';
-import { bucketPlace, type Place } from '../test/support/store-places';
+import { type Place } from '../test/support/store-places';
 import { holds, readHash, statuses, UNWATCHED, useStores } from '../test/support/stores';
+import { until } from '../test/support/wait';
 import { FORMAT_KEY, UNFILLED } from './backend';
 
 const VALUE = Buffer.from('a login key');
@@ -92,26 +91,4 @@ test('a store that a later version lays out meanwhile is left alone', async () =
 
   await until(() => statuses(store) === 'up,down');
   await expect(open(places)).rejects.toThrow('Upgrade HyperPubSub');
-});
-
-describeMinio('An S3 server', () => {
-  test('that comes back with a new disk is filled', async () => {
-    const minio = await startMinio();
-    try {
-      const bucket = bucketPlace(minio);
-      const store = await open([folder(), bucket]);
-      const sha256 = await put(store);
-      await minio.stop();
-      await until(() => statuses(store) === 'up,down');
-
-      empty(minio.dataDir);
-      await minio.start();
-      await minio.client.makeBucket(bucket.bucket);
-
-      await until(() => statuses(store) === 'up,up');
-      expect(await holds(bucket, sha256)).toBe(true);
-    } finally {
-      await minio.remove();
-    }
-  });
 });

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
-import { until } from '../../test/support/fabric';
 import { useStores } from '../../test/support/stores';
 import { Background } from '../../support/background';
+import { until } from '../../test/support/wait';
 import { requireRightStore } from './right-store';
 
 const { open, folder } = useStores();

@@ -10,8 +10,9 @@ import { makeRequest, openParty } from '../../client/blind/party';
 import { BlindPublisher } from '../../client/blind/publisher';
 import { type Role, ROLES } from '../../confidential/blind/charter';
 import { freePort } from '../../network/fabric/launcher/ports';
-import { told, until } from '../support/blind-watching';
+import { told } from '../support/blind-watching';
 import { all } from '../support/sealed-people';
+import { until } from '../support/wait';
 import { useWorkshop } from './workshop';
 
 // As in fixtures.test.ts: a version's folder is never changed, and its keys are throw-away.

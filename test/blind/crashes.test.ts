@@ -6,15 +6,10 @@ import { type Role, ROLES } from '../../confidential/blind/charter';
 import { PATHS } from '../../confidential/blind/messages';
 import type { Moment } from '../support/blind-proxy';
 import { startBlindSystem } from '../support/blind-system';
-import {
-  filesOf,
-  type ProxiedSystem,
-  startProxiedSystem,
-  told,
-  until,
-} from '../support/blind-watching';
+import { filesOf, type ProxiedSystem, startProxiedSystem, told } from '../support/blind-watching';
 import { all } from '../support/sealed-people';
 import { runCli, spawnCli } from '../support/serve';
+import { until } from '../support/wait';
 
 jest.setTimeout(180_000);
 

@@ -3,9 +3,10 @@ import { startBroker } from '../../brokers/broker';
 import { type Role, ROLES } from '../../confidential/blind/charter';
 import { parseHeader } from '../../confidential/blind/header';
 import { PATHS } from '../../confidential/blind/messages';
-import { type ProxiedSystem, startProxiedSystem, told, until } from '../support/blind-watching';
+import { type ProxiedSystem, startProxiedSystem, told } from '../support/blind-watching';
 import { all } from '../support/sealed-people';
 import { runCli } from '../support/serve';
+import { until } from '../support/wait';
 
 let system: ProxiedSystem;
 let pia;

@@ -27,6 +27,16 @@ import { filesOf, told } from '../support/blind-watching';
 import { all } from '../support/sealed-people';
 import { runCli } from '../support/serve';
 
+// A compiled module's exports cannot be spied on, and a copy's can.
+jest.mock('../../client/confidential/describe-file', () => ({
+  __esModule: true,
+  ...jest.requireActual<object>('../../client/confidential/describe-file'),
+}));
+jest.mock('../../confidential/blind/lock', () => ({
+  __esModule: true,
+  ...jest.requireActual<object>('../../confidential/blind/lock'),
+}));
+
 const NOTHING = Buffer.alloc(0);
 const BODY = Buffer.from('stands for a ciphertext');
 const MALFORMED = ['off the curve', 'outside the subgroup', 'infinity'] as const;

@@ -11,15 +11,10 @@ import { sealRequest } from '../../confidential/blind/letters';
 import { BLIND_LIMITS } from '../../confidential/blind/limits';
 import { PATHS } from '../../confidential/blind/messages';
 import { Identity } from '../../confidential/identity';
-import {
-  filesOf,
-  type ProxiedSystem,
-  startProxiedSystem,
-  told,
-  until,
-} from '../support/blind-watching';
+import { filesOf, type ProxiedSystem, startProxiedSystem, told } from '../support/blind-watching';
 import { all } from '../support/sealed-people';
 import { runCli, spawnCli } from '../support/serve';
+import { until } from '../support/wait';
 
 let system: ProxiedSystem;
 let pia;

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROLES } from '../../confidential/blind/charter';
 import { freePort, isFree } from '../../network/fabric/launcher/ports';
-import { until } from '../support/blind-watching';
 import { CLI, spawnCli } from '../support/serve';
+import { until } from '../support/wait';
 
 jest.setTimeout(180_000);
 

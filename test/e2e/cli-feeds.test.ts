@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { useDesk } from '../support/cli-desk';
-import { until } from '../support/fabric';
 import { type Form, type Market, marketAt, success, type User } from '../support/http';
 import { deadUrl } from '../support/mock-gateway';
 import { drawPhoto } from '../support/photos';
 import { spawnCli } from '../support/serve';
+import { until } from '../support/wait';
 
 const desk = useDesk();
 let market: Market;

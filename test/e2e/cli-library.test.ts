@@ -3,9 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { useDesk } from '../support/cli-desk';
-import { until } from '../support/fabric';
 import { marketAt } from '../support/http';
 import { CLI } from '../support/serve';
+import { until } from '../support/wait';
 
 const desk = useDesk();
 

@@ -12,9 +12,10 @@ import { intent } from '../../protocol/intents';
 import { MIB } from '../../protocol/limits';
 import { unwrap } from '../../protocol/refusals';
 import type { Mint, Receipt } from '../../protocol/trade';
-import { beginUpload, filesIn, until } from '../http/fixture';
+import { beginUpload, filesIn } from '../http/fixture';
 import { type Json, type Market, marketAt, success } from '../support/http';
 import { CLI, type Serve, startServe } from '../support/serve';
+import { until } from '../support/wait';
 
 let dataDir: string;
 let serve: Serve;

@@ -2,10 +2,11 @@ import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { results, sellPhoto } from '../fabric/operator';
-import { beginUpload, filesIn, until } from '../http/fixture';
+import { beginUpload, filesIn } from '../http/fixture';
 import { exposedFiles } from '../support/file-modes';
 import { marketAt } from '../support/http';
 import { startServe } from '../support/serve';
+import { until } from '../support/wait';
 
 jest.setTimeout(180_000);
 

@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { Client } from '../../client';
 import { blobKey } from '../../store/names';
 import { Profile } from '../../protocol/account';
-import { until } from '../support/fabric';
 import { type Market, marketAt } from '../support/http';
 import { describeMinio, type Minio, startMinio } from '../support/minio';
 import { drawPhoto } from '../support/photos';
 import { runCli, type Serve, startServe } from '../support/serve';
 import { bucketPlace, damage, folderPlace, type Place } from '../support/store-places';
 import { holds } from '../support/stores';
+import { until } from '../support/wait';
 
 describeMinio('A gateway on S3, with a folder as its backup', () => {
   let dir: string;

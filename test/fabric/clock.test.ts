@@ -5,16 +5,11 @@ import { connectNetwork } from '../../network/fabric';
 import { FABRIC_SDKS } from '../../network/fabric/connector/connect';
 import { findPrograms, peerMajorVersion } from '../../network/fabric/launcher/programs';
 import { expectRefusal } from '../http/fixture';
-import {
-  describeFabric,
-  NETWORK_TIMEOUT_MS,
-  PATIENT,
-  startNetwork,
-  until,
-} from '../support/fabric';
+import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { marketAt } from '../support/http';
 import { runCli, startServe } from '../support/serve';
+import { until } from '../support/wait';
 import { apply, hasAccount, registration } from './accounts';
 
 jest.setTimeout(NETWORK_TIMEOUT_MS);

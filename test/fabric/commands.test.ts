@@ -8,8 +8,9 @@ import { freePort } from '../../network/fabric/launcher/ports';
 import { identify } from '../../network/fabric/launcher/process-identity';
 import { NetworkFolder } from '../../network/fabric/network-folder';
 import { CHANNELS } from '../../protocol/channels';
-import { describeFabric, NETWORK_TIMEOUT_MS, until } from '../support/fabric';
+import { describeFabric, NETWORK_TIMEOUT_MS } from '../support/fabric';
 import { runCli, spawnCli, startServe } from '../support/serve';
+import { until } from '../support/wait';
 import { refusal, results, sellPhoto } from './operator';
 import { StockPeer } from './stock-peer';
 

@@ -3,9 +3,9 @@ import { LIMITS } from '../../protocol/limits';
 import { useWorkshop } from '../backup/workshop';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
-import { until } from '../http/fixture';
 import { spawnCli } from '../support/serve';
 import { expectUsable, fillMarket, viewOf } from '../support/small-market';
+import { until } from '../support/wait';
 
 jest.setTimeout(2 * NETWORK_TIMEOUT_MS);
 

@@ -8,14 +8,9 @@ import { FABRIC_SDKS, readLinkSettings } from '../../network/fabric/connector/co
 import { openLinks as networkLinks } from '../../network/fabric/connector/fabric-network/link';
 import { openLinks as gatewayLinks } from '../../network/fabric/connector/gateway-link';
 import { METADATA_QUERY } from '../../network/market/check';
-import {
-  describeFabric,
-  NETWORK_TIMEOUT_MS,
-  PATIENT,
-  startNetwork,
-  until,
-} from '../support/fabric';
+import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
+import { until } from '../support/wait';
 import { hasAccount, register } from './accounts';
 import { handOverPeer } from './other-organisation';
 

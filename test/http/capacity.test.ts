@@ -4,7 +4,8 @@ import { KIB, MIB } from '../../protocol/limits';
 import { useStreams } from '../support/event-source';
 import type { User } from '../support/http';
 import { requestHead, useRawConnections } from '../support/raw-http';
-import { beginUpload, expectRefusal, filesIn, until, useGateway } from './fixture';
+import { until } from '../support/wait';
+import { beginUpload, expectRefusal, filesIn, useGateway } from './fixture';
 
 const market = useGateway();
 const connect = useRawConnections();

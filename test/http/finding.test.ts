@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import type { Asset } from '../../protocol/asset';
 import { type Json, success, type User } from '../support/http';
-import { expectRefusal, until, useGateway } from './fixture';
+import { until } from '../support/wait';
+import { expectRefusal, useGateway } from './fixture';
 
 const market = useGateway();
 const TITLES = ['goal', 'storm', 'derby', 'heron', 'vote'];

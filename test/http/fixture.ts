@@ -4,7 +4,6 @@ import { type IncomingMessage, request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Gateway, type GatewayOptions, startGateway } from '../../gateway';
 import { REFUSAL_STATUS, type RefusalCode } from '../../protocol/refusals';
 import { type Answer, type Form, formOf, type Market, marketAt } from '../support/http';
@@ -56,14 +55,6 @@ export function expectRefusal(
   const status = REFUSAL_STATUS[code];
   expect(answer.body).toMatchObject({ status, code, detail: expect.stringMatching(detail) });
   expect(answer.status).toBe(status);
-}
-
-export async function until(what: string, holds: () => unknown): Promise<void> {
-  const giveUpAt = Date.now() + 30_000;
-  while (!(await holds())) {
-    if (Date.now() > giveUpAt) throw new Error(`Gave up waiting until ${what}`);
-    await sleep(10);
-  }
 }
 
 export function filesIn(dir: string): string[] {

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { MIB } from '../../protocol/limits';
 import { marketAt, success } from '../support/http';
 import { type Serve, startServe } from '../support/serve';
-import { beginUpload, expectRefusal, filesIn, until } from './fixture';
+import { until } from '../support/wait';
+import { beginUpload, expectRefusal, filesIn } from './fixture';
 
 let dataDir: string;
 let serve: Serve;

@@ -10,7 +10,8 @@ import { generateKey } from '../../protocol/signing';
 import { INITIAL_SETTINGS, offerOf } from '../../protocol/trade';
 import { type Answer, type Form, formOf, inMinutes, success, type User } from '../support/http';
 import { drawPhoto } from '../support/photos';
-import { beginUpload, expectRefusal, filesIn, QUIET, stateOf, until, useGateway } from './fixture';
+import { until } from '../support/wait';
+import { beginUpload, expectRefusal, filesIn, QUIET, stateOf, useGateway } from './fixture';
 
 const market = useGateway();
 const password = 'correct horse';

@@ -5,7 +5,8 @@ import { openStore } from '../../store';
 import { blobKey } from '../../store/names';
 import { SetupError } from '../../protocol/setup-error';
 import { success } from '../support/http';
-import { expectRefusal, until, useGateway } from './fixture';
+import { until } from '../support/wait';
+import { expectRefusal, useGateway } from './fixture';
 
 describe("a store with none of the market's originals", () => {
   const market = useGateway();

@@ -18,7 +18,8 @@ import { REFUSAL_STATUS } from '../../protocol/refusals';
 import { formOf, success, type User } from '../support/http';
 import { drawPhoto } from '../support/photos';
 import { openSealedFeed } from '../support/sealed-entries';
-import { filesIn, until, useGateway } from './fixture';
+import { until } from '../support/wait';
+import { filesIn, useGateway } from './fixture';
 
 const started = jest.spyOn(Sweep.prototype, 'start');
 const market = useGateway({ quotaBytes: MIB });

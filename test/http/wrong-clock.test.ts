@@ -1,5 +1,6 @@
 import { success } from '../support/http';
-import { until, useGateway } from './fixture';
+import { until } from '../support/wait';
+import { useGateway } from './fixture';
 
 // What a gateway did while its clock was a year ahead must not outlast that.
 

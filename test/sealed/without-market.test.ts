@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { type LocalServer, type SealedEvent, UnreachableError } from '../../client';
-import { until, useGateway } from '../http/fixture';
+import { useGateway } from '../http/fixture';
 import {
   all,
   hashesIn,
@@ -9,6 +9,7 @@ import {
   failure,
   useSealedPeople,
 } from '../support/sealed-people';
+import { until } from '../support/wait';
 
 const market = useGateway();
 const people = useSealedPeople(() => market);

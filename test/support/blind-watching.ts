@@ -1,17 +1,8 @@
 import { readdirSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { BlindEvent } from '../../client/blind/mailbox';
 import type { Role } from '../../confidential/blind/charter';
 import { type BlindProxy, blindProxy } from './blind-proxy';
 import { type BlindSystem, startBlindSystem } from './blind-system';
-
-const PATIENCE_MS = 45_000;
-
-export async function until(what: string, holds: () => unknown): Promise<void> {
-  for (const deadline = performance.now() + PATIENCE_MS; !(await holds()); await sleep(5)) {
-    if (performance.now() > deadline) throw new Error(`It never happened that ${what}.`);
-  }
-}
 
 /** One short string for each entry, so that a whole mailbox can be compared at once. */
 export function told(events: BlindEvent[]): string[] {

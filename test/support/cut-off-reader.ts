@@ -1,8 +1,8 @@
 import { Client, createToken, type FeedEntry } from '../../client';
 import { cuttingProxy } from './cutting-proxy';
-import { until } from './fabric';
 import { marketAt } from './http';
 import { spawnCli } from './serve';
+import { until } from './wait';
 
 const ROUNDS_PER_PHASE = 6;
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { EventSource } from 'eventsource';
-import { until } from '../http/fixture';
 import type { Json } from './http';
+import { until } from './wait';
 
 export type Stream = Awaited<ReturnType<typeof openStream>>;
 

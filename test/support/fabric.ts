@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { findPrograms, networkDown, networkStatus } from '../../network/fabric';
 import type { NetworkUpOptions } from '../../network/fabric';
+import { until } from './wait';
 
 export const DIST = resolve(__dirname, '../../dist');
 
@@ -101,12 +101,4 @@ export async function startNetwork(options: UpOptions = {}): Promise<TestNetwork
     throw error;
   }
   return network;
-}
-
-export async function until(condition: () => boolean | Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + 45_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`Never became true: ${condition}`);
-    await sleep(20);
-  }
 }

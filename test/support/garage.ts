@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Client } from 'minio';
-import { until } from './fabric';
 import { findProgram, freePorts, type Minio } from './minio';
+import { until } from './wait';
 
 const HOST = '127.0.0.1';
 const REGION = 'garage';

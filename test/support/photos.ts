@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import sharp from 'sharp';
+import samples from './samples-notice';
 
-/** The samples have licences of their own, so they are read where they are and never copied. */
-const SAMPLES = resolve(__dirname, '../../../shared/photos');
-const MANIFEST = join(SAMPLES, 'manifest.json');
+const { hasSamples, SAMPLES } = samples;
 
 export interface Sample {
   file: string;
@@ -31,14 +30,12 @@ export function samplePhoto(name: string): string {
 }
 
 export function sampleManifest(): Sample[] {
-  return JSON.parse(readFileSync(MANIFEST, 'utf8'));
+  return JSON.parse(readFileSync(samplePhoto('manifest.json'), 'utf8'));
 }
 
-/** Like `describe`. Without the samples, `body` is not called and the skip is announced. */
+/** Like `describe`. Without the samples, `body` is not called. */
 export function describeWithPhotos(name: string, body: () => void): void {
-  if (existsSync(MANIFEST)) return describe(name, body);
-  // Not `console`, which Jest can silence.
-  process.stderr.write(`\nSKIPPED "${name}": there are no sample photos in ${SAMPLES}\n\n`);
+  if (hasSamples) return describe(name, body);
   describe(name, () => test.skip('needs the sample photos', () => undefined));
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { until } from '../http/fixture';
 import type { Json } from './http';
+import { until } from './wait';
 
 /** Connections that send exactly what a test writes, closed after each test. */
 export function useRawConnections() {

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { OwnFeed, RoutingMode, SealedEvent } from '../../client';
-import { until } from './fabric';
 import { inMinutes, type Market, success } from './http';
 import { contentsOf, markersIn, newMarker } from './markers';
 import { drawPhoto } from './photos';
@@ -14,6 +13,7 @@ import {
   publicationsIn,
   useSealedPeople,
 } from './sealed-people';
+import { until } from './wait';
 
 /** All that the operator has. The store has no key, so its files are just what a gateway can read. */
 export interface OperatorsView {

@@ -1,9 +1,10 @@
 import { Identity } from '../../confidential/identity';
 import { newStretchKeys, selectorOf } from '../../confidential/sealed/wraps';
 import { SELECTOR_HEADER } from '../../protocol/sealed';
-import { expectRefusal, until } from '../http/fixture';
+import { expectRefusal } from '../http/fixture';
 import { type Json, type Market, success, type User } from './http';
 import { openSealedFeed, type TestFeed } from './sealed-entries';
+import { until } from './wait';
 
 const sequencesOf = ({ items }: Json) => items.map(({ sequence }: Json) => sequence);
 

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { QUIET } from '../test/http/fixture';
-import { formOf, marketAt, success } from '../test/support/http';
-import { describeMinio, type Minio, startMinio } from '../test/support/minio';
-import { type S3Proxy, startS3Proxy } from '../test/support/s3-proxy';
-import { bucketPlace } from '../test/support/store-places';
-import { readHash, statuses, UNWATCHED, useStores } from '../test/support/stores';
-import { startGateway } from '../gateway';
-import { blobKey, recordKey } from './names';
-import { createKeyFile } from './store-key';
+import { QUIET } from '../http/fixture';
+import { formOf, marketAt, success } from '../support/http';
+import { describeMinio, type Minio, startMinio } from '../support/minio';
+import { type S3Proxy, startS3Proxy } from '../support/s3-proxy';
+import { bucketPlace } from '../support/store-places';
+import { readHash, statuses, UNWATCHED, useStores } from '../support/stores';
+import { startGateway } from '../../gateway';
+import { blobKey, recordKey } from '../../store/names';
+import { createKeyFile } from '../../store/store-key';
 
 const UNAVAILABLE = { code: 'unavailable' };
 const IMPATIENT = { ...UNWATCHED, silenceMs: 1000 };

@@ -11,7 +11,8 @@ import { type Gateway, type GatewayOptions, startGateway } from '../../gateway';
 import { plainHttpWarning } from '../../gateway/http/tls';
 import { type Certified, certify } from '../support/certificates';
 import { runCli, startServe } from '../support/serve';
-import { QUIET, until } from './fixture';
+import { until } from '../support/wait';
+import { QUIET } from '../http/fixture';
 
 const dir = mkdtempSync(join(tmpdir(), 'hps-tls-'));
 const authority = certify(dir, 'authority');

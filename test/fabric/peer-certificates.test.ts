@@ -4,8 +4,11 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { common, msp, peer } from '@hyperledger/fabric-protos';
-import type { Credentials } from './identity';
-import { organisationCheck, type SignedAnswer } from './own-organisation';
+import type { Credentials } from '../../network/fabric/connector/identity';
+import {
+  organisationCheck,
+  type SignedAnswer,
+} from '../../network/fabric/connector/own-organisation';
 
 const dir = mkdtempSync(join(tmpdir(), 'hps-organisation-'));
 afterAll(() => rmSync(dir, { recursive: true }));

@@ -2,7 +2,7 @@ import { openFabricSource } from '../../operator/audit/fabric-source';
 import { connectNetwork, type FabricSdk, MARKET_MSP_ID } from '../../network/fabric';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { UpOptions } from '../support/fabric';
-import { conformanceSuite } from './suite';
+import { conformanceSuite } from '../conformance/suite';
 
 jest.setTimeout(NETWORK_TIMEOUT_MS);
 

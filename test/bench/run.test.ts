@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { figure, ratio } from './bench/harness/figures';
+import { figure, ratio } from './harness/figures';
 
 const bench = (...args: string[]) =>
-  spawnSync(process.execPath, [join(__dirname, 'bench/run.js'), ...args], { encoding: 'utf8' });
+  spawnSync(process.execPath, [join(__dirname, 'run.js'), ...args], { encoding: 'utf8' });
 
 test('a ratio is the median of each run against its own baseline, and can miss its target', () => {
   const against = (target) => ratio('r', [10, 90, 40], [5, 10, 10], target);

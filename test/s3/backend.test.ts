@@ -4,16 +4,16 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { inspect } from 'node:util';
-import { SetupError } from '../protocol/setup-error';
-import { until } from '../test/support/fabric';
-import { type Garage, startGarage } from '../test/support/garage';
-import { describeMinio, describeWith, type Minio, startMinio } from '../test/support/minio';
-import { bucketPlace, type Place } from '../test/support/store-places';
-import { describeObjectStore } from '../test/support/store-suite';
-import { holds, readHash, statuses, UNWATCHED, useStores } from '../test/support/stores';
-import { existingStoresOf, withStores } from '../operator/transfer/stores';
-import { openStore } from '.';
-import { blobKey } from './names';
+import { SetupError } from '../../protocol/setup-error';
+import { type Garage, startGarage } from '../support/garage';
+import { describeMinio, describeWith, type Minio, startMinio } from '../support/minio';
+import { bucketPlace, type Place } from '../support/store-places';
+import { describeObjectStore } from '../support/store-suite';
+import { holds, readHash, statuses, UNWATCHED, useStores } from '../support/stores';
+import { existingStoresOf, withStores } from '../../operator/transfer/stores';
+import { until } from '../support/wait';
+import { openStore } from '../../store';
+import { blobKey } from '../../store/names';
 
 const UNAVAILABLE = { code: 'unavailable' };
 

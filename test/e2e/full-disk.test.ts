@@ -17,7 +17,8 @@ import sharp from 'sharp';
 import { KIB, MIB } from '../../protocol/limits';
 import { inMinutes, type Market, marketAt, success } from '../support/http';
 import { CLI, runCli, type Serve, startServe } from '../support/serve';
-import { expectRefusal, until } from './fixture';
+import { until } from '../support/wait';
+import { expectRefusal } from '../http/fixture';
 
 const succeeds = (command: string, ...args: string[]) => spawnSync(command, args).status === 0;
 const mount = (path: string) => succeeds('mount', '-t', 'tmpfs', '-o', 'size=32m', 'tmpfs', path);
