@@ -4,10 +4,10 @@ import { argument } from '../shared/arguments';
 import { CommandError, EXIT, UsageError } from '../shared/exit';
 import { isFolder, listFolder } from '../shared/folders';
 import { print } from '../terminal/output';
-import { Stage } from './sandbox';
+import { Sandbox } from './sandbox';
 import { tellStory } from './story';
 
-const DRAWN_FOLDER = 'pictures';
+const SAMPLE_FOLDER = 'pictures';
 
 interface DemoFlags {
   keep?: boolean;
@@ -21,15 +21,20 @@ export async function demo(flags: DemoFlags, given?: string): Promise<void> {
   const folder = given === undefined ? undefined : resolve(from ?? '.', given);
   const ownFiles = folder === undefined ? undefined : await filesToShow(folder);
 
-  const stage = new Stage(port);
+  const sandbox = new Sandbox(port);
   try {
-    if (flags.keep) await (await import('./keep/keep.js')).keepMarket(stage, ownFiles);
-    else await tellStory(stage, folder ?? DRAWN_FOLDER, ownFiles ?? (await drawInto(stage)));
+    if (flags.keep) await (await import('./keep/keep.js')).keepMarket(sandbox, ownFiles);
+    else
+      await tellStory(
+        sandbox,
+        folder ?? SAMPLE_FOLDER,
+        ownFiles ?? (await samplePictures(sandbox)),
+      );
   } catch (error) {
-    if (!stage.signal.aborted) throw error;
+    if (!sandbox.signal.aborted) throw error;
     throw new CommandError('cancelled', 'The demo was interrupted.', EXIT.interrupted);
   } finally {
-    await stage.close();
+    await sandbox.close();
   }
   const ending = flags.keep
     ? 'The market is removed.'
@@ -44,7 +49,7 @@ async function filesToShow(folder: string): Promise<string[]> {
   return files;
 }
 
-async function drawInto(stage: Stage): Promise<string[]> {
-  const { drawPictures } = await import('./pictures.js');
-  return drawPictures(join(stage.folder, DRAWN_FOLDER));
+async function samplePictures(sandbox: Sandbox): Promise<string[]> {
+  const { saveStoryPictures } = await import('./pictures.js');
+  return saveStoryPictures(join(sandbox.folder, SAMPLE_FOLDER));
 }

@@ -17,7 +17,7 @@ export function stepFailed(detail: string): CommandError {
 }
 
 /** A throw-away folder with a market in it, and the real command running against that. */
-export class Stage {
+export class Sandbox {
   url = '';
   readonly folder: string;
   private readonly children = new Set<ChildProcess>();

@@ -147,7 +147,7 @@ describe('demo', () => {
   });
 
   test(
-    'tells the story on pictures that it draws, and cleans up',
+    'tells the story on its sample pictures, and cleans up',
     async () => {
       const result = await runCli(['demo'], options());
       expect(result).toEqual({

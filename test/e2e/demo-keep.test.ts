@@ -114,11 +114,11 @@ test("opens with a single photo of the user's, past a file that is refused", asy
   expect(demo.output.stderr).toContain('a.jpg');
 });
 
-test('leaves nothing behind when interrupted while it draws', async () => {
+test('leaves nothing behind when interrupted while it fills the market', async () => {
   start();
-  const isDrawing = () =>
+  const isFilling = () =>
     readdirSync(scratch()).some((name) => readdirSync(join(scratch(), name)).includes('pictures'));
-  while (!isDrawing() && demo.child.exitCode === null) {
+  while (!isFilling() && demo.child.exitCode === null) {
     await new Promise((resolve) => setTimeout(resolve, 20));
   }
   demo.child.kill('SIGINT');

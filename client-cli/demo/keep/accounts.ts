@@ -8,7 +8,7 @@ export interface Login {
   password: string;
 }
 
-export interface Cast {
+export interface Accounts {
   admin: Client;
   /** The photographer and the customer whose logins are printed. */
   pia: Client;
@@ -27,7 +27,7 @@ const PROFILES = {
   weekly: { displayName: 'The Weekly', about: 'A demo account: a magazine.' },
 } satisfies Record<string, Profile>;
 
-export async function openAccounts(url: string, adminTokenFile: string): Promise<Cast> {
+export async function openAccounts(url: string, adminTokenFile: string): Promise<Accounts> {
   const connect = (token: string): Client => new Client({ gateways: [url], token });
   const join = async (
     name: keyof typeof PROFILES,

@@ -1,41 +1,41 @@
 import { join } from 'node:path';
 import { print } from '../../terminal/output';
-import { type Stage, stepFailed } from '../sandbox';
+import { type Sandbox, stepFailed } from '../sandbox';
 import { type Login, openAccounts } from './accounts';
 import { ARRIVAL_MS, publishAll, publishSlowly } from './publishing';
-import { drawnStock, ownStock } from './stock';
+import { sampleStock, ownStock } from './stock';
 import { trade } from './trading';
 
-/** Fills a market, and resolves when the user has had enough of it. */
-export async function keepMarket(stage: Stage, ownFiles: string[] | undefined): Promise<void> {
+/** Fills a market, and resolves when the user stops it. */
+export async function keepMarket(sandbox: Sandbox, ownFiles: string[] | undefined): Promise<void> {
   const { opening, later } = ownFiles
     ? ownStock(ownFiles)
-    : drawnStock(join(stage.folder, 'pictures'));
-  print(`Filling a throw-away market with ${ownFiles ? 'your' : 'drawn'} pictures…`);
-  await stage.serveQuietly();
-  const cast = await openAccounts(stage.url, stage.adminTokenFile);
-  const assets = await publishAll(cast, opening, stage.signal);
+    : sampleStock(join(sandbox.folder, 'pictures'));
+  print(`Filling a throw-away market with ${ownFiles ? 'your' : 'sample'} pictures…`);
+  await sandbox.serveQuietly();
+  const accounts = await openAccounts(sandbox.url, sandbox.adminTokenFile);
+  const assets = await publishAll(accounts, opening, sandbox.signal);
   if (assets.length === 0) throw stepFailed('none of the files could be published.');
-  await trade(cast, assets);
+  await trade(accounts, assets);
 
   const arrivals = `${later.length} more will arrive, one every ${ARRIVAL_MS / 1000} s.`;
   print(
     '',
-    { text: `Open ${stage.url} in a browser, and log in:`, style: 'good' },
+    { text: `Open ${sandbox.url} in a browser, and log in:`, style: 'good' },
     '',
     { text: row({ role: 'As', name: 'Name', password: 'Password' }), style: 'faint' },
-    ...cast.logins.map(row),
+    ...accounts.logins.map(row),
     '',
     `Pictures in the market: ${assets.length}.${later.length > 0 ? ` ${arrivals}` : ''}`,
     'Ctrl-C stops the market and removes it.',
   );
   try {
-    await publishSlowly(cast, later, stage.serving);
-    await stage.served();
+    await publishSlowly(accounts, later, sandbox.serving);
+    await sandbox.served();
   } catch (error) {
-    if (!stage.serving.aborted) throw error;
+    if (!sandbox.serving.aborted) throw error;
   }
-  if (!stage.signal.aborted) throw stepFailed('the gateway stopped.');
+  if (!sandbox.signal.aborted) throw stepFailed('the gateway stopped.');
 }
 
 function row({ role, name, password }: Login): string {

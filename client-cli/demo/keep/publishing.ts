@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Asset, Client, Staged } from '../../../client';
 import { describeFailure, reportFailure } from '../../shared/failure';
 import { print } from '../../terminal/output';
-import type { Cast } from './accounts';
+import type { Accounts } from './accounts';
 import type { Item } from './stock';
 
 export const ARRIVAL_MS = 20_000;
@@ -27,8 +27,8 @@ async function unlessRefused<T>(path: string, work: Promise<T>): Promise<T | und
   }
 }
 
-async function prepare(cast: Cast, item: Item, index: number): Promise<Ready | undefined> {
-  const by = cast.photographers[index % cast.photographers.length] ?? cast.pia;
+async function prepare(accounts: Accounts, item: Item, index: number): Promise<Ready | undefined> {
+  const by = accounts.photographers[index % accounts.photographers.length] ?? accounts.pia;
   const editorial = 30 + ((index * 5) % 9) * 10;
   const prices = { editorial, commercial: editorial * 4, exclusive: editorial * 25 };
   const path = await item.file(by.name);
@@ -43,18 +43,24 @@ async function submit(ready: Ready | undefined): Promise<Asset | undefined> {
 }
 
 /** Publishes the last first, so that a list of the newest has them in the order given. */
-export async function publishAll(cast: Cast, items: Item[], signal: AbortSignal): Promise<Asset[]> {
+export async function publishAll(
+  accounts: Accounts,
+  items: Item[],
+  signal: AbortSignal,
+): Promise<Asset[]> {
   const limit = pLimit(STAGED_AT_ONCE);
   const failure = new AbortController();
-  const prepareInTurn = async (item: Item, index: number): Promise<Ready | undefined> => {
+  const prepareUnlessStopped = async (item: Item, index: number): Promise<Ready | undefined> => {
     if (signal.aborted || failure.signal.aborted) return undefined;
-    return prepare(cast, item, index).catch((error: unknown) => {
+    return prepare(accounts, item, index).catch((error: unknown) => {
       failure.abort(error);
       return undefined;
     });
   };
-  // All must have ended before a failure is passed on, or one would draw into the removed folder.
-  const prepared = await Promise.all(items.map((item, index) => limit(prepareInTurn, item, index)));
+  // All must have ended before a failure is passed on, or one would write into the removed folder.
+  const prepared = await Promise.all(
+    items.map((item, index) => limit(prepareUnlessStopped, item, index)),
+  );
   signal.throwIfAborted();
   failure.signal.throwIfAborted();
 
@@ -66,10 +72,14 @@ export async function publishAll(cast: Cast, items: Item[], signal: AbortSignal)
   return assets;
 }
 
-export async function publishSlowly(cast: Cast, items: Item[], signal: AbortSignal): Promise<void> {
+export async function publishSlowly(
+  accounts: Accounts,
+  items: Item[],
+  signal: AbortSignal,
+): Promise<void> {
   for (const [index, item] of items.entries()) {
     await sleep(ARRIVAL_MS, undefined, { signal });
-    const asset = await submit(await prepare(cast, item, index));
+    const asset = await submit(await prepare(accounts, item, index));
     if (asset) print(`${asset.photographer} filed ${asset.title ?? asset.fileName}`);
   }
   if (items.length > 0) print('That was the last new picture. The market stays open.');

@@ -1,14 +1,14 @@
 import type { Listing } from '../../../client';
 import { INITIAL_TOPICS } from '../../../protocol/topic';
-import { drawPicture, type Picture, PICTURES, retake } from '../pictures';
+import { CROPPED_PICTURES, type Picture, PICTURES, savePicture } from '../pictures';
 
 const MAX_OPENING = 60;
 const MAX_LATER = 30;
-/** Fewer of the user's own are all needed for the opening trades. */
+/** The opening trades need this many pictures, so none of the first so many is held back. */
 const LEAST_OPENING = 12;
 
 export interface Item {
-  /** Gives the path of the file, which may have to be drawn first. */
+  /** Gives the path of the file, which may have to be written first. */
   file(photographer: string): Promise<string>;
   listing: Listing;
 }
@@ -20,18 +20,19 @@ export interface Stock {
   later: Item[];
 }
 
-export function drawnStock(folder: string): Stock {
+export function sampleStock(folder: string): Stock {
   const item = (picture: Picture): Item => {
     const { topics, title, keywords } = picture;
     return {
-      file: (photographer) => drawPicture(picture, folder, photographer),
+      file: (photographer) => savePicture(picture, folder, photographer),
       listing: { topics, title, keywords },
     };
   };
-  return { opening: PICTURES.map(item), later: PICTURES.slice(-MAX_LATER).map(retake).map(item) };
+  const items = [...PICTURES, ...CROPPED_PICTURES].map(item);
+  return { opening: items.slice(0, -MAX_LATER), later: items.slice(-MAX_LATER) };
 }
 
-/** Their text is read from the files. Topics cannot be, so they are dealt out in turn. */
+/** Their text is read from the files. Topics cannot be, so each file gets the next one in the list. */
 export function ownStock(files: string[]): Stock {
   const items = files.slice(0, MAX_OPENING + MAX_LATER).map((path, index): Item => {
     const topic = index % INITIAL_TOPICS.length;

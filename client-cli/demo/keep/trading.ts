@@ -1,5 +1,5 @@
 import type { Asset, Client, Licence } from '../../../client';
-import type { Cast } from './accounts';
+import type { Accounts } from './accounts';
 
 const FEE_BASIS_POINTS = 1000;
 const EMBARGO_MS = 2 * 24 * 60 * 60 * 1000;
@@ -18,9 +18,9 @@ async function buy(
   await customer.buy(await customer.offers(id), licence, { reference });
 }
 
-/** Gives every view something to show. What a handful of pictures leaves no room for is left out. */
-export async function trade(cast: Cast, assets: Asset[]): Promise<void> {
-  const { admin, daily, weekly } = cast;
+/** Gives every view something to show. With only a few pictures, some examples are left out. */
+export async function trade(accounts: Accounts, assets: Asset[]): Promise<void> {
+  const { admin, daily, weekly } = accounts;
   await admin.setFee(FEE_BASIS_POINTS);
   await admin.mint({ account: daily.name, amount: 5000, reference: 'BANK-0001' });
   await admin.mint({ account: weekly.name, amount: 8000, reference: 'BANK-0002' });
@@ -31,19 +31,22 @@ export async function trade(cast: Cast, assets: Asset[]): Promise<void> {
     after: 0,
   });
 
-  const pias = assets.filter(({ photographer }) => photographer === cast.pia.name);
+  const pias = assets.filter(({ photographer }) => photographer === accounts.pia.name);
   const others = assets.filter((asset) => !pias.includes(asset));
   for (const asset of [...pias.slice(0, 3), ...others.slice(0, 2)])
     await buy(daily, asset, 'editorial', 'Weekend edition');
   for (const asset of [...pias.slice(0, 2), ...pias.slice(5, 8), ...others.slice(2, 3)])
     await buy(weekly, asset, 'commercial', 'Calendar');
-  if (pias.length > 0) await keepPiaBusy(cast, pias);
+  if (pias.length > 0) await addChangesAndPayouts(accounts, pias);
 
   const exclusive = others.slice(3).at(-1);
   if (exclusive) await buy(daily, exclusive, 'exclusive', 'Cover');
 }
 
-async function keepPiaBusy({ admin, pia, daily }: Cast, assets: Asset[]): Promise<void> {
+async function addChangesAndPayouts(
+  { admin, pia, daily }: Accounts,
+  assets: Asset[],
+): Promise<void> {
   const [disputed, corrected, restricted] = assets;
   const embargoed = assets.slice(3).at(-1);
   if (disputed) await daily.edits.ask(disputed.id, { note: 'May we shorten the caption?' });
