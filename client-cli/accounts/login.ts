@@ -42,16 +42,16 @@ interface RegisterOptions extends LoginOptions {
   password: boolean;
 }
 
-type Place = Omit<SavedProfile, 'token'>;
+type MarketAccount = Omit<SavedProfile, 'token'>;
 
 export async function register(options: RegisterOptions, name: string): Promise<void> {
   const role = argument(OpenRole, options.role, '--role');
   const label = optional(Label, options.label, '--label') ?? DEFAULT_LABEL;
-  const place = await findPlace(options, name);
+  const target = await findTarget(options, name);
   const password = await newPassword(options);
 
   const command = ['register', role, label, password !== undefined];
-  const profile = await enrol(options, place, command, 'Registered', (client, request) =>
+  const profile = await addOwnKey(options, target, command, 'Registered', (client, request) =>
     client.register({ role, password, label }, request),
   );
   if (password !== undefined) return;
@@ -69,31 +69,32 @@ export async function login(
   if (!options.passwordStdin && !hasTerminal()) {
     throw new UsageError('There is no terminal to ask for the password. Use --password-stdin.');
   }
-  const place = await findPlace(options, name);
+  const target = await findTarget(options, name);
   const password = await (options.passwordStdin ? readStdin() : askSecret('Password: '));
 
-  await enrol(options, place, ['login', label], 'Logged in as', (client, request) =>
+  await addOwnKey(options, target, ['login', label], 'Logged in as', (client, request) =>
     client.login({ password, label }, request),
   );
 }
 
 async function saveToken(options: GlobalOptions, name: string): Promise<void> {
-  const place = await findPlace(options, name);
-  const profile = { ...place, token: await readGivenToken(place) };
-  const wanted = namedProfile(options) ?? place.account;
+  const target = await findTarget(options, name);
+  const profile = { ...target, token: await readGivenToken(target) };
+  const wanted = namedProfile(options) ?? target.account;
   const isReset =
-    (await isExchanging(profile)) || (await vetGivenToken(options, profile)).key.origin === 'reset';
+    (await isExchanging(profile)) ||
+    (await checkGivenToken(options, profile)).key.origin === 'reset';
   const saved = await (isReset
     ? exchangeResetToken(options, wanted, profile)
     : saveProfile(wanted, profile));
   const { account } = await identify(options, await requireProfile(saved.name));
-  await switchTo(options, place, 'Logged in as', { account, ...saved });
+  await switchTo(options, target, 'Logged in as', { account, ...saved });
   if (isReset && !options.json)
     note('To log in elsewhere too, set a password: hyperpubsub password');
 }
 
-/** Settles which market is meant, and that there is room for its key, before asking anything. */
-async function findPlace(options: GlobalOptions, name: string): Promise<Place> {
+/** Finds the market, and checks that the profile's name is free, before asking for a password. */
+async function findTarget(options: GlobalOptions, name: string): Promise<MarketAccount> {
   const account = argument(LoginBody.shape.name, name, 'NAME');
   const named = namedProfile(options);
   const current = await currentProfileName();
@@ -106,9 +107,9 @@ async function findPlace(options: GlobalOptions, name: string): Promise<Place> {
     token: createToken(account),
     ...transport(options),
   });
-  const place = { account, network: (await visitor.health()).network, gateways };
-  if (named !== undefined) await checkProfileIsFree(named, place);
-  return place;
+  const target = { account, network: (await visitor.health()).network, gateways };
+  if (named !== undefined) await checkProfileIsFree(named, target);
+  return target;
 }
 
 async function newPassword(options: RegisterOptions): Promise<string | undefined> {
@@ -117,34 +118,34 @@ async function newPassword(options: RegisterOptions): Promise<string | undefined
 }
 
 /** The new key is on disk at every moment: first with the pending request, then in its profile. */
-async function enrol(
+async function addOwnKey(
   options: GlobalOptions,
-  place: Place,
+  target: MarketAccount,
   command: unknown[],
   done: string,
   send: (client: Client, request: WriteOptions) => Promise<Account>,
 ): Promise<string> {
   const named = namedProfile(options);
-  const pending = new PendingRequest<string>([[place.network, place.account], command]);
-  const enrolled = await pending.send(createToken(place.account), async (request, token) => {
-    const profile = { ...place, token };
+  const pending = new PendingRequest<string>([[target.network, target.account], command]);
+  const added = await pending.send(createToken(target.account), async (request, token) => {
+    const profile = { ...target, token };
     const account = await send(new Client({ ...profile, ...transport(options) }), request);
-    return { account, ...(await saveProfile(named ?? place.account, profile)) };
+    return { account, ...(await saveProfile(named ?? target.account, profile)) };
   });
-  await switchTo(options, place, done, enrolled);
-  return enrolled.name;
+  await switchTo(options, target, done, added);
+  return added.name;
 }
 
 async function switchTo(
   options: GlobalOptions,
-  place: Place,
+  target: MarketAccount,
   done: string,
   { account, name, setAside }: { account: Account; name: string; setAside?: string },
 ): Promise<void> {
   const named = namedProfile(options);
   const previous = await currentProfileName();
   if (named === undefined || previous === undefined) await makeCurrent(name);
-  const text = `${done} ${account.name}, ${account.role}, at ${place.gateways.join(', ')}.`;
+  const text = `${done} ${account.name}, ${account.role}, at ${target.gateways.join(', ')}.`;
   printResult(options, { account, profile: name }, { text, style: 'good' });
 
   if (setAside) note(`The key for the earlier market at this address is now profile ${setAside}.`);
@@ -156,19 +157,19 @@ async function switchTo(
   }
 }
 
-async function readGivenToken(place: Place): Promise<string> {
+async function readGivenToken(target: MarketAccount): Promise<string> {
   const token = (await (hasTerminal() ? askSecret('Token: ') : readStdin())).trim();
   const owner = unwrap(readToken(token)).account;
-  if (owner !== place.account) {
-    throw new UsageError(`This token is for ${owner}, not ${place.account}.`);
+  if (owner !== target.account) {
+    throw new UsageError(`This token is for ${owner}, not ${target.account}.`);
   }
   return token;
 }
 
 /** Checks that a token which someone handed over works, and is safe to save. */
-async function vetGivenToken(options: GlobalOptions, given: SavedProfile): Promise<Me> {
+async function checkGivenToken(options: GlobalOptions, given: SavedProfile): Promise<Me> {
   const me = await identify(options, given);
-  await spareWorkingKeys(options, given);
+  await refuseToReplaceWorkingKey(options, given);
   return me;
 }
 
@@ -176,8 +177,11 @@ function identify(options: GlobalOptions, profile: SavedProfile): Promise<Me> {
   return new Client({ ...profile, ...transport(options) }).me();
 }
 
-/** A given token may have few scopes, and the key that it would replace may be the only full one. */
-async function spareWorkingKeys(options: GlobalOptions, given: SavedProfile): Promise<void> {
+/** The token may have few scopes, while the saved key may be the only one that has them all. */
+async function refuseToReplaceWorkingKey(
+  options: GlobalOptions,
+  given: SavedProfile,
+): Promise<void> {
   const named = namedProfile(options);
   for (const name of named === undefined ? await profileNames() : [named]) {
     const held = await readProfile(name);

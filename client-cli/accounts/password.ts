@@ -15,7 +15,7 @@ interface PasswordOptions extends GlobalOptions {
   passwordStdin?: boolean;
 }
 
-/** `otherwise` is a sentence that says what a slip of the finger leaves undone. */
+/** `otherwise` is a sentence that says what was not done, if the two entries differ. */
 export async function choosePassword(
   { passwordStdin }: PasswordOptions,
   otherwise: string,
@@ -46,7 +46,7 @@ export async function password(options: PasswordOptions): Promise<void> {
     );
 
   let account = await send(currentPassword);
-  // That may only have repeated the answer to an earlier run, which could have chosen another.
+  // That reply may be to an earlier run, which could have set another password, so set it again.
   if (isResumed) {
     account = await send(chosen).catch((error: unknown) => {
       if (error instanceof RefusalError && error.code === 'wrong_password') {

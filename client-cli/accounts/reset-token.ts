@@ -8,7 +8,7 @@ import { note } from '../terminal/output';
 /** Labels are permanent and visible to the channel, so the computer's name is not volunteered. */
 export const DEFAULT_LABEL = 'command line';
 
-/** Holds the new key from before it is granted until it is saved, since the token ends in between. */
+/** Granting the new key ends the reset token, so the key is kept on disk from before the request. */
 const exchangeOf = ({ token }: SavedProfile): PendingRequest<string> =>
   new PendingRequest(['reset token', token]);
 
@@ -16,7 +16,7 @@ export async function isExchanging(profile: SavedProfile): Promise<boolean> {
   return (await exchangeOf(profile).unanswered()) !== undefined;
 }
 
-/** Saves a key of the owner's own in place of a reset token, which the admin has seen and now ends. */
+/** Replaces a reset token, which the admin has seen, with a key that only its owner has. */
 export function exchangeResetToken(
   options: GlobalOptions,
   name: string,
@@ -32,7 +32,7 @@ export function exchangeResetToken(
   });
 }
 
-/** For a command that would end a profile's reset token, and so leave the profile with no key. */
+/** Exchanges a reset token first, for commands that would end it and leave the profile no key. */
 export async function openOwnSession(options: GlobalOptions): Promise<Session> {
   const session = await openSession(options);
   if (session.profile === undefined) return session;

@@ -4,14 +4,15 @@ import { copyAdminToken } from '../../operator/transfer/folders';
 import type { Originals } from '../../operator/transfer/originals';
 import type { MarketPlace } from '../../operator/transfer/stores';
 import { plural } from '../../protocol/text';
-import { type ConnectionFlags, marketAddress, refuseEmpty } from '../network/connection';
+import { type ConnectionFlags, marketAddress } from '../network/connection';
 import { type InitFlags, initOptions, submittersArgument } from '../network/options';
+import { refuseEmpty } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
-import { type Line, note, printResult } from '../terminal/output';
-import { safeJson, shellWord } from '../terminal/safe-text';
+import { type Line, printResult, progressReporter } from '../terminal/output';
+import { shellWord } from '../terminal/safe-text';
 
-interface PlaceFlags extends GlobalOptions {
+interface StorageFlags extends GlobalOptions {
   data: string;
   store?: string;
   backupStore?: string;
@@ -19,24 +20,24 @@ interface PlaceFlags extends GlobalOptions {
   lostOriginals: 'refuse' | 'accept';
 }
 
-interface MigrateFlags extends PlaceFlags, ConnectionFlags {
+interface MigrateFlags extends StorageFlags, ConnectionFlags {
   network?: string;
   toStore?: string;
   reuseStore?: boolean;
   submitters?: string;
 }
 
-function placeOf(flags: PlaceFlags): MarketPlace & { acceptLostOriginals: boolean } {
+function storageOptions(flags: StorageFlags): MarketPlace & { acceptLostOriginals: boolean } {
   refuseEmpty(flags);
   const { data: dataDir, store, backupStore, storeKey: storeKeyFile } = flags;
   const acceptLostOriginals = flags.lostOriginals === 'accept';
   return { dataDir, store, backupStore, storeKeyFile, acceptLostOriginals };
 }
 
-const keyFlag = ({ storeKey }: PlaceFlags): string =>
+const keyFlag = ({ storeKey }: StorageFlags): string =>
   storeKey === undefined ? '' : ` --store-key ${shellWord(storeKey)}`;
 
-const backupFlag = ({ backupStore }: PlaceFlags): string =>
+const backupFlag = ({ backupStore }: StorageFlags): string =>
   backupStore === undefined ? '' : ' --backup-store …';
 
 function originalsLine({ checked, lost }: Originals): Line {
@@ -46,11 +47,11 @@ function originalsLine({ checked, lost }: Originals): Line {
 }
 
 export async function backup(
-  flags: PlaceFlags & { readBack: 'on' | 'off' },
+  flags: StorageFlags & { readBack: 'on' | 'off' },
   to: string,
 ): Promise<void> {
   const { backUp } = await import('../../operator/backup/backup.js');
-  const report = await backUp({ ...placeOf(flags), to, readsBack: flags.readBack === 'on' });
+  const report = await backUp({ ...storageOptions(flags), to, readsBack: flags.readBack === 'on' });
   printResult(
     flags,
     report,
@@ -61,12 +62,12 @@ export async function backup(
 }
 
 export async function restore(
-  flags: PlaceFlags & { reuseStore?: boolean },
+  flags: StorageFlags & { reuseStore?: boolean },
   from: string,
 ): Promise<void> {
-  const moving = await import('../../operator/backup/restore.js');
-  const report = await moving.restore({
-    ...placeOf(flags),
+  const restoring = await import('../../operator/backup/restore.js');
+  const report = await restoring.restore({
+    ...storageOptions(flags),
     from,
     reusesStore: flags.reuseStore === true,
   });
@@ -82,7 +83,7 @@ export async function restore(
 }
 
 export async function migrate(flags: MigrateFlags): Promise<void> {
-  const place = placeOf(flags);
+  const place = storageOptions(flags);
   const { network, store } = flags;
   const address = marketAddress(flags, network, '--network');
   if (!address) throw new UsageError('Name the target with --network or --connection-profile.');
@@ -93,8 +94,7 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
       '--connection-profile needs --to-store: the store that all gateways will share.',
     );
   }
-  const onProgress = (progress: string): void =>
-    note(flags.json ? safeJson({ progress }) : `${progress}…`);
+  const onProgress = progressReporter(flags);
   const options = {
     ...place,
     toStore,
@@ -104,9 +104,9 @@ export async function migrate(flags: MigrateFlags): Promise<void> {
   };
 
   const { asOperator } = await import('../../network/fabric/market-address.js');
-  const moving = await import('../../operator/migrate/migrate.js');
+  const migration = await import('../../operator/migrate/migrate.js');
   const failure = 'The migration did not finish, and is safe to run again';
-  const report = await asOperator(address, failure, (target) => moving.migrate(options, target));
+  const report = await asOperator(address, failure, (target) => migration.migrate(options, target));
   if (network !== undefined) await copyAdminToken(flags.data, network);
 
   const rows = Object.values(report.rows).reduce((sum, count) => sum + count);

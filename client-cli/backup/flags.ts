@@ -4,7 +4,7 @@ import { lazily, setting } from '../shared/flags';
 
 const commands = (): Promise<typeof import('./backup.js')> => import('./backup.js');
 
-function addPlaceSettings(command: Command, data: string): Command {
+function addStorageSettings(command: Command, data: string): Command {
   return command
     .configureHelp({ showGlobalOptions: false })
     .addOption(setting('--data <folder>', data, './data'))
@@ -21,7 +21,7 @@ function addPlaceSettings(command: Command, data: string): Command {
 
 /** Adds to `network` too, which must be defined first. */
 export function defineBackup(program: Command): void {
-  addPlaceSettings(program.command('backup'), 'the folder of the market')
+  addStorageSettings(program.command('backup'), 'the folder of the market')
     .description('back up an embedded market, running or not; again, it copies only what is new')
     .argument('<folder>', 'a new folder, or an earlier backup of this market')
     .addOption(
@@ -32,13 +32,13 @@ export function defineBackup(program: Command): void {
     )
     .action(lazily(async () => (await commands()).backup));
 
-  addPlaceSettings(program.command('restore'), 'a new folder for the market')
+  addStorageSettings(program.command('restore'), 'a new folder for the market')
     .description('make an embedded market from a backup')
     .argument('<folder>', 'the backup')
     .option('--reuse-store', 'write to stores that hold files, which no market uses any more')
     .action(lazily(async () => (await commands()).restore));
 
-  const migrate = addPlaceSettings(program.command('migrate'), 'the folder of the stopped market')
+  const migrate = addStorageSettings(program.command('migrate'), 'the folder of the stopped market')
     .description('move an embedded market to Fabric; safe to run again')
     .optionsGroup('To:')
     .addOption(setting('--network <folder>', 'a network from `network up --no-init`'))

@@ -51,7 +51,7 @@ export interface BankFileOptions {
 
 const TOTAL = /^((grand|sub)?totals?|sum|summe|gesamt|(opening|closing)balance|saldo)$/;
 
-/** Finds every fault in one go. Throws `BankFileError` if there are no rows to speak of. */
+/** Finds every fault in one go. Throws `BankFileError` if the file as a whole cannot be read. */
 export function readBankFile(bytes: Buffer, options: BankFileOptions = {}): BankFile {
   const sheet = readSheet(bankText(bytes), options.columns ?? {});
   const { entries, remarks } = sortRows(sheet);

@@ -46,8 +46,8 @@ export const CURRENCY_HEADING = /^(currency(code)?|ccy|wahrung|devise|moneda|val
 const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 
 /**
- * One word in one row may be a note or a mark, and only the heading tells. A heading that is
- * missing here costs a question, never a coin.
+ * Only its heading tells a column of notes from one that marks debits. If a heading is missing
+ * from this list, the admin is asked about that column, so nothing is minted wrongly.
  */
 const NOTE_HEADING = new RegExp(
   `^(${[
@@ -181,7 +181,7 @@ function isHarmless({ heading, cells }: Column, { columns }: Sheet, rows: Row[])
   });
 }
 
-/** A word for a direction or a negative number, which no heading explains away. */
+/** A word for a direction, or a negative number. Either is suspect under any heading. */
 function isMark(value: string): boolean {
   const word = canonical(value);
   const isDirection = word.length > 2 && (DEBIT_WORD.test(word) || CREDIT_WORD.test(word));

@@ -19,7 +19,7 @@ import { type BankFile, MAX_FILE_BYTES, readBankFile } from './bank-file';
 import { type ColumnNames, readColumnNames } from './columns';
 import { type Answer, readAnswer } from './direction';
 import { BankFileError, type Fault } from './fault';
-import { planMints, REQUESTS_AT_ONCE, type Step, type StepStatus } from './mint-plan';
+import { planMints, REQUESTS_AT_ONCE, type PlannedMint, type MintStatus } from './mint-plan';
 import { askDirections } from './mint-questions';
 
 export interface MintFromFileOptions extends GlobalOptions {
@@ -32,7 +32,7 @@ export interface MintFromFileOptions extends GlobalOptions {
 
 const FAULTS_SHOWN = 50;
 
-const STATUS_TEXT: Record<StepStatus, string> = {
+const STATUS_TEXT: Record<MintStatus, string> = {
   minted: 'minted',
   to_mint: 'to mint',
   already_minted: 'already minted',
@@ -41,7 +41,7 @@ const STATUS_TEXT: Record<StepStatus, string> = {
   unknown_account: 'for no known account',
 };
 
-const COLUMNS: Column<Step>[] = [
+const COLUMNS: Column<PlannedMint>[] = [
   { head: 'Row', cell: (step) => String(step.row), align: 'right' },
   { head: 'Account', cell: (step) => step.account },
   { head: 'Coins', cell: (step) => number(step.amount), align: 'right' },
@@ -123,9 +123,10 @@ function faultsIn(path: string, faults: Fault[], { json }: Format): CommandError
   return new CommandError('invalid_input', lines.join('\n'));
 }
 
-const total = (steps: Step[]): string => coins(steps.reduce((sum, step) => sum + step.amount, 0));
+const total = (steps: PlannedMint[]): string =>
+  coins(steps.reduce((sum, step) => sum + step.amount, 0));
 
-function summary(steps: Step[]): string {
+function summary(steps: PlannedMint[]): string {
   const parts = Object.entries(STATUS_TEXT).flatMap(([status, text]) => {
     const some = steps.filter((step) => step.status === status);
     return some.length === 0 ? [] : [`${plural(some.length, 'row')} ${text} (${total(some)})`];
@@ -133,7 +134,7 @@ function summary(steps: Step[]): string {
   return `${parts.join('; ')}.`;
 }
 
-function planLines(steps: Step[]): Line[] {
+function planLines(steps: PlannedMint[]): Line[] {
   const lines = [...table(COLUMNS, steps), summary(steps)];
   if (!steps.some(({ status }) => status === 'reversed')) return lines;
   const advice =
@@ -141,7 +142,7 @@ function planLines(steps: Step[]): Line[] {
   return [...lines, advice];
 }
 
-async function agree(due: Step[]): Promise<void> {
+async function agree(due: PlannedMint[]): Promise<void> {
   const what = `${total(due)} from ${plural(due.length, 'row')}`;
   if (!hasTerminal()) {
     throw new UsageError(
@@ -157,9 +158,9 @@ interface RowFailure {
 }
 
 /** Saves no request ids: the ledger mints a reference once, whoever sends it and however often. */
-async function mintAll(client: Client, due: Step[]): Promise<RowFailure[]> {
+async function mintAll(client: Client, due: PlannedMint[]): Promise<RowFailure[]> {
   const failures: RowFailure[] = [];
-  const mintOne = async (step: Step): Promise<void> => {
+  const mintOne = async (step: PlannedMint): Promise<void> => {
     if (failures.length > 0) return;
     const { row, account, amount, reference } = step;
     try {
@@ -175,7 +176,7 @@ async function mintAll(client: Client, due: Step[]): Promise<RowFailure[]> {
   return failures;
 }
 
-function stopped(failures: RowFailure[], due: Step[]): CommandError {
+function stopped(failures: RowFailure[], due: PlannedMint[]): CommandError {
   const isBegun = due.some(({ status }) => status === 'minted');
   const described = failures.map(({ row, error }) =>
     // "Nothing was done", and its exit status, would be untrue of a file that is partly minted.

@@ -8,11 +8,11 @@ import type { Transfer } from './bank-file';
 
 export const REQUESTS_AT_ONCE = 8;
 
-export type StepStatus =
+export type MintStatus =
   'to_mint' | 'minted' | 'already_minted' | 'reversed' | 'conflict' | 'unknown_account';
 
-export interface Step extends Transfer {
-  status: StepStatus;
+export interface PlannedMint extends Transfer {
+  status: MintStatus;
   /** The id of the mint that carries this reference. */
   mint: string | null;
   /** Why this row stops the whole file. */
@@ -20,14 +20,14 @@ export interface Step extends Transfer {
 }
 
 /** Asks the market what each transfer would do. It changes nothing. */
-export async function planMints(client: Client, transfers: Transfer[]): Promise<Step[]> {
+export async function planMints(client: Client, transfers: Transfer[]): Promise<PlannedMint[]> {
   const accounts = new Map<string, Promise<boolean>>();
   const exists = (name: string): Promise<boolean> => {
     const known = accounts.get(name) ?? accountExists(client, name);
     accounts.set(name, known);
     return known;
   };
-  const plan = async (transfer: Transfer): Promise<Step> => {
+  const plan = async (transfer: Transfer): Promise<PlannedMint> => {
     const earlier = await latestMint(client, transfer.reference);
     if (earlier) return stepAfter(earlier, transfer);
     if (await exists(transfer.account)) return { ...transfer, status: 'to_mint', mint: null };
@@ -42,7 +42,7 @@ export async function planMints(client: Client, transfers: Transfer[]): Promise<
   }
 }
 
-function stepAfter(earlier: ListedMint, transfer: Transfer): Step {
+function stepAfter(earlier: ListedMint, transfer: Transfer): PlannedMint {
   const step = { ...transfer, mint: earlier.id };
   // The market would mint it again, but running an old file must not undo a reversal.
   if (earlier.reversal) return { ...step, status: 'reversed' };

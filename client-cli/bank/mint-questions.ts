@@ -14,7 +14,7 @@ export async function askDirections(path: string, questions: Question[]): Promis
   const answers: Answer[] = [];
   for (const question of questions) {
     const { column, values } = question;
-    note(doubt(question));
+    note(describeQuestion(question));
     const before = answers.length;
     if (values.length > VALUES_SHOWN) {
       const isAnyIn = await confirm('Is every row money received, whatever it has there?');
@@ -41,14 +41,14 @@ function howToAnswer(path: string, questions: Question[]): string {
   return [
     `Which rows of ${path} are money received? Nothing was minted.`,
     ...questions.flatMap((question) => [
-      doubt(question),
+      describeQuestion(question),
       `  Add ${flag(question.column, 'VALUE')} for each value that means money received, or ${flag(question.column, ANY_VALUE)} if it marks no direction.`,
     ]),
     'In a terminal, the command asks. --yes does not answer this.',
   ].join('\n');
 }
 
-function doubt({ column, values }: Question): string {
+function describeQuestion({ column, values }: Question): string {
   const some = values.slice(0, VALUES_SHOWN).map(shown).join(', ');
   const more = values.length > VALUES_SHOWN ? ' and more' : '';
   return `The column ${quoted(column)} could say which way the money went. It holds ${some}${more}.`;

@@ -39,7 +39,7 @@ export async function init(
   );
 }
 
-/** A trial's brokers end with it, however it ends, and even if that was before they had loaded. */
+/** Resolves when the trial that started this broker has ended, even if it already has. */
 function trialEnded(): Promise<void> {
   return new Promise((resolve) => {
     if (process.send && !process.connected) resolve();

@@ -3,13 +3,14 @@ import { Authority } from '../../client/blind/authority';
 import { Epochs, type EpochSummary } from '../../client/blind/epochs';
 import { spacedFingerprint } from '../../client/confidential/fingerprint';
 import { ROLES } from '../../confidential/blind/charter';
+import { messageOf } from '../../support/errors';
 import { lockFolder } from '../../support/folder-lock';
 import { EXIT } from '../shared/exit';
 import { transport } from '../shared/session';
 import { fields } from '../terminal/layout';
 import { note, printEach, printResult } from '../terminal/output';
 import type { AuthorityOptions } from './authority';
-import { explainingOutage } from './parties';
+import { withOutageAdvice } from './parties';
 import { brokerField, type BrokerReport, epochText, type ShownEpoch } from './view';
 
 const shown = ({ epoch, plannedAt, publishers, mailboxes }: EpochSummary): ShownEpoch => ({
@@ -30,7 +31,7 @@ export async function start(
     for await (const one of epochs.start(options)) yield shown(one);
   }
   try {
-    const count = await explainingOutage(
+    const count = await withOutageAdvice(
       printEach(options, started(), (one) => [
         { text: `Started epoch ${epochText(one)}.`, style: 'good' },
       ]),
@@ -52,7 +53,7 @@ export async function status(options: AuthorityOptions): Promise<void> {
         const { epoch, waiting, fault } = await epochs.link(role).status();
         return { role, url, epoch, waiting, fault };
       } catch (error) {
-        return { role, url, epoch: null, waiting: null, fault: (error as Error).message };
+        return { role, url, epoch: null, waiting: null, fault: messageOf(error) };
       }
     }),
   );

@@ -60,7 +60,7 @@ export async function writeRequest(
 }
 
 /** The usual advice is about gateways, of which blind matching has none. */
-export async function explainingOutage<T>(work: Promise<T>, advice: string): Promise<T> {
+export async function withOutageAdvice<T>(work: Promise<T>, advice: string): Promise<T> {
   try {
     return await work;
   } catch (error) {

@@ -7,7 +7,7 @@ import { transport } from '../shared/session';
 import { printResult } from '../terminal/output';
 import {
   type CharterOptions,
-  explainingOutage,
+  withOutageAdvice,
   type RequestOptions,
   requireParty,
   writeRequest,
@@ -32,7 +32,7 @@ export async function publish(
   const publisher = new BlindPublisher(party, transport(options));
   await publishEach(options, paths, async (file, listing) => {
     const publishing = publisher.publish(file, listing, options);
-    const published = await explainingOutage(publishing, 'It was not sent. Try again later.');
+    const published = await withOutageAdvice(publishing, 'It was not sent. Try again later.');
     printResult(options, { file, ...published }, publishedLine(file, published));
     return published.warnings;
   });

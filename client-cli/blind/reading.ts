@@ -11,7 +11,7 @@ import { transport } from '../shared/session';
 import { note, printEach } from '../terminal/output';
 import {
   type CharterOptions,
-  explainingOutage,
+  withOutageAdvice,
   type RequestOptions,
   requireParty,
   writeRequest,
@@ -75,7 +75,7 @@ export async function read(options: ReadOptions, given: string): Promise<void> {
     throw new CommandError(error.code, `${error.message} ${advice}`);
   });
   const place = restart ? 'The next read needs no --restart.' : 'Your place is kept.';
-  const count = await explainingOutage(printing, `${place} Try again, or add --follow.`).finally(
+  const count = await withOutageAdvice(printing, `${place} Try again, or add --follow.`).finally(
     release,
   );
 

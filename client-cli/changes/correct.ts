@@ -5,7 +5,7 @@ import { AssetText, FileName, Licence } from '../../protocol/asset';
 import { CorrectionBody } from '../../protocol/http/desk-inputs';
 import { Price, typed, TypedInstant } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
-import { argument, idArgument, optional } from '../shared/arguments';
+import { argument, flagOf, idArgument, optional } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession, sendOnce } from '../shared/session';
@@ -36,7 +36,7 @@ export async function correct(options: CorrectOptions, given: string): Promise<v
     (request) => session.client.correct(id, changes, request),
   );
   for (const text of warnings) note({ text, style: 'caution' });
-  // A repeat gets its first answer, which later changes may have overtaken.
+  // A repeated request gets its original reply, and the asset may have changed since.
   const latest = await session.client.asset(id).catch(() => asset);
   if (latest.version > asset.version) {
     const text = `That was done as version ${asset.version}, but ${id} has since changed and is at version ${latest.version}. Look at it, and run this again if it is still wanted.`;
@@ -57,23 +57,21 @@ export async function correct(options: CorrectOptions, given: string): Promise<v
   printResult(options, asset, { text, style: 'good' }, ...versionDetails(asset, before));
 }
 
-function flagOf(field: string): string {
-  return field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-}
-
 function split(lists: string[]): string[] {
   return lists.flatMap((list) => list.split(',').map((word) => word.trim())).filter(Boolean);
 }
 
 function clearedFields(options: CorrectOptions): Clearable[] {
   return split(options.clear ?? []).map((name) => {
-    const field = CLEARABLE.find((one) => one === name || flagOf(one) === name.toLowerCase());
+    const field = CLEARABLE.find(
+      (one) => one === name || flagOf(one) === `--${name.toLowerCase()}`,
+    );
     if (field === undefined) {
-      const known = CLEARABLE.map(flagOf).join(', ');
+      const known = CLEARABLE.map((one) => flagOf(one).slice(2)).join(', ');
       throw new UsageError(`--clear cannot remove ${quoted(name)}. It takes: ${known}.`);
     }
     if (options[field] !== undefined) {
-      throw new UsageError(`Either give --${flagOf(field)} or clear it, not both.`);
+      throw new UsageError(`Either give ${flagOf(field)} or clear it, not both.`);
     }
     return field;
   });
@@ -82,7 +80,7 @@ function clearedFields(options: CorrectOptions): Clearable[] {
 function changesAsked(options: CorrectOptions): Changes {
   const cleared = clearedFields(options);
   const read = <T>(field: Clearable, schema: z.ZodType<T>, given: unknown): T | null | undefined =>
-    cleared.includes(field) ? null : optional(schema, given, `--${flagOf(field)}`);
+    cleared.includes(field) ? null : optional(schema, given, flagOf(field));
 
   const changes: Changes = {};
   // Only text is cleared by being empty: an unset shell variable must not lift an embargo.

@@ -30,7 +30,7 @@ export async function notices(options: DeliveryOptions & { after: string }): Pro
 async function noticeLines(client: Client, notice: Notice): Promise<Line[]> {
   if (notice.type === 'killed') return killNotice(notice);
   const { id, version } = notice.asset;
-  // The comparison is a courtesy, and must never keep a later kill from being shown.
+  // Failing to fetch the earlier version must never keep a later kill from being shown.
   const before = await client.asset(id, { version: version - 1 }).catch(() => undefined);
   return correctionNotice(notice, before);
 }

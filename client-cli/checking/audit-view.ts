@@ -4,11 +4,8 @@ import { CHANNELS } from '../../protocol/channels';
 import { type Field, fields } from '../terminal/layout';
 import type { Line } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';
-import { coins, number, time } from '../terminal/units';
+import { coins, counted, number, time } from '../terminal/units';
 import { shownValue } from './verify-view';
-
-const count = (amount: number, noun: string): string =>
-  `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
 export function auditLines(report: AuditReport, wasCompared: boolean): Line[] {
   if (!report.ok) return findingLines(report.finding);
@@ -54,12 +51,12 @@ function countFields({ counts: n, coins: c }: SoundReport): Field[] {
   return [
     [
       'Read',
-      `${count(n.blocks, 'block')}, ${count(n.transactions, 'transaction')} (and ${number(n.invalidTransactions)} invalid)`,
+      `${counted(n.blocks, 'block')}, ${counted(n.transactions, 'transaction')} (and ${number(n.invalidTransactions)} invalid)`,
     ],
-    ['Replayed', `${count(n.requests, 'request')}, ${count(n.steps, 'step')}`],
+    ['Replayed', `${counted(n.requests, 'request')}, ${counted(n.steps, 'step')}`],
     [
       'State',
-      `${count(n.stateKeys, 'key')}: ${count(n.accounts, 'account')}, ${count(n.assets, 'asset')} in ${count(n.versions, 'version')}, ${count(n.mints, 'mint')}, ${count(n.receipts, 'receipt')}, ${count(n.payouts, 'payout')}, ${count(n.statementRows, 'statement row')}`,
+      `${counted(n.stateKeys, 'key')}: ${counted(n.accounts, 'account')}, ${counted(n.assets, 'asset')} in ${counted(n.versions, 'version')}, ${counted(n.mints, 'mint')}, ${counted(n.receipts, 'receipt')}, ${counted(n.payouts, 'payout')}, ${counted(n.statementRows, 'statement row')}`,
     ],
     ['Coins', `${held} = ${made}`],
     ['To credit', c.uncredited > 0 ? coins(c.uncredited) : undefined],
@@ -86,7 +83,7 @@ function unreplayedLines({ channels, format }: SoundReport): Line[] {
     'Not replayed, since an earlier format has other rules:',
     ...spans.map(
       ({ channel, firstBlock, lastBlock, transactions }) =>
-        `  ${channel.padEnd(8)} blocks ${firstBlock} to ${lastBlock}, ${count(transactions, 'transaction')}`,
+        `  ${channel.padEnd(8)} blocks ${firstBlock} to ${lastBlock}, ${counted(transactions, 'transaction')}`,
     ),
     spans.every(({ vouched }) => vouched)
       ? 'The earlier report vouches for them.'
@@ -98,7 +95,9 @@ function originLines({ channels }: SoundReport, wasCompared: boolean): Line[] {
   const origins = CHANNELS.flatMap((channel) => {
     const { origin } = channels[channel];
     if (!origin) return [];
-    return [`  ${channel.padEnd(8)} ${origin.hash}  ${origin.block}, ${count(origin.rows, 'row')}`];
+    return [
+      `  ${channel.padEnd(8)} ${origin.hash}  ${origin.block}, ${counted(origin.rows, 'row')}`,
+    ];
   });
   if (origins.length === 0) return [];
   const advice = "To match the two, give the old ledger's `audit --json` report to --against.";
@@ -112,7 +111,7 @@ function originLines({ channels }: SoundReport, wasCompared: boolean): Line[] {
 
 function staleLines({ staleReads: { count: stale, first } }: SoundReport): Line[] {
   if (!first) return [];
-  const text = `${count(stale, 'request')} relied on a key, price or setting that had been replaced minutes or more before. A peer that was cut off or a wrong clock does that, and so does a forger. The first:`;
+  const text = `${counted(stale, 'request')} relied on a key, price or setting that had been replaced minutes or more before. A peer that was cut off or a wrong clock does that, and so does a forger. The first:`;
   return [
     '',
     { text, style: 'caution' },

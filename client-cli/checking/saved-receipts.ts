@@ -2,7 +2,7 @@ import { decodeText } from '../../support/text';
 
 const RECEIPT_FIELDS = ['request', 'termsHash', 'licence', 'customer', 'issuedAt'];
 
-/** With only some of its fields it is a damaged receipt, and should be told so. */
+/** A few fields are enough, so that a damaged receipt is reported as that. */
 function looksLikeReceipt(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return RECEIPT_FIELDS.filter((field) => field in value).length >= 3;
@@ -12,8 +12,7 @@ function looksLikeReceipt(value: unknown): boolean {
 export function mayBeJson(start: Buffer): boolean {
   // A pipe can end its first chunk inside a character or a byte-order mark.
   if (start.length < 4) return true;
-  const units = start.subarray(0, Math.min(start.length, 256) & ~1);
-  return /^\s*([[{]|$)/.test(decodeText(units, { isCut: true }));
+  return /^\s*([[{]|$)/.test(decodeText(start.subarray(0, 256), { isCut: true }));
 }
 
 /**

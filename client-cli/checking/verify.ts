@@ -44,7 +44,7 @@ async function verifyPath(options: VerifyOptions, client: Client, given: string)
   if (!receipts && !options.json) note('If this was meant to be a receipt, its JSON is damaged.');
 }
 
-/** Once, since it may be a pipe. It is kept only while it could be a file of receipts. */
+/** Reads it once, since it may be a pipe. The bytes are kept only if they could be receipts. */
 async function readOnce(path: string): Promise<{ sha256: string; json: Buffer | undefined }> {
   const hash = createHash('sha256');
   let kept: Buffer[] | undefined = [];

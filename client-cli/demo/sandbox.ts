@@ -7,10 +7,9 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { MAIN_SCRIPT } from '../shared/entry-point';
 import { CommandError, EXIT } from '../shared/exit';
+import { interruption } from '../shared/stop-signal';
 import { print } from '../terminal/output';
 import { shellWord } from '../terminal/safe-text';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function stepFailed(detail: string): CommandError {
   return new CommandError('demo_failed', `The demo failed: ${detail}`);
@@ -20,24 +19,16 @@ export function stepFailed(detail: string): CommandError {
 export class Sandbox {
   url = '';
   readonly folder: string;
+  /** Aborted by Ctrl-C. */
+  readonly signal = interruption();
   private readonly children = new Set<ChildProcess>();
   private readonly serveArgs: string[];
   private readonly gatewayEnd = new AbortController();
-  private readonly interruption = new AbortController();
-  private readonly interrupt = (): void => {
-    this.interruption.abort();
-    this.endChildren();
-  };
 
   constructor(port: number) {
     this.serveArgs = ['serve', '--data', 'market', '--port', String(port), '--rate-limit', 'off'];
-    for (const signal of SIGNALS) process.on(signal, this.interrupt);
+    this.signal.addEventListener('abort', () => this.endChildren());
     this.folder = mkdtempSync(join(tmpdir(), 'hyperpubsub-demo-'));
-  }
-
-  /** Aborted by Ctrl-C. */
-  get signal(): AbortSignal {
-    return this.interruption.signal;
   }
 
   /** Aborted once the gateway has ended, by Ctrl-C or by itself. */
@@ -96,7 +87,6 @@ export class Sandbox {
     this.endChildren();
     await Promise.all(ended);
     rmSync(this.folder, { recursive: true, force: true });
-    for (const signal of SIGNALS) process.off(signal, this.interrupt);
   }
 
   private announce(args: string[]): void {

@@ -13,8 +13,8 @@ import { runProgram } from './exec';
 import { connectionNotes, noteRetry } from './following';
 import { PreviewFolder } from './previews';
 
-/** Starts the pauses near a second: running a program again costs more than reconnecting. */
-const RETRY_HEAD_START = 3;
+/** Pauses start near a second, since running a program again costs more than reconnecting. */
+const SKIPPED_BACKOFF_STEPS = 3;
 const STALLED_OUTPUT_MS = 1000;
 
 export interface Feed<T> {
@@ -28,7 +28,7 @@ export interface Delivered {
   cursor: number | undefined;
 }
 
-/** Hands out a feed's entries in order, and asks for the next only when one has really arrived. */
+/** Delivers a feed's entries in order, and takes the next only when the last has been accepted. */
 export class Delivery<T extends FeedEntry> {
   private readonly stop = new AbortController();
   private previews: PreviewFolder | undefined;
@@ -58,7 +58,7 @@ export class Delivery<T extends FeedEntry> {
     try {
       for await (const entry of entries) {
         // Breaking leaves this entry unacknowledged, and aborting counts it as finished.
-        if (!(await this.persist(entry))) break;
+        if (!(await this.deliverWithRetries(entry))) break;
         if (++delivered.count >= plan.limit) stop.abort();
       }
     } finally {
@@ -71,23 +71,25 @@ export class Delivery<T extends FeedEntry> {
   }
 
   /** A follower runs unattended, so it waits for a failing program or a full disk to be mended. */
-  private async persist(entry: T): Promise<boolean> {
+  private async deliverWithRetries(entry: T): Promise<boolean> {
     const policy: RetryPolicy = (error, failures) => {
       const isFinal = error instanceof RefusalError && !isOutage(error);
       if (isFinal || !this.plan.follow) return undefined;
-      const pauseMs = pauseAfter(RETRY_HEAD_START + failures, error as Error);
+      const pauseMs = pauseAfter(SKIPPED_BACKOFF_STEPS + failures, error as Error);
       noteRetry(this.plan, entry.cursor, error, pauseMs);
       return pauseMs;
     };
     try {
-      return !this.isStopped() && (await retry(() => this.hand(entry), policy, this.stop.signal));
+      return (
+        !this.isStopped() && (await retry(() => this.deliver(entry), policy, this.stop.signal))
+      );
     } catch (error) {
       if (this.isStopped()) return false;
       throw stoppedAt(entry, error);
     }
   }
 
-  private async hand(entry: T): Promise<boolean> {
+  private async deliver(entry: T): Promise<boolean> {
     const { format, program } = this.plan;
     const { signal } = this.stop;
     const preview = await this.previews?.update(entry.asset, signal);

@@ -60,7 +60,7 @@ async function savedFeed(options: FeedOptions, name: string): Promise<void> {
   })
     .run()
     .catch((error: unknown) => {
-      throw explained(error);
+      throw withSubscriptionAdvice(error);
     });
   if (options.json || !stdoutIsOpen()) return;
   if (count === 0) note('Nothing new.');
@@ -68,7 +68,7 @@ async function savedFeed(options: FeedOptions, name: string): Promise<void> {
 }
 
 /** The usual advice for these failures would not say what they mean for the subscription. */
-function explained(error: unknown): unknown {
+function withSubscriptionAdvice(error: unknown): unknown {
   const { code, status, data } = describeFailure(error);
   const advised = ({ message }: Error, advice: string): CommandError =>
     new CommandError(code, `${message}\n${advice}`, status, data);

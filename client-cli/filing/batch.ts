@@ -7,15 +7,15 @@ import type { Staged } from '../../client/publish';
 import { PendingRequest, stillUnknown } from '../shared/pending';
 import type { Session } from '../shared/session';
 import { oneLine } from '../terminal/safe-text';
-import type { Growth } from './growing-files';
+import type { GrowingFiles } from './growing-files';
 import type { Report } from './report';
-import { isLinkFailure, retrying } from './retry';
+import { isConnectionFailure, retrying } from './retry';
 import { withSidecars } from './sidecars';
 
 /** Files go on being sent while earlier ones wait for their block, up to this many. */
 const AWAITING_LEDGER = 16;
 
-export interface Pace {
+export interface BatchLimits {
   parallel: number;
   retries: number;
 }
@@ -32,7 +32,7 @@ export async function pendingFor(
 /** Publishes the files that it is given, several at once, and reports each. */
 export class Batch {
   private readonly stopping = new AbortController();
-  /** By path: a file that is given again waits for its earlier run, which may publish a part of it. */
+  /** By path: a file that is added again waits until its earlier upload has ended. */
   private readonly running = new Map<string, Promise<void>>();
   /** By hash: a second copy of a file waits for the first, and then need not be sent. */
   private readonly underWay = new Map<string, Promise<void>>();
@@ -42,13 +42,13 @@ export class Batch {
   constructor(
     private readonly session: Session,
     private readonly listing: Listing,
-    private readonly pace: Pace,
+    private readonly limits: BatchLimits,
     private readonly report: Report,
     /** Only a watch has one. */
-    private readonly growth?: Growth,
+    private readonly growing?: GrowingFiles,
   ) {
-    this.inFlight = pLimit(pace.parallel + AWAITING_LEDGER);
-    this.sending = pLimit(pace.parallel);
+    this.inFlight = pLimit(limits.parallel + AWAITING_LEDGER);
+    this.sending = pLimit(limits.parallel);
     setMaxListeners(0, this.stopping.signal);
   }
 
@@ -81,26 +81,26 @@ export class Batch {
       this.underWay.set(sha256, held);
     };
     try {
-      if (await this.completes(file)) return;
+      if (await this.correctIfGrown(file)) return;
       const result = await this.publish(file, hold);
-      if (result?.created) await this.growth?.remember(file, result.asset);
+      if (result?.created) await this.growing?.remember(file, result.asset);
       if (result) this.report.filed(file, result);
       else this.report.notSent(file);
     } catch (error) {
       this.report.failed(file, error);
-      if (isLinkFailure(error)) await this.stopIfCutOff();
+      if (isConnectionFailure(error)) await this.stopIfUnreachable();
     } finally {
       release();
     }
   }
 
-  /** Whether the file has become the next version of a part of it that was published too early. */
-  private async completes(file: string): Promise<boolean> {
-    const { growth } = this;
-    if (!growth || this.stopping.signal.aborted) return false;
-    const part = await this.retrying(file, () => growth.partOf(file));
+  /** If only the start of this file was published earlier, makes the whole its next version. */
+  private async correctIfGrown(file: string): Promise<boolean> {
+    const { growing } = this;
+    if (!growing || this.stopping.signal.aborted) return false;
+    const part = await this.retrying(file, () => growing.partOf(file));
     if (!part) return false;
-    const whole = await this.sending(() => this.retrying(file, () => growth.complete(part, file)));
+    const whole = await this.sending(() => this.retrying(file, () => growing.complete(part, file)));
     if (whole) this.report.completed(file, whole);
     else this.report.warn(file, `${part.id} had only the start of this file, and is withdrawn.`);
     return whole !== undefined;
@@ -124,7 +124,7 @@ export class Batch {
     });
     if (!sent) return undefined;
     if ('asset' in sent) {
-      // Finding the asset answers whatever an earlier run left open.
+      // The asset exists, so an earlier run's pending request can be forgotten.
       if (await pending.unanswered()) await pending.send(null, () => Promise.resolve());
       return sent;
     }
@@ -133,8 +133,8 @@ export class Batch {
         pending.send(null, (request) => filing.submit(sent, request)),
       );
     } catch (error) {
-      // It may be published after all, and the next run would then skip it without a word of GPS.
-      if (isLinkFailure(error))
+      // If it was published after all, the next run skips it, so give its warnings now.
+      if (isConnectionFailure(error))
         for (const warning of sent.warnings) this.report.warn(file, warning);
       throw error;
     }
@@ -164,12 +164,12 @@ export class Batch {
       this.report.say(
         `${oneLine(file)}: did not get through. Trying again in ${pauseMs / 1000} s.`,
       );
-    return retrying({ retries: this.pace.retries, signal: this.stopping.signal, onRetry }, step);
+    return retrying({ retries: this.limits.retries, signal: this.stopping.signal, onRetry }, step);
   }
 
   /** With no gateway left, hundreds of files would each wait out their retries in vain. */
-  private async stopIfCutOff(): Promise<void> {
-    if (this.stopping.signal.aborted || this.pace.retries === Infinity) return;
+  private async stopIfUnreachable(): Promise<void> {
+    if (this.stopping.signal.aborted || this.limits.retries === Infinity) return;
     await this.session.client.health().catch(() => this.stop());
   }
 }

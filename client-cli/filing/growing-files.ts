@@ -11,7 +11,7 @@ import { Sha256 } from '../../protocol/scalars';
 import { homePath } from '../shared/home';
 import type { Session } from '../shared/session';
 
-const Taken = z.object({ sha256: Sha256 });
+const PublishedFile = z.object({ sha256: Sha256 });
 const REASON = 'The file was published before it was fully written.';
 
 /** After these, sending the file again would not help. */
@@ -21,7 +21,7 @@ const CANNOT_CORRECT = ['already_published', 'limit_reached', 'scope_missing', '
  * A watch cannot tell a finished file from one whose writer has stalled. So it remembers what it
  * has published from each path, on disk, since the rest may come while no watch runs.
  */
-export class Growth {
+export class GrowingFiles {
   constructor(private readonly session: Session) {}
 
   remember(file: string, { sha256 }: Asset): Promise<void> {
@@ -30,7 +30,7 @@ export class Growth {
 
   /** The asset that was published from this path, if its bytes are only the start of the file. */
   async partOf(file: string): Promise<Asset | undefined> {
-    const taken = await readRecord(this.recordOf(file), Taken);
+    const taken = await readRecord(this.recordOf(file), PublishedFile);
     const asset = taken && (await this.session.client.filing.find(taken.sha256));
     if (!asset || asset.status === 'withdrawn' || asset.status === 'killed') return undefined;
     if ((await stat(file)).size <= asset.bytes) return undefined;

@@ -3,7 +3,7 @@ import type { Listing } from '../../client';
 import { AssetTopics } from '../../protocol/asset';
 import { PublishFields } from '../../protocol/http/inputs';
 import { topicList } from '../../protocol/topic';
-import { argument } from '../shared/arguments';
+import { argument, flagOf } from '../shared/arguments';
 import { CommandError, UsageError } from '../shared/exit';
 import { isClutter, isFolder, walkFolder } from '../shared/folders';
 import type { FilingDefaults } from '../shared/profiles';
@@ -19,7 +19,7 @@ export type ListingFlags = Partial<Record<Flag, string>> & {
 export function givenListing(options: ListingFlags): Partial<Listing> {
   const { topics, keywords, ...flags } = PublishFields.shape;
   const given = (Object.keys(flags) as Flag[]).map((field) => {
-    const flag = `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    const flag = flagOf(field);
     // A form's blank field means "none", but here it is most likely a variable that was not set.
     if (options[field]?.trim() === '') throw new UsageError(`${flag} must not be empty.`);
     return [field, argument<unknown>(flags[field], options[field], flag)];
@@ -58,7 +58,7 @@ export function completeListing(given: Partial<Listing>, saved?: FilingDefaults)
   return { ...given, ...prices, topics };
 }
 
-/** A cover that lies among the files it stands for is not itself for sale. */
+/** The cover may be in the folder that is published, and is not itself for sale. */
 export function isCover(file: string, { cover }: Listing): boolean {
   return cover !== undefined && resolve(cover) === resolve(file);
 }

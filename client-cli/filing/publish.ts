@@ -12,7 +12,7 @@ import { savedDefaults } from '../shared/profiles';
 import { openSession, type Session } from '../shared/session';
 import { stopSignal } from '../shared/stop-signal';
 import { Batch, pendingFor } from './batch';
-import { Growth } from './growing-files';
+import { GrowingFiles } from './growing-files';
 import { completeListing, filesIn, givenListing, isCover, type ListingFlags } from './listing';
 import { Report } from './report';
 import { describes } from './sidecars';
@@ -49,11 +49,17 @@ export async function publish(options: PublishOptions, paths: string[]): Promise
   if (listing.cover !== undefined) await session.client.filing.hash(listing.cover);
   await checkBeforeUploading(session, files, listing);
 
-  const pace = {
+  const limits = {
     parallel: parallel ?? FILES_AT_ONCE,
     retries: retries ?? (watch ? Infinity : RETRIES),
   };
-  const batch = new Batch(session, listing, pace, report, watch ? new Growth(session) : undefined);
+  const batch = new Batch(
+    session,
+    listing,
+    limits,
+    report,
+    watch ? new GrowingFiles(session) : undefined,
+  );
   const stopping = new AbortController();
   void stopSignal().then(() => {
     report.say('Stopping once the files under way are done. Ctrl-C again stops at once.');
@@ -68,16 +74,16 @@ export async function publish(options: PublishOptions, paths: string[]): Promise
   for (const file of files) batch.add(file);
   if (watch) {
     const settleMs = (settle ?? SETTLE_SECONDS) * 1000;
-    await keepFiling(paths, { batch, report, listing }, settleMs, stopping.signal);
+    await publishAsWritten(paths, { batch, report, listing }, settleMs, stopping.signal);
   }
   await batch.idle();
 
-  const worst = report.finish({ sumUp: watch || files.length + unreadable.size > 1 });
+  const worst = report.finish({ summarise: watch || files.length + unreadable.size > 1 });
   // A signal is how a watch is meant to end.
   process.exitCode = stopping.signal.aborted && !watch ? EXIT.interrupted : worst;
 }
 
-async function keepFiling(
+async function publishAsWritten(
   folders: string[],
   { batch, report, listing }: { batch: Batch; report: Report; listing: Listing },
   settleMs: number,

@@ -1,4 +1,5 @@
 import type { Published } from '../../client';
+import { plural } from '../../protocol/text';
 import { alerts } from '../browsing/view';
 import { EXIT } from '../shared/exit';
 import { reportFailure } from '../shared/failure';
@@ -6,8 +7,8 @@ import { type Format, type Line, note, printResult } from '../terminal/output';
 import { oneLine, safeJson } from '../terminal/safe-text';
 import { Progress } from './progress';
 
-const ENDS = ['published', 'already published', 'failed', 'not sent'] as const;
-type End = (typeof ENDS)[number];
+const OUTCOMES = ['published', 'already published', 'failed', 'not sent'] as const;
+type Outcome = (typeof OUTCOMES)[number];
 
 const FAILURES_NAMED = 10;
 
@@ -17,10 +18,13 @@ export function warningLine({ json }: Format, file: string, warning: string): Li
     : { text: `${oneLine(file)}: ${warning}`, style: 'caution' };
 }
 
-/** Tells the photographer how each file ends, and then how they all did. */
+/** Tells the photographer what became of each file, and then sums up. */
 export class Report {
   /** By file, so that under `--watch` a file that is mended no longer counts as failed. */
-  private readonly ends = new Map<string, { end: End; status: number; warned?: boolean }>();
+  private readonly outcomes = new Map<
+    string,
+    { outcome: Outcome; status: number; warned?: boolean }
+  >();
   private readonly progress: Progress;
   private expected = 0;
   private ended = 0;
@@ -58,42 +62,42 @@ export class Report {
       printResult(this.format, result, created ? { text, style: 'good' } : text),
     );
     for (const warning of warnings) this.warn(file, warning);
-    const earlier = this.ends.get(file);
-    if (earlier?.end === 'published' && !created) {
-      this.end(file, earlier);
+    const earlier = this.outcomes.get(file);
+    if (earlier?.outcome === 'published' && !created) {
+      this.record(file, earlier);
       return;
     }
-    const end = created ? 'published' : 'already published';
-    this.end(file, { end, status: EXIT.done, warned: warnings.length > 0 });
+    const outcome = created ? 'published' : 'already published';
+    this.record(file, { outcome, status: EXIT.done, warned: warnings.length > 0 });
   }
 
   failed(file: string, error: unknown): void {
     let status: number = EXIT.refused;
     this.progress.above(() => (status = reportFailure(error, this.format, file)));
-    this.end(file, { end: 'failed', status });
+    this.record(file, { outcome: 'failed', status });
   }
 
   notSent(file: string): void {
-    this.end(file, this.ends.get(file) ?? { end: 'not sent', status: EXIT.done });
+    this.record(file, this.outcomes.get(file) ?? { outcome: 'not sent', status: EXIT.done });
   }
 
   isPublished(file: string): boolean {
-    return this.ends.get(file)?.end.endsWith('published') ?? false;
+    return this.outcomes.get(file)?.outcome.endsWith('published') ?? false;
   }
 
   /** Gives the highest exit status of any file. */
-  finish({ sumUp }: { sumUp: boolean }): number {
+  finish({ summarise }: { summarise: boolean }): number {
     this.progress.hide();
-    const ends = [...this.ends];
-    const files = (wanted: End): string[] =>
-      ends.filter(([, { end }]) => end === wanted).map(([file]) => oneLine(file));
-    if (sumUp) {
-      const counts = ENDS.map((end) => `${files(end).length} ${end}`).filter(
+    const outcomes = [...this.outcomes];
+    const files = (wanted: Outcome): string[] =>
+      outcomes.filter(([, { outcome }]) => outcome === wanted).map(([file]) => oneLine(file));
+    if (summarise) {
+      const counts = OUTCOMES.map((outcome) => `${files(outcome).length} ${outcome}`).filter(
         (count) => !count.startsWith('0 '),
       );
-      const total = `${ends.length} ${ends.length === 1 ? 'file' : 'files'}`;
-      this.say(ends.length === 0 ? 'No files came.' : `${total}: ${counts.join(', ')}.`);
-      const warned = ends.filter(([, end]) => end.warned).length;
+      const total = plural(outcomes.length, 'file');
+      this.say(outcomes.length === 0 ? 'No files came.' : `${total}: ${counts.join(', ')}.`);
+      const warned = outcomes.filter(([, outcome]) => outcome.warned).length;
       if (warned > 0) this.say({ text: `${warned} with a warning, above.`, style: 'caution' });
       const failed = files('failed');
       const rest = failed.splice(FAILURES_NAMED).length;
@@ -101,11 +105,11 @@ export class Report {
       if (failed.length > 0) this.say({ text: `Failed: ${failed.join(', ')}`, style: 'alarm' });
       if (files('not sent').length > 0) this.say('Run the same command again to send the rest.');
     }
-    return ends.reduce<number>((worst, [, { status }]) => Math.max(worst, status), EXIT.done);
+    return outcomes.reduce<number>((worst, [, { status }]) => Math.max(worst, status), EXIT.done);
   }
 
-  private end(file: string, how: { end: End; status: number; warned?: boolean }): void {
-    this.ends.set(file, how);
+  private record(file: string, how: { outcome: Outcome; status: number; warned?: boolean }): void {
+    this.outcomes.set(file, how);
     this.progress.show(++this.ended, this.expected);
   }
 }

@@ -8,7 +8,7 @@ import { CommandError } from '../shared/exit';
 
 const MAX_SIDECAR_BYTES = 16 * MIB;
 
-/** Long enough to spare a large folder a listing for each file, and too short to miss a sidecar. */
+/** A folder's listing is cached briefly: not read again for each file, yet a new sidecar is seen. */
 const LISTING_LIFETIME_MS = 200;
 const listings = new LRUCache<string, Promise<Map<string, string[]>>>({
   max: 100,

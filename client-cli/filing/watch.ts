@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { watch } from 'chokidar';
+import { pause } from '../../support/retry';
 import { isClutter } from '../shared/folders';
 import { isSidecar, sidecarsOf } from './sidecars';
 
@@ -44,7 +44,7 @@ export async function watchFolders(folders: string[], watching: Watching): Promi
   watcher.on('ready', () => watching.onReady()).on('error', (error) => watching.onError(error));
 
   try {
-    while (await pause(POLL_MS, true, { signal }).catch(() => false)) {
+    while (await pause(POLL_MS, signal)) {
       for (const file of [...waiting.keys()].sort()) {
         const state = await stateOf(file);
         if (signal.aborted) return;

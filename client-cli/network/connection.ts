@@ -4,6 +4,7 @@ import type { MarketAddress } from '../../network/fabric/market-address';
 import { type Channel, type ChannelNames, CHANNELS } from '../../protocol/channels';
 import { DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { quoted } from '../../protocol/text';
+import { flagOf } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 
 export interface ConnectionFlags {
@@ -18,19 +19,6 @@ export interface ConnectionFlags {
 }
 
 const MSP_ID = /^[\w.-]{1,100}$/;
-
-function flagOf(option: string): string {
-  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
-
-/** An empty host would mean every interface, and an empty folder this one. */
-export function refuseEmpty(flags: object): void {
-  for (const [option, value] of Object.entries(flags)) {
-    if (typeof value === 'string' && value.trim() === '') {
-      throw new UsageError(`${flagOf(option)} must not be empty.`);
-    }
-  }
-}
 
 function refuseAny<T>(flags: T, options: (keyof T & string)[], why: string): void {
   const given = options.find((option) => flags[option] !== undefined);

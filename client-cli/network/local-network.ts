@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import { networkDown } from '../../network/fabric/launcher/down';
 import { networkStatus } from '../../network/fabric/launcher/status';
 import { networkUp } from '../../network/fabric/launcher/up';
+import { refuseEmpty } from '../shared/arguments';
 import { CommandError, EXIT } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
-import { note, printResult } from '../terminal/output';
-import { safeJson } from '../terminal/safe-text';
-import { refuseEmpty } from './connection';
+import { interruption } from '../shared/stop-signal';
+import { printResult, progressReporter } from '../terminal/output';
 import { type UpFlags, upOptions } from './options';
 import { readyView, statusView } from './view';
 
@@ -16,8 +16,8 @@ interface FolderOptions extends GlobalOptions {
 
 export async function up(options: UpFlags & GlobalOptions): Promise<void> {
   const settings = upOptions(options);
-  const onProgress = (progress: string): void =>
-    note(options.json ? safeJson({ progress }) : `${progress}…`);
+  const onProgress = progressReporter(options);
+  // The network's processes outlive this one, so it must stop them first. That takes 10 s at most.
   const signal = interruption();
   const ready = await networkUp({ ...settings, onProgress, signal }).catch((error: unknown) => {
     if (error !== signal.reason) throw error;
@@ -25,16 +25,6 @@ export async function up(options: UpFlags & GlobalOptions): Promise<void> {
     throw new CommandError('interrupted', message, EXIT.interrupted);
   });
   printResult(options, ready, ...readyView(ready, options.init || ready.tokenFile !== null));
-}
-
-/**
- * The network's processes outlive this one, so no signal may end it before it has stopped them.
- * That takes ten seconds at most.
- */
-function interruption(): AbortSignal {
-  const interrupt = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupt.abort());
-  return interrupt.signal;
 }
 
 export async function down(options: FolderOptions): Promise<void> {

@@ -3,10 +3,10 @@ import { MAX_ORDERERS, MAX_PEERS } from '../../network/fabric/launcher/plan';
 import type { NetworkUpOptions } from '../../network/fabric/launcher/up';
 import type { MarketAddress, Opening } from '../../network/fabric/market-address';
 import { typed, wholeNumber } from '../../protocol/scalars';
-import { optional } from '../shared/arguments';
+import { optional, refuseEmpty } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import { channelNames, type ConnectionFlags, marketAddress } from './connection';
-import { mspIdArgument, refuseEmpty } from './connection';
+import { mspIdArgument } from './connection';
 import { DEFAULT_NETWORK_DIR } from './connection-flags';
 
 export interface UpFlags {

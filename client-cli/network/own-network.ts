@@ -4,13 +4,13 @@ import { resolve } from 'node:path';
 import { readPackages, writePackageFolder } from '../../network/fabric/chaincode/package-folder';
 import { serveChaincode } from '../../network/fabric/chaincode/serve';
 import { byChannel, CHANNELS } from '../../protocol/channels';
+import { refuseEmpty } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { stopSignal } from '../shared/stop-signal';
-import { note, printResult } from '../terminal/output';
-import { safeJson } from '../terminal/safe-text';
+import { note, printResult, progressReporter } from '../terminal/output';
 import { dialAddresses, listenAddresses } from './addresses';
-import { mspIdArgument, refuseEmpty } from './connection';
+import { mspIdArgument } from './connection';
 import { type InitFlags, initOptions } from './options';
 
 interface PackageOptions extends GlobalOptions {
@@ -84,8 +84,7 @@ export async function init(options: InitFlags & GlobalOptions): Promise<void> {
   // It loads the contracts, which the chaincode server must do only once it has set the log level.
   const { asOperator, openMarket } = await import('../../network/fabric/market-address.js');
   const { upgradeMarket } = await import('../../network/market/index.js');
-  const onProgress = (progress: string): void =>
-    note(options.json ? safeJson({ progress }) : `${progress}…`);
+  const onProgress = progressReporter(options);
   const upgraded = await asOperator(
     settings,
     'The upgrade did not finish, and is safe to run again',

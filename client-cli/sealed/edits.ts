@@ -8,7 +8,7 @@ import type { GlobalOptions } from '../shared/flags';
 import { fields, printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
 import { requireConsent, wantsExplanation } from '../terminal/prompt';
-import { openOwn, openSealed } from './open-sealed';
+import { openOwnFeed, openSealed } from './open-sealed';
 import { editColumns, editText } from './view';
 
 type NoteOptions = GlobalOptions & { note?: string };
@@ -62,7 +62,7 @@ async function answer(
   [name, id, account]: Named,
 ): Promise<void> {
   const asset = idArgument(id);
-  const edit = await (await openOwn(options, name)).edits[verb](asset, account);
+  const edit = await (await openOwnFeed(options, name)).edits[verb](asset, account);
   printResult(options, edit, editText(edit.member, asset, edit));
 }
 
@@ -74,7 +74,7 @@ async function decide(
   const asset = idArgument(id);
   const member = argument(TypedAccountName, account, 'The account');
   const wanted = optional(typed(Version), options.proposal, '--proposal');
-  const feed = await openOwn(options, name);
+  const feed = await openOwnFeed(options, name);
   const shown = (await feed.edits.list()).find(
     (one) => one.asset === asset && one.member === member,
   );

@@ -4,7 +4,7 @@ import { idArgument } from '../shared/arguments';
 import { printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
 import { requireConsent, wantsExplanation } from '../terminal/prompt';
-import { noteIfOffline, offeringOffline, openOwn, type OwnOptions } from './open-sealed';
+import { noteIfOffline, withOfflineAdvice, openOwnFeed, type OwnOptions } from './open-sealed';
 import { grantDetails, memberColumns, memberLine } from './view';
 
 interface GrantOptions extends OwnOptions {
@@ -16,8 +16,8 @@ interface GrantOptions extends OwnOptions {
 }
 
 export async function list(options: OwnOptions, name: string): Promise<void> {
-  const feed = await openOwn(options, name);
-  const members = await offeringOffline(feed.members.list());
+  const feed = await openOwnFeed(options, name);
+  const members = await withOfflineAdvice(feed.members.list());
   await printTable(options, Readable.from(members), memberColumns);
   if (options.json) return;
   if (members.length === 0) note(`Nobody has asked to join ${feed.title}.`);
@@ -32,8 +32,8 @@ export async function grant(options: GrantOptions, name: string, account: string
   const [from, to] = [options.from, options.to].map((date) => (date === '' ? null : date));
   const terms = { filter: options.filter, from, to };
   const wanted = options.request === undefined ? undefined : idArgument(options.request);
-  const feed = await openOwn(options, name);
-  const shown = await offeringOffline(feed.members.get(account));
+  const feed = await openOwnFeed(options, name);
+  const shown = await withOfflineAdvice(feed.members.get(account));
   const base = shown.request?.credential ?? shown.credential;
   if (base && !shown.hasChangedKeys) {
     const credential = await credentialFrom(terms, base, undefined);
@@ -41,7 +41,7 @@ export async function grant(options: GrantOptions, name: string, account: string
     await requireConsent(options, `Let ${shown.account} read this?`, 'Nothing was granted.');
   }
   const request = wanted ?? shown.request?.id ?? null;
-  const member = await offeringOffline(feed.members.grant(account, { ...terms, request }));
+  const member = await withOfflineAdvice(feed.members.grant(account, { ...terms, request }));
   printResult(options, member, memberLine(feed.title, member));
   noteIfOffline(options, name);
 }
@@ -60,8 +60,8 @@ async function refuse(
   name: string,
   account: string,
 ): Promise<void> {
-  const feed = await openOwn(options, name);
-  const member = await offeringOffline(feed.members[verb](account));
+  const feed = await openOwnFeed(options, name);
+  const member = await withOfflineAdvice(feed.members[verb](account));
   printResult(options, member, memberLine(feed.title, member));
   noteIfOffline(options, name);
 }

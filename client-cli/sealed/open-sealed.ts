@@ -26,12 +26,12 @@ export async function openSealed(
   return { sealed, account };
 }
 
-export async function openOwn(options: OwnOptions, name: string): Promise<OwnFeed> {
+export async function openOwnFeed(options: OwnOptions, name: string): Promise<OwnFeed> {
   return (await openSealed(options)).sealed.own(name, options);
 }
 
 /** For the work of a command that takes `--offline`, on a feed that this device holds. */
-export async function offeringOffline<T>(work: Promise<T>): Promise<T> {
+export async function withOfflineAdvice<T>(work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {

@@ -8,8 +8,8 @@ import type { GlobalOptions } from '../shared/flags';
 import { printResult } from '../terminal/output';
 import {
   noteIfOffline,
-  offeringOffline,
-  openOwn,
+  withOfflineAdvice,
+  openOwnFeed,
   openSealed,
   type OwnOptions,
 } from './open-sealed';
@@ -39,9 +39,9 @@ export async function publish(
   paths: string[],
 ): Promise<void> {
   const abstract = optional(Abstract, options.abstract?.trim(), '--abstract');
-  const feed = await openOwn(options, name);
+  const feed = await openOwnFeed(options, name);
   await publishEach(options, paths, async (file, listing) => {
-    const published = await offeringOffline(
+    const published = await withOfflineAdvice(
       feed.publish(file, listing, { abstract, again: options.again }),
     );
     printResult(options, { file, ...published }, publicationLine(file, published));
@@ -56,8 +56,8 @@ export async function correct(
   given: string,
 ): Promise<void> {
   const id = idArgument(given);
-  const feed = await openOwn(options, name);
-  const corrected = await offeringOffline(feed.correct(id, options));
+  const feed = await openOwnFeed(options, name);
+  const corrected = await withOfflineAdvice(feed.correct(id, options));
   const line = corrected.created
     ? publicationLine(`Version ${corrected.asset.version}`, corrected)
     : `${id} has that caption already.`;
@@ -69,7 +69,7 @@ export async function send(
   options: GlobalOptions & { discardUnsent?: boolean },
   name: string,
 ): Promise<void> {
-  const feed = await openOwn(options, name);
+  const feed = await openOwnFeed(options, name);
   if (options.discardUnsent) {
     const undone = await feed.discardUnsent();
     const lines = undone.map((text) => ({ text: `Undone: ${text}`, style: 'caution' as const }));

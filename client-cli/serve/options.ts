@@ -3,8 +3,9 @@ import type { GatewayOptions } from '../../gateway';
 import { proxyTrust } from '../../gateway/http/addresses';
 import { parseByteSize } from '../../protocol/byte-size';
 import { typed, wholeNumber } from '../../protocol/scalars';
-import { type ConnectionFlags, marketAddress, refuseEmpty } from '../network/connection';
-import { argument } from '../shared/arguments';
+import { messageOf } from '../../support/errors';
+import { type ConnectionFlags, marketAddress } from '../network/connection';
+import { argument, refuseEmpty } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 
 export interface ServeFlags extends ListenerFlags, ConnectionFlags {
@@ -73,7 +74,7 @@ export function listenerOptions(flags: ListenerFlags): Pick<GatewayOptions, 'tls
   try {
     proxyTrust(trustProxy);
   } catch (error) {
-    throw new UsageError((error as Error).message);
+    throw new UsageError(messageOf(error));
   }
   if (cert !== undefined && key !== undefined) return { tls: { cert, key, clientCa }, trustProxy };
   if ((cert ?? key) !== undefined) throw new UsageError('--tls-cert and --tls-key go together.');

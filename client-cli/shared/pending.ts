@@ -31,7 +31,7 @@ export class PendingRequest<Kept = null> {
     return (await readRecord(this.path, Saved)) as Saved<Kept> | undefined;
   }
 
-  /** `deliver` must also put away whatever of `kept` is to outlive the request. */
+  /** The record is removed afterwards, so `deliver` must save any of `kept` that is still needed. */
   async send<T>(
     fresh: Kept,
     deliver: (options: { requestId: string }, kept: Kept) => Promise<T>,

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { z } from 'zod';
 import { createRecord, readRecord, replaceRecord } from '../../client/records';
-import { errorCode } from '../../support/errors';
+import { unlessMissing } from '../../support/errors';
 import { UsageError } from './exit';
 import { homePath } from './home';
 
@@ -42,13 +42,9 @@ export function readProfile(name: string): Promise<SavedProfile | undefined> {
 }
 
 export async function profileNames(): Promise<string[]> {
-  try {
-    const files = (await readdir(homePath('profiles'))).filter((file) => file.endsWith(EXTENSION));
-    return files.map((file) => file.slice(0, -EXTENSION.length)).sort();
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return [];
-    throw error;
-  }
+  const names = (await unlessMissing(readdir(homePath('profiles')))) ?? [];
+  const files = names.filter((name) => name.endsWith(EXTENSION));
+  return files.map((file) => file.slice(0, -EXTENSION.length)).sort();
 }
 
 export async function requireProfile(name: string): Promise<SavedProfile> {

@@ -6,6 +6,7 @@ import { readToken } from '../../protocol/credentials';
 import { firstCertificate, type Pem, requirePair } from '../../protocol/pem';
 import { wholeNumber, typed } from '../../protocol/scalars';
 import { SetupError } from '../../protocol/setup-error';
+import { messageOf } from '../../support/errors';
 import { optional } from './arguments';
 import { CommandError, UsageError } from './exit';
 import type { GlobalOptions } from './flags';
@@ -37,7 +38,7 @@ export function chooseGateways(options: GlobalOptions, profile?: SavedProfile): 
   try {
     return given.split(',').map((url) => gatewayUrl(url.trim()));
   } catch (error) {
-    throw new UsageError((error as Error).message);
+    throw new UsageError(messageOf(error));
   }
 }
 
@@ -104,8 +105,8 @@ export function sendOnce<T>(
 }
 
 /**
- * As `sendOnce`, for a write that sets a value. An old request's first answer may have been
- * overtaken since, so once that is settled the value is set afresh.
+ * As `sendOnce`, for a write that sets a value. Repeating an unanswered request only gets its old
+ * reply, and the value may have changed since, so a new request follows the repeat.
  */
 export async function sendSetting<T>(
   { owner }: Session,
@@ -124,7 +125,7 @@ function readPem(flag: string, given: string | undefined, variable: string): Pem
   try {
     return { name, text: readFileSync(path, 'utf8') };
   } catch (cause) {
-    throw new SetupError(`Cannot read ${name}: ${(cause as Error).message}.`, { cause });
+    throw new SetupError(`Cannot read ${name}: ${messageOf(cause)}.`, { cause });
   }
 }
 

@@ -3,7 +3,7 @@ import { EXIT } from './exit';
 /** Under `npm start` one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
 const SAME_SIGNAL_MS = 1000;
 
-/** Resolves at the first signal. A later one means that the operator will not wait. */
+/** Resolves at the first signal. A later one ends the process at once. */
 export function stopSignal(): Promise<void> {
   return new Promise((resolve) => {
     let firstAt: number | undefined;
@@ -14,4 +14,11 @@ export function stopSignal(): Promise<void> {
     };
     process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
   });
+}
+
+/** For a command that must clean up however often it is interrupted: no signal ends the process. */
+export function interruption(): AbortSignal {
+  const interrupt = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupt.abort());
+  return interrupt.signal;
 }

@@ -3,9 +3,9 @@ import { EXIT } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession } from '../shared/session';
 import { type Line, print, printResult } from '../terminal/output';
-import { number } from '../terminal/units';
+import { counted, number } from '../terminal/units';
 
-/** Counts cover everything, but a backup that starts empty must not list a whole market. */
+/** Repairs are all counted but not all listed: filling an empty backup store repairs everything. */
 const MAX_LISTED = 1000;
 
 interface Report {
@@ -54,10 +54,6 @@ function findingLine({ kind, name, store, fault, repaired, asset }: StoreFinding
     ? `${kind} ${name} ${repaired ? 'was' : 'is'} ${fault} in the ${store} store`
     : `no store has the file of asset or sealed feed ${asset ?? '?'} (${name})`;
   return repaired ? `Repaired: ${what}.` : { text: `NOT repaired: ${what}.`, style: 'alarm' };
-}
-
-function counted(count: number, noun: string): string {
-  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 function summary({ ok, checked, repaired, unrepaired, unchecked }: Report): Line[] {

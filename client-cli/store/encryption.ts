@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { existingStoresOf, withStores } from '../../operator/transfer/stores';
 import { plural } from '../../protocol/text';
 import { createKeyFile } from '../../store/store-key';
-import { refuseEmpty } from '../network/connection';
+import { refuseEmpty } from '../shared/arguments';
 import { EXIT } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { type Line, printResult } from '../terminal/output';

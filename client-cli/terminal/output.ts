@@ -69,3 +69,8 @@ export async function printEach<T>(
 export function lineWidth(stream: NodeJS.WriteStream = process.stdout): number {
   return stream.isTTY && stream.columns > 0 ? Math.max(40, stream.columns) : Infinity;
 }
+
+/** Gives a function that reports each step of a long job on stderr. */
+export function progressReporter({ json }: Format): (progress: string) => void {
+  return (progress) => note(json ? safeJson({ progress }) : `${progress}…`);
+}

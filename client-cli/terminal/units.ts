@@ -2,8 +2,12 @@ export function number(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+export function counted(count: number, noun: string): string {
+  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 export function coins(amount: number): string {
-  return `${number(amount)} ${amount === 1 ? 'coin' : 'coins'}`;
+  return counted(amount, 'coin');
 }
 
 /** Always in UTC, so that desks in two zones quote the same time to each other. */
@@ -27,8 +31,7 @@ export function percent(basisPoints: number): string {
 }
 
 export function duration(days: number | null): string {
-  if (days === null) return 'Unlimited';
-  return `${number(days)} ${days === 1 ? 'day' : 'days'}`;
+  return days === null ? 'Unlimited' : counted(days, 'day');
 }
 
 /** With a plus for what comes in, so that a column of both directions reads at a glance. */

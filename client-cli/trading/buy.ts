@@ -3,6 +3,7 @@ import { offerFor } from '../../client/order';
 import { Licence } from '../../protocol/asset';
 import { OrderBody } from '../../protocol/http/inputs';
 import { Price, typed } from '../../protocol/scalars';
+import { messageOf } from '../../support/errors';
 import { argument, idArgument, optional } from '../shared/arguments';
 import type { DestinationOptions } from '../shared/destination';
 import { CommandError, EXIT, UsageError } from '../shared/exit';
@@ -66,7 +67,7 @@ function licenceArgument(given: string | undefined): Licence {
   throw new UsageError(`Choose a --licence: ${Licence.options.join(', ')}.`);
 }
 
-/** Looked up, not ordered again: were it to expire just now, an order would spend unasked. */
+/** Looks it up. Ordering again would spend coins unasked if the licence had just expired. */
 async function heldReceipt(
   client: Client,
   { asset, held }: Offers,
@@ -117,7 +118,7 @@ async function deliver(
   } catch (error) {
     // Status 3 would say that nothing was done, and coins have been spent.
     const { status, detail } = describeFailure(error);
-    const cause = status === EXIT.unreachable ? (error as Error).message : detail;
+    const cause = status === EXIT.unreachable ? messageOf(error) : detail;
     throw new CommandError(
       'download_failed',
       `The licence is yours, but the download failed. ${cause}\nTry: ${downloadCommand(asset.id, options)}`,
