@@ -1,10 +1,34 @@
 import { type Command, Option } from 'commander';
 import { lazily, repeated } from '../shared/flags';
 
+const REGISTER_HELP = `
+The key is saved as a profile: see "use --help". A password is sent to the
+gateway. With --no-password, or with neither a terminal nor --password-stdin,
+the account is key-only: no gateway can sign for it, and there is no password to
+log in with, so back up its profile.`;
+
+const LOGIN_HELP = `
+The key is saved as a profile: see "use --help". --token-stdin checks the token
+first. If a saved key of that account still works, name a new profile with
+--profile, so that neither key is lost. A token from "admin reset" is exchanged
+for a key of your own, which ends the token.`;
+
+const PROFILES_HELP = `
+A profile is a private key with its account, market and gateways, kept in the
+home folder as profiles/NAME.json with mode 0600. "register" and "login" name it
+after the account and switch to it. With --profile they use that name, and
+switch only if it is the first.
+
+Another account's key is never replaced. If the name is taken, the new profile
+becomes NAME-2, or with --profile the command is refused. If the same address
+now serves a new market, the old profile becomes NAME-2 instead. A file from a
+newer version of the command is refused.`;
+
 export function defineAccounts(program: Command): void {
   program
     .command('register')
     .description('create an account and keep its key here')
+    .addHelpText('after', REGISTER_HELP)
     .argument('<name>')
     .requiredOption('--role <role>', 'photographer or customer')
     .option('--password-stdin', 'read the password from standard input')
@@ -19,6 +43,7 @@ export function defineAccounts(program: Command): void {
   program
     .command('login')
     .description('get a key for this computer with a password, or save a token')
+    .addHelpText('after', LOGIN_HELP)
     .argument('<name>')
     .option('--password-stdin', 'read the password from standard input')
     .option('--label <text>', "a name for this computer's key; it stays on the ledger")
@@ -50,6 +75,7 @@ export function defineAccounts(program: Command): void {
   program
     .command('use')
     .description('switch to a saved profile, or list them')
+    .addHelpText('after', PROFILES_HELP)
     .argument('[profile]')
     .action(lazily(async () => (await import('./account.js')).use));
 
@@ -83,8 +109,8 @@ export function defineAccounts(program: Command): void {
     .action(lazily(async () => (await import('./keys.js')).create));
   keys
     .command('revoke')
-    .description('end a key for good, with all that was got through it')
+    .description('end a key for good, with the keys and password that it granted')
     .argument('<id>')
-    .option('-y, --yes', 'do not ask')
+    .option('-y, --yes', 'do not ask; it asks only on a terminal, if more than this key ends')
     .action(lazily(async () => (await import('./keys.js')).revoke));
 }

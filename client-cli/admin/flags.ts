@@ -1,6 +1,11 @@
 import { type Command, Option } from 'commander';
 import { lazily } from '../shared/flags';
 
+const RESET_HELP = `
+The new key is made on this computer, and no gateway sees it. The owner gives
+the token to "login NAME --token-stdin", which saves a key of her own and ends
+the token. To log in elsewhere too, she then runs "password".`;
+
 export function defineAdmin(program: Command): void {
   const admin = program.command('admin').description('look after coins, terms and accounts');
   defineCoins(admin);
@@ -36,7 +41,7 @@ function defineCoins(admin: Command): void {
     .action(lazily(async () => (await import('./coins.js')).mints));
   admin
     .command('reverse')
-    .description('take back a mint whose coins are unspent')
+    .description('take back a mint whose coins are unspent, and free its reference')
     .argument('<mint>', 'such as mint-7')
     .requiredOption('--reason <text>', 'it stays on the ledger')
     .action(lazily(async () => (await import('./coins.js')).reverse));
@@ -48,12 +53,12 @@ function defineCoins(admin: Command): void {
     .action(lazily(async () => (await import('../trading/payouts.js')).list));
   admin
     .command('payout')
-    .description('ask for fees to be paid out')
+    .description('ask for fees to be paid out, as a payout of the account "platform"')
     .argument('<amount>', 'in whole coins, which are on hold until `admin pay` or `admin reject`')
     .action(lazily(async () => (await import('../trading/payouts.js')).payOutFees));
   admin
     .command('pay')
-    .description('record that the money for a payout was sent')
+    .description('mark a payout as paid; do so before sending the money')
     .argument('<payout>')
     .option('--reference <text>', 'the transfer; never bank details, as it stays on the ledger')
     .action(lazily(async () => (await import('../trading/payouts.js')).pay));
@@ -113,6 +118,7 @@ function defineAccounts(admin: Command): void {
   admin
     .command('reset')
     .description("replace a lost account's keys and password with one token, printed once")
+    .addHelpText('after', RESET_HELP)
     .argument('<name>')
     .option('-y, --yes', 'do not ask; needed without a terminal')
     .action(lazily(async () => (await import('./accounts.js')).reset));

@@ -12,10 +12,11 @@ function addStorageSettings(command: Command, data: string): Command {
     .addOption(setting('--backup-store <place>', 'its second store, if it has one'))
     .addOption(setting('--store-key <file>', 'opens an encrypted store, and encrypts the copy'))
     .addOption(
-      setting('--lost-originals <choice>', 'going on without some', 'refuse').choices([
+      setting(
+        '--lost-originals <choice>',
+        'whether to go on if originals are missing',
         'refuse',
-        'accept',
-      ]),
+      ).choices(['refuse', 'accept']),
     );
 }
 

@@ -10,10 +10,31 @@ const YES = ['-y, --yes', 'do not ask; needed without a terminal'] as const;
 const NOTE = ['--note <text>', 'for the photographer; it stays on the ledger'] as const;
 const PROPOSAL = ['--proposal <number>', 'refuse unless this is still the open one'] as const;
 
+const CORRECT_HELP = `
+What is not given stays as it is. If nothing would change, it says so and exits
+with 0. --clear takes the names of the text and price flags, and embargo. An
+empty price or embargo is wrong usage.
+
+Examples:
+  hyperpubsub correct ID --caption "Borg, not Berg" --reason "Wrong name"
+  hyperpubsub correct ID --editorial 40 --clear exclusive,embargo
+  hyperpubsub correct ID --file retouched.jpg`;
+
+const KILL_HELP = `
+It first shows the refunds for the licences that are active so far. One that is
+sold while it waits for your answer is refunded too. If some have expired, the
+coins shown are an upper bound.`;
+
+const APPROVE_HELP = `
+It signs the number of the proposal that it showed, and is refused if another
+has come meanwhile. A script gives --yes --proposal N, with the number that it
+read; --yes alone approves whichever is open.`;
+
 export function defineChanges(program: Command): void {
   program
     .command('correct')
     .description('change the text, prices or file of your asset, as a new version')
+    .addHelpText('after', CORRECT_HELP)
     .argument('<id>')
     .option(...REASON)
     .option('--file <path>', 'a new original; the text inside it is not applied')
@@ -47,9 +68,10 @@ export function defineChanges(program: Command): void {
   program
     .command('kill')
     .description('forbid all use of an asset, for good, and refund its licences')
+    .addHelpText('after', KILL_HELP)
     .argument('<id>', "your own, or for an admin anyone's")
     .requiredOption(...REASON)
-    .option(...YES)
+    .option('-y, --yes', 'do not ask; it asks only on a terminal')
     .action(lazily(async () => (await import('./retract.js')).kill));
 
   const notices = program
@@ -58,7 +80,9 @@ export function defineChanges(program: Command): void {
     .option('--after <cursor>', 'a cursor from an earlier run, or "latest"', '0');
   withDelivery(notices).action(lazily(async () => (await import('./notices.js')).notices));
 
-  defineEdits(program.command('edits').description("edit a caption with its photographer's leave"));
+  defineEdits(
+    program.command('edits').description("edit a caption with its photographer's permission"),
+  );
 }
 
 function defineEdits(edits: Command): void {
@@ -73,7 +97,7 @@ function defineEdits(edits: Command): void {
     .action(lazily(async () => (await import('./edits.js')).show));
   edits
     .command('ask')
-    .description("ask for the right to edit an asset's caption")
+    .description("ask for the right to edit an asset's caption, and print the edit's id")
     .argument('<asset>')
     .option(...NOTE)
     .action(lazily(async () => (await import('./edits.js')).ask));
@@ -97,6 +121,7 @@ function defineEdits(edits: Command): void {
   edits
     .command('approve')
     .description('make the proposed caption a new version, after seeing it')
+    .addHelpText('after', APPROVE_HELP)
     .argument('<edit>')
     .option(...YES)
     .option(...PROPOSAL)

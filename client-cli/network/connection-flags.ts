@@ -6,7 +6,7 @@ export const DEFAULT_NETWORK_DIR = './net';
 export function channelsSetting(): Option {
   return setting(
     '--channels <names>',
-    'other names, as ROLE=CHANNEL[:CHAINCODE],… such as photos=pics,trades=deals:tradecc',
+    'other names than clients, admin, photos and trades, as ROLE=CHANNEL[:CHAINCODE],… such as photos=pics,trades=deals:tradecc',
   );
 }
 
@@ -26,5 +26,7 @@ export function addConnectionSettings(command: Command, who: string): Command {
         'fabric-network',
       ]),
     )
-    .addOption(setting('--peer <name|index>', 'use this peer until it fails (default: any)'));
+    .addOption(
+      setting('--peer <name|index>', 'use this peer until it fails (default: a random one)'),
+    );
 }

@@ -2,6 +2,10 @@ import type { Command, Option } from 'commander';
 import { lazily, setting } from '../shared/flags';
 import { addConnectionSettings, channelsSetting, DEFAULT_NETWORK_DIR } from './connection-flags';
 
+const UP_HELP = `
+Progress goes to stderr; with --json, as {progress} lines. HYPERPUBSUB_NO_INIT
+counts when it is set, whatever its value.`;
+
 function dirSetting(): Option {
   return setting('--dir <folder>', 'where the network is kept', DEFAULT_NETWORK_DIR);
 }
@@ -30,6 +34,7 @@ function defineLocal(network: Command): void {
   network
     .command('up')
     .description('start, resume or upgrade a network, and return when it is ready')
+    .addHelpText('after', UP_HELP)
     .addOption(dirSetting())
     .addOption(setting('--peers <number>', 'of a new network (default: 6)'))
     .addOption(setting('--orderers <number>', 'of a new network (default: 3)'))

@@ -37,7 +37,9 @@ export function defineSealed(program: Command): void {
   defineReading(sealed.commandsGroup('For agencies:'));
   definePassingOn(sealed.commandsGroup('Without the market:'));
   sealed.commandsGroup('For both:');
-  defineEdits(sealed.command('edits').description("edit a caption with the publisher's leave"));
+  defineEdits(
+    sealed.command('edits').description("edit a caption with the publisher's permission"),
+  );
   defineKeys(sealed.command('keys').description('compare, trust, move or replace keys'));
   sealed.helpCommand(true);
 }

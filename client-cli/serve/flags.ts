@@ -4,10 +4,21 @@ import { lazily, setting } from '../shared/flags';
 
 const LOG_LEVELS = ['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'];
 
+const SERVE_HELP = `
+It prints its URL, which opens the web page, and logs JSON lines to stderr. With
+--json it prints {url, adminTokenFile, stores}. SIGINT or SIGTERM shuts it down
+cleanly; another, over a second later, ends it at once.
+
+The ledger is embedded in --data, which takes one gateway at a time, unless
+--network or --connection-profile is given. --connection-profile needs
+--identity, --msp-id and --store. The default store is the folder "store" in
+--network, or else in --data. Without --trust-proxy, X-Forwarded-* is ignored.`;
+
 export function defineServe(program: Command): void {
   const serve = program
     .command('serve')
     .description('run a gateway, on an embedded ledger or on Fabric')
+    .addHelpText('after', SERVE_HELP)
     .configureHelp({ showGlobalOptions: false })
     .addOption(
       setting(
@@ -33,7 +44,7 @@ export function defineServe(program: Command): void {
     .addOption(
       setting(
         '--lost-originals <choice>',
-        "a new store, or one without the market's originals",
+        "whether to start on a store that lacks the market's originals",
         'refuse',
       ).choices(['refuse', 'accept']),
     )

@@ -1,10 +1,27 @@
 import { type Command, Option } from 'commander';
 import { lazily } from '../shared/flags';
 
+const BUY_HELP = `
+It shows the price, terms and embargo, asks, and signs exactly what it showed.
+If any of that has changed, nothing is charged. A licence that you already hold
+gives its receipt and costs nothing.
+
+--output is checked before any coins are spent. If the download then fails, the
+exit status is 1 and the licence stands.
+
+Example, for a script:
+  hyperpubsub buy ID --licence editorial --yes --max-price 50 -o front-page.jpg`;
+
+const DOWNLOAD_HELP = `
+The file appears only once its SHA-256 matches the ledger. The photographer's
+file name is made safe first: .profile becomes _profile. The embargo shown is
+the latest version's, whichever version is saved.`;
+
 export function defineTrading(program: Command): void {
   program
     .command('buy')
     .description('buy a licence, after seeing its price and terms')
+    .addHelpText('after', BUY_HELP)
     .argument('<id>')
     .option('--licence <licence>', 'editorial, commercial or exclusive (or --license)')
     .addOption(new Option('--license <licence>').hideHelp().conflicts('licence'))
@@ -18,6 +35,7 @@ export function defineTrading(program: Command): void {
   program
     .command('download')
     .description('save a licensed original, checked against the ledger')
+    .addHelpText('after', DOWNLOAD_HELP)
     .argument('<id>')
     .option('-o, --output <path>', 'a file or folder (default: this folder)')
     .option('--force', 'replace the file if it exists')
@@ -27,13 +45,13 @@ export function defineTrading(program: Command): void {
 
   program
     .command('wallet')
-    .description('show your coins')
+    .description('show your coins, those on hold, and refunds that you owe or are owed')
     .action(lazily(async () => (await import('./wallet.js')).wallet));
 
   program
     .command('licences')
     .alias('licenses')
-    .description('list the licences that you bought')
+    .description('list the licences that you bought, with any embargo or refund')
     .option('--from <time>', 'issued on or after this day or time')
     .option('--to <time>', 'issued before this day or time')
     .action(lazily(async () => (await import('./wallet.js')).licences));
@@ -47,7 +65,7 @@ export function defineTrading(program: Command): void {
   program
     .command('statement')
     .description('list every change of your balance, oldest first')
-    .option('--csv', 'print CSV for a spreadsheet')
+    .option('--csv', "print the gateway's CSV, byte for byte, once all of it has arrived")
     .option('--from <time>', 'on or after this day or time')
     .option('--to <time>', 'before this day or time')
     .option('--account <name>', "for admins: another account's")

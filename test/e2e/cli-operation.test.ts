@@ -17,6 +17,8 @@ afterEach(() => rmSync(folder, { recursive: true, force: true }));
 describe('what is loaded', () => {
   const SERVER_CODE =
     /dist\/(gateway|network|chaincode)\/|node_modules\/(express|sharp|libsql|fabric)/;
+  const FOR_HELP =
+    /\/commander\/|\/(spy\.js|package\.json)$|client-cli\/(main|program|.*flags|shared\/exit|terminal\/(pipes|safe-text))\.js$/;
 
   async function modulesLoadedBy(...args: string[]) {
     const spy = join(folder, 'spy.js');
@@ -28,18 +30,20 @@ describe('what is loaded', () => {
   }
 
   test.each([[['--help']], [['serve', '--help']], [['--version']]])(
-    '%j loads neither server code nor zod',
+    '%j loads only commander and the flags',
     async (args) => {
       const modules = await modulesLoadedBy(CLI, ...args);
       expect(modules).toContain('commander');
       expect(modules).not.toMatch(SERVER_CODE);
       expect(modules).not.toContain('zod');
+      const others = modules.split('\n').filter((path) => path !== '' && !FOR_HELP.test(path));
+      expect(others).toEqual([]);
     },
   );
 
   test('the library loads no server code', async () => {
-    const modules = await modulesLoadedBy(join(dirname(CLI), 'library'));
-    expect(modules).toContain('library/client.js');
+    const modules = await modulesLoadedBy(join(dirname(CLI), '../client'));
+    expect(modules).toContain('client/client.js');
     expect(modules).not.toMatch(SERVER_CODE);
   });
 });
