@@ -6,6 +6,19 @@ The new key is made on this computer, and no gateway sees it. The owner gives
 the token to "login NAME --token-stdin", which saves a key of her own and ends
 the token. To log in elsewhere too, she then runs "password".`;
 
+const MINT_HELP = `
+A bank export has at most 5 MiB, 2,000 payments and 500 columns, and its header
+within the first 50 rows. The delimiter is a comma, semicolon, tab or |, or what
+a first line of "sep=" names. --json prints {row, account, amount, reference,
+status, mint} for each payment. Its status is to_mint, minted, already_minted,
+reversed, conflict or unknown_account.
+
+Forms of --money-in:
+  "D/K=K"        rows with K under D/K are money received
+  "Uit="         rows that are blank under Uit are
+  "Balance=*"    this column marks no direction
+  "column 5=in"  a column with no heading is named by its number`;
+
 export function defineAdmin(program: Command): void {
   const admin = program.command('admin').description('look after coins, terms and accounts');
   defineCoins(admin);
@@ -17,6 +30,7 @@ function defineCoins(admin: Command): void {
   admin
     .command('mint')
     .description('credit coins against money received')
+    .addHelpText('after', MINT_HELP)
     .argument('[name]')
     .argument('[amount]', 'in whole coins')
     .option('--reference <text>', 'the bank transaction; each one mints once')

@@ -43,7 +43,12 @@ export function defineBackup(program: Command): void {
     .description('move an embedded market to Fabric; safe to run again')
     .optionsGroup('To:')
     .addOption(setting('--network <folder>', 'a network from `network up --no-init`'))
-    .addOption(setting('--to-store <place>', 'for the files (default: --store, else in --network)'))
+    .addOption(
+      setting(
+        '--to-store <place>',
+        'for the files (default: they stay in a named --store, or are copied into --network)',
+      ),
+    )
     .option('--reuse-store', 'write to one that holds other files, which no market uses any more')
     .addOption(
       setting('--submitters <ids>', "the organisations that run gateways (default: the admin's)"),

@@ -36,7 +36,7 @@ function withRequestFile(command: Command): Command {
   return command
     .option(...CHARTER)
     .option('-o, --output <path>', 'where to write the request (default: NAME.request)')
-    .option('--force', 'replace that file');
+    .option('--force', 'replace that file, as when an earlier request is still there');
 }
 
 function definePublishing(blind: Command): void {
@@ -107,9 +107,10 @@ function defineAuthority(parent: Command): void {
     .option('--if-changed', 'do nothing if there are none, as for a timer')
     .option('--restored', 'go on although this folder has come back from a backup')
     .action(lazily(async () => (await epochs()).start));
-  command('status', 'show the epoch, and how the brokers are doing').action(
-    lazily(async () => (await epochs()).status),
-  );
+  command(
+    'status',
+    'show the epoch and the brokers; the exit status is 3 if one is down or stuck',
+  ).action(lazily(async () => (await epochs()).status));
   for (const name of ['publishers', 'mailboxes'] as const) {
     command(name, `list the ${name}`).action(lazily(async () => (await authority())[name]));
   }

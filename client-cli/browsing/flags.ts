@@ -1,10 +1,15 @@
 import type { Command } from 'commander';
 import { lazily, TOPIC } from '../shared/flags';
 
+const SEARCH_HELP = `
+--taken-from and --taken-to without a zone go by the camera's clock. Withdrawn
+assets are found only with --photographer.`;
+
 export function defineBrowsing(program: Command): void {
   program
     .command('search')
     .description('find assets, newest first')
+    .addHelpText('after', SEARCH_HELP)
     .argument('[words...]', 'all of them must appear')
     .option(...TOPIC)
     .option('--photographer <name>')

@@ -2,10 +2,16 @@ import { type Command, Option } from 'commander';
 import { addConnectionSettings } from '../network/connection-flags';
 import { lazily, setting } from '../shared/flags';
 
+const VERIFY_HELP = `
+It reads the receipts that "buy", "receipt" and "licences" print with --json,
+and those that the web page saves. For a file, the exit status is 1 if nobody
+has published it. For receipts, it is 0 only if all are genuine and stand.`;
+
 export function defineChecking(program: Command): void {
   program
     .command('verify')
     .description("say who published a file's bytes, or whether a receipt is genuine and stands")
+    .addHelpText('after', VERIFY_HELP)
     .argument('<file|receipt>', "any file, a JSON file of receipts, - for stdin, or a receipt's id")
     .addOption(
       new Option('--as <kind>', 'what it is, in place of a guess').choices(['file', 'receipt']),

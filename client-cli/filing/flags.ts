@@ -1,6 +1,15 @@
 import type { Command } from 'commander';
 import { lazily, repeated, TOPIC } from '../shared/flags';
 
+const PUBLISH_HELP = `
+In folders it skips hidden files, partial and backup copies, and the files of
+systems and photo editors. To sell such a file, name it with --kind file.
+
+Retries pause for 1, 2, 4 and 8 s, and so on up to 30 s. --watch takes a failed
+file again when it or its sidecar changes. Ctrl-C finishes the files that are
+under way. The exit status is the highest of any file. With --json, stderr has
+{file, warning} and {file, code, detail}. A correction cannot change --cover.`;
+
 function withText(command: Command): Command {
   return command
     .option('--title <text>')
@@ -32,6 +41,7 @@ export function defineFiling(program: Command): void {
   const publish = program
     .command('publish')
     .description('offer photos or other files for licence')
+    .addHelpText('after', PUBLISH_HELP)
     .argument('<paths...>', 'files, or folders with their subfolders')
     .option(...TOPIC)
     .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
@@ -40,7 +50,7 @@ export function defineFiling(program: Command): void {
     .optionsGroup('Folders:')
     .option('--watch', 'go on publishing files as they come, until Ctrl-C')
     .option('--settle <seconds>', 'with --watch: how long a file must stay unchanged (default: 2)')
-    .option('--parallel <count>', 'files to send at once (default: 4)')
+    .option('--parallel <count>', 'files to send at once, up to 32 (default: 4)')
     .option('--retries <count>', 'for a dropped link (default: 4; with --watch, no end)')
     .optionsGroup('Prices, in whole coins (at least one, or else those of "defaults"):')
     .option('--editorial <coins>', 'news and commentary')

@@ -3,8 +3,9 @@ import { lazily, setting } from '../shared/flags';
 import { addConnectionSettings, channelsSetting, DEFAULT_NETWORK_DIR } from './connection-flags';
 
 const UP_HELP = `
-Progress goes to stderr; with --json, as {progress} lines. HYPERPUBSUB_NO_INIT
-counts when it is set, whatever its value.`;
+A flag that is left out stays as the network has it. --peers, --orderers and
+--channels cannot change later. Progress goes to stderr; with --json, as
+{progress} lines. HYPERPUBSUB_NO_INIT counts when it is set, whatever its value.`;
 
 function dirSetting(): Option {
   return setting('--dir <folder>', 'where the network is kept', DEFAULT_NETWORK_DIR);
@@ -36,8 +37,8 @@ function defineLocal(network: Command): void {
     .description('start, resume or upgrade a network, and return when it is ready')
     .addHelpText('after', UP_HELP)
     .addOption(dirSetting())
-    .addOption(setting('--peers <number>', 'of a new network (default: 6)'))
-    .addOption(setting('--orderers <number>', 'of a new network (default: 3)'))
+    .addOption(setting('--peers <number>', 'of a new network, up to 32 (default: 6)'))
+    .addOption(setting('--orderers <number>', 'of a new network, up to 9 (default: 3)'))
     .addOption(channelsSetting())
     .addOption(
       setting('--endorsements <number>', 'peers that must agree (default: 1, or as before)'),

@@ -1,6 +1,13 @@
 import type { Command } from 'commander';
 import { lazily, setting } from '../shared/flags';
 
+const CHECK_HELP = `
+The exit status is 1 if a fault remains, or if a store could not be checked.`;
+
+const ENCRYPT_HELP = `
+It carries on where it stopped. A damaged copy is named and left as it is, and
+the exit status is then 1.`;
+
 /** Adds to `admin`, which must be defined first. */
 export function defineStore(program: Command): void {
   program.commands
@@ -9,6 +16,7 @@ export function defineStore(program: Command): void {
     .description('look after the object store')
     .command('check')
     .description('verify every stored copy, and repair bad ones from the other store')
+    .addHelpText('after', CHECK_HELP)
     .action(lazily(async () => (await import('./check.js')).check));
 
   const store = program.command('store').description('encrypt the object store');
@@ -21,6 +29,7 @@ export function defineStore(program: Command): void {
   store
     .command('encrypt')
     .description('encrypt what was stored before there was a key; safe to run again')
+    .addHelpText('after', ENCRYPT_HELP)
     .configureHelp({ showGlobalOptions: false })
     .addOption(
       setting('--store-key <file>', 'the key that the gateways have').makeOptionMandatory(),
