@@ -1,7 +1,6 @@
 // Photos whose thumbnails really load, without the uploads that would take all the time.
 const { createHash, randomUUID } = require('node:crypto');
 const pLimit = require('p-limit');
-const { render, SHAPES } = require('../../../dist/client-cli/demo/drawing/render');
 const { PICTURES } = require('../../../dist/client-cli/demo/pictures');
 const { savePreviews } = require('../../../dist/gateway/assets/previews');
 const { sharp } = require('../../../dist/media/sharp');
@@ -9,11 +8,12 @@ const { sharp } = require('../../../dist/media/sharp');
 const THUMBNAIL_EDGE = 400;
 const SAVED_AT_ONCE = 16;
 
-async function draw(picture) {
-  const thumbnail = await sharp(await render(picture).jpeg().toBuffer())
+async function shrink(picture) {
+  const thumbnail = await sharp(picture.path)
     .resize(THUMBNAIL_EDGE, THUMBNAIL_EDGE, { fit: 'inside' })
+    .jpeg()
     .toBuffer();
-  const [width, height] = SHAPES[picture.shape];
+  const { width, height } = await sharp(picture.path).metadata();
   return { thumbnail, width, height, title: picture.title };
 }
 
@@ -22,10 +22,10 @@ async function draw(picture) {
  * address of its own, so a browser fetches and decodes every one.
  */
 async function storeThumbnails(store, photographer, count) {
-  const drawn = await Promise.all(PICTURES.slice(0, count).map(draw));
+  const shrunk = await Promise.all(PICTURES.slice(0, count).map(shrink));
   const limit = pLimit(SAVED_AT_ONCE);
   const save = async (index) => {
-    const { thumbnail, ...shown } = drawn[index % drawn.length];
+    const { thumbnail, ...shown } = shrunk[index % shrunk.length];
     const sha256 = createHash('sha256').update(randomUUID()).digest('hex');
     const marks = { sha256, credit: null, creator: null, copyright: null };
     await savePreviews(store, { ...marks, photographer }, { preview: thumbnail, thumbnail });
