@@ -18,6 +18,7 @@ const LAYERS = [
   'protocol',
 ];
 const SERVER_CODE = '^(gateway|store|network|chaincode)/';
+const SEALED_SERVER = '^(client/sealed/serve|support/http-server)\\.ts$';
 
 const oneWay = LAYERS.map((layer, index) => ({
   name: `${layer}-imports-one-way`,
@@ -47,6 +48,16 @@ module.exports = {
       severity: 'error',
       from: { path: '^(client|brokers)/', pathNot: TESTS },
       to: { path: SERVER_CODE, reachable: true },
+    },
+    {
+      // `sealed.serve` is the one call that needs a server, and it loads one only when it is made.
+      name: 'library-starts-no-server',
+      severity: 'error',
+      from: {
+        path: '^(client|confidential|media|support|protocol)/',
+        pathNot: [TESTS, SEALED_SERVER],
+      },
+      to: { path: SEALED_SERVER, dependencyTypesNot: ['type-only', 'dynamic-import'] },
     },
     {
       name: 'store-knows-no-ledger',

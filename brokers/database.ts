@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import Database from 'libsql';
+import type Database from 'libsql';
 import { SetupError } from '../protocol/setup-error';
-import { atomically, closeDatabase, createPrivateFile } from '../support/sqlite';
+import { atomically, closeDatabase, formatOf, openDurable } from '../support/sqlite';
 
 const FORMAT_VERSION = 1;
 
@@ -33,15 +33,13 @@ export class BrokerDatabase {
 
   constructor(folder: string) {
     const path = databaseIn(folder);
-    createPrivateFile(path);
-    const database = (this.database = new Database(path));
-    const [version = 0] = this.row<[number]>('PRAGMA user_version') ?? [];
-    if (version > FORMAT_VERSION) {
-      database.close();
-      throw new SetupError(`${path} was written by a newer hyperpubsub. Upgrade to use it.`);
-    }
-    database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
-    if (version === 0) this.atomically(() => database.exec(SCHEMA));
+    this.database = openDurable(path, {
+      schema: SCHEMA,
+      checkFormat(database) {
+        if (formatOf(database) <= FORMAT_VERSION) return;
+        throw new SetupError(`${path} was written by a newer hyperpubsub. Upgrade to use it.`);
+      },
+    });
   }
 
   run(sql: string, ...values: Value[]): number {

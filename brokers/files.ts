@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeExactly } from '../client/confidential/write-chunks';
 import { ConfidentialError } from '../confidential/errors';
 import { RefusalError } from '../protocol/refusals';
 import type { BlobRef } from '../protocol/sealed';
+import { makePrivateFolder } from '../support/durable-file';
 import type { BrokerDatabase } from './database';
 
 const NAMED =
@@ -20,7 +21,7 @@ export class Files {
 
   /** Removes what a crash left between a file and its row. */
   async tidy(database: BrokerDatabase): Promise<void> {
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    await makePrivateFolder(this.folder);
     const named = new Set(database.rows<[string | null]>(NAMED).map(([file]) => file));
     for (const file of await readdir(this.folder)) if (!named.has(file)) await this.remove(file);
   }

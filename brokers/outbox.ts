@@ -14,9 +14,9 @@ import { SetupError } from '../protocol/setup-error';
 import { pauseAfter } from '../client/backoff';
 import { BrokerLink } from '../client/blind/broker-link';
 import type { Transport } from '../client/confidential/remote';
-import { errorCode } from '../support/errors';
+import { errorCode, messageOf } from '../support/errors';
 import { hashFile, lendChunks } from '../support/file-chunks';
-import { pause } from '../support/retry';
+import { retry, type RetryPolicy } from '../support/retry';
 import { progressIn } from './database';
 import type { Home } from './home';
 
@@ -98,22 +98,20 @@ export class Outbox {
 
   private async run(): Promise<void> {
     const { signal } = this.stopping;
-    const isStopping = (): boolean => signal.aborted;
-    for (let failures = 0; !isStopping();) {
-      try {
-        const oldest = this.home.database.row<[number, string | null, Buffer]>(OLDEST);
-        await (oldest ? this.send(...oldest) : new Promise<void>((wake) => (this.wake = wake)));
-        if (failures > 0) this.log(`The ${this.to} takes messages again.`);
-        [failures, this.fault, this.refusal] = [0, null, undefined];
-      } catch (error) {
-        if (isStopping()) return;
-        const fault = error instanceof Error ? error.message : String(error);
-        if (fault !== this.fault) this.log(`Trying again until it works: ${fault}`);
-        this.fault = fault;
-        if (error instanceof RefusalError) this.refusal = error;
-        await pause(pauseAfter(Math.min(failures++, MOST_FAILURES_COUNTED)), signal);
-      }
-    }
+    const sendOrWait = async (): Promise<void> => {
+      const oldest = this.home.database.row<[number, string | null, Buffer]>(OLDEST);
+      await (oldest ? this.send(...oldest) : new Promise<void>((wake) => (this.wake = wake)));
+      if (this.fault !== null) this.log(`The ${this.to} takes messages again.`);
+      [this.fault, this.refusal] = [null, undefined];
+    };
+    const forEver: RetryPolicy = (error, failures) => {
+      const fault = messageOf(error);
+      if (fault !== this.fault) this.log(`Trying again until it works: ${fault}`);
+      this.fault = fault;
+      if (error instanceof RefusalError) this.refusal = error;
+      return pauseAfter(Math.min(failures, MOST_FAILURES_COUNTED));
+    };
+    while (!signal.aborted) await retry(sendOrWait, forEver, signal).catch(() => undefined);
   }
 
   private async send(sequence: number, file: string | null, content: Buffer): Promise<void> {

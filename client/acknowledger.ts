@@ -1,4 +1,4 @@
-import { pause } from '../support/retry';
+import { pause, retry, type RetryPolicy } from '../support/retry';
 import { isOutage, pauseAfter } from './backoff';
 import type { FollowOptions } from './options';
 import type { Step } from './reading';
@@ -57,18 +57,18 @@ export class Acknowledger {
 
   private async keepUp(): Promise<void> {
     const { signal } = this.closing;
-    let failures = 0;
+    const throughOutages: RetryPolicy = (error, failures) => {
+      if (!isOutage(error)) return undefined;
+      const retryInMs = pauseAfter(failures + 1, error);
+      this.onOutage?.({ error, retryInMs });
+      return retryInMs;
+    };
     do {
-      let pauseMs = GAP_MS;
-      try {
-        await this.sendReached();
-        failures = 0;
-      } catch (error) {
+      await retry(() => this.sendReached(), throughOutages, signal).catch((error: unknown) => {
+        // Only `close` ends an outage's retries, and it makes the last attempt itself.
         if (!isOutage(error)) throw error;
-        pauseMs = pauseAfter(++failures, error);
-        if (!signal.aborted) this.onOutage?.({ error, retryInMs: pauseMs });
-      }
-      await pause(pauseMs, signal);
+      });
+      await pause(GAP_MS, signal);
     } while (!signal.aborted && this.isBehind(this.lastEntry));
     this.sending = undefined;
   }

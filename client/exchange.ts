@@ -139,7 +139,7 @@ function write(request: ClientRequest, chunk: Buffer): Promise<boolean> {
   });
 }
 
-export async function* chunksOf(reply: IncomingMessage): AsyncGenerator<Buffer> {
+export async function* chunksOf(reply: AsyncIterable<unknown>): AsyncGenerator<Buffer> {
   try {
     for await (const chunk of reply) yield chunk as Buffer;
   } catch (error) {

@@ -131,6 +131,22 @@ describe('publishing', () => {
     expect(gateway.received[0].body.includes(large)).toBe(true);
   });
 
+  test('sends a form of a known length, with any file name and credit', async () => {
+    writeFileSync(path, bytes);
+    const gateway = await mockGateway([uploaded]);
+    const given = { fileName: 'mål "1–0" 100%.jpg', credit: 'Åsa "Ö" 写真' };
+
+    await clientOf(gateway.url).filing.stage(path, { ...listing, ...given });
+
+    const [{ body, headers }] = gateway.received;
+    expect(headers['content-length']).toBe(String(body.length));
+    const sent = new Response(body, { headers: { 'content-type': headers['content-type']! } });
+    const form = await sent.formData();
+    const part = form.get('file') as File;
+    expect({ fileName: part.name, credit: form.get('credit') }).toEqual(given);
+    expect(Buffer.from(await part.arrayBuffer()).equals(bytes)).toBe(true);
+  });
+
   test('with a known hash, refuses a gateway that received other bytes', async () => {
     writeFileSync(path, 'something else');
     const { filing } = clientOf((await mockGateway([uploaded])).url);

@@ -47,3 +47,16 @@ export function failureIn(
 export function isNoAnswer(error: unknown): error is RefusalError {
   return error instanceof RefusalError && !answersEarlierAttempt(error.code);
 }
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof RefusalError && error.code === 'not_found';
+}
+
+export async function unlessNotFound<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}

@@ -10,6 +10,7 @@ import { Sha256 } from '../protocol/scalars';
 import { checked, type Connection } from './connection';
 import { hashFile } from '../support/file-chunks';
 import type { Listing, WriteOptions } from './options';
+import { unlessNotFound } from './problems';
 import { upload, uploadCover, uploadSize } from './upload';
 
 export interface Published {
@@ -40,14 +41,8 @@ export class Filing {
 
   /** The asset that published these bytes, whoever's it is. */
   async find(sha256: string): Promise<PublishedFile | undefined> {
-    try {
-      return await this.connection.get<PublishedFile>(
-        `/v1/files/${checked(Sha256, sha256, 'The hash')}`,
-      );
-    } catch (error) {
-      if (error instanceof RefusalError && error.code === 'not_found') return undefined;
-      throw error;
-    }
+    const path = `/v1/files/${checked(Sha256, sha256, 'The hash')}`;
+    return unlessNotFound(this.connection.get<PublishedFile>(path));
   }
 
   /** Sends the file, and changes nothing on the ledger. Given what `hash` said, it hashes no more. */

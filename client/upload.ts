@@ -8,10 +8,10 @@ import type { Connection } from './connection';
 import { Fault, readReply } from './exchange';
 import { hashFile, lendChunks } from '../support/file-chunks';
 
-/** A gateway says nothing while it decodes a large picture, or waits for its turn to. */
+/** A gateway is silent while it decodes a large picture, or waits for a free core. */
 const UPLOAD_PATIENCE = 4;
 
-/** The most that RFC 2046 allows. A gateway's search for it takes steps of this length. */
+/** The most that RFC 2046 allows. The longer it is, the faster a gateway searches for it. */
 const BOUNDARY_LENGTH = 70;
 
 /**
@@ -46,11 +46,9 @@ async function sendFile<Reply extends Pick<Upload, 'file'>>(
   knownSha256?: string,
 ): Promise<Reply> {
   const sizeBytes = await uploadSize(path);
-  const boundary = randomBytes(BOUNDARY_LENGTH / 2).toString('hex');
-  const head = Buffer.from(formHead(boundary, fileName, fields));
-  const tail = Buffer.from(`\r\n--${boundary}--\r\n`);
+  const { head, tail, contentType } = await formAround(fileName, fields);
   const headers = {
-    'content-type': `multipart/form-data; boundary=${boundary}`,
+    'content-type': contentType,
     'content-length': String(head.length + sizeBytes + tail.length),
   };
   let sentSha256: string | undefined;
@@ -103,12 +101,25 @@ export async function uploadSize(path: string): Promise<number> {
   return file.size;
 }
 
-function formHead(boundary: string, fileName: string, fields: UploadFields): string {
-  const part = (name: string): string =>
-    `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`;
-  const texts = Object.entries<string | undefined>(fields).map(([name, value]) =>
-    value === undefined ? '' : `${part(name)}\r\n\r\n${value}\r\n`,
-  );
-  const file = `${part('file')}; filename="${fileName.replaceAll('"', '\\"')}"`;
-  return `${texts.join('')}${file}\r\nContent-Type: application/octet-stream\r\n\r\n`;
+/**
+ * The form's bytes before and after the file's. The file itself is not given to `form-data`, whose
+ * stream would hold on to chunks that `lendChunks` is about to overwrite.
+ */
+async function formAround(
+  fileName: string,
+  fields: UploadFields,
+): Promise<{ head: Buffer; tail: Buffer; contentType: string }> {
+  // It loads a table of all media types, which most commands have no use for.
+  const { default: FormData } = await import('form-data');
+  const form = new FormData();
+  const boundary = randomBytes(BOUNDARY_LENGTH / 2).toString('hex');
+  form.setBoundary(boundary);
+  for (const [name, value] of Object.entries<string | undefined>(fields)) {
+    if (value !== undefined) form.append(name, value);
+  }
+  form.append('file', '', { filename: fileName, contentType: 'application/octet-stream' });
+  const empty = form.getBuffer();
+  const fileAt = empty.lastIndexOf(`\r\n--${boundary}`);
+  const contentType = `multipart/form-data; boundary=${boundary}`;
+  return { head: empty.subarray(0, fileAt), tail: empty.subarray(fileAt), contentType };
 }

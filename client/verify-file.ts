@@ -1,12 +1,11 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import type { Asset } from '../protocol/asset';
 import { canonicalJson } from '../protocol/hashing';
 import type { FileOrigin } from '../protocol/http/checking';
-import { RefusalError } from '../protocol/refusals';
 import { Sha256 } from '../protocol/scalars';
+import { hashFile } from '../support/file-chunks';
 import { checked, type Connection } from './connection';
 import { assetPath } from './download';
+import { unlessNotFound } from './problems';
 
 export interface LaterCorrection {
   version: number;
@@ -41,14 +40,10 @@ export async function verifyFile(
   file: string | { sha256: string },
 ): Promise<FileVerdict> {
   const sha256 =
-    typeof file === 'string' ? await hashOf(file) : checked(Sha256, file.sha256, 'The hash');
-  let origin: FileOrigin;
-  try {
-    origin = await connection.get(`/v1/files/${sha256}/origin`);
-  } catch (error) {
-    if (isNotFound(error)) return { published: false, sha256 };
-    throw error;
-  }
+    typeof file === 'string' ? await hashFile(file) : checked(Sha256, file.sha256, 'The hash');
+  const origin = await unlessNotFound(connection.get<FileOrigin>(`/v1/files/${sha256}/origin`));
+  if (!origin) return { published: false, sha256 };
+
   const { asset, version } = origin;
   const since: Asset[] = [];
   const path = assetPath(asset.id, '/versions');
@@ -67,10 +62,6 @@ export async function verifyFile(
   };
 }
 
-export function isNotFound(error: unknown): boolean {
-  return error instanceof RefusalError && error.code === 'not_found';
-}
-
 /** Of each version after the first. */
 function correctionsIn(versions: readonly Asset[]): LaterCorrection[] {
   return versions.flatMap((asset, index) => {
@@ -81,10 +72,4 @@ function correctionsIn(versions: readonly Asset[]): LaterCorrection[] {
     const { version, updatedAt: at, reason } = asset;
     return fields.length > 0 ? [{ version, at, reason, fields }] : [];
   });
-}
-
-async function hashOf(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
-  return hash.digest('hex');
 }

@@ -6,7 +6,7 @@ import type { ReceiptFault } from '../protocol/signed-order';
 import { Receipt } from '../protocol/trade';
 import { type Connection, jsonPost } from './connection';
 import { readReply } from './exchange';
-import { isNotFound } from './verify-file';
+import { isNotFound } from './problems';
 
 export interface GenuineReceipt {
   genuine: true;

@@ -1,7 +1,7 @@
 import { access, constants, open, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { makePrivateFolder } from '../support/durable-file';
-import { unlessMissing } from '../support/errors';
+import { errorCode, messageOf, unlessMissing } from '../support/errors';
 import {
   type Backend,
   checkFormat,
@@ -139,9 +139,8 @@ export class FolderBackend implements Backend {
     try {
       await access(`${this.root}/`, constants.R_OK | constants.X_OK);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT')
-        throw new NoStoreError(this.root, 'folder');
-      throw new StoreDownError(`Cannot reach ${this.root} (${(error as Error).message}).`);
+      if (errorCode(error) === 'ENOENT') throw new NoStoreError(this.root, 'folder');
+      throw new StoreDownError(`Cannot reach ${this.root} (${messageOf(error)}).`);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { SetupError } from '../protocol/setup-error';
+import { messageOf } from '../support/errors';
 import { createBackend, type StoreOptions, TIMING } from '.';
 import { type Backend, checkFormat, FORMAT_KEY, StoreDownError } from './backend';
 import { readKeyCheck, tryKey } from './key-check';
@@ -67,7 +68,7 @@ async function reaching<T>({ label }: Backend, read: () => Promise<T>): Promise<
     return await read();
   } catch (cause) {
     if (cause instanceof SetupError) throw cause;
-    const reason = (cause as Error).message;
+    const reason = messageOf(cause);
     throw new SetupError(`Cannot read the store in ${label}. ${reason} Check --store.`, { cause });
   }
 }

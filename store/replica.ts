@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { StoreHealth, StoreRole } from '../protocol/http/store';
 import { RefusalError } from '../protocol/refusals';
+import { messageOf } from '../support/errors';
 import { FailureLog } from '../support/failure-log';
 import { type Backend, type Source, StoreBusyError, StoreDownError, UNFILLED } from './backend';
 import { streamOf } from './chunk-stream';
@@ -152,7 +153,7 @@ export class Replica {
   }
 
   markDown(error: unknown): void {
-    const reason = (error as Error).message;
+    const reason = messageOf(error);
     if (this.state === 'closed' || (this.state === 'down' && reason === this.downReason)) return;
     this.state = 'down';
     this.downReason = reason;

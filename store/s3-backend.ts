@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -12,7 +12,9 @@ import {
   PutObjectCommand,
   S3Client,
 } from '@aws-sdk/client-s3';
+import { sha256Hex } from '../protocol/hashing';
 import { SetupError } from '../protocol/setup-error';
+import { timedChunks } from '../support/timed-chunks';
 import {
   type Backend,
   checkFormat,
@@ -28,7 +30,7 @@ import { streamOf } from './chunk-stream';
 import { AWS_HOST, type S3Location } from './location';
 import { TEMP } from './names';
 import { codeOf, failureOf, regionIn, withRetries, writeFailure } from './s3-errors';
-import { timedChunks, Transport } from './s3-transport';
+import { silenceError, Transport } from './s3-transport';
 
 // The SDK warns that its later versions need a later Node.js, and package.json admits none of them.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -89,7 +91,7 @@ export class S3Backend implements Backend {
   }
 
   write(key: string, value: Uint8Array): Promise<void> {
-    const sha256 = createHash('sha256').update(value).digest('hex');
+    const sha256 = sha256Hex(value);
     return this.change(() => this.put(key, value, value.length, sha256));
   }
 
@@ -200,7 +202,7 @@ export class S3Backend implements Backend {
 
   private async *chunksOf(key: string, response: Readable): AsyncGenerator<Buffer> {
     try {
-      yield* timedChunks(response, this.silenceMs);
+      yield* timedChunks(response, this.silenceMs, silenceError);
     } catch (error) {
       throw await this.classify(key, error);
     }

@@ -9,7 +9,7 @@ const SYNCED_BYTES_PER_MS = 20 * KIB;
 /** Shorter than servers keep an idle connection, so that one is seldom reused as it closes. */
 const KEEP_ALIVE = { keepAlive: true, timeout: 4000 };
 
-function silenceError(): Error {
+export function silenceError(): Error {
   return Object.assign(new Error('The server went silent'), { code: 'ETIMEDOUT' });
 }
 
@@ -88,20 +88,5 @@ export class Transport {
   close(): void {
     this.isClosed = true;
     for (const agent of Object.values(this.agents)) agent.destroy();
-  }
-}
-
-/** Times only the waits for the server, so a reader may be as slow as it likes. */
-export async function* timedChunks(response: Readable, silenceMs: number): AsyncGenerator<Buffer> {
-  const watch = (): NodeJS.Timeout => setTimeout(() => response.destroy(silenceError()), silenceMs);
-  let timer = watch();
-  try {
-    for await (const chunk of response) {
-      clearTimeout(timer);
-      yield chunk as Buffer;
-      timer = watch();
-    }
-  } finally {
-    clearTimeout(timer);
   }
 }

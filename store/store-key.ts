@@ -3,6 +3,7 @@ import { open, readFile, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { SetupError } from '../protocol/setup-error';
 import { syncFolder } from '../support/durable-file';
+import { messageOf } from '../support/errors';
 
 const KEY_BYTES = 32;
 const PREFIX = 'hyperpubsub-store-key-1:';
@@ -34,7 +35,7 @@ export async function createKeyFile(path: string): Promise<void> {
     await file.sync();
   } catch (error) {
     await rm(path, { force: true });
-    throw new SetupError(`Cannot write ${path} (${(error as Error).message}).`);
+    throw new SetupError(`Cannot write ${path} (${messageOf(error)}).`);
   } finally {
     await file.close();
   }
@@ -43,7 +44,7 @@ export async function createKeyFile(path: string): Promise<void> {
 
 export async function readKeyFile(file: string): Promise<StoreKey> {
   const text = await readFile(file, 'utf8').catch((error: unknown) => {
-    throw new SetupError(`Cannot read the store key ${file} (${(error as Error).message}).`);
+    throw new SetupError(`Cannot read the store key ${file} (${messageOf(error)}).`);
   });
   const hex = KEY_TEXT.exec(text.trim())?.[1];
   if (hex === undefined) {

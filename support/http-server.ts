@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { ConfidentialError } from '../confidential/errors';
 import { REFUSAL_STATUS, RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
-import { errorCode } from './errors';
+import { errorCode, unlessMissing } from './errors';
 
 const SILENCE_MS = 90_000;
 
@@ -100,9 +100,8 @@ export function nothingHere(): RefusalError {
 }
 
 export async function sendFile(res: ServerResponse, path: string): Promise<undefined> {
-  const { size } = await stat(path).catch((error: unknown) => {
-    throw errorCode(error) === 'ENOENT' ? nothingHere() : error;
-  });
+  const size = (await unlessMissing(stat(path)))?.size;
+  if (size === undefined) throw nothingHere();
   res.writeHead(200, { 'Content-Type': 'application/octet-stream', 'Content-Length': size });
   await pipeline(createReadStream(path), res);
   return undefined;

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import type Database from 'libsql';
+import Database from 'libsql';
 import { errorCode } from './errors';
 
 /**
@@ -11,6 +11,40 @@ export function createPrivateFile(path: string): void {
     writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
+  }
+}
+
+/** The version of a database's tables, which is 0 while it is empty. */
+export function formatOf(database: Database.Database): number {
+  return (database.prepare('PRAGMA user_version').raw().get([]) as [number])[0];
+}
+
+interface Layout {
+  /** Creates the tables, and sets `user_version`. */
+  schema: string;
+  /** Throws if this version cannot use the database. Nothing has been written by then. */
+  checkFormat: (database: Database.Database) => unknown;
+  pragmas?: string;
+}
+
+/** Opens or creates a private database, in which a commit is on the disk before it returns. */
+export function openDurable(
+  path: string,
+  { schema, checkFormat, pragmas = '' }: Layout,
+): Database.Database {
+  createPrivateFile(path);
+  const database = new Database(path);
+  try {
+    checkFormat(database);
+    // FULL syncs the log at every commit; on macOS only `fullfsync` makes that reach the disk.
+    database.exec(
+      `${pragmas} PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`,
+    );
+    if (formatOf(database) === 0) atomically(database, () => database.exec(schema));
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
   }
 }
 

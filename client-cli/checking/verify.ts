@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import type { Client, ReceiptVerdict } from '../../client';
-import { isNotFound } from '../../client/verify-file';
+import { isNotFound } from '../../client/problems';
 import { MIB } from '../../protocol/limits';
 import { ShortId } from '../../protocol/scalars';
 import { CommandError, EXIT } from '../shared/exit';

@@ -13,7 +13,7 @@ import { RefusalError } from '../../protocol/refusals';
 import { Count, Instant, Sha256, Version } from '../../protocol/scalars';
 import { fingerprintOf, SealingKeys } from '../../protocol/sealed';
 import { SetupError } from '../../protocol/setup-error';
-import { errorCode } from '../../support/errors';
+import { unlessMissing } from '../../support/errors';
 import type { Transport } from '../confidential/remote';
 import { createFile, readRecord, removeRecord, replaceRecord } from '../records';
 import type { Authority } from './authority';
@@ -129,9 +129,7 @@ export class Epochs {
   }
 
   private async readPlan(): Promise<Plan | undefined> {
-    const bytes = await readFile(this.planPath).catch((error: unknown) => {
-      if (errorCode(error) !== 'ENOENT') throw error;
-    });
+    const bytes = await unlessMissing(readFile(this.planPath));
     if (!bytes) return undefined;
     const fields = new Fields(bytes, this.planPath).magic(PLAN_FORMAT);
     const summary = readJson(Summary, fields.framed(), this.planPath);

@@ -12,6 +12,7 @@ import { type Following, reconnecting, WAIT_SECONDS } from '../confidential/reco
 import type { Transport } from '../confidential/remote';
 import { writeExactly } from '../confidential/write-chunks';
 import type { HttpRequest } from '../exchange';
+import { isNotFound } from '../problems';
 import { createRecord, readRecord, replaceRecord } from '../records';
 import { BrokerLink } from './broker-link';
 import { type Delivery, openDelivery, refusedDelivery } from './delivery';
@@ -216,7 +217,7 @@ export class Mailbox {
     const keep = (chunks: AsyncIterable<Buffer>): Promise<void> =>
       writeExactly(path, body, chunks, `The file of entry ${position}`);
     await this.evaluator.download(request, keep, { signal }).catch((cause: unknown) => {
-      if (!(cause instanceof RefusalError) || cause.code !== 'not_found') throw cause;
+      if (!isNotFound(cause)) throw cause;
       throw new ConfidentialError('missing', `The evaluator lacks the file of entry ${position}.`);
     });
   }

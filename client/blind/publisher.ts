@@ -14,6 +14,7 @@ import { tagsOf } from '../../confidential/blind/tags';
 import { ConfidentialError } from '../../confidential/errors';
 import { RefusalError } from '../../protocol/refusals';
 import { ShortId, Version } from '../../protocol/scalars';
+import { fewAttempts, retry } from '../../support/retry';
 import { Bodies, changedWhileRead } from '../confidential/bodies';
 import { type ConfidentialListing, describeFile } from '../confidential/describe-file';
 import type { Transport } from '../confidential/remote';
@@ -53,7 +54,7 @@ export class BlindPublisher {
     listing: ConfidentialListing,
     { again = false }: { again?: boolean | undefined } = {},
   ): Promise<BlindPublication> {
-    let letter = await this.fetchLetter();
+    const letter = await this.fetchLetter();
     const { asset: described, warnings } = await describeFile(path, listing, letter.name);
     const sha256 = await hashFile(path);
     const attemptPath = join(this.party.folder, 'published', `${sha256}.json`);
@@ -64,18 +65,18 @@ export class BlindPublisher {
     if (earlier.isAccepted) await replaceRecord(attemptPath, fresh);
     const { id } = earlier.isAccepted ? fresh : earlier;
 
-    for (let tries = 1; ; tries++) {
-      try {
-        const created = await this.send(letter, { ...described, id }, { path, sha256 });
-        await replaceRecord(attemptPath, { id, isAccepted: true });
-        return { created, id, warnings };
-      } catch (error) {
-        if (error instanceof UnreachableError) throw new OutcomeUnknownError(error.message, id);
-        const isStale = error instanceof RefusalError && error.code === 'version_changed';
-        if (!isStale || tries === MAX_EPOCHS_TRIED) throw error;
-        letter = await this.fetchLetter();
-      }
-    }
+    let attempts = 0;
+    const attempt = async (): Promise<boolean> => {
+      const current = attempts++ === 0 ? letter : await this.fetchLetter();
+      return this.send(current, { ...described, id }, { path, sha256 }).catch((error: unknown) => {
+        throw error instanceof UnreachableError
+          ? new OutcomeUnknownError(error.message, id)
+          : error;
+      });
+    };
+    const created = await retry(attempt, fewAttempts(MAX_EPOCHS_TRIED, 0, hasEpochEnded));
+    await replaceRecord(attemptPath, { id, isAccepted: true });
+    return { created, id, warnings };
   }
 
   /** An older epoch's secrets are known to whoever has been revoked since, so it never goes back. */
@@ -110,4 +111,8 @@ export class BlindPublisher {
       return (await this.matcher.post(PATHS.publications, posted, PublishReply)).created;
     });
   }
+}
+
+function hasEpochEnded(error: unknown): boolean {
+  return error instanceof RefusalError && error.code === 'version_changed';
 }

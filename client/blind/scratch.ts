@@ -1,6 +1,7 @@
 /** Where a publisher's or a mailbox's ciphertext lies on its way out or in. */
-import { mkdir, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { makePrivateFolder } from '../../support/durable-file';
 
 /** Another command may be at work on anything younger. */
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -11,7 +12,7 @@ export async function withScratch<T>(
   work: (folder: string) => Promise<T>,
 ): Promise<T> {
   const parent = join(home, 'scratch');
-  await mkdir(parent, { recursive: true, mode: 0o700 });
+  await makePrivateFolder(parent);
   for (const name of await readdir(parent)) {
     const left = await stat(join(parent, name)).catch(() => undefined);
     if (left && Date.now() - left.mtimeMs > ABANDONED_AFTER_MS) await remove(join(parent, name));

@@ -1,12 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ConfidentialAsset } from '../../confidential/asset';
 import { encryptBody } from '../../confidential/body';
 import { RefusalError } from '../../protocol/refusals';
 import type { BlobRef } from '../../protocol/sealed';
-import { syncFolder, writeWholeFile } from '../../support/durable-file';
+import { makePrivateFolder, syncFolder, writeWholeFile } from '../../support/durable-file';
 import { writeChunks, writeExactly } from './write-chunks';
 
 type Chunks = AsyncIterable<Uint8Array>;
@@ -50,7 +50,7 @@ export class Bodies {
 
   /** Keeps it only if it is exactly what `expected` names. */
   async receive(expected: BlobRef, chunks: Chunks, what: string): Promise<void> {
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    await makePrivateFolder(this.folder);
     await writeExactly(this.pathOf(expected), expected, chunks, what);
   }
 
@@ -59,7 +59,7 @@ export class Bodies {
   }
 
   private async store(chunks: Chunks): Promise<BlobRef> {
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    await makePrivateFolder(this.folder);
     const unnamed = join(this.folder, `.${randomUUID()}`);
     const body = { sha256: '', bytes: 0 };
     await writeWholeFile(

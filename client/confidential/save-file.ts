@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ConfidentialAsset } from '../../confidential/asset';
 import { withDecryptedBody } from '../../confidential/body';
 import { hashFile, lendChunks } from '../../support/file-chunks';
 import { safeFileName } from '../safe-file-name';
-import { syncFolder, writeWholeFile } from '../../support/durable-file';
+import { makePrivateFolder, syncFolder, writeWholeFile } from '../../support/durable-file';
 import { writeChunks } from './write-chunks';
 
 const SIDECAR = '.json';
@@ -34,7 +34,7 @@ export async function saveDecrypted(
   saving: Saving,
 ): Promise<SavedFile> {
   const { folder, prefix, what } = saving;
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await makePrivateFolder(folder);
   for (let copy = 1; ; copy++) {
     const saved = await withDecryptedBody(fileKey, lendChunks(bodyPath), what, (asset, file) => {
       saving.vet(asset);

@@ -12,7 +12,8 @@ import {
   TypedFeedName,
 } from '../../protocol/sealed';
 import { checked, type Connection } from '../connection';
-import { type Keyring, unlessNotFound } from './keyring';
+import { unlessNotFound } from '../problems';
+import { type Keyring } from './keyring';
 import { feedPath } from './market-source';
 import { LocalCache } from './local-cache';
 

@@ -14,6 +14,7 @@ import { type Following, reconnecting } from '../confidential/reconnect';
 import { Remote, type Transport } from '../confidential/remote';
 import { checked, type Connection } from '../connection';
 import type { CredentialTerms } from './credential';
+import { peerSource } from './peer-source';
 import { PublisherSession } from './publisher-session';
 import { earlierFeeds, findCache, cacheFromMarket, parseTitle, type Title } from './find-feed';
 import { Journal } from './journal';
@@ -24,7 +25,6 @@ import { Membership } from './membership';
 import { mirror } from './mirror';
 import { OwnFeed } from './own-feed';
 import { type Packed, packSource, writePack } from './pack';
-import { peerSource, serveCaches } from './peer';
 import { LocalCache } from './local-cache';
 import type { Source } from './source';
 import { announceFeed } from './sync';
@@ -147,6 +147,7 @@ export class Sealed {
   async serve(feeds: readonly string[], address: Address = {}): Promise<LocalServer> {
     const titles = feeds.map((feed) => parseTitle(feed, this.keyring.account));
     const caches = await Promise.all(titles.map((title) => this.cached(title)));
+    const { serveCaches } = await import('./serve.js');
     return serveCaches(caches, address, (error) => this.warn(String(error)));
   }
 

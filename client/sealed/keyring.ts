@@ -3,15 +3,15 @@ import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { ConfidentialError } from '../../confidential/errors';
 import type { Identity } from '../../confidential/identity';
-import { RefusalError } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { type AnnouncedKeys, fingerprintOf, type SealingKeys } from '../../protocol/sealed';
 import { SetupError } from '../../protocol/setup-error';
 import { syncFolder } from '../../support/durable-file';
-import { errorCode } from '../../support/errors';
+import { unlessMissing } from '../../support/errors';
 import { spacedFingerprint, TypedFingerprint } from '../confidential/fingerprint';
 import { ensureIdentity, readIdentity } from '../confidential/identity-file';
 import { checked, type Connection } from '../connection';
+import { unlessNotFound } from '../problems';
 import { createRecord, namesIn, readRecord, replaceRecord } from '../records';
 
 const Pin = z.object({ fingerprint: ShortId });
@@ -48,15 +48,6 @@ class Pins {
 
   private pathOf(name: string): string {
     return join(this.folder, name + EXTENSION);
-  }
-}
-
-export async function unlessNotFound<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (error instanceof RefusalError && error.code === 'not_found') return undefined;
-    throw error;
   }
 }
 
@@ -134,13 +125,7 @@ export class Keyring {
 
   async moveAside(): Promise<string | undefined> {
     const setAside = `${resolve(this.folder)}~${new Date().toISOString().replaceAll(':', '')}`;
-    try {
-      await rename(this.folder, setAside);
-      return setAside;
-    } catch (error) {
-      if (errorCode(error) === 'ENOENT') return undefined;
-      throw error;
-    }
+    return unlessMissing(rename(this.folder, setAside).then(() => setAside));
   }
 
   listed(account: string): Promise<AnnouncedKeys | undefined> {

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ConfidentialError } from '../../confidential/errors';
 import { titleOf } from '../../confidential/sealed/charter';
 import { type Header, verifyHeader } from '../../confidential/sealed/header';
 import { Charter, feedId } from '../../protocol/sealed';
-import { errorCode } from '../../support/errors';
+import { makePrivateFolder } from '../../support/durable-file';
+import { unlessMissing } from '../../support/errors';
 import { Bodies } from '../confidential/bodies';
 import { createFile, createRecord, namesIn, readRecord } from '../records';
 
@@ -61,12 +62,8 @@ export class LocalCache {
 
   async header(sequence: number): Promise<Header | undefined> {
     const path = this.headerPath(sequence);
-    try {
-      return verifyHeader(await readFile(path), this.charter, path);
-    } catch (error) {
-      if (errorCode(error) === 'ENOENT') return undefined;
-      throw error;
-    }
+    const bytes = await unlessMissing(readFile(path));
+    return bytes && verifyHeader(bytes, this.charter, path);
   }
 
   /** For one that can be fetched again: a copy that has rotted counts as none. */
@@ -95,7 +92,7 @@ export class LocalCache {
 
   /** For an entry that turned out not to be the feed's. */
   async discard({ sequence, ref }: Header): Promise<void> {
-    await mkdir(this.path('discarded'), { recursive: true, mode: 0o700 });
+    await makePrivateFolder(this.path('discarded'));
     await rename(this.headerPath(sequence), this.path('discarded', `${sequence}-${ref.sha256}`));
   }
 }

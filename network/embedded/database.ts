@@ -1,7 +1,7 @@
-import Database from 'libsql';
+import type Database from 'libsql';
 import { MIB } from '../../protocol/limits';
 import { SetupError } from '../../protocol/setup-error';
-import { atomically } from '../../support/sqlite';
+import { formatOf, openDurable } from '../../support/sqlite';
 
 /** Raise it with any change to the tables, or to how `block.ts` encodes and hashes. */
 export const FORMAT_VERSION = 1;
@@ -40,13 +40,9 @@ const SCHEMA = `
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
 
-// FULL syncs the log at every commit; on macOS only `fullfsync` makes that reach the disk. A long
-// log lets one checkpoint cover many rewrites of an index page, and still bounds recovery.
+// A long log lets one checkpoint cover many rewrites of an index page, and still bounds recovery.
 const SETTINGS = `
   PRAGMA page_size = 8192;
-  PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = FULL;
-  PRAGMA fullfsync = ON;
   PRAGMA cache_size = -16384;
   PRAGMA wal_autocheckpoint = 4096;
   PRAGMA journal_size_limit = ${64 * MIB};
@@ -54,7 +50,7 @@ const SETTINGS = `
 
 /** 0 for a database that is still empty. @throws SetupError if a newer version wrote it. */
 export function readFormat(database: Database.Database, path: string): number {
-  const [version] = database.prepare('PRAGMA user_version').raw().get([]) as [number];
+  const version = formatOf(database);
   if (version > FORMAT_VERSION) {
     throw new SetupError(
       `The ledger ${path} was written by a newer version of HyperPubSub (format ${version}; ` +
@@ -65,14 +61,9 @@ export function readFormat(database: Database.Database, path: string): number {
 }
 
 export function openDatabase(path: string): Database.Database {
-  const database = new Database(path);
-  try {
-    const version = readFormat(database, path);
-    database.exec(SETTINGS);
-    if (version === 0) atomically(database, () => database.exec(SCHEMA));
-    return database;
-  } catch (error) {
-    database.close();
-    throw error;
-  }
+  return openDurable(path, {
+    schema: SCHEMA,
+    pragmas: SETTINGS,
+    checkFormat: (database) => readFormat(database, path),
+  });
 }

@@ -1,4 +1,5 @@
 import { type Context, Contract } from '../../chaincode/runtime/contract-api';
+import { messageOf } from '../../support/errors';
 import { type Stub, unsupported } from './stub';
 
 /** A chaincode's answer: its result, or the message of what it threw. */
@@ -50,7 +51,7 @@ export function dispatcher(contract: Contract): Dispatch {
       });
       return { ok: true, result: toBytes(await call(ctx)) };
     } catch (error) {
-      return { ok: false, message: error instanceof Error ? error.message : String(error) };
+      return { ok: false, message: messageOf(error) };
     }
   };
 }

@@ -1,6 +1,7 @@
 import type { Contract } from '../../chaincode/runtime/contract-api';
 import type { BulkCalls, Host } from '../../chaincode/runtime/host';
 import { byChannel, type Channel, CHANNELS, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
+import { messageOf } from '../../support/errors';
 import { LedgerError } from '../ledger';
 import type { Endorsed, Proposal } from './block';
 import type { CommitLock } from './commit-lock';
@@ -80,7 +81,7 @@ export class Endorser {
         reads,
       };
     } catch (cause) {
-      throw new LedgerError('rejected', (cause as Error).message, { cause });
+      throw new LedgerError('rejected', messageOf(cause), { cause });
     }
   }
 

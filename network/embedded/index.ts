@@ -1,12 +1,14 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { CONTRACTS } from '../../chaincode';
 import type { Channel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
-import { errorCode } from '../../support/errors';
+import { makePrivateFolder } from '../../support/durable-file';
+import { errorCode, messageOf } from '../../support/errors';
+import { lockFolder } from '../../support/folder-lock';
 import type { Ledger } from '../ledger';
 import type { Block } from './block';
 import type { Contracts } from './endorser';
-import { claimFolder, type Folder } from './folder';
+import { ledgerFileIn } from './ledger-file';
 import { Peer } from './peer';
 import { PEER_LIMITS } from './peer-limits';
 import { Store } from './store';
@@ -32,19 +34,15 @@ export interface EmbeddedLedger extends Ledger {
   block(channel: Channel, number: number): Promise<Block | undefined>;
 }
 
-export function openEmbeddedLedger(options: EmbeddedLedgerOptions): Promise<EmbeddedLedger> {
-  return new Promise((resolveLedger) => resolveLedger(open(options)));
-}
-
-function open(options: EmbeddedLedgerOptions): EmbeddedLedger {
+export async function openEmbeddedLedger(options: EmbeddedLedgerOptions): Promise<EmbeddedLedger> {
   const {
     contracts = CONTRACTS,
     bulk = true,
     executeTimeoutMs = PEER_LIMITS.executeTimeoutMs,
   } = options;
-  const { folder, store } = openStorage(resolve(options.dir));
+  const { unlock, store } = await openStorage(resolve(options.dir));
   try {
-    const peer = new Peer(folder, store, { contracts, bulk, executeTimeoutMs });
+    const peer = new Peer(unlock, store, { contracts, bulk, executeTimeoutMs });
     return {
       ...peer.connect('client'),
       asOperator: () => peer.connect('admin'),
@@ -52,23 +50,25 @@ function open(options: EmbeddedLedgerOptions): EmbeddedLedger {
     };
   } catch (error) {
     store.close();
-    folder.release();
+    unlock();
     throw error;
   }
 }
 
-function openStorage(dir: string): { folder: Folder; store: Store } {
-  let folder: Folder | undefined;
+/** Creates the ledger's folder if need be, and locks it for this process. */
+async function openStorage(dir: string): Promise<{ unlock: () => void; store: Store }> {
+  let unlock: (() => void) | undefined;
   try {
-    folder = claimFolder(dir);
-    return { folder, store: new Store(folder.databasePath) };
+    await makePrivateFolder(dir);
+    unlock = lockFolder(join(dir, 'ledger.lock'));
+    return { unlock, store: new Store(ledgerFileIn(dir)) };
   } catch (cause) {
-    folder?.release();
+    unlock?.();
     if (cause instanceof SetupError) throw cause;
     // SQLite calls a disk that has no room for its side files an I/O error.
     const isDisk = /^SQLITE_IOERR/.test(String(errorCode(cause)));
     const hint = isDisk ? '. Check that its disk is neither full nor read-only.' : '';
-    throw new SetupError(`Cannot open the ledger in ${dir}: ${(cause as Error).message}${hint}`, {
+    throw new SetupError(`Cannot open the ledger in ${dir}: ${messageOf(cause)}${hint}`, {
       cause,
     });
   }

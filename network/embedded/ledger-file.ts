@@ -4,6 +4,7 @@ import Database from 'libsql';
 import type { Range, Ref } from '../../chaincode/runtime/table';
 import type { Channel } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
+import { messageOf } from '../../support/errors';
 import { createPrivateFile } from '../../support/sqlite';
 import { readFormat } from './database';
 
@@ -26,7 +27,7 @@ export class LedgerFile {
     } catch (cause) {
       this.database.close();
       if (cause instanceof SetupError) throw cause;
-      throw new SetupError(`Cannot read ${path}: ${(cause as Error).message}`, { cause });
+      throw new SetupError(`Cannot read ${path}: ${messageOf(cause)}`, { cause });
     }
   }
 
@@ -74,7 +75,7 @@ export class LedgerFile {
     try {
       this.database.prepare('VACUUM INTO ?').run([path]);
     } catch (cause) {
-      throw new SetupError(`Cannot copy the ledger to ${path}: ${(cause as Error).message}`, {
+      throw new SetupError(`Cannot copy the ledger to ${path}: ${messageOf(cause)}`, {
         cause,
       });
     }

@@ -1,5 +1,5 @@
 import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
-import { errorCode } from '../../support/errors';
+import { errorCode, messageOf } from '../../support/errors';
 import { type Commit, LedgerError } from '../ledger';
 import { type BlockTransaction, type Validity } from './block';
 import type { CommitLock } from './commit-lock';
@@ -83,7 +83,7 @@ function answer(submissions: Submission[], transactions: BlockTransaction[], blo
 /** A block that could not be written is gone. One whose sync failed may be found after a restart. */
 function commitFailure(cause: unknown): LedgerError {
   const unwritten = /^SQLITE_(FULL|IOERR_WRITE|BUSY|READONLY\w*)$/.test(String(errorCode(cause)));
-  const message = `The ledger could not store a block: ${(cause as Error).message}`;
+  const message = `The ledger could not store a block: ${messageOf(cause)}`;
   return new LedgerError(unwritten ? 'unavailable' : 'unknown', message, { cause });
 }
 

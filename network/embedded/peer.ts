@@ -6,7 +6,6 @@ import type { Block, Proposal } from './block';
 import { CommitLock } from './commit-lock';
 import { Endorser, type EndorserOptions } from './endorser';
 import { EventStreams } from './event-streams';
-import type { Folder } from './folder';
 import type { Creator } from './identities';
 import { Orderer } from './orderer';
 import type { Store } from './store';
@@ -21,7 +20,7 @@ export class Peer {
   private closing: Promise<void> | undefined;
 
   constructor(
-    private readonly folder: Folder,
+    private readonly unlockFolder: () => void,
     private readonly store: Store,
     options: EndorserOptions,
   ) {
@@ -81,6 +80,6 @@ export class Peer {
     await Promise.allSettled(this.inFlight);
     this.streams.close();
     this.store.close();
-    this.folder.release();
+    this.unlockFolder();
   }
 }

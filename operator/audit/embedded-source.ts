@@ -4,9 +4,15 @@ import Database from 'libsql';
 import { byteOrder } from '../../chaincode/runtime/state';
 import { byChannel, type Channel, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
-import { decodeTransaction, hashBlock, NO_HASH, type TransactionRow } from '../../network/embedded/block';
+import {
+  decodeTransaction,
+  hashBlock,
+  NO_HASH,
+  type TransactionRow,
+} from '../../network/embedded/block';
 import { readFormat } from '../../network/embedded/database';
 import { CERTIFICATES, EMBEDDED_MSP_ID } from '../../network/embedded/identities';
+import { messageOf } from '../../support/errors';
 import { fail } from './finding';
 import type { Replayed } from './replayed';
 import type { Head } from './report';
@@ -130,7 +136,7 @@ export class EmbeddedSource implements Source {
       return read();
     } catch (cause) {
       if (cause instanceof SetupError) throw cause;
-      throw new SetupError(`Cannot read ${this.path}: ${(cause as Error).message}`, { cause });
+      throw new SetupError(`Cannot read ${this.path}: ${messageOf(cause)}`, { cause });
     }
   }
 }

@@ -1,5 +1,6 @@
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import type { Channel } from '../../protocol/channels';
+import { messageOf } from '../../support/errors';
 import { extendChain } from './chain';
 import { difference, fail, failIfDifferent, locate, valueOf, FindingError } from './finding';
 import type { Bookkeeping } from './replay-batch';
@@ -72,7 +73,7 @@ function opened(block: RecordedBlock): ReturnType<RecordedBlock['open']> {
     return block.open();
   } catch (error) {
     if (error instanceof FindingError) throw locate(error, place);
-    return fail('chain', `The block cannot be decoded: ${(error as Error).message}`, place);
+    return fail('chain', `The block cannot be decoded: ${messageOf(error)}`, place);
   }
 }
 

@@ -5,6 +5,7 @@ import { State } from '../../chaincode/runtime/state';
 import type { Ref } from '../../chaincode/runtime/table';
 import type { Fact } from '../../protocol/batch';
 import { type Channel, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
+import { messageOf } from '../../support/errors';
 import { valueOf } from './finding';
 import { isRuleError, replayContext, type ReplayInput } from './replay-context';
 import type { Writes } from './source';
@@ -85,7 +86,7 @@ export async function tryItem(
     await state.flush();
   } catch (error) {
     if (!isRuleError(error)) throw error;
-    answer = `an error: ${(error as Error).message}`;
+    answer = `an error: ${messageOf(error)}`;
   }
   return { answer, writes, facts, serial, writtenBytes: state.writtenBytes };
 }

@@ -13,6 +13,7 @@ import {
 import { trades } from '../../chaincode/trades/definition';
 import type { Channel } from '../../protocol/channels';
 import { assertReadable } from '../../network/market/records';
+import { messageOf } from '../../support/errors';
 import { checkWrites } from './check-writes';
 import { checkEarlierTransaction } from './earlier-format';
 import { difference, fail, failIfDifferent, valueOf } from './finding';
@@ -135,7 +136,7 @@ async function replayOperation(
     }
   } catch (error) {
     if (!isRuleError(error)) throw error;
-    fail('replay', `The rules refuse this ${name}: ${(error as Error).message}`);
+    fail('replay', `The rules refuse this ${name}: ${messageOf(error)}`);
   }
   compareEvent(valueOf(event), input.transaction);
   return writes;

@@ -3,6 +3,7 @@ import { firstPart, keysOf, type Ref, type Table } from '../../chaincode/runtime
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { type Channel, READS_FROM } from '../../protocol/channels';
 import { canonicalJson } from '../../protocol/hashing';
+import { messageOf } from '../../support/errors';
 import { fail, locate, valueOf } from './finding';
 import type { Check, Place } from './report';
 import type { ScratchDatabase } from './scratch-database';
@@ -144,6 +145,6 @@ async function asFindings<T>(check: Check, work: () => Promise<T> | T): Promise<
     return await work();
   } catch (error) {
     if (![TypeError, RangeError, SyntaxError].some((kind) => error instanceof kind)) throw error;
-    return fail(check, `A value is malformed: ${(error as Error).message}`);
+    return fail(check, `A value is malformed: ${messageOf(error)}`);
   }
 }

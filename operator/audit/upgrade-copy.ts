@@ -3,6 +3,7 @@ import { State } from '../../chaincode/runtime/state';
 import { isCurrent, pipelineTables, STATE_FORMAT } from '../../chaincode/runtime/tables';
 import { UPGRADE_PAGE_ROWS, upgradeStep } from '../../chaincode/runtime/upgrade';
 import type { Channel } from '../../protocol/channels';
+import { messageOf } from '../../support/errors';
 import { fail } from './finding';
 import { isRuleError, stateCalls } from './replay-context';
 import { DEFINITIONS } from './replay-transaction';
@@ -38,7 +39,7 @@ export async function upgradeCopy(
       });
     } catch (error) {
       if (!isRuleError(error)) throw error;
-      fail('state', `The state cannot be upgraded: ${(error as Error).message}`, { channel });
+      fail('state', `The state cannot be upgraded: ${messageOf(error)}`, { channel });
     }
     await state.flush();
     for (const [key, json] of writes) replayed.write(channel, key, json, writer);

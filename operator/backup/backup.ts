@@ -1,7 +1,8 @@
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import { feedHead } from '../../chaincode/photos/tables';
 import { LedgerFile } from '../../network/embedded/ledger-file';
+import { makePrivateFolder } from '../../support/durable-file';
 import { unlessMissing } from '../../support/errors';
 import { hashFile } from '../../support/file-chunks';
 import { lockFolder } from '../../support/folder-lock';
@@ -127,7 +128,7 @@ async function claim(dir: string, live: LedgerFile, network: string): Promise<()
     if (((await unlessMissing(readdir(dir))) ?? []).length > 0) {
       throw new SetupError(`${dir} is neither empty nor a backup. Choose another folder.`);
     }
-    await mkdir(dir, { recursive: true, mode: 0o700 });
+    await makePrivateFolder(dir);
     await writeManifest(dir, { network, snapshot: null });
   }
   return lockFolder(join(dir, 'backup.lock'));

@@ -1,7 +1,7 @@
-import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { open, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ADMIN_TOKEN_FILE } from '../../gateway/data-folder';
-import { syncFolder, writePrivateFile } from '../../support/durable-file';
+import { makePrivateFolder, syncFolder, writePrivateFile } from '../../support/durable-file';
 import { unlessMissing } from '../../support/errors';
 
 /** A private folder for work in progress. What a killed run left there is thrown away. */
@@ -12,7 +12,7 @@ export async function withScratch<T>(
 ): Promise<T> {
   const dir = join(parent, `.hyperpubsub-${purpose}`);
   await rm(dir, { recursive: true, force: true });
-  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await makePrivateFolder(dir);
   try {
     return await work(dir);
   } finally {

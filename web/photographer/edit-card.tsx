@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff';
 import type { VNode } from 'preact';
 import type { Asset } from '../../protocol/asset';
 import type { EditRight } from '../../protocol/change';
@@ -9,7 +10,6 @@ import { AssetLink } from '../ui/asset-link';
 import { time } from '../ui/format';
 import { Loaded, Problem, toast } from '../ui/states';
 import { Badge, type Tone } from '../ui/view';
-import { MarkedWords } from './marked-words';
 import { ProposeCaption } from './propose-caption';
 
 const BADGES: Record<EditRight['status'], [Tone, string]> = {
@@ -130,6 +130,29 @@ function Answers({ edit: { id, status, proposal }, onChange }: EditProps): VNode
         {status === 'asked' && button('Decline', '', 'answer', { grant: false }, 'Declined.')}
       </div>
       <Problem error={error} />
+    </>
+  );
+}
+
+/** Texts that differ in more words than this are slow to compare, so every word is marked. */
+const MOST_CHANGED_WORDS = 1000;
+
+/** A text, with the words marked that another lacks. One changed letter is easily missed. */
+function MarkedWords({ text, against }: { text: string; against: string }): VNode {
+  const changes = diffArrays(text.split(/\s+/), against.split(/\s+/), {
+    maxEditLength: MOST_CHANGED_WORDS,
+  });
+  const isMarked = changes?.flatMap(({ value, added, removed }) =>
+    added ? [] : value.map(() => removed),
+  );
+  // Words are at the even places, and the space between them at the odd ones.
+  return (
+    <>
+      {text
+        .split(/(\s+)/)
+        .map((part, n) =>
+          n % 2 === 0 && (isMarked?.[n / 2] ?? true) ? <mark key={n}>{part}</mark> : part,
+        )}
     </>
   );
 }

@@ -1,4 +1,5 @@
 import { batch, type Signal, signal } from '@preact/signals';
+import pLimit from 'p-limit';
 import type { Asset, AssetKind } from '../../protocol/asset';
 import type { Upload } from '../../protocol/http/replies';
 import { orAsFile } from '../../protocol/refusals';
@@ -7,7 +8,6 @@ import { messageOf, Refusal } from '../api/refusal';
 import { write } from '../api/write';
 import { sendFile } from './send-file';
 import { haveSameTopics, repricedLicences, type Terms } from './terms';
-import { takeTurns } from './turns';
 
 const WIDTH_PX = 288;
 
@@ -30,10 +30,10 @@ async function makeThumbnail(file: File): Promise<Blob | undefined> {
 }
 
 /** A browser allows a gateway six connections, and live feeds and other views need some. */
-const sendInTurn = takeTurns(2);
-const publishInTurn = takeTurns(2);
+const sendSemaphore = pLimit(2);
+const publishSemaphore = pLimit(2);
 /** Decoding takes four bytes a pixel, so it is done for one picture at a time. */
-const drawInTurn = takeTurns(1);
+const drawMutex = pLimit(1);
 const DRAWN_PIXELS = 110e6;
 /** A JPEG up to this size is drawn before the gateway has counted its pixels. */
 const DRAWN_UNSEEN_BYTES = 30e6;
@@ -105,7 +105,7 @@ export function remove(items: Item[]): void {
 }
 
 function draw(item: Item): void {
-  drawInTurn(async () => {
+  void drawMutex(async () => {
     const isWanted = (): boolean => !item.removal.signal.aborted && !item.thumbnailUrl.value;
     const small = isWanted() && (await makeThumbnail(item.file));
     if (small && isWanted()) item.thumbnailUrl.value = URL.createObjectURL(small);
@@ -117,7 +117,7 @@ export function send(item: Item, kind = item.kind): void {
   if (!isAt(item, 'waiting', 'refused')) return;
   item.kind = kind;
   item.stage.value = { is: 'waiting' };
-  sendInTurn(async () => {
+  void sendSemaphore(async () => {
     if (item.removal.signal.aborted || !isAt(item, 'waiting')) return;
     item.sentFraction.value = 0;
     item.stage.value = { is: 'sending' };
@@ -166,7 +166,7 @@ export function publish(items: Item[], terms: Terms): void {
       if (stage.is !== 'ready') continue;
       const { upload } = stage;
       item.stage.value = { is: 'publishing', upload };
-      publishInTurn(async () => {
+      void publishSemaphore(async () => {
         item.stage.value = await offer(upload, item.caption.value.trim() || null, terms);
       });
     }

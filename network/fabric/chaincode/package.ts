@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import type { Channel } from '../../../protocol/channels';
+import { sha256Hex } from '../../../protocol/hashing';
 import { chaincodeHash } from './code-hash';
 
 /** How a peer reaches a chaincode server. Certificates and keys are PEM text. */
@@ -54,7 +54,7 @@ export async function packageChaincode(
       [ROLE_FILE]: channel,
     }),
   });
-  const packageId = `${label}:${createHash('sha256').update(bytes).digest('hex')}`;
+  const packageId = `${label}:${sha256Hex(bytes)}`;
   return { label, packageId, bytes };
 }
 

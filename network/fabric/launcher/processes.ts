@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import {
   closeSync,
@@ -12,6 +11,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
+import { sha256Hex } from '../../../protocol/hashing';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
 import { makePrivateDir, parseJson, writePrivate, type NetworkFolder } from '../network-folder';
@@ -48,7 +48,7 @@ export function runningProcess(folder: NetworkFolder, name: string): ProcessReco
 /** Leaves a process alone if it already runs as specified, and otherwise starts it afresh. */
 export async function ensureRunning(folder: NetworkFolder, spec: ProcessSpec): Promise<void> {
   const { name } = spec;
-  const digest = createHash('sha256').update(JSON.stringify(spec)).digest('hex');
+  const digest = sha256Hex(JSON.stringify(spec));
   if (runningProcess(folder, name)?.spec === digest) return;
   await stopProcess(folder, name);
 

@@ -1,11 +1,9 @@
-/** Both ends of delivery from one device to another, with no market between them. */
+/** Serves sealed feeds to other devices. The library loads this only when `serve` is called. */
 import { z } from 'zod';
-import { readJson } from '../../confidential/bytes';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
-import { type Page, pageOf } from '../../protocol/http/replies';
+import { type Page } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
-import { Count, typed, Version } from '../../protocol/scalars';
-import { SEALED_LIMITS } from '../../protocol/sealed';
+import { Count, typed } from '../../protocol/scalars';
 import {
   type Address,
   type Exchange,
@@ -15,14 +13,10 @@ import {
   sendFile,
 } from '../../support/http-server';
 import { pause } from '../../support/retry';
-import type { Remote } from '../confidential/remote';
-import { checked, withQuery } from '../connection';
-import { chunksOf, readBytes } from '../exchange';
+import { checked } from '../connection';
 import type { LocalCache } from './local-cache';
-import type { Source } from './source';
 
 const ROUTE = /^\/v1\/shelves\/(\w+)\/entries(?:\/(\d{1,15})\/(header|body))?$/;
-const Listing = pageOf(Version, Count);
 const ListQuery = z.object({ after: typed(Count).default(0), wait: ReadingQuery.shape.wait });
 
 const PAGE_ENTRIES = 100_000;
@@ -64,29 +58,4 @@ async function listEntries(
     }
     await pause(LOOK_AGAIN_MS, signal);
   }
-}
-
-export function peerSource(remote: Remote, id: string): Source {
-  const get = (path: string): { method: 'GET'; path: string } => ({
-    method: 'GET',
-    path: `/v1/shelves/${id}/entries${path}`,
-  });
-  return {
-    label: remote.url,
-    isBroker: false,
-    list: ({ after, waitSeconds, signal }) =>
-      remote.call(
-        get(withQuery('', { after, wait: waitSeconds })),
-        async (reply) => readJson(Listing, await readBytes(reply), `The list from ${remote.url}`),
-        { waitSeconds, signal },
-      ),
-    header: (sequence, signal) =>
-      remote.call(
-        get(`/${sequence}/header`),
-        (reply) => readBytes(reply, SEALED_LIMITS.headerBytes),
-        { signal },
-      ),
-    body: (sequence, keep, signal) =>
-      remote.call(get(`/${sequence}/body`), (reply) => keep(chunksOf(reply)), { signal }),
-  };
 }
