@@ -11,7 +11,7 @@ import type { BrokerDatabase } from './database';
 const NAMED =
   'SELECT file FROM parts UNION ALL SELECT file FROM outbox UNION ALL SELECT file FROM items';
 
-/** A broker's large things. Each arrival has a name of its own, so no two ever share a file. */
+/** A broker's ciphertexts and epoch parts. Each gets a random name, so no two rows share a file. */
 export class Files {
   private readonly folder: string;
 

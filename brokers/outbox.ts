@@ -22,7 +22,7 @@ import type { Home } from './home';
 
 const Taken = z.object({});
 const OLDEST = 'SELECT sequence, file, message FROM outbox ORDER BY sequence LIMIT 1';
-/** Without gaps, this is their count, and costs the same however many wait. */
+/** How many are waiting. Numbers have no gaps, so this is their count, and needs no scan. */
 const SPAN = 'SELECT (SELECT max(sequence) FROM outbox) - (SELECT min(sequence) FROM outbox) + 1';
 /** Caps the pause after failures at under 2 s, since publications wait behind it. */
 const MOST_FAILURES_COUNTED = 4;
@@ -31,7 +31,7 @@ const LOADING_SECONDS = 60;
 /** A broker must be able to start while the next one is away. */
 const STATUS_TIMEOUT_MS = 3000;
 
-/** What a broker owes the next one. It sends one message at a time, until that is taken. */
+/** The queue of messages for the next broker. It sends one at a time, until that is accepted. */
 export class Outbox {
   fault: string | null = null;
   /** Set while the next broker refuses a message, which waiting does not mend. */
@@ -74,7 +74,10 @@ export class Outbox {
     this.wake();
   }
 
-  /** A folder that was put back would take publications under numbers that are used, and lose them. */
+  /**
+   * A folder restored from a backup would reuse message numbers, and those publications would be
+   * lost.
+   */
   async requireLatest(): Promise<void> {
     const { database, role } = this.home;
     const signal = AbortSignal.timeout(STATUS_TIMEOUT_MS);

@@ -25,7 +25,7 @@ export class Acknowledger {
   finished({ cursor, entry }: Step<unknown>): void {
     this.acknowledged ??= cursor;
     this.reached = cursor;
-    // Progress past other people's entries is not worth a transaction of its own until the end.
+    // A cursor that only passed unmatched entries is not worth a transaction until the end.
     if (entry === undefined) return;
     this.lastEntry = cursor;
     this.sending ??= this.keepUp().catch((error: unknown) => this.refused.abort(error));

@@ -16,7 +16,7 @@ type SettleOptions = WriteOptions & { reference?: string };
 export class Admin {
   constructor(private readonly connection: Connection) {}
 
-  /** Kills anyone's asset, and frees its bytes for their true owner. */
+  /** Kills anyone's asset, frees its bytes for their true owner, and gives the killed version. */
   takeDown(asset: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
     return this.connection.write('asset.takedown', { asset, reason: reason.trim() }, options);
   }
@@ -65,8 +65,8 @@ export class Admin {
   }
 
   /**
-   * Makes `token`, from `createToken`, the only way into the account that it names. Only its
-   * public half is sent.
+   * Makes `token`, from `createToken`, the only key of the account that it names, until the owner
+   * has one of her own. Only its public half is sent.
    */
   async reset(token: string, options: WriteOptions = {}): Promise<{ account: Account; key: Key }> {
     const fresh = unwrap(readToken(token));

@@ -37,11 +37,17 @@ import { checkedTls } from './tls';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
-/** One key's access to one market. Only a loop that follows a feed holds anything open. */
+/**
+ * One key's access to one market. It signs for itself, so its key never reaches a gateway. There is
+ * nothing to close, except a loop that follows a feed.
+ *
+ * A list is an async iterable that fetches pages as they are needed. `created` is false if the
+ * thing was there already. Problems with local files are Node's own errors.
+ */
 export class Client {
   /** The account that the token names. */
   readonly name: string;
-  /** The steps of `publish`, one by one. */
+  /** The steps of `publish`, to skip or repeat one by one. */
   readonly filing: Filing;
   readonly subscriptions: Subscriptions;
   readonly edits: Edits;
@@ -50,6 +56,7 @@ export class Client {
   private readonly connection: Connection;
   private readonly transport: Transport;
 
+  /** @throws RefusalError for a malformed token or URL, and SetupError for bad `tls`. */
   constructor(options: given.ClientOptions) {
     const { gateways, token, network, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     const tls = checkedTls(options.tls);
@@ -64,6 +71,7 @@ export class Client {
     this.filing = new Filing(this.connection);
   }
 
+  /** The market's id, the gateway's clock, and `ok` or `degraded`. */
   health(): Promise<replies.Health> {
     return this.connection.gateways.call({
       request: () => ({ method: 'GET', path: '/health' }),
@@ -81,15 +89,21 @@ export class Client {
     return accounts.login(this.connection, login, options);
   }
 
-  /** Replaces the password and ends the other logins, or gives a key-only account its first. */
+  /**
+   * Replaces the password and ends the other logins, or gives a key-only account its first.
+   * Repeated under one `requestId`, it gets the first answer even with another password, since
+   * nothing made from a password is signed.
+   */
   setPassword(password: string, options: given.PasswordOptions = {}): Promise<Account> {
     return accounts.setPassword(this.connection, password, options);
   }
 
+  /** The caller's account, and the key that this client uses. */
   me(): Promise<replies.Me> {
     return this.connection.get('/v1/me');
   }
 
+  /** Anyone's public profile. */
   async account(name: string): Promise<replies.PublicAccount> {
     const canonical = checked(TypedAccountName, name, 'The name');
     return this.connection.get(`/v1/accounts/${encodeURIComponent(canonical)}`);
@@ -104,21 +118,22 @@ export class Client {
     return this.connection.list('/v1/keys');
   }
 
+  /** Lets a token from `createToken` act for this account, within its scopes. */
   addKey(grant: given.KeyGrant, options: WriteOptions = {}): Promise<Key> {
     return accounts.addKey(this.connection, grant, options);
   }
 
-  /** What `revokeKey` would end besides that key. */
+  /** The other keys, and any password, that `revokeKey` would end with this key. */
   async keyDependents(id: string): Promise<Dependents> {
     return this.connection.get(`/v1/keys/${checked(ShortId, id, 'The key')}/dependents`);
   }
 
-  /** Ends a key, and all that was got through it except this client's own. */
+  /** Ends a key and its `keyDependents`. This client's own key is never ended as a dependent. */
   revokeKey(id: string, options: WriteOptions = {}): Promise<Key> {
     return this.connection.write('key.revoke', { key: id }, options);
   }
 
-  /** Ends every login, this client's too if it is one. Named tokens stay. */
+  /** Ends every login, this client's too if it is one, and counts them. Named tokens stay. */
   logOutEverywhere(options: WriteOptions = {}): Promise<replies.EndedSessions> {
     return this.connection.write('sessions.end', {}, options);
   }
@@ -131,10 +146,12 @@ export class Client {
     return names;
   }
 
+  /** The fee and the licence terms. */
   settings(): Promise<Settings> {
     return this.connection.get('/v1/settings');
   }
 
+  /** Streams the file to a gateway, and then signs its publication. */
   publish(path: string, listing: given.Listing, options: WriteOptions = {}): Promise<Published> {
     return publish(this.connection, path, listing, options.requestId);
   }
@@ -144,7 +161,7 @@ export class Client {
     return correct(this.connection, id, changes, options);
   }
 
-  /** Ends sales. Licences stand. */
+  /** Ends sales, and gives the new version. Licences stay valid. */
   withdraw(id: string, options: WriteOptions & { reason?: string } = {}): Promise<Asset> {
     const reason = options.reason?.trim() ?? null;
     return this.connection.write('asset.withdraw', { asset: id, reason }, options);
@@ -189,6 +206,7 @@ export class Client {
     return searchResults(this.connection, filter);
   }
 
+  /** By default its latest version. */
   async asset(id: string, { version }: { version?: number } = {}): Promise<Asset> {
     return this.connection.get(assetPath(id), { version });
   }
@@ -197,7 +215,7 @@ export class Client {
     yield* this.connection.list<Asset>(assetPath(id, '/versions'));
   }
 
-  /** A watermarked picture, which needs no licence. */
+  /** A watermarked JPEG, which needs no licence. */
   async preview(
     id: string,
     { version, signal }: { version?: number; signal?: AbortSignal } = {},
@@ -218,7 +236,7 @@ export class Client {
     );
   }
 
-  /** As `feed`, and then each new entry as it comes: once, in order, and through any outage. */
+  /** As `feed`, and then each new entry as it comes. See {@link given.FollowOptions}. */
   follow(
     filter: given.FeedFilter = {},
     options: given.FollowOptions = {},
@@ -239,17 +257,25 @@ export class Client {
     return this.connection.get('/v1/feed', { ...filter, topic: topics });
   }
 
-  /** Sealed feeds. `folder` keeps this account's secret keys, and what it has published and read. */
+  /**
+   * Sealed feeds. `folder` keeps this account's secret keys and what it has published and read, so
+   * each account needs its own.
+   */
   async sealed(folder: string, options: SealedOptions = {}): Promise<Sealed> {
     const { Sealed } = await import('./sealed/index.js');
     return new Sealed(this.connection, folder, this.transport, options);
   }
 
+  /** The asset, each licence's price and terms, and how many active licences it has. */
   async offers(id: string): Promise<replies.Offers> {
     return this.connection.get(assetPath(id, '/offers'));
   }
 
-  /** Buys at the version, price and terms in `shown`, or is refused and pays nothing. */
+  /**
+   * Signs the version, price and terms in `shown`, and for an exclusive the number of earlier
+   * licences. If they no longer hold, the order is refused and nothing is charged. To survive a
+   * crash, store `shown` with the `requestId` before the call.
+   */
   async buy(
     shown: replies.Offers,
     licence: Licence,
@@ -260,11 +286,15 @@ export class Client {
     return { created, receipt: reply };
   }
 
-  /** Saves this version's original. `path` appears only once its SHA-256 has been checked. */
+  /**
+   * Streams this version's original to a temporary file beside `path`. It takes that name only once
+   * its SHA-256 matches the asset's.
+   */
   download(asset: Asset, path: string, options: given.DownloadOptions = {}): Promise<void> {
     return download(this.connection, asset, path, options);
   }
 
+  /** The caller's receipts. */
   licences(period: given.Period = {}): AsyncIterable<Receipt> {
     return this.connection.list('/v1/licences', { ...period });
   }
@@ -273,7 +303,10 @@ export class Client {
     return this.connection.get(`/v1/licences/${checked(ShortId, id, 'The receipt')}`);
   }
 
-  /** Who published the bytes at this path, or with this hash, and what has become of them. */
+  /**
+   * Who published the bytes at this path or with this hash, and what has become of them. Only the
+   * hash is sent.
+   */
   verifyFile(file: string | { sha256: string }): Promise<FileVerdict> {
     return verifyFile(this.connection, file);
   }
@@ -289,6 +322,7 @@ export class Client {
     return this.connection.list('/v1/statement', { ...filter });
   }
 
+  /** The whole statement as CSV, of at most 512 MiB. */
   statementCsv(filter: given.StatementFilter = {}): Promise<Buffer> {
     return statementCsv(this.connection, filter);
   }
@@ -297,6 +331,7 @@ export class Client {
     return this.connection.get('/v1/wallet');
   }
 
+  /** For admins: turns a bank payment into coins. */
   async mint(
     order: MintOrder,
     options: WriteOptions = {},
@@ -306,11 +341,15 @@ export class Client {
     return { created, mint: reply };
   }
 
-  /** Oldest first. With `reference`, only the latest mint that carries it. */
+  /**
+   * For admins. Oldest first, each with its `reversal` or `null`. With `reference`, only the latest
+   * mint that carries it.
+   */
   mints({ reference }: { reference?: string } = {}): AsyncIterable<replies.ListedMint> {
     return this.connection.list('/v1/mints', { reference });
   }
 
+  /** For admins. */
   async addTopic(
     name: string,
     options: WriteOptions = {},
@@ -320,11 +359,15 @@ export class Client {
     return { created, name: reply.name };
   }
 
+  /** For admins. 100 basis points are 1% of each sale. */
   setFee(feeBasisPoints: number, options: WriteOptions = {}): Promise<Settings> {
     return this.connection.write('fee.set', { feeBasisPoints }, options);
   }
 
-  /** Verifies and repairs the object store, a page at a time. A page's cursor resumes the scan. */
+  /**
+   * For admins: verifies and repairs the object store, a page at a time. A page's cursor resumes
+   * it.
+   */
   checkStore({ after }: { after?: string } = {}): AsyncIterable<StoreCheckPage> {
     return checkStore(this.connection, after);
   }

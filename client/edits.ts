@@ -37,7 +37,7 @@ export class Edits {
     return this.connection.write('edit.propose', input, options);
   }
 
-  /** `proposal` is the number of the one that was read. If a later one has come, this is refused. */
+  /** `proposal` is the number of the open proposal. Any other is refused, here and in `reject`. */
   approve(edit: string, proposal: number, options: WriteOptions = {}): Promise<EditRight> {
     return this.connection.write('edit.decide', { edit, proposal, approve: true }, options);
   }

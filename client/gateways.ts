@@ -60,7 +60,7 @@ export class Gateways {
     for (let round = 0; ; round++) {
       for (const url of this.urls) {
         let sent = false;
-        // Later rounds have all their patience, so gateways that are merely slow fail no call.
+        // Later rounds wait for the full timeout, so gateways that are merely slow fail no call.
         const watch = round === 0 || call.keepsReply ? this.watch(url, call.signal) : undefined;
         try {
           const market = await this.marketAt(url, watch?.signal ?? call.signal);

@@ -4,13 +4,32 @@ import type { AssetKind } from '../protocol/asset';
 import type { AssetChanges } from '../protocol/change';
 
 export interface ClientOptions {
-  /** Gateways of one market, tried in order. */
+  /**
+   * URLs of one market's gateways. A call starts with the one that last answered, and moves to the
+   * next when it cannot connect, meets silence, loses the reply, or gets 429 or any 5xx. It goes
+   * round at most three times, waits out a `Retry-After` of up to 15 s, and sends a write under the
+   * same id each time.
+   *
+   * With several gateways, a call or stream that has been quiet for 2 s asks its gateway for
+   * `/health/live`. If that has no answer after 1 s and another gateway does answer, the call moves
+   * on at once. A gateway that is only waiting for the ledger is not left. A call does this on its
+   * first round alone, and an idle stream every 2 s.
+   */
   gateways: readonly string[];
-  /** Used as a signing key, and never sent. */
+  /**
+   * From `createToken`, `hyperpubsub keys create`, a login over HTTP, or `admin.token`. It is a
+   * signing key, and is never sent. Signatures expire by the gateway's clock, so the local one may
+   * be wrong.
+   */
   token: string;
-  /** The market's id. By default, that of the first gateway to answer. */
+  /**
+   * The market's id. Gateways of any other are skipped. By default, that of the first to answer.
+   */
   network?: string;
-  /** How long a gateway may stay silent before it is left. 30 s by default. */
+  /**
+   * How long a gateway may stay silent: 30,000 by default, and four times this during an upload.
+   * Connecting and the health check get at most 5 s each.
+   */
   timeoutMs?: number;
   tls?: TlsOptions;
 }
@@ -24,8 +43,12 @@ export interface TlsOptions {
   key?: string | Buffer;
 }
 
+/** Every write takes these in its last argument, except a write to a sealed feed. */
 export interface WriteOptions {
-  /** A write repeated with the same id gets its first answer. By default, a new one. */
+  /**
+   * A write repeated with the same id gets its first answer, even if that was a refusal. By
+   * default, a new id. To survive a crash, choose it yourself and store it before the call.
+   */
   requestId?: string;
 }
 
@@ -50,16 +73,18 @@ export interface KeyGrant {
   expiresAt?: string;
 }
 
-/** Text that is given wins over text in the file. At least one price is needed. */
+/** Text that is given wins over text in the file. At least one licence needs a price, in coins. */
 export interface Listing {
   topics: string[];
   editorial?: number;
   commercial?: number;
   exclusive?: number;
+  /** `photo` by default. */
   kind?: AssetKind;
   /** For kind `file`: the path of a picture from which its previews are made. */
   cover?: string;
   embargo?: string;
+  /** By default, the last part of the path. */
   fileName?: string;
   title?: string;
   caption?: string;
@@ -93,12 +118,15 @@ export interface SearchFilter extends Filter, Period {
 }
 
 export interface FeedCriteria extends Filter {
-  /** Such as `topic = sport AND (goal OR final) AND editorial < 100`. */
+  /**
+   * Such as `topic = sport AND (goal OR final) AND editorial < 100`. A mistake in it is the refusal
+   * `invalid_filter`, with `data.position`.
+   */
   filter?: string;
 }
 
 export interface Start {
-  /** A cursor, or `latest` for only what comes from now on. */
+  /** A cursor, or `latest` for what comes after the moment when a gateway is first reached. */
   after?: number | 'latest';
 }
 
@@ -107,12 +135,15 @@ export interface FeedFilter extends FeedCriteria, Start {}
 interface Progress {
   /** Ends the loop, without an error, once the entry in hand is finished. */
   signal?: AbortSignal;
-  /** Gives the cursor to go on from, whenever all up to it is finished. It is waited for. */
+  /**
+   * Gives the cursor to resume from, after each finished entry and past those that did not match.
+   * It is awaited.
+   */
   onCursor?: (cursor: number) => void | Promise<void>;
 }
 
 export interface ReadOptions extends Progress {
-  /** How many entries to fetch at a time. By default, the gateway decides. */
+  /** How many entries to fetch at a time, up to 500. By default, the gateway decides. */
   pageItems?: number;
 }
 
@@ -121,17 +152,43 @@ export interface Outage {
   retryInMs: number;
 }
 
+/**
+ * Within one loop, each entry comes once and in order. The loop reconnects for ever, with a
+ * jittered pause that grows from 0.1 s to 10 s, or up to 60 s if a rate limit asks for it. It moves
+ * to the next gateway when a stream breaks, falls silent or reports `unavailable`. It throws for a
+ * final refusal, such as `key_revoked`, `account_suspended` or `unknown_subscription`.
+ *
+ * Leaving the loop closes the connection. The socket is read only as fast as the loop runs.
+ */
 export interface FollowOptions extends Progress {
-  /** Called for each stream that opens, the first included. */
+  /** Called for each stream that opens. Streams are renewed about every 4 minutes. */
   onConnect?: (stream: { gateway: string; cursor: number }) => void;
-  /** Called for each failure that will be tried again. */
+  /** Called when a stream or an acknowledgement has failed, and will be tried again. */
   onOutage?: (outage: Outage) => void;
-  /** How long a stream may go without a heartbeat. 35 s by default. */
+  /**
+   * How long a stream may go without a heartbeat, not counting time in the loop's body. 35,000 by
+   * default.
+   */
   silenceMs?: number;
 }
 
+/**
+ * An entry is finished when the loop asks for the next. Acknowledgements go out in the background,
+ * one at a time and at least 250 ms apart, each covering all before it. They need the scope
+ * `subscribe`. What is acknowledged depends on how the loop ends:
+ * - by `signal`, or at the end of `read`: every entry given;
+ * - by `break`, `return` or an exception: all but the entry in hand, since an iterator cannot tell
+ *   success from failure;
+ * - by a crash: perhaps not the last few, which come again. Recognise them by `cursor`.
+ *
+ * If the last acknowledgement reaches no gateway, the loop throws `UnreachableError` or
+ * `OutcomeUnknownError`.
+ */
 export interface SubscriptionReading extends Start {
-  /** `false` leaves the subscription's cursor where it is. */
+  /**
+   * `false` leaves the subscription's cursor where it is. That is the default if `after` is given,
+   * since acknowledging would pass over what lies between the saved cursor and `after`.
+   */
   acknowledge?: boolean;
 }
 
@@ -144,13 +201,20 @@ export interface CriteriaChanges {
 }
 
 export interface DownloadOptions {
+  /** Without it, an existing file is kept, and the error's `code` is `EEXIST`. */
   overwrite?: boolean;
   signal?: AbortSignal;
 }
 
-/** What is left out stays as it is. `null` clears a field, or stops offering a licence. */
+/**
+ * What is left out stays as it is, and `null` clears: `{ prices: { exclusive: null } }` stops
+ * offering that licence.
+ */
 export interface Changes extends AssetChanges {
-  /** The path of a file that replaces the original. The text inside it is not applied. */
+  /**
+   * The path of a new original. Its name becomes the asset's unless `fileName` is given. The text
+   * inside it is not applied.
+   */
   file?: string;
   /** Shown to licence holders. */
   reason?: string;

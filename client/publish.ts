@@ -39,13 +39,16 @@ export class Filing {
     return hashFile(path);
   }
 
-  /** The asset that published these bytes, whoever's it is. */
+  /** The asset that published these bytes, whoever owns it. */
   async find(sha256: string): Promise<PublishedFile | undefined> {
     const path = `/v1/files/${checked(Sha256, sha256, 'The hash')}`;
     return unlessNotFound(this.connection.get<PublishedFile>(path));
   }
 
-  /** Sends the file, and changes nothing on the ledger. Given what `hash` said, it hashes no more. */
+  /**
+   * Sends the file, and changes nothing on the ledger. Given the result of `hash`, it hashes the
+   * file again only if the gateway reports other bytes.
+   */
   async stage(path: string, { cover, ...listing }: Listing, sha256?: string): Promise<Staged> {
     const fields = checked(PublishFields, listing, 'The listing');
     const asked = unwrap(askedPublication(fields, basename(path)));
@@ -66,6 +69,7 @@ export class Filing {
     return { intent: publishIntent(asked, received), warnings: received.warnings };
   }
 
+  /** Signs the publication of a staged file. */
   async submit({ intent, warnings }: Staged, options: WriteOptions = {}): Promise<Published> {
     const { created, reply } = await this.connection.submit(intent, options.requestId);
     return { created, asset: reply, warnings };

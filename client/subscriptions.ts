@@ -44,6 +44,7 @@ export class Subscriptions {
     return { created, subscription: reply };
   }
 
+  /** Each with `unread`, which is a lower bound unless `unreadIsExact`. */
   list(): AsyncIterable<CountedSubscription> {
     return this.connection.list('/v1/subscriptions');
   }
@@ -81,12 +82,12 @@ export class Subscriptions {
     );
   }
 
-  /** One page, by default after the last acknowledgement. It moves nothing. */
+  /** One page, by default after the last acknowledgement. It acknowledges nothing. */
   async page(name: string, page: given.Start & { limit?: number } = {}): Promise<FeedPage> {
     return this.connection.get(`${pathOf(name)}/feed`, { ...page });
   }
 
-  /** What is new. An entry is acknowledged after the loop has come back for the next. */
+  /** What is new, acknowledged as the loop finishes it. See {@link given.SubscriptionReading}. */
   read(
     name: string,
     options: given.SubscriptionReading & given.ReadOptions = {},

@@ -17,7 +17,10 @@ export type ConfidentialCode =
   | 'not_member'
   | 'newer_format';
 
-/** What a client finds wrong for itself, where no gateway could. */
+/**
+ * The client itself found a sealed or blind feed wrong, which no gateway could. `code` says how,
+ * and the message says what to do.
+ */
 export class ConfidentialError extends Error {
   override readonly name = 'ConfidentialError';
 

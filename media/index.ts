@@ -20,7 +20,7 @@ export async function examinePhoto(path: string): Promise<{ facts: PhotoFacts; p
 }
 
 /**
- * Makes a photo's watermarked preview and thumbnail. Calls wait their turn for a core.
+ * Makes a photo's watermarked preview and thumbnail. Calls wait for a free core.
  *
  * @throws RefusalError `invalid_image`, `unsupported_media` or `too_large`.
  */

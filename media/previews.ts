@@ -15,7 +15,7 @@ const PREVIEW_EDGE = 1200;
 const THUMBNAIL_EDGE = 400;
 const JPEG_QUALITY = 80;
 
-/** Some formats can only be decoded whole, so pictures above this take turns with each other. */
+/** Some formats can only be decoded whole, so pictures above this are rendered one at a time. */
 const HUGE_PIXELS = 64_000_000;
 
 /** A render occupies a thread of libuv's pool, and the gateway's files and syncs need some too. */
@@ -81,7 +81,10 @@ function exifOf({ creator, copyright }: Attribution): Record<string, string> {
   };
 }
 
-/** libvips takes a closing remark in brackets for its own note, and drops it. It gets a spare. */
+/**
+ * libvips drops a final remark in brackets, taking it for its own. An empty one is added to be
+ * dropped.
+ */
 function exifText(text: string): string {
   return printable(text).replace(/\)$/, ') ()');
 }

@@ -13,7 +13,10 @@ export interface Source {
   /** A function where finding it costs a reading, which few backends need. */
   sha256: string | (() => Promise<string>);
   open(): Readable;
-  /** A sealed file of these very bytes, which a folder on its disk may link to and not copy. */
+  /**
+   * An immutable file with these bytes. A folder on the same disk may link to it instead of
+   * copying.
+   */
   linkablePath?: string;
 }
 

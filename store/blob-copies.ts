@@ -110,7 +110,7 @@ export class BlobCopies {
     return faults;
   }
 
-  /** With no other copy to turn to, damage is found as the blob is sent, and cuts it short. */
+  /** With only one store up, damage is found while the blob is sent, and cuts it short. */
   private async openUnchecked(sha256: string, bytes?: number): Promise<StoredBlob | undefined> {
     const key = blobKey(sha256);
     const answers = await this.replicas.onEach((replica) =>

@@ -1,4 +1,8 @@
-/** An encrypted object is a mark, a version byte, a salt, and then the chunks. */
+/**
+ * An encrypted object is a 16-byte mark, a version byte, a 32-byte salt, and then chunks of 64 KiB
+ * under AES-256-GCM. Its key is HKDF-SHA-256 of the operator's key, the salt, the version and the
+ * object's name. A chunk's nonce is an 11-byte counter and a byte that is 1 in the last chunk.
+ */
 import { randomBytes } from 'node:crypto';
 import {
   decryptChunks,

@@ -64,8 +64,8 @@ export class KeyedBackend implements Backend {
   }
 
   /**
-   * Puts the store under the key. Not part of `prepare`, so that neither reading a store nor being
-   * refused by its twin changes it.
+   * Puts the store under the key. This is not part of `prepare`, so that a store stays unchanged if
+   * it is only read, or if the other store stops the start.
    */
   claim(): Promise<void> {
     const { inner, key } = this;

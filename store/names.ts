@@ -1,3 +1,15 @@
+/**
+ * The keys in a store:
+ *
+ *     store-format          the layout's version: 1, or 2 once the store has a key
+ *     store-key-check       which key it is under, and whether plain objects may remain
+ *     blobs/ab/ab12…        a blob, by its SHA-256
+ *     records/NAME.record   a record, or the mark of its deletion
+ *     owed/ID               the key of something that the other store may lack
+ *     unfilled/ID           says that this store began empty, and is not yet filled from the other
+ *     tmp/                  writes in progress
+ */
+
 const SHA256 = /^[0-9a-f]{64}$/;
 
 /** The bounds keep a name usable both as a path and as an S3 key. */

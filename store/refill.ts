@@ -4,10 +4,10 @@ import type { Replica } from './replica';
 const KEYS_PER_PAGE = 500;
 const COPIES_AT_ONCE = 8;
 
-/** Says whether nothing is left to try for this item. */
+/** Repairs an item. True if it is done, or if trying again cannot help. */
 export type Settle = (item: Item) => Promise<boolean>;
 
-/** Ends the filling of a store whose twin has nothing to give, as in a new market. */
+/** Marks this store as up to date when the other one is empty, as in a new market. */
 export async function skipEmptyRefill(target: Replica, source: Replica): Promise<void> {
   const notes = await target.unfilledNotes();
   for (const folder of [BLOBS, RECORDS]) {
@@ -17,8 +17,8 @@ export async function skipEmptyRefill(target: Replica, source: Replica): Promise
 }
 
 /**
- * Gives a store that was found empty all that the other has, and says whether it got it all. What
- * it holds already is skipped, so gateways share the work and one that restarts loses little.
+ * Copies everything from the other store into one that was found empty. True if all was copied.
+ * What the target has already is skipped, so gateways share the work and a restart loses little.
  */
 export async function refill(
   target: Replica,

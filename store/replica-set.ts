@@ -21,7 +21,7 @@ export class ReplicaSet {
     return this.all.filter((replica) => replica.isUp);
   }
 
-  /** Whether what `answers` lack is lacking everywhere. */
+  /** Whether something that is missing from all of `answers` is certainly lost. */
   isConclusive(answers: readonly unknown[]): boolean {
     if (this.seemsForeign || answers.length < this.all.length) return false;
     return !this.all.some((replica) => replica.isFilling);
@@ -60,7 +60,9 @@ export class ReplicaSet {
     throw (errors.find(diskProblem) as Error | undefined) ?? storeUnavailable();
   }
 
-  /** Writes to every store, or else notes the debt. Says whether every store has it. */
+  /**
+   * Writes to every store, and leaves a note for any that missed it. True if every store has it.
+   */
   async write(key: string, write: (replica: Replica) => Promise<void>): Promise<boolean> {
     const written = await this.onEach(write);
     if (written.length === this.all.length) return true;

@@ -24,7 +24,7 @@ const MAX_REPAIRS = 32;
 
 const KEYS_PER_LIST = 1000;
 
-/** Trying a copy again means hashing it again, so a store that refuses it gets a longer rest. */
+/** Rounds to skip after a copy has failed, since each attempt hashes the file again. */
 const BACKOFF_ROUNDS = 15;
 
 /** The object store that a gateway uses: one store, or two that it keeps alike. */
@@ -144,7 +144,7 @@ export class Stores implements ObjectStore {
       try {
         return await replica.use((backend) => backend.list(folder, after, limit));
       } catch (error) {
-        // Or a check would pass without having seen what only this store holds.
+        // Otherwise a check would pass without having seen what only this store holds.
         if (!(error instanceof StoreBusyError)) replica.markDown(error);
         throw error;
       }

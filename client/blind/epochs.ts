@@ -26,7 +26,7 @@ const LOADING_SECONDS = 120;
 const Summary = z.object({
   epoch: Version,
   plannedAt: Instant,
-  /** Of its members, to tell whether anything has changed since. */
+  /** Of its topics and members, to tell whether anything has changed since. */
   digest: Sha256,
   publishers: Count,
   mailboxes: z.array(SealingKeys),
@@ -40,7 +40,7 @@ interface Plan {
 
 const digestOf = (members: EpochMembers): string => sha256Hex(JSON.stringify(members));
 
-/** A stored plan is sent until it is taken, so one that no broker would take must not be stored. */
+/** A stored plan is resent until it is accepted, so one that is too large must not be stored. */
 function requireFit(role: Role, part: Buffer): void {
   if (part.length <= BLIND_LIMITS.partBytes) return;
   const remedy = role === 'matcher' ? 'Expel some publishers' : 'Revoke some mailboxes';

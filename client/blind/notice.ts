@@ -1,7 +1,7 @@
 /**
- * The evaluator's word, in the place of a letter, that an epoch has left a mailbox out. An authority
- * that came back from a backup cannot write to those it had approved since. It is unsigned, as the
- * evaluator could stop serving a mailbox anyway.
+ * Tells a mailbox that an epoch has left it out. The evaluator sends it when the authority sent no
+ * letter, as one restored from a backup does not know whom it approved since. It is unsigned,
+ * because the evaluator could stop serving a mailbox anyway.
  */
 import { Fields, type Format, magicOf, uint32 } from '../../confidential/bytes';
 

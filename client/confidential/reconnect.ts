@@ -10,7 +10,10 @@ export interface Following extends Pick<FollowOptions, 'signal' | 'onOutage'> {
   follow?: boolean | undefined;
 }
 
-/** Runs a reading, and while following runs it anew after each outage. It must keep its own place. */
+/**
+ * Runs `read`, and while following runs it again after each outage. `read` must save its own
+ * cursor.
+ */
 export async function* reconnecting<T>(
   read: () => AsyncIterable<T>,
   { follow, signal, onOutage }: Following,

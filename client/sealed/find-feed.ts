@@ -1,4 +1,4 @@
-/** From what people call a feed to its cache. */
+/** Finds a feed's local cache from the title that people type. */
 import { z } from 'zod';
 import { damaged } from '../../confidential/errors';
 import { isGenuine, titleOf } from '../../confidential/sealed/charter';

@@ -34,7 +34,10 @@ export interface SealedOptions {
   onWarning?: (message: string) => void;
 }
 
-/** Sealed feeds for one account, on one device. A feed is named `pia/scoops`, or by pia `scoops`. */
+/**
+ * Sealed feeds for one account, on one device. A feed is named `pia/scoops`; pia herself may write
+ * `scoops`.
+ */
 export class Sealed {
   readonly keys: SealedKeys;
   private readonly keyring: Keyring;
@@ -51,7 +54,7 @@ export class Sealed {
     this.warn = onWarning;
   }
 
-  /** Their names and what they are about are public. Those under replaced keys have ended. */
+  /** Lists the market's feeds, except those whose publisher has since replaced her keys. */
   async *feeds({ publisher }: { publisher?: string | undefined } = {}): AsyncIterable<SealedFeed> {
     const present = new Map<string, string>();
     for await (const now of this.connection.list<AnnouncedKeys>('/v1/sealed/replaced-keys', {
@@ -65,7 +68,10 @@ export class Sealed {
     }
   }
 
-  /** Opening it again on the same terms changes nothing. */
+  /**
+   * Creates a feed of your own. Its name and `about` are public. Opening it again on the same terms
+   * changes nothing.
+   */
   async open(
     feed: string,
     terms: { mode?: RoutingMode | undefined; about?: string | undefined } = {},
@@ -83,7 +89,9 @@ export class Sealed {
     return this.own(feed);
   }
 
-  /** With `offline`, nothing reaches the market until a later `send`. */
+  /**
+   * A feed that you have opened. With `offline`, nothing reaches the market until a later `send`.
+   */
   async own(feed: string, { offline }: { offline?: boolean | undefined } = {}): Promise<OwnFeed> {
     const title = this.ownTitle(feed);
     const cache = offline ? await this.cached(title) : await this.cachedOrFetched(title);
@@ -143,7 +151,11 @@ export class Sealed {
     return writePack(await this.cached(parseTitle(feed, this.keyring.account)), path, options);
   }
 
-  /** Lets members read what this device has of these feeds. It asks nobody who they are. */
+  /**
+   * Starts an HTTP server from which members can read what this device has of these feeds, by
+   * default on 127.0.0.1 and any free port. It asks nobody who they are. Close it when done. No
+   * other call of the library loads server code.
+   */
   async serve(feeds: readonly string[], address: Address = {}): Promise<LocalServer> {
     const titles = feeds.map((feed) => parseTitle(feed, this.keyring.account));
     const caches = await Promise.all(titles.map((title) => this.cached(title)));

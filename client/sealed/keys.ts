@@ -16,6 +16,7 @@ export class SealedKeys {
     return ((await this.keyring.saved()) ?? (await this.keyring.announced())).fingerprint;
   }
 
+  /** The fingerprint that this device trusts for each other account. */
   pins(): AsyncIterable<{ account: string; fingerprint: string }> {
     return this.keyring.pins.all();
   }
@@ -25,10 +26,12 @@ export class SealedKeys {
     return this.keyring.trust(account, fingerprint);
   }
 
+  /** Writes the keys, pins and reading places to a file under a passphrase, for another device. */
   export(path: string, passphrase: string): Promise<void> {
     return exportKeys(this.keyring, path, passphrase);
   }
 
+  /** Takes in a file from `export`. What this device already has stays. */
   import(path: string, passphrase: string): Promise<NewKeys> {
     return importKeys(this.keyring, path, passphrase);
   }

@@ -76,7 +76,9 @@ export class LocalCache {
     }
   }
 
-  /** Takes the place of a copy that has rotted, or that is of a history which was given up. */
+  /**
+   * Stores a header. It replaces a damaged copy, or one from a fork that the publisher discarded.
+   */
   async keep(header: Header): Promise<void> {
     if (await this.put(header)) return;
     const held = await this.soundHeader(header.sequence);

@@ -104,7 +104,10 @@ export class Membership {
     };
   }
 
-  /** Saves each new publication in `folder`. One counts as read once the loop asks for the next. */
+  /**
+   * Saves each new publication in `folder`, and also reports answers and edits. An event counts as
+   * read once the loop asks for the next.
+   */
   async *read(folder: string, options: SealedReadOptions = {}): AsyncGenerator<SealedEvent, void> {
     const { cache, identity, sourceAt } = this.parts;
     const source = await sourceAt(options.source, options.follow ?? false);

@@ -40,7 +40,7 @@ async function* copy(
   if (isNew || (lacksBody && cache.bodies.has(body))) yield sequence;
 }
 
-/** Another member has only the files that it read, and its letters are worth having anyway. */
+/** Another member has only the files that it has read, but its headers are still worth copying. */
 function ignoreMissingFile(error: unknown): void {
   if ((error as { code?: unknown }).code !== 'missing') throw error;
 }

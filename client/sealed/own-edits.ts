@@ -35,7 +35,7 @@ export class OwnEdits {
     return this.answer({ asset, member }, (edit) => answerEdit(edit, false));
   }
 
-  /** `proposal` is the number of the one that was read. If a later one has come, this is refused. */
+  /** `proposal` is the number of the open proposal. Any other is refused, here and in `reject`. */
   approve(asset: string, member: string, proposal: number): Promise<SealedEditRight> {
     return this.withInbox({ asset, member }, async (names, inbox) => {
       const approving = (roster: Roster): Draft | undefined =>

@@ -43,6 +43,7 @@ export class OwnFeed {
     this.edits = new OwnEdits(session);
   }
 
+  /** Encrypts the file on this device, for the members whose filters match it. */
   async publish(
     path: string,
     listing: ConfidentialListing,
@@ -82,7 +83,10 @@ export class OwnFeed {
     return this.session.work((sent) => Promise.resolve(sent));
   }
 
-  /** For after a fork. Says, a line each, what was undone and must be done again. */
+  /**
+   * After a fork, drops the entries that the market does not have. Gives a line for each thing that
+   * must be done again.
+   */
   async discardUnsent(): Promise<string[]> {
     const { connection, journal } = this.session;
     if (!connection) throw new RefusalError('invalid_input', 'This cannot be done off line.');

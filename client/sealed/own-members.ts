@@ -54,7 +54,9 @@ export class OwnMembers {
     return this.session.work(() => this.viewOf(checked(TypedAccountName, name, 'The name')));
   }
 
-  /** Grants what was asked, or what `terms` say in its place. Also changes a member's credential. */
+  /**
+   * Grants what was asked, or what `terms` say instead. Also changes a member's filter and dates.
+   */
   grant(name: string, terms: Grant = {}): Promise<SealedMember> {
     return this.decide(name, async (known, roster) => {
       const { account, state, request } = known;

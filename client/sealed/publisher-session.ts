@@ -11,7 +11,10 @@ import type { Journal } from './journal';
 import type { Keyring } from './keyring';
 import { sendAfter, synchronise } from './sync';
 
-/** Where a publisher works on one feed: one job at a time, each between two visits to the market. */
+/**
+ * Runs a publisher's jobs on one feed, one at a time, and syncs with the market before and after
+ * each.
+ */
 export class PublisherSession {
   private readonly mutex = pLimit(1);
 
@@ -41,7 +44,7 @@ export class PublisherSession {
     return readInbox(this.journal, this.connection, this.warn);
   }
 
-  /** For a job that mends what keeps others from reaching the market. */
+  /** Runs a job without syncing, for one that repairs what makes the sync fail. */
   exclusively<T>(job: () => Promise<T>): Promise<T> {
     return this.mutex(job);
   }

@@ -88,13 +88,14 @@ export class Reader {
     }
     const { fileKey } = step;
     const saved = fileKey && (yield* this.unlessLost(sequence, () => this.save(header, fileKey)));
-    // Only now, so that whoever reads from this cache never finds a file missing that is on its way.
+    // The header is stored after its file, so that a reader of this cache never finds the file
+    // missing.
     await cache.keep(header);
     if (saved) {
       this.publications += 1;
       yield { type: 'publication', sequence, abstract: header.abstract, ...saved };
     }
-    // A broker that never listed these keys has looked further with the wrong ones.
+    // With new keys, the broker must be asked again from here: it scanned ahead with the old ones.
     const hasNewKeys = step.place.keyings !== this.state.place.keyings;
     const scanned = hasNewKeys ? Math.min(next.scanned, sequence) : next.scanned;
     await this.keep({ ...next, scanned: source.isBroker ? sequence : scanned });

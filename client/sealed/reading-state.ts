@@ -9,7 +9,7 @@ const FILE = 'reading.json';
 
 const ReadingState = z.object({
   place: Place,
-  /** How far a broker says that it has looked. It spares it looking again, and proves nothing. */
+  /** How far a broker says that it has scanned. This only saves it work, and proves nothing. */
   scanned: Count,
   answer: Answer.extend({ sequence: Count }).nullable(),
   /** By asset. */

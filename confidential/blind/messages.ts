@@ -43,7 +43,10 @@ export interface Relayed {
   hits: Buffer;
   /** When the matcher took the publication, in milliseconds since 1970. */
   receivedAtMs?: number | undefined;
-  /** A disk has lost its file. It goes on without, so that its readers hear of that. */
+  /**
+   * A broker's disk has lost the file. The message is passed on without it, so that readers are
+   * told.
+   */
   isFileLost?: true | undefined;
 }
 const Numbering = z.object({

@@ -12,7 +12,9 @@ import { RECIPIENT_HEADER } from './messages';
 export const PROOF_HEADER = 'Blind-Proof';
 const SIGNED_AS = 'blind reading 1';
 
-/** It names no time: whoever overhears it gets only the entry that they overhear anyway. */
+/**
+ * The claim has no expiry. An eavesdropper who replays it gets only the entry that they saw anyway.
+ */
 function claimOf({ authority }: BlindCharter, position: number): Buffer {
   return framed(fingerprintOf(authority), String(position));
 }

@@ -47,7 +47,7 @@ export class Members {
    * given to anybody: the entry that gave it could be discarded, and leave an outsider with live keys.
    */
   private readonly beingSent = new Set<Stretch>();
-  /** Only these can hold the wrong keys, until the clock leaves `quietPeriod`. */
+  /** Members whose keys may be out of date. No others can be until `quietPeriod` ends. */
   private readonly doubted = new Set<Member>();
   private quietPeriod: { from: string; until: string | undefined } | undefined;
 
@@ -121,8 +121,8 @@ export class Members {
   }
 
   /**
-   * Those who joined, or got their filter, after a publication and have never had it. Whether their
-   * filters match is not asked, or the letters that part them from the others would show that.
+   * Members who joined or changed their filter after a publication, and never had it. Their filters
+   * are not checked against it, because the new keys that they are sent would reveal the result.
    */
   outside({ readers, firstFilters }: Readership): Set<Member> {
     const outsiders = new Set<Member>();

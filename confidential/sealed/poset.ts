@@ -14,7 +14,7 @@ const ANY_ANCHOR = '*';
 
 interface Node<T> {
   filter: Filter;
-  /** Without one, the node only stands guard over its children. */
+  /** Without one, the node only lets a miss skip its children. */
   value?: T | undefined;
   children?: Node<T>[];
   /** Some of the children, by a condition that a filter beneath them is likely to have. */

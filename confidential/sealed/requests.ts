@@ -12,7 +12,10 @@ export interface Received {
   letter: ToPublisher;
 }
 
-/** A sender chooses its letters' ids, so an id alone could be used to bury somebody else's. */
+/**
+ * A sender chooses its letters' ids, so with an id alone it could mark another's letter as
+ * answered.
+ */
 export const letterId = ({ from, letter }: Received): string => `${letter.id} ${from}`;
 
 export interface JoinRequest extends Omit<Received, 'letter'> {

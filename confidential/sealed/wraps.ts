@@ -17,7 +17,10 @@ const LEAST_SRV_ENTRIES = 8;
 const hex = (bytes: number): z.ZodString =>
   z.string().regex(new RegExp(`^[0-9a-f]{${2 * bytes}}$`));
 
-/** What a filter's members share for one stretch: as long as none of them comes or goes. */
+/**
+ * The keys that a filter's members share. They last for one stretch: until a member joins or
+ * leaves.
+ */
 export const StretchKeys = z.object({
   id: hex(MARK_BYTES),
   matchKey: hex(MARK_BYTES),

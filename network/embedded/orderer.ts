@@ -14,9 +14,9 @@ interface Submission extends Endorsement {
 }
 
 /**
- * Cuts what was endorsed in one turn of the event loop into a block for each channel, and commits
- * those together. A block is cut only while nothing is being simulated on its channel, and takes
- * all that waits there, so no endorsement outlives the state that it read.
+ * Cuts what was endorsed in one iteration of the event loop into a block for each channel, and
+ * commits those together. A block is cut only while nothing is being simulated on its channel, and
+ * takes all that waits there, so no endorsement outlives the state that it read.
  */
 export class Orderer {
   private readonly waiting = byChannel((): Submission[] => []);

@@ -55,7 +55,20 @@ export function loopback(port: number): string {
   return `${LOOPBACK}:${port}`;
 }
 
-/** Where everything is in the folder of a network that the launcher runs. */
+/**
+ * The folder of a network that the launcher runs. It holds every private key of that network.
+ *
+ *     network.json              the plan, from which each process's configuration is written
+ *     admin.token               the token of the market's first admin
+ *     connection-profile.json   a standard profile, for any Fabric client
+ *     identities/               MSP folders and TLS client certificates of gateway and operator
+ *     nodes/NAME/               a process's configuration and data, the ledger included
+ *     logs/NAME.log             its log, which is not rotated
+ *     store/, gateways/N/       the default object store, and gateways' data folders
+ *     crypto/, channels/        certificates, and each channel's first block
+ *     packages/, builder/       chaincode packages, and their builder
+ *     client/                   a `core.yaml` for the `peer` program
+ */
 export class NetworkFolder {
   readonly dir: string;
 

@@ -9,8 +9,8 @@ const EPOCH_MS = Date.UTC(2026, 0, 1);
 const ENTRIES_PER_MS = 100;
 
 /**
- * Moves the feed of a restored market past every cursor that can have been issued, by it or after
- * any other restore, since none can have outrun the clock. Gives the new head.
+ * Moves a restored market's feed past every cursor that can have been issued before, and gives the
+ * new head. The jump is derived from the clock, which advances faster than any feed.
  */
 export async function skipLostCursors(operator: Ledger): Promise<number> {
   const byClock = (Date.now() - EPOCH_MS) * ENTRIES_PER_MS;

@@ -24,8 +24,8 @@ export const EarlierReport = z.object({
 export type EarlierReport = z.infer<typeof EarlierReport>;
 
 /**
- * A ledger that was cut short, or rewritten with all its hashes, is sound in itself. Only somebody's
- * memory of a block shows it up.
+ * A ledger that was cut short, or rewritten with all its hashes, is consistent in itself. Only a
+ * block's hash from an earlier report can expose it.
  */
 export class Comparison {
   private readonly hashes: Partial<Record<Channel, string>> = {};

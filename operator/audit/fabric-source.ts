@@ -23,8 +23,9 @@ export async function openFabricSource(address: MarketAddress): Promise<Source> 
 }
 
 /**
- * Cuts each channel before those that it reads from, and at the greatest height of any peer. So
- * all that an endorser saw of another channel is inside that one's cut. Closes the peers if it fails.
+ * Chooses the last block to audit on each channel: the greatest height of any peer. A channel is
+ * measured before those that it reads from, so all that its endorsers saw is included. Closes the
+ * peers if it fails.
  */
 export async function cutFabric(
   peers: readonly PeerReader[],
@@ -126,7 +127,7 @@ class FabricSource implements Source {
       for (let next = number + asked.length; next <= last && asked.length < BLOCKS_AHEAD; next++) {
         const args = [channel, String(next)];
         const reply = this.peer.call({ channel, chaincode: 'qscc' }, 'GetBlockByNumber', args);
-        // It is awaited in its turn, unless the audit has ended by then.
+        // It is awaited later, unless the audit has ended by then.
         reply.catch(() => undefined);
         asked.push(reply);
       }

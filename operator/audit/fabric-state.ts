@@ -59,7 +59,7 @@ export async function compareFabricState(
   return undefined;
 }
 
-/** No query lists a peer's keys, so one that was slipped in is looked for where it would be coins. */
+/** No query lists a peer's keys. So a forged key is looked for only where it would hold coins. */
 async function* keysToAsk(
   channel: Channel,
   replayed: Replayed,

@@ -30,7 +30,7 @@ export function itemsAndAnswers({ args, result }: RecordedTransaction): [unknown
   return [items, answers];
 }
 
-/** Holds each item to its recorded answer, and gives all that the batch should have done. */
+/** Checks each item against its recorded answer, and gives all that the batch should have done. */
 export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Progress> {
   const { channel, block, transaction, replayed } = batch;
   const [items, answers] = itemsAndAnswers(transaction);

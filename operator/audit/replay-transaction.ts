@@ -25,8 +25,9 @@ import { withoutWording } from './wording';
 export const DEFINITIONS: Record<Channel, AnyDefinition> = { clients, admin, photos, trades };
 
 /**
- * Holds a valid transaction's writes to what running it again gives, and then makes them. One of an
- * earlier format cannot be run again, and is `taken` once it has passed the checks that need no rules.
+ * Checks that running a valid transaction again gives its recorded writes, and then applies them.
+ * One of an earlier format cannot be run again. It is `taken` if it passes the checks that need no
+ * rules.
  */
 export async function replayTransaction(
   input: ReplayInput,

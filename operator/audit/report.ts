@@ -1,17 +1,31 @@
 import type { Channel } from '../../protocol/channels';
 
 export type Check =
+  /** No block is missing, each has the hash of its content, and each names the one before. */
   | 'chain'
+  /** Each answered request is signed by a key that is or was its account's. */
   | 'signature'
+  /** Running each transaction again gives its answer, its writes and, for a batch, its event. */
   | 'replay'
+  /** Write-once rows, such as versions, feed entries, mints and outcomes, never change. */
   | 'rewrite'
+  /** The ledger's present state is the replayed one. */
   | 'state'
+  /** Each key has its own id and an account. There is one admin. */
   | 'account'
+  /** Versions follow one another, and the feed, offers, files, topics and kills agree with them. */
   | 'asset'
+  /** Mints are numbered and add up, each credit has its mint, and a bank reference is used once. */
   | 'mint'
+  /** Each is what its customer signed. Licences, exclusives, refunds and kills agree with them. */
   | 'receipt'
+  /**
+   * No balance is negative, wallets and statements agree with the records, and coins are conserved.
+   */
   | 'money'
+  /** Each copy of each file has its hash. */
   | 'original'
+  /** The ledger has the blocks that an earlier report names, or was migrated from them. */
   | 'history';
 
 /** As much of where something is as is known. */

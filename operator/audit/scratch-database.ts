@@ -44,7 +44,9 @@ export class ScratchDatabase {
     return this.prepared(sql, true).all(values) as unknown[][];
   }
 
-  /** For every row of a long loop: libsql frees its results only between turns of the event loop. */
+  /**
+   * Call it for every row of a long loop: libsql frees its results only when the event loop runs.
+   */
   async yieldSometimes(): Promise<void> {
     if (this.rows++ % ROWS_PER_YIELD === 0) await yieldToEventLoop();
   }

@@ -12,7 +12,7 @@ import { HashMismatchError } from '../../store/verified-stream';
 
 const COPIES_AT_ONCE = 4;
 
-/** Named after all that they are made from, so one that is there need not be compared. */
+/** Their names are derived from their inputs, so one that exists need not be compared. */
 const DERIVED = 'previews/';
 
 type Paired = Item & { inSource: boolean; inTarget: boolean };

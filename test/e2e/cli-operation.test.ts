@@ -16,7 +16,7 @@ afterEach(() => rmSync(folder, { recursive: true, force: true }));
 
 describe('what is loaded', () => {
   const SERVER_CODE =
-    /dist\/(gateway|network|chaincode)\/|node_modules\/(express|sharp|libsql|fabric)/;
+    /dist\/(gateway|network|chaincode)\/|http-server|sealed\/serve|node_modules\/(express|sharp|libsql|fabric)/;
   const FOR_HELP =
     /\/commander\/|\/(spy\.js|package\.json)$|client-cli\/(main|program|.*flags|shared\/exit|terminal\/(pipes|safe-text))\.js$/;
 
@@ -42,8 +42,13 @@ describe('what is loaded', () => {
   );
 
   test('the library loads no server code', async () => {
-    const modules = await modulesLoadedBy(join(dirname(CLI), '../client'));
+    const script = `
+      const { Client, createToken } = require(process.argv[1]);
+      const client = new Client({ gateways: ['http://127.0.0.1'], token: createToken('pia') });
+      client.sealed(process.argv[2]);`;
+    const modules = await modulesLoadedBy('-e', script, join(dirname(CLI), '../client'), folder);
     expect(modules).toContain('client/client.js');
+    expect(modules).toContain('client/sealed/index.js');
     expect(modules).not.toMatch(SERVER_CODE);
   });
 });

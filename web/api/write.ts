@@ -8,7 +8,7 @@ import { Refusal } from './refusal';
 /** An attempt that the market has not answered, and which it may therefore have carried out. */
 interface Unanswered {
   key: string;
-  /** Whether sending the same again now is plainly another try, and not a second wish. */
+  /** Whether sending the same again now is clearly a retry, and not a new request. */
   isRecent: boolean;
 }
 

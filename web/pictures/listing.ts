@@ -8,7 +8,7 @@ export interface Item {
   ratio: number;
 }
 
-/** Beyond these a tile could not be read, so the picture is shown whole inside a calmer one. */
+/** A tile with a more extreme ratio could not be read, so such a picture is fitted inside these. */
 const RATIOS = { least: 0.45, most: 4, unknown: 4 / 3 };
 
 function itemOf(asset: Asset): Item {

@@ -28,7 +28,10 @@ export interface FabricLedgerSettings {
   commitMs: number;
 }
 
-/** The `Ledger` over a set of peers, whichever SDK reaches them. */
+/**
+ * The `Ledger` over a set of peers, whichever SDK reaches them. Deadlines and failover are here and
+ * not left to the SDKs, since one has no deadlines and the other waits five minutes.
+ */
 export class FabricLedger implements Ledger {
   private readonly pool: PeerPool;
   private readonly names: ChannelNames;

@@ -20,7 +20,7 @@ export class Heights {
   private readonly known = new Map<PeerLink, number>();
   private readonly asking = new Map<PeerLink, Promise<void>>();
 
-  /** `silent` holds the peers that have let a question wait in vain, on any channel. */
+  /** `silent` holds the peers that have failed to answer in time, on any channel. */
   constructor(
     private readonly channel: string,
     private readonly links: readonly PeerLink[],

@@ -13,7 +13,7 @@ const SUSPICION_MS = 500;
 const DISAGREEMENT_TRIES = 10;
 const DISAGREEMENT_PAUSE_MS = 20;
 
-/** One spell of using one peer. */
+/** The peer in use. A new one of these is made each time that the pool changes peer. */
 export interface ActivePeer {
   link: PeerLink;
   /** Aborts when the pool moves on or closes. */
@@ -103,7 +103,7 @@ export class PeerPool {
     }
   }
 
-  /** Moves to the next peer, unless another caller has already ended this turn. */
+  /** Moves to the next peer, unless another caller has already left this one. */
   leave(active: ActivePeer): void {
     if (active !== this.active || this.closed) return;
     const left = this.active;
