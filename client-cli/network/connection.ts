@@ -1,8 +1,12 @@
 import { namesProblem } from '../../network/channel-names';
 import type { FabricSdk } from '../../network/fabric';
 import type { MarketAddress } from '../../network/fabric/market-address';
-import { type Channel, type ChannelNames, CHANNELS } from '../../protocol/channels';
-import { DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
+import {
+  type Channel,
+  type ChannelNames,
+  CHANNELS,
+  DEFAULT_CHANNEL_NAMES,
+} from '../../protocol/channels';
 import { quoted } from '../../protocol/text';
 import { flagOf } from '../shared/arguments';
 import { UsageError } from '../shared/exit';

@@ -5,8 +5,7 @@ import type { MarketAddress, Opening } from '../../network/fabric/market-address
 import { typed, wholeNumber } from '../../protocol/scalars';
 import { optional, refuseEmpty } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
-import { channelNames, type ConnectionFlags, marketAddress } from './connection';
-import { mspIdArgument } from './connection';
+import { channelNames, type ConnectionFlags, marketAddress, mspIdArgument } from './connection';
 import { DEFAULT_NETWORK_DIR } from './connection-flags';
 
 export interface UpFlags {

@@ -57,7 +57,10 @@ test('a created key works within its scopes until it is revoked', async () => {
   await cal.json(['keys', 'revoke', id]);
 
   expect((await asNight('whoami')).status).toBe(1);
-  expect((await cal.run(['keys'])).stdout).toMatch(/night desk +read, buy +revoked/);
+  const { key: granter } = await cal.json(['whoami']);
+  expect((await cal.run(['keys'])).stdout).toMatch(
+    new RegExp(`night desk +read, buy +${granter.id} +revoked`),
+  );
 });
 
 test('a public profile is changed field by field, and erased', async () => {
