@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AssumeRoleProvider } from 'minio/dist/main/AssumeRoleProvider';
+import { fewAttempts, retry } from '../../support/retry';
 import { describeMinio, type Minio, startMinio } from '../support/minio';
 import { runCli, startServe } from '../support/serve';
 import { bucketPlace } from '../support/store-places';
@@ -21,7 +22,11 @@ describeMinio('A gateway on S3 with temporary credentials', () => {
     minio = await startMinio();
     const { accessKey, secretKey, port } = minio;
     const stsEndpoint = `http://127.0.0.1:${port}`;
-    session = await new AssumeRoleProvider({ stsEndpoint, accessKey, secretKey }).getCredentials();
+    // MinIO's token service is ready a little later than its buckets.
+    session = await retry(
+      () => new AssumeRoleProvider({ stsEndpoint, accessKey, secretKey }).getCredentials(),
+      fewAttempts(20, 100),
+    );
 
     // Answers as a container's agent does.
     mock = createServer((_req, res) =>
