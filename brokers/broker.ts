@@ -1,6 +1,7 @@
 import { type Role, ROLES } from '../confidential/blind/charter';
 import { type BrokerStatus, openMessage, Order, PATHS } from '../confidential/blind/messages';
 import { readJson } from '../confidential/bytes';
+import { rethrowAsRefusal } from '../confidential/errors';
 import { fingerprintOf } from '../protocol/sealed';
 import {
   type Address,
@@ -47,7 +48,7 @@ export async function startBroker(
     // A crash may have come between starting an epoch and forgetting the one before.
     await stage.parts.forgetBefore(progressIn(home.database).epoch);
     server = await listen(
-      (exchange) => handle(home, stage, exchange),
+      (exchange) => handle(home, stage, exchange).catch(rethrowAsRefusal),
       { host: options.host, port, maxConnections: MAX_CONNECTIONS },
       (error) => options.log(String(error)),
     );

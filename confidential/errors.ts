@@ -1,3 +1,5 @@
+import { RefusalError } from '../protocol/refusals';
+
 export type ConfidentialCode =
   /** Altered, cut short, or not made by whom it should have been. */
   | 'damaged'
@@ -36,4 +38,11 @@ export class ConfidentialError extends Error {
 /** `what` begins the sentence. */
 export function damaged(what: string, cause = 'it was altered or cut short'): ConfidentialError {
   return new ConfidentialError('damaged', `${what} is refused: ${cause}.`);
+}
+
+/** For a server, whose caller must be told that what it sent or asked for does not check out. */
+export function rethrowAsRefusal(error: unknown): never {
+  throw error instanceof ConfidentialError
+    ? new RefusalError('invalid_input', error.message)
+    : error;
 }

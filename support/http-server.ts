@@ -4,7 +4,6 @@ import { stat } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { ConfidentialError } from '../confidential/errors';
 import { REFUSAL_STATUS, RefusalError } from '../protocol/refusals';
 import { SetupError } from '../protocol/setup-error';
 import { errorCode, unlessMissing } from './errors';
@@ -86,8 +85,6 @@ async function answer(
       res.destroy();
     } else if (error instanceof RefusalError) {
       send(REFUSAL_STATUS[error.code], { code: error.code, detail: error.detail });
-    } else if (error instanceof ConfidentialError) {
-      send(400, { code: 'invalid_input', detail: error.message });
     } else {
       onError?.(error);
       send(500, { code: 'internal', detail: 'The server failed. Its log says why.' });

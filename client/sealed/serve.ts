@@ -1,5 +1,6 @@
 /** Serves sealed feeds to other devices. The library loads this only when `serve` is called. */
 import { z } from 'zod';
+import { rethrowAsRefusal } from '../../confidential/errors';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
 import { type Page } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
@@ -41,7 +42,7 @@ export function serveCaches(
     if (!body) throw nothingHere();
     return sendFile(res, cache.bodies.pathOf(body));
   }
-  return listen(handle, address, onError);
+  return listen((exchange) => handle(exchange).catch(rethrowAsRefusal), address, onError);
 }
 
 async function listEntries(
