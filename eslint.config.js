@@ -3,7 +3,7 @@ const { defineConfig } = require('eslint/config');
 const globals = require('globals');
 const typescript = require('typescript-eslint');
 
-const TESTS = ['**/*.test.ts', 'test/**/*.ts'];
+const TESTS = ['**/*.test.ts', 'test/**/*.{ts,mts}'];
 
 module.exports = defineConfig(
   { ignores: ['dist/', 'data/', 'net/', 'gateway[0-9]/'] },

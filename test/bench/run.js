@@ -1,15 +1,23 @@
 // Runs benchmarks on throw-away markets. `npm run bench -- --help` lists the cases and options.
+require('../support/load-typescript');
 const { existsSync, writeFileSync } = require('node:fs');
 const { constants } = require('node:os');
 const { dirname } = require('node:path');
 const { Command, InvalidArgumentError, Option } = require('commander');
+const { stopEverything } = require('../support/cleanup');
 const CASES = require('./cases');
 const { drawChart } = require('./harness/chart');
 const { LEDGERS, whyUnavailable } = require('./harness/market');
 const { describeMachine, formatMachine, formatResult } = require('./harness/report');
-const { stopEverything } = require('./harness/running');
+const { isTiny, tiny } = require('./harness/tiny');
 
 const CHARTED = ['orders', 'http', 'embedded'];
+
+const NOTES = `
+live needs more open files (ulimit -Hn) than subscribers.
+BENCH_KEEP=DIR keeps the markets that scale fills, for later runs.
+BENCH_TINY=1 runs each case once at a tiny size. Its figures mean nothing.
+The exit status is 1 if a case fails or misses a target.`;
 
 function atLeast(least) {
   return (text) => {
@@ -25,14 +33,14 @@ function readArguments() {
   const program = new Command('npm run bench --')
     .argument('[cases...]', 'by default, all')
     .addOption(new Option('--ledger <name>', 'by default, each that can run').choices(LEDGERS))
-    .option('--runs <count>', 'how often each figure is taken', atLeast(1), 3)
+    .option('--runs <count>', 'how often each figure is taken', atLeast(1), tiny(3, 1))
     .option('--json', 'print one JSON document, with every sample')
-    .option('--chart <file>', 'also draw the rates of orders, as SVG')
-    .addHelpText('after', `\nCases:\n${listed.join('\n')}`);
-  for (const { flag, help, least, usual } of new Set(
+    .option('--chart <file>', 'also draw the rates of orders, as SVG, like docs/orders.svg')
+    .addHelpText('after', `\nCases:\n${listed.join('\n')}\n${NOTES}`);
+  for (const { flag, help, least, usual, tiny: small = least } of new Set(
     Object.values(CASES).flatMap(({ sizes = [] }) => sizes),
   )) {
-    program.option(`${flag} <count>`, help, atLeast(least), usual);
+    program.option(`${flag} <count>`, help, atLeast(least), tiny(usual, small));
   }
   program.parse();
   const unknown = program.args.find((name) => !Object.hasOwn(CASES, name));
@@ -81,7 +89,8 @@ async function main() {
 
   const results = [];
   for (const name of names) {
-    for (const ledger of ledgers.filter((one) => CASES[name].ledgers.includes(one))) {
+    const fitting = ledgers.filter((one) => CASES[name].ledgers.includes(one));
+    for (const ledger of isTiny ? fitting.slice(0, 1) : fitting) {
       const reason = CASES[name].whyUnavailable?.();
       if (reason) {
         console.error(`SKIPPED ${name} on ${ledger}: ${reason}`);

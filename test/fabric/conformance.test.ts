@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { openFabricSource } from '../../operator/audit/fabric-source';
-import { connectNetwork, type FabricSdk, MARKET_MSP_ID } from '../../network/fabric';
+import { connectNetwork, type FabricSdk, findPrograms, MARKET_MSP_ID } from '../../network/fabric';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { UpOptions } from '../support/fabric';
 import { conformanceSuite } from '../conformance/suite';
@@ -14,8 +16,15 @@ const SETUPS: [name: string, sdk: FabricSdk, options: UpOptions][] = [
   ['bulk calls, two endorsers', 'fabric-network', { peers: 2, endorsements: 2 }],
 ];
 
+function peerOffersBulk() {
+  const version = execFileSync(findPrograms().peer, ['version'], { encoding: 'utf8' });
+  return !/Version: v?(2\.|3\.0\.)/.test(version);
+}
+
 describeFabric('conformance on Fabric', () => {
   for (const [name, sdk, options] of SETUPS) {
+    let chaincodeLog = '';
+
     conformanceSuite(`${sdk}, ${name}`, async () => {
       const network = await startNetwork({ ...options, init: false });
       const choices = { sdk, peer: 0, deadlines: PATIENT };
@@ -34,9 +43,17 @@ describeFabric('conformance on Fabric', () => {
         auditSource: () => openFabricSource({ network: network.dir }),
         async close() {
           await Promise.all([ledger.close(), operator.close()]);
+          chaincodeLog = readFileSync(network.process('peer0-chaincode').log, 'utf8');
           await network.remove();
         },
       };
+    });
+
+    test(`${sdk}, ${name}: bulk state calls were made only if on and offered`, () => {
+      const made = ['reads', 'writes'].filter((kind) =>
+        chaincodeLog.includes(`Using bulk ${kind}`),
+      );
+      expect(made).toEqual(options.bulk !== false && peerOffersBulk() ? ['reads', 'writes'] : []);
     });
   }
 });

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { useStreams } from '../support/event-source';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
@@ -22,7 +21,7 @@ describeFabric('feeds through two gateways, each with its own peer and connector
 
   beforeAll(async () => {
     network = await startNetwork({ peers: 2 });
-    const adminToken = readFileSync(network.status().tokenFile!, 'utf8').trim();
+    const adminToken = network.adminToken();
     for (const [peer, sdk] of ['fabric-gateway', 'fabric-network'].entries()) {
       const args = ['--network', network.dir, '--sdk', sdk, '--peer', String(peer)];
       serves.push(await startServe({ args: [...args, '--rate-limit', 'off'] }));

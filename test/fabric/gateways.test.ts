@@ -45,7 +45,7 @@ function wholeNetwork() {
     network = await startNetwork({ orderers: 3, peers: 6 });
     stores.push(await startMinio());
     stores.push(await startMinio());
-    const adminToken = readFileSync(network.status().tokenFile!, 'utf8').trim();
+    const adminToken = network.adminToken();
     for (const [peer, sdk] of SDKS.entries()) {
       const args = [
         ...['--network', network.dir, '--sdk', sdk, '--peer', String(peer), '--rate-limit', 'off'],

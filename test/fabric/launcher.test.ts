@@ -12,7 +12,14 @@ import { isFree } from '../../network/fabric/launcher/ports';
 import { NetworkFolder } from '../../network/fabric/network-folder';
 import type { Ledger } from '../../network/ledger';
 import { byChannel } from '../../protocol/channels';
-import { describeFabric, DIST, NETWORK_TIMEOUT_MS, PATIENT, TestNetwork } from '../support/fabric';
+import {
+  describeFabric,
+  DIST,
+  NETWORK_TIMEOUT_MS,
+  PATIENT,
+  programsWith,
+  TestNetwork,
+} from '../support/fabric';
 import { hasAccount, register, registration } from './accounts';
 import { submitEndorsedBy } from './endorse-as';
 
@@ -66,18 +73,13 @@ describeFabric('the launcher', () => {
   }
 
   test('a failed start names the process and its log, and leaves nothing running', async () => {
-    const bin = join(scratch, 'bin');
-    fs.mkdirSync(bin);
-    const { peer, ...others } = findPrograms();
-    for (const [name, path] of Object.entries(others)) fs.symlinkSync(path, join(bin, name));
     // Its peers get as far as the channels, so the next start finds a network half made.
-    const script = `#!/bin/sh
+    const script = `
       if [ "$3" = install ]; then
         mkdir '${scratch}/struck' && kill "$(cat '${scratch}/peer1.pid')"; exit 1
       fi
-      if [ "$1" = node ]; then echo $$ > "${scratch}/$(basename "$PWD").pid"; fi
-      exec '${peer}' "$@"`;
-    fs.writeFileSync(join(bin, 'peer'), script, { mode: 0o700 });
+      if [ "$1" = node ]; then echo $$ > "${scratch}/$(basename "$PWD").pid"; fi`;
+    const bin = programsWith(join(scratch, 'bin'), 'peer', script);
 
     const start = network.up({ dist, peers: 2, orderers: 3, names, env: { FABRIC_BIN: bin } });
 

@@ -1,5 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
@@ -10,6 +9,7 @@ import { findPrograms } from '../../network/fabric/launcher/programs';
 import { LOOPBACK, loopback, NetworkFolder } from '../../network/fabric/network-folder';
 import type { TestNetwork } from '../support/fabric';
 import type { Json } from '../support/http';
+import { startProcess } from '../support/process';
 
 const MSP_ID = 'OtherMSP';
 
@@ -89,15 +89,10 @@ export async function handOverPeer(network: TestNetwork): Promise<() => Promise<
   core.peer.mspConfigPath = join(material, 'peers/peer0.other/msp');
   writeFileSync(join(dir, 'core.yaml'), stringify(core));
   const { env } = peerSpec(folder, launch.programs, launch.plan, other);
-  const peer = spawn(launch.programs.peer, ['node', 'start'], {
+  const peer = startProcess(launch.programs.peer, ['node', 'start'], {
     env: { ...env, PATH: process.env.PATH, FABRIC_CFG_PATH: dir },
-    stdio: 'ignore',
   });
-  const exited = once(peer, 'exit');
-  const stop = async (): Promise<void> => {
-    peer.kill('SIGKILL');
-    await exited;
-  };
+  const stop = async () => void (await peer.stop('SIGKILL'));
 
   const approval = [
     ...['lifecycle', 'chaincode', 'approveformyorg', '--name', 'clients', ...channel],

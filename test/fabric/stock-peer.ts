@@ -1,20 +1,10 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findPrograms, MARKET_MSP_ID } from '../../network/fabric';
 import { builderDir } from '../../network/fabric/launcher/builder';
 import { adminMaterial } from '../../network/fabric/launcher/certificates';
 import { run } from '../../network/fabric/launcher/programs';
 import { loopback, NetworkFolder } from '../../network/fabric/network-folder';
-
-/** Makes a folder for `FABRIC_BIN` whose peer has this `totalQueryLimit`, whatever its `core.yaml` says. */
-export function programsWithQueryLimit(dir: string, limit: number): string {
-  mkdirSync(dir);
-  const { peer, ...others } = findPrograms();
-  for (const [name, program] of Object.entries(others)) symlinkSync(program, join(dir, name));
-  const script = `#!/bin/sh\nexport CORE_LEDGER_STATE_TOTALQUERYLIMIT=${limit}\nexec '${peer}' "$@"\n`;
-  writeFileSync(join(dir, 'peer'), script, { mode: 0o755 });
-  return dir;
-}
 
 /** Deploys to a network's first peer as another operator would, with Fabric's `peer` program. */
 export class StockPeer {

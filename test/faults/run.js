@@ -1,15 +1,21 @@
 // npm run faults -- --help
+require('../support/load-typescript');
 const { randomInt } = require('node:crypto');
 const { Command, InvalidArgumentError, Option } = require('commander');
 const { describeMachine, formatMachine } = require('../bench/harness/report');
-const { stopEverything } = require('../bench/harness/running');
 const { FABRIC_SDKS } = require('../../dist/network/fabric');
+const { stopEverything } = require('../support/cleanup');
+const { announceSkip } = require('../support/programs');
 const { FAULTS, SHORT } = require('./inject/catalogue');
 const { LEDGERS, whyUnavailable } = require('./market/markets');
 const { formatTrial } = require('./report');
 const { runTrial } = require('./trial');
 
 const NAMES = [...new Set(LEDGERS.flatMap((ledger) => Object.keys(FAULTS[ledger])))];
+
+const NOTES = `
+The exit status is 0 if something ran and nothing was violated, 2 for bad arguments, and else 1.
+test/faults/check/check.js says what each kind of violation means.`;
 
 const atLeast = (least) => (text) => {
   if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
@@ -20,7 +26,7 @@ function readArguments() {
   const program = new Command('npm run faults --')
     .description('Breaks a market under load, and checks what its clients were told.')
     .argument('[faults...]', `all by default: ${NAMES.join(', ')}`)
-    .option('--seed <n>', 'of every choice; a new one by default', atLeast(0))
+    .option('--seed <n>', 'of every choice, but not of timing; a new one by default', atLeast(0))
     .addOption(new Option('--ledger <ledger>', 'both by default').choices(LEDGERS))
     .option('--short', 'a few faults, held briefly')
     .option('--rounds <n>', 'how often each fault strikes', atLeast(1), 1)
@@ -31,6 +37,7 @@ function readArguments() {
     .option('--no-mount', 'fill the disk with a file-size limit, not a tmpfs')
     .option('--keep', 'keep the history and the logs of a run that passes')
     .option('--json', 'print one JSON object')
+    .addHelpText('after', NOTES)
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
     .parse();
   const { short, ledger, hold, gateways, mount, seed, ...flags } = program.opts();
@@ -62,7 +69,7 @@ async function main() {
   const { seed, plans, json } = options;
   const run = { seed, machine: describeMachine(), trials: [], skipped: [] };
   const skip = (name, why) => {
-    console.error(`\n*** SKIPPED, NOT PASSED: ${name}\n*** ${why}\n`);
+    announceSkip(name, why);
     run.skipped.push({ name, why });
   };
   console.error(`Seed ${seed}. ${formatMachine(run.machine)}`);

@@ -1,35 +1,25 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { describeFabric } from '../support/fabric';
 import { describeMinio } from '../support/minio';
+import { type Started, startNode } from '../support/process';
+import { announceSkip } from '../support/programs';
 
 const RUN = resolve(__dirname, 'run.js');
 
 // Only against a run that hangs: how long one takes depends on the machine.
 jest.setTimeout(15 * 60_000);
 
-let child: ChildProcess | undefined;
+let run: Started | undefined;
 
-afterEach(async () => {
-  // It stops what it has started when it is asked to end.
-  if (child?.kill('SIGTERM')) await once(child, 'exit');
-});
+// It stops what it has started when it is asked to end.
+afterEach(() => run?.stop());
 
 async function expectToSurvive(args: string[], faults: string[]) {
-  child = spawn(process.execPath, [RUN, '--short', '--json', '--seed', '1', ...args]);
-  const [stdout, stderr, [status]] = await Promise.all([
-    text(child.stdout!),
-    text(child.stderr!),
-    once(child, 'exit'),
-  ]);
+  run = startNode([RUN, '--short', '--json', '--seed', '1', ...args]);
+  const { status, stdout, stderr } = await run.ended;
   if (stdout === '') throw new Error(`The run broke off:\n${stderr}`);
   const { trials, skipped }: Record<string, Record<string, unknown>[]> = JSON.parse(stdout);
-  for (const { name, why } of skipped) {
-    // Straight to stderr, since Jest can be told to hide the console.
-    process.stderr.write(`\n*** SKIPPED, NOT PASSED: ${name}\n*** ${why}\n\n`);
-  }
+  for (const { name, why } of skipped) announceSkip(String(name), String(why));
   if (trials.length === 0) return;
 
   const [{ violations, folder, faults: struck }] = trials;

@@ -3,8 +3,8 @@ const { mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { loadavg, tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { stoppingAfter } = require('../bench/harness/running');
-const { audit } = require('./audit');
+const { stoppingAfter } = require('../support/cleanup');
+const { runCli } = require('../support/serve');
 const { check } = require('./check/check');
 const { tally } = require('./check/coverage');
 const { gatherEvidence } = require('./evidence');
@@ -18,6 +18,13 @@ const { eventually, until } = require('./waiting');
 const { Workload } = require('./workload/workload');
 
 const NO_DISK = 'No tmpfs can be mounted here, and prlimit is missing, so no disk can be filled.';
+
+/** A second opinion, which goes through the blocks and not the state that they led to. */
+async function audit({ args, env }) {
+  const { status, stdout, stderr } = await runCli(['audit', '--originals', ...args], { env });
+  const detail = `${stdout}${stderr}`.trim() || `It ended with ${status}`;
+  return status === 0 ? [] : [{ kind: 'audit', detail }];
+}
 
 async function strikeAll(ledger, names, market, workload, options) {
   const { seed, rounds, holdMs, say } = options;

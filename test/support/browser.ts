@@ -1,28 +1,35 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  type Browser,
+  type BrowserContext,
+  type BrowserContextOptions,
+  chromium,
+  type LaunchOptions,
+  type Page,
+} from 'playwright-core';
 import { type Market, marketAt } from './http';
+import { describeWith, findProgram } from './programs';
 import { type Serve, startServe } from './serve';
 
-const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome'];
 const PATIENCE_MS = 30_000;
 
 export const DESKTOP = { viewport: { width: 1360, height: 860 } };
 export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
 
-export function findChromium(): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const onPath = PROGRAMS.flatMap((name) => folders.map((folder) => join(folder, name)));
-  return process.env.CHROMIUM_BIN ?? onPath.find((path) => existsSync(path));
+export function describeBrowser(name: string, body: () => void): void {
+  describeWith('chromium', name, body);
 }
 
-/** `describe`, or a skip that says so when there is no Chromium. */
-export function describeBrowser(name: string, body: () => void): void {
-  if (findChromium()) return describe(name, body);
-  process.stderr.write(
-    `\n*** SKIPPED, NOT PASSED: ${name}\n*** Put chromium on PATH or in CHROMIUM_BIN.\n\n`,
-  );
-  describe.skip(name, body);
+export function launchBrowser(options: LaunchOptions = {}): Promise<Browser> {
+  const executablePath = findProgram('chromium');
+  return chromium.launch({ executablePath, args: ['--disable-gpu'], ...options });
+}
+
+/** Gives a browser profile the login cookie. */
+export async function logIn(context: BrowserContext, token: string): Promise<void> {
+  const headers = { Authorization: `Bearer ${token}` };
+  await context.request.put('/v1/sessions/cookie', { headers, failOnStatusCode: true });
 }
 
 export interface Site {
@@ -49,7 +56,7 @@ export function useSite(): Site {
   beforeAll(async () => {
     serve = await startServe({ args: ['--rate-limit', 'off'] });
     site.market = await marketAt(serve.url, serve.adminToken);
-    browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu'] });
+    browser = await launchBrowser();
   });
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));
@@ -78,10 +85,7 @@ export function useSite(): Site {
       )
         faults.push(request.url());
     });
-    if (user) {
-      const headers = { Authorization: `Bearer ${user.token}` };
-      await context.request.put('/v1/sessions/cookie', { headers, failOnStatusCode: true });
-    }
+    if (user) await logIn(context, user.token);
     const page = await context.newPage();
     await page.goto(path);
     return page;

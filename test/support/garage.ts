@@ -1,15 +1,13 @@
-import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { Client } from 'minio';
-import { findProgram, freePorts, type Minio } from './minio';
+import type { Minio } from './minio';
+import { freePort, LOOPBACK, outputOf, startProcess } from './process';
+import { findProgram } from './programs';
 import { until } from './wait';
 
-const HOST = '127.0.0.1';
 const REGION = 'garage';
 
 export type Garage = Pick<Minio, 'client' | 'storeUrl' | 'remove'>;
@@ -20,7 +18,7 @@ const hex = (bytes: number) => randomBytes(bytes).toString('hex');
 export async function startGarage(): Promise<Garage> {
   const program = findProgram('garage')!;
   const dir = mkdtempSync(join(tmpdir(), 'hps-garage-'));
-  const [port, rpcPort] = (await freePorts(2)) as [number, number];
+  const [port, rpcPort] = [await freePort(), await freePort()];
   const [accessKey, secretKey] = [`GK${hex(12)}`, hex(32)];
   const env = { GARAGE_CONFIG_FILE: join(dir, 'garage.toml'), RUST_LOG: 'error' };
   const settings = `
@@ -28,22 +26,21 @@ export async function startGarage(): Promise<Garage> {
     data_dir = ${JSON.stringify(join(dir, 'data'))}
     db_engine = "sqlite"
     replication_factor = 1
-    rpc_bind_addr = "${HOST}:${rpcPort}"
-    rpc_public_addr = "${HOST}:${rpcPort}"
+    rpc_bind_addr = "${LOOPBACK}:${rpcPort}"
+    rpc_public_addr = "${LOOPBACK}:${rpcPort}"
     rpc_secret = "${hex(32)}"
     [s3_api]
     s3_region = "${REGION}"
-    api_bind_addr = "${HOST}:${port}"
+    api_bind_addr = "${LOOPBACK}:${port}"
   `;
   writeFileSync(env.GARAGE_CONFIG_FILE, settings, { mode: 0o600 });
-  const server = spawn(program, ['server'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
-  const ended = once(server, 'exit');
+  const onOutput = (text: string) => void process.stderr.write(text);
+  const server = startProcess(program, ['server'], { env, onOutput });
   const garage = async (...args: string[]) =>
-    (await promisify(execFile)(program, args, { env })).stdout.trim();
+    (await outputOf(startProcess(program, args, { env }))).trim();
 
   async function remove() {
-    server.kill('SIGKILL');
-    await ended;
+    await server.stop('SIGKILL');
     rmSync(dir, { recursive: true, force: true });
   }
 
@@ -58,10 +55,10 @@ export async function startGarage(): Promise<Garage> {
     await remove();
     throw error;
   }
-  const address = { endPoint: HOST, port, useSSL: false, region: REGION };
+  const address = { endPoint: LOOPBACK, port, useSSL: false, region: REGION };
   return {
     client: new Client({ ...address, accessKey, secretKey }),
-    storeUrl: (bucket) => `s3+http://${accessKey}:${secretKey}@${HOST}:${port}/${bucket}`,
+    storeUrl: (bucket) => `s3+http://${accessKey}:${secretKey}@${LOOPBACK}:${port}/${bucket}`,
     remove,
   };
 }

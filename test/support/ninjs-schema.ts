@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import Ajv from 'ajv/dist/2020';
 import addFormats from 'ajv-formats';
+import { announceSkip } from './programs';
 
 /** The schemas are IPTC's, so they are kept outside the checkout, where every clone finds them. */
 const FOLDER =
@@ -45,9 +46,6 @@ export function describeWithNinjsSchema(
 ): void {
   const missing = [NINJS, GEOJSON].filter((file) => !existsSync(join(FOLDER, file)));
   if (missing.length === 0) return describe(name, () => body(compile()));
-  // Not `console`, which Jest can silence.
-  process.stderr.write(
-    `\n*** SKIPPED, NOT PASSED: ${name}\n*** ${FOLDER} lacks ${missing.join(' and ')}. See docs/contributing.md.\n\n`,
-  );
+  announceSkip(name, `${FOLDER} lacks ${missing.join(' and ')}. See docs/contributing.md.`);
   describe(name, () => test.skip('needs the published schema', () => undefined));
 }

@@ -4,9 +4,8 @@ import { STATE_FORMAT } from '../../chaincode/runtime/tables';
 import { migrate } from '../../operator/migrate/migrate';
 import { asOperator } from '../../network/fabric/market-address';
 import type { Ledger } from '../../network/ledger';
-import { programsWithQueryLimit } from '../fabric/stock-peer';
 import { useWorkshop } from '../backup/workshop';
-import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
+import { describeFabric, NETWORK_TIMEOUT_MS, programsWith, startNetwork } from '../support/fabric';
 import type { TestNetwork, UpOptions } from '../support/fabric';
 import { expectUsable, viewOf } from '../support/small-market';
 import { FIXTURE, releasedReport } from './released-state';
@@ -44,9 +43,8 @@ describeFabric('what version 0.1.0 stored, on Fabric', () => {
   });
 
   test('network init upgrades its ledger, on a peer that cuts every range short', async () => {
-    const where = await emptyNetwork({
-      env: { FABRIC_BIN: programsWithQueryLimit(path('bin'), 4) },
-    });
+    const bin = programsWith(path('bin'), 'peer', 'export CORE_LEDGER_STATE_TOTALQUERYLIMIT=4');
+    const where = await emptyNetwork({ env: { FABRIC_BIN: bin } });
     writeFileSync(path('before.json'), JSON.stringify(releasedReport()));
     const options = {
       dataDir: path('gateway'),

@@ -26,7 +26,7 @@ describeRelease('a market that version 0.1.0 made', () => {
 
   /** Fills a market through the release's gateway, which is left running. */
   async function fill(where: string[], tokenFile: string) {
-    const gateway = await release().serve(['--data', 'data', '--rate-limit', 'off', ...where]);
+    const gateway = await release().serve(['--rate-limit', 'off', ...where]);
     cleanUps.push(gateway.stop);
     const { asset } = await release().program('before', gateway.url, tokenFile);
     const login = ['login', 'cal', '--password-stdin', '--gateway', gateway.url];
@@ -73,7 +73,7 @@ describeRelease('a market that version 0.1.0 made', () => {
   });
 
   test('says of its old keys and debts what that version did not', async () => {
-    const old = await release().serve(['--data', 'data']);
+    const old = await release().serve([]);
     cleanUps.push(old.stop);
     const tokens = await release().program('legacy', old.url, path('data/admin.token'));
     await old.stop();

@@ -1,9 +1,11 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { shortId } from '../../protocol/hashing';
+import { outputOf } from '../support/process';
+import { describeUnless } from '../support/programs';
+import { spawnCli, startServe } from '../support/serve';
 
 /** Version 0.1.0. */
 const COMMIT = 'a33619f';
@@ -19,11 +21,7 @@ export function describeRelease(name: string, body: () => void): void {
   try {
     execFileSync('git', ['cat-file', '-e', `${COMMIT}^{commit}`], { cwd: ROOT, stdio: 'ignore' });
   } catch {
-    process.stderr.write(
-      `\n*** SKIPPED, NOT PASSED: ${name}\n*** Git has no commit ${COMMIT}.\n\n`,
-    );
-    describe.skip(name, body);
-    return;
+    return describeUnless(`Git has no commit ${COMMIT}.`, name, body);
   }
   describe(name, () => {
     beforeAll(buildRelease);
@@ -51,47 +49,26 @@ function buildRelease(): void {
 
 /** Runs the release's programs in `cwd`, where their profiles are kept too. */
 export function releaseIn(cwd: string) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^HYPERPUBSUB_/.test(name));
-  const env = { ...Object.fromEntries(inherited), HYPERPUBSUB_HOME: join(cwd, 'home') };
-  const cli = join(RELEASE_DIST, 'client-cli/main.js');
-
-  function start(args: string[], stdin?: string) {
-    const child = spawn(process.execPath, args, { cwd, env });
-    const output = { stdout: '', stderr: '' };
-    child.stdout.on('data', (text) => (output.stdout += text));
-    child.stderr.on('data', (text) => (output.stderr += text));
-    child.stdin.end(stdin);
-    const ended = once(child, 'close').then(([status]) => {
-      if (status === 0) return output.stdout;
-      throw new Error(`${args.join(' ')} ended with ${status}: ${output.stdout}${output.stderr}`);
-    });
-    return { child, output, ended };
-  }
-
+  const options = { cwd, home: join(cwd, 'home'), cli: join(RELEASE_DIST, 'client-cli/main.js') };
   return {
     /** Gives what a command printed, a value a line. It must succeed. */
     async run(args: string[], stdin?: string) {
-      const printed = await start([cli, ...args, '--json'], stdin).ended;
+      const printed = await outputOf(spawnCli([...args, '--json'], { ...options, stdin }));
       return printed.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
     },
 
     /** Runs one part of `release-program.js`. */
     async program(part: string, gateway: string, tokenFile: string) {
       const library = join(RELEASE_DIST, 'client-cli/library');
-      const script = join(__dirname, 'release-program.js');
-      return JSON.parse(await start([script, library, part, gateway, tokenFile]).ended);
+      const cli = join(__dirname, 'release-program.js');
+      const args = [library, part, gateway, tokenFile];
+      return JSON.parse(await outputOf(spawnCli(args, { ...options, cli })));
     },
 
+    /** On the folder `data`. It must end well when it is stopped. */
     async serve(args: string[]) {
-      const { child, output, ended } = start([cli, 'serve', '--port', '0', ...args]);
-      const url = await new Promise<string>((ready, fail) => {
-        child.stdout.on('data', () => {
-          const [, found] = /ready at (\S+)\n/.exec(output.stdout) ?? [];
-          if (found) ready(found);
-        });
-        ended.catch(fail);
-      });
-      return { url, stop: () => (child.kill(), ended) };
+      const { url, stop } = await startServe({ ...options, dataDir: join(cwd, 'data'), args });
+      return { url, stop: async () => expect(await stop()).toBe(0) };
     },
   };
 }

@@ -20,8 +20,9 @@ const {
 } = require('../harness/blind-audience');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { plainMatcher, WITHIN_TENFOLD } = require('../harness/plain-matching');
+const { tiny } = require('../harness/tiny');
 
-const TURNS_PER_RUN = 25;
+const TURNS_PER_RUN = tiny(25, 1);
 const STAGES = ['matcher', 'unshuffler', 'evaluator'];
 /** Powers of two apart, so that each pool has the same share of padding. */
 const SCALES = [1 / 4, 1, 4];

@@ -16,19 +16,20 @@ const messages = require('../../../dist/confidential/blind/messages');
 const { headersForEntry } = require('../../../dist/confidential/blind/proof');
 const { tagsOf } = require('../../../dist/confidential/blind/tags');
 const { Identity } = require('../../../dist/confidential/identity');
-const { freePort } = require('../../../dist/network/fabric/launcher/ports');
 const { shortId } = require('../../../dist/protocol/hashing');
+const { stoppingAfter } = require('../../support/cleanup');
+const { freePort } = require('../../support/process');
 const { timed } = require('../harness/audience');
 const { filtersOf, LEAVES, MAILBOXES, photoOf } = require('../harness/blind-audience');
 const { withChild } = require('../harness/child');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { withFolder } = require('../harness/market');
 const { WITHIN_TENFOLD } = require('../harness/plain-matching');
-const { stoppingAfter } = require('../harness/running');
+const { tiny } = require('../harness/tiny');
 const { usageOf, whyNoUsage } = require('../harness/usage');
 
 const { PATHS, RECIPIENT_HEADER } = messages;
-const TURNS_PER_RUN = 100;
+const TURNS_PER_RUN = tiny(100, 2);
 /** Plain matching moves no file, so this one is tiny. */
 const FILE_BYTES = 1000;
 
@@ -128,8 +129,8 @@ async function measureOn(trial, folder, { runs, mailboxes }) {
 }
 
 async function measureIn(folder, options) {
-  const [reserved, ports] = [new Set(), {}];
-  for (const role of ROLES) ports[role] = await freePort(reserved);
+  const ports = {};
+  for (const role of ROLES) ports[role] = await freePort();
   const trial = await startTrial(folder, ports);
   return stoppingAfter(trial.stop, () => measureOn(trial, folder, options));
 }

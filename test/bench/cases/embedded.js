@@ -6,11 +6,12 @@ const { readToken } = require('../../../dist/protocol/credentials');
 const { charted } = require('../harness/chart');
 const { bytesIn } = require('../harness/disk');
 const { figure, ratio, repeat } = require('../harness/figures');
+const { tiny } = require('../harness/tiny');
 const { ageInboxes, ledgerPathRate, SECONDS } = require('../orders/loads');
 const { orderBook, signOrders } = require('../orders/shop');
 const { withTrading } = require('../orders/trading');
 
-const SIGNATURES = 5000;
+const SIGNATURES = tiny(5000, 100);
 
 /** Keys are imported and requests split beforehand, so that nothing else is timed. */
 function signatureRate(shop) {

@@ -10,6 +10,7 @@ const { runCommand, withServe } = require('../harness/command');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { withFolder } = require('../harness/market');
 const { MARKS, PIXELS, cameraJpeg, writeShoot } = require('../harness/shoot');
+const { tiny } = require('../harness/tiny');
 const { whyNoUsage } = require('../harness/usage');
 
 const THROUGHPUT = { least: 0.8 };
@@ -20,9 +21,9 @@ const BASELINE_PACES = [
   { atOnce: 2 * CORES, threadsEach: 1 },
   { atOnce: CORES, threadsEach: CORES },
 ];
-const WARM_UP_PHOTOS = 6 * CORES;
+const WARM_UP_PHOTOS = tiny(6 * CORES, 1);
 
-const IDLE_ORDERS = 15;
+const IDLE_ORDERS = tiny(15, 1);
 const IDLE_PAUSE_MS = 20;
 const ORDER_PAUSE_MS = 250;
 
@@ -138,7 +139,7 @@ async function measureIn(folder, { runs, photos }) {
 module.exports = {
   summary: 'Publishing camera JPEGs, against sharp alone making their previews',
   ledgers: ['embedded'],
-  sizes: [{ flag: '--photos', help: 'filing: the JPEGs in a run', least: 4, usual: 100 }],
+  sizes: [{ flag: '--photos', help: 'filing: the JPEGs in a run', least: 4, tiny: 2, usual: 100 }],
   whyUnavailable: whyNoUsage,
   measure: (options) => withFolder((folder) => measureIn(folder, options)),
 };

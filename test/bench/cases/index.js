@@ -3,6 +3,8 @@
  * - `summary`, and the `ledgers` that it runs on;
  * - `measure(options)`, which starts what it needs on `options.ledger` and resolves to its figures;
  * - optionally `sizes`, which become flags, and `whyUnavailable()`, if it needs a further program.
+ *
+ * cases.test.ts runs each once with BENCH_TINY set. A size is then its `tiny`, or else its `least`.
  */
 module.exports = {
   orders: require('./orders'),

@@ -3,10 +3,11 @@ const assert = require('node:assert/strict');
 const { randomUUID } = require('node:crypto');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { figure, median, ratio, repeat } = require('../harness/figures');
+const { tiny } = require('../harness/tiny');
 const { withPlainDesign } = require('../orders/plain');
 const { withTrading } = require('../orders/trading');
 
-const TURNS_PER_RUN = 40;
+const TURNS_PER_RUN = tiny(40, 1);
 /** Lets the peer and the gateway finish what the last transaction left them to do. */
 const REST_MS = 30;
 const ALONE = { inFlight: 1, seconds: Infinity };

@@ -4,16 +4,17 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { withChild } = require('../harness/child');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { LEDGERS, withMarket } = require('../harness/market');
+const { tiny } = require('../harness/tiny');
 
 const FEED = '/v1/feed?topic=sport&after=latest';
 const DELAY = { most: 1000 };
 const MEMORY = { most: 50 };
 
-const ENTRIES_PER_CROWD = 9;
+const ENTRIES_PER_CROWD = tiny(9, 1);
 /** Lets the queries that an entry causes finish, so that they are counted with it. */
 const PAUSE_MS = 100;
 /** V8 gives back the room that a burst of connections took only some time afterwards. */
-const QUIET_MS = 30_000;
+const QUIET_MS = tiny(30_000, 100);
 
 /**
  * Grows the crowd to each size, and at each takes a few entries and the memory.

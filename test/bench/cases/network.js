@@ -1,24 +1,24 @@
 // `network up` at full size, new and resumed, and the memory of all that it starts.
 const assert = require('node:assert/strict');
-const { networkDown } = require('../../../dist/network/fabric');
+const { stoppingAfter } = require('../../support/cleanup');
+const { TestNetwork } = require('../../support/fabric');
 const { runCommand } = require('../harness/command');
 const { figure, repeat } = require('../harness/figures');
 const { withFolder } = require('../harness/market');
-const { stoppingAfter } = require('../harness/running');
+const { tiny } = require('../harness/tiny');
 const { usageOf, whyNoUsage } = require('../harness/usage');
 
 const TIME = { most: 60 };
 const MEMORY = { most: 3 };
 
-const [ORDERERS, PEERS] = [3, 6];
+const [ORDERERS, PEERS] = tiny([3, 6], [1, 1]);
 /** Each peer has a chaincode server beside it. */
 const PROCESSES = ORDERERS + 2 * PEERS;
 
 function upAndDown(dir) {
   const network = (...args) => runCommand(['network', ...args, '--dir', dir, '--json']);
   return stoppingAfter(
-    // A start that failed early has left nothing to stop.
-    () => networkDown(dir).catch((error) => console.error(error.message)),
+    () => new TestNetwork(dir).down(),
     async () => {
       const { ms } = await network('up', '--orderers', `${ORDERERS}`, '--peers', `${PEERS}`);
       const { processes } = JSON.parse((await network('status')).output);

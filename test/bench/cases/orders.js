@@ -1,6 +1,7 @@
 // Orders on Fabric through the gateway's ledger path, against the plain design on the same network.
 const { charted } = require('../harness/chart');
 const { figure, ratio, repeat } = require('../harness/figures');
+const { tiny } = require('../harness/tiny');
 const { perSecond } = require('../orders/drive');
 const { ageInboxes, ledgerPathRate, SECONDS, settle } = require('../orders/loads');
 const { withPlainDesign } = require('../orders/plain');
@@ -12,7 +13,7 @@ const SHELVES = [
   { shelf: 'spread', name: '1,000 sellers', tried: [25, 50, 100, 200, 400], least: 10 },
   { shelf: 'hot', name: 'One seller', tried: [1, 2, 4, 16], least: 50 },
 ];
-const PLAIN_MOST_PER_SECOND = 1000;
+const PLAIN_MOST_PER_SECOND = tiny(1000, 10);
 
 async function compare({ trading, gateway, plainRate }, { runs, seconds }, shape) {
   const { shelf, name, tried, least } = shape;

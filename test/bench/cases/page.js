@@ -2,9 +2,10 @@
 const assert = require('node:assert/strict');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { LEDGERS, withMarket } = require('../harness/market');
+const { tiny } = require('../harness/tiny');
 
 const PAGE_ITEMS = 50;
-const PAGES_PER_RUN = 15;
+const PAGES_PER_RUN = tiny(15, 1);
 /** A filtered page looks this far ahead, and would have less to do any nearer to the end. */
 const LOOK_AHEAD = 1000;
 const PUBLISHED_AT_ONCE = 5000;
@@ -88,6 +89,8 @@ function measureOn(market, { runs, entries }) {
 module.exports = {
   summary: 'A page at the start and at the end of a long feed',
   ledgers: LEDGERS,
-  sizes: [{ flag: '--entries', help: "page: the feed's length", least: 2000, usual: 30_000 }],
+  sizes: [
+    { flag: '--entries', help: "page: the feed's length", least: 2000, tiny: 1100, usual: 30_000 },
+  ],
   measure: (options) => withMarket(options.ledger, (market) => measureOn(market, options)),
 };

@@ -6,18 +6,38 @@ const { join, resolve } = require('node:path');
 const { MIB } = require('../../../dist/protocol/limits');
 const { BUSY_CUSTOMER, BUSY_SELLER, fileNameAt, photoAt } = require('../harness/archive');
 const { PAGE_ITEMS, answeredSearches } = require('../harness/archive-searches');
+const { withServe } = require('../harness/command');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { fillMarkets, noteSale } = require('../harness/large-market');
 const { withFolder } = require('../harness/market');
-const { withServed } = require('../harness/served');
+const { tiny } = require('../harness/tiny');
+const { whyNoUsage } = require('../harness/usage');
 
 const SAME_COST = { most: 1.5 };
 const RESTART_COST = { most: 2 };
-const WARM_UPS = 5;
-const TIMED = 15;
-const RESTARTS_PER_RUN = 3;
+const WARM_UPS = tiny(5, 1);
+const TIMED = tiny(15, 1);
+const RESTARTS_PER_RUN = tiny(3, 1);
 
 const withQuery = (path, query) => `${path}?${new URLSearchParams(query)}`;
+
+/** With a `body`, it is a POST that must create something. */
+async function timeRequest(address, token, body) {
+  const headers = { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
+  const sending = body && { method: 'POST', body: JSON.stringify(body) };
+  const startedAt = performance.now();
+  const reply = await fetch(address, { headers, ...sending });
+  const text = await reply.text();
+  const elapsedMs = performance.now() - startedAt;
+  assert.equal(reply.status, body ? 201 : 200, `${address}: ${text}`);
+  return { elapsedMs, answer: JSON.parse(text) };
+}
+
+function withGateway({ dataDir }, work) {
+  const use = ({ url, usage }) =>
+    work({ usage, ask: (path, token, body) => timeRequest(url + path, token, body) });
+  return withServe(dataDir, use, ['--rate-limit', 'off']);
+}
 
 // A request is `{ name, time(gateway, market, turn) }`, and checks the answer that it times.
 
@@ -105,17 +125,15 @@ function serveBoth(markets, requests) {
       );
       times.push(samples.map((side) => median(side.slice(WARM_UPS))));
     }
-    return { times, memory: gateways.map((gateway) => gateway.peakBytes() / MIB) };
+    return { times, memory: gateways.map((gateway) => gateway.usage().peakMib) };
   };
-  return withServed(markets[0].dataDir, (tenth) =>
-    withServed(markets[1].dataDir, (full) => run([tenth, full])),
-  );
+  return withGateway(markets[0], (tenth) => withGateway(markets[1], (full) => run([tenth, full])));
 }
 
 function timeRestart(market) {
   const search = market.searches.find(({ name }) => name === 'a very common word');
   const startedAt = performance.now();
-  return withServed(market.dataDir, async (gateway) => {
+  return withGateway(market, async (gateway) => {
     assert.equal((await gateway.ask('/health', market.tokens.customer)).answer.status, 'ok');
     await timeSearch(gateway, market, search, PAGE_ITEMS);
     return performance.now() - startedAt;
@@ -189,13 +207,25 @@ async function measureKept(kept, { assets, orders, runs }) {
 }
 
 module.exports = {
-  summary: 'A large market against a tenth of it; BENCH_KEEP=DIR keeps the fill for later runs',
+  summary: 'A large market against a tenth of it',
   ledgers: ['embedded'],
   sizes: [
-    { flag: '--assets', help: 'scale: the assets in the market', least: 10_000, usual: 400_000 },
-    { flag: '--orders', help: 'scale: the orders in the market', least: 1000, usual: 1_000_000 },
+    {
+      flag: '--assets',
+      help: 'scale: the assets in the market',
+      least: 10_000,
+      tiny: 1000,
+      usual: 400_000,
+    },
+    {
+      flag: '--orders',
+      help: 'scale: the orders in the market',
+      least: 1000,
+      tiny: 200,
+      usual: 1_000_000,
+    },
   ],
-  whyUnavailable: () => (existsSync('/proc/self/status') ? undefined : 'It reads memory in /proc.'),
+  whyUnavailable: whyNoUsage,
   measure: (options) =>
     process.env.BENCH_KEEP
       ? measureKept(process.env.BENCH_KEEP, options)

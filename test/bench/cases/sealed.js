@@ -9,10 +9,11 @@ const { selectorOf } = require('../../../dist/confidential/sealed/wraps');
 const audience = require('../harness/audience');
 const { figure, median, repeat } = require('../harness/figures');
 const { LEDGERS, withMarket } = require('../harness/market');
+const { tiny } = require('../harness/tiny');
 
 const { timed, POPULARITIES } = audience;
 const FILE_BYTES = 100_000;
-const TURNS_PER_RUN = 3;
+const TURNS_PER_RUN = tiny(3, 1);
 const FOLLOWERS_FILTER = `topic = sport AND (${POPULARITIES.map((one) => one.caption).join(' OR ')})`;
 
 async function clientFor({ url, call }, role) {

@@ -2,6 +2,7 @@
 const { join } = require('node:path');
 const { bytesIn } = require('../harness/disk');
 const { figure, ratio, repeat } = require('../harness/figures');
+const { tiny } = require('../harness/tiny');
 const { ledgerPathRate, SECONDS } = require('../orders/loads');
 const { withTrading } = require('../orders/trading');
 
@@ -40,7 +41,7 @@ async function measure(options) {
   const others = {
     'fabric-network': otherConnector,
     'Bulk calls off': await onNetwork({ bulk: false }),
-    'Six peers': await onNetwork({ peers: 6 }),
+    'Six peers': await onNetwork({ peers: tiny(6, 2) }),
   };
   return [
     bytes,

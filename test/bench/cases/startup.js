@@ -4,11 +4,12 @@ const { send } = require('../harness/api');
 const { runCommand, runNode, withServe } = require('../harness/command');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { withFolder } = require('../harness/market');
+const { tiny } = require('../harness/tiny');
 const { whyNoUsage } = require('../harness/usage');
 
 const HELP = { most: 3 };
 const READY = { most: 2000 };
-const STARTS_PER_RUN = 5;
+const STARTS_PER_RUN = tiny(5, 1);
 
 async function timeHelp() {
   const { ms, output } = await runCommand(['--help']);

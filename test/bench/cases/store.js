@@ -1,16 +1,14 @@
 // A large blob into and out of each kind of store, against plainly copying and reading it.
 const assert = require('node:assert/strict');
 const { join } = require('node:path');
+const { withStarted } = require('../../support/cleanup');
+const { startMinio } = require('../../support/minio');
+const { whyMissing } = require('../../support/programs');
 const { withChild } = require('../harness/child');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { FILE_SIZE, writeLargeFile } = require('../harness/large-file');
 const { withFolder } = require('../harness/market');
-const { findMinio, withMinio } = require('../harness/minio');
 const { whyNoUsage } = require('../harness/usage');
-
-function whyUnavailable() {
-  return findMinio() ? whyNoUsage() : "Put MinIO's server, minio, on PATH or in MINIO_BIN.";
-}
 
 function withStore(primary, work) {
   return withChild('store', async (call) => {
@@ -36,7 +34,11 @@ async function measureRun(folder, file) {
       get: await call('read', copy),
     })),
     Folder: await putAndGet(join(folder, 'store'), file),
-    MinIO: await withMinio(folder, (location) => putAndGet(location, file)),
+    MinIO: await withStarted(
+      startMinio(),
+      (minio) => minio.remove(),
+      (minio) => putAndGet(minio.storeUrl('bench'), file),
+    ),
   };
 }
 
@@ -61,6 +63,6 @@ module.exports = {
   // It uses no ledger, and so runs only once.
   ledgers: ['embedded'],
   sizes: [FILE_SIZE],
-  whyUnavailable,
+  whyUnavailable: () => whyMissing('minio') ?? whyNoUsage(),
   measure: (options) => withFolder((source) => measureIn(source, options)),
 };

@@ -1,9 +1,11 @@
 // The weight of the web page, and scrolling at the end of a long grid against a short one.
 /* global document, requestAnimationFrame, scrollBy, scrollTo, scrollY */
 const assert = require('node:assert/strict');
-const { findChromium, loggedInTab, withBrowser } = require('../harness/browser');
+const { withStarted } = require('../../support/cleanup');
+const { whyMissing } = require('../../support/programs');
 const { figure, median, percentile, ratio, repeat } = require('../harness/figures');
 const { withMarket } = require('../harness/market');
+const { tiny } = require('../harness/tiny');
 
 const SHORT = 200;
 /** Any further, and the short grid would ask for more. */
@@ -12,11 +14,25 @@ const LOADING_STEP_PX = 800;
 const LOADING_MS = 8 * 60_000;
 /** 1,500 px a second, at 60 frames. */
 const STEP_PX = 25;
-const FRAMES = 240;
+const FRAMES = tiny(240, 10);
 const SAME_COST = { most: 1.5 };
 
-function whyUnavailable() {
-  return findChromium() ? undefined : 'Put chromium on PATH or in CHROMIUM_BIN.';
+/** Gives `work` a function that opens a blank tab in a new profile, which is logged in. */
+function withBrowser(url, token, work) {
+  // Loaded late, so that Playwright adds nothing to the heap in which other cases measure.
+  const { DESKTOP, launchBrowser, logIn } = require('../../support/browser');
+  // Playwright's own handlers would end the run before the market is removed.
+  const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
+  const newTab = async (browser) => {
+    const context = await browser.newContext({ baseURL: url, ...DESKTOP });
+    await logIn(context, token);
+    return context.newPage();
+  };
+  return withStarted(
+    launchBrowser(signals),
+    (browser) => browser.close(),
+    (browser) => work(() => newTab(browser)),
+  );
 }
 
 /** Runs in the page: scrolls no faster than thumbnails load, until tile `reach` is there. */
@@ -148,7 +164,7 @@ function measureOn(market, options) {
     const [token] = await call('register', 'customer', ['cal']);
     await call('publish', seller, await call('storeThumbnails', 'pia', options.pictures));
     await call('finishIndexing');
-    return withBrowser((browser) => compareGrids(() => loggedInTab(browser, url, token), options));
+    return withBrowser(url, token, (newTab) => compareGrids(newTab, options));
   };
   // Nobody looks at thumbnails as fast as this loads them.
   return market.withGateway(work, { rates: null });
@@ -158,6 +174,6 @@ module.exports = {
   summary: "The web page's script, and scrolling a long grid",
   ledgers: ['embedded'],
   sizes: [{ flag: '--pictures', help: "web: the long grid's length", least: 300, usual: 5000 }],
-  whyUnavailable,
+  whyUnavailable: () => whyMissing('chromium'),
   measure: (options) => withMarket(options.ledger, (market) => measureOn(market, options)),
 };

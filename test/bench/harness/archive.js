@@ -2,9 +2,10 @@
 const { createHash } = require('node:crypto');
 const { NO_TEXT } = require('../../../dist/protocol/asset');
 const { INITIAL_TOPICS } = require('../../../dist/protocol/topic');
+const { tiny } = require('./tiny');
 
-const PHOTOGRAPHERS = 500;
-const CUSTOMERS = 2000;
+const PHOTOGRAPHERS = tiny(500, 20);
+const CUSTOMERS = tiny(2000, 40);
 /** One shoot in this many is the busy seller's, and one order in this many the busy customer's. */
 const BUSY_ONE_IN = 5;
 const SHOOT_PHOTOS = 20;

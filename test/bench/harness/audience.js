@@ -9,6 +9,7 @@ const MOST = {
   flag: '--subscriptions',
   help: 'routing, sealed: the most, beside a tenth and a hundredth',
   least: 1000,
+  tiny: 100,
   usual: 100_000,
 };
 

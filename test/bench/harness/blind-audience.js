@@ -9,6 +9,7 @@ const MAILBOXES = {
   flag: '--mailboxes',
   help: 'blind, brokers: the subscriptions, of 10 leaves each',
   least: 100,
+  tiny: 8,
   usual: 10_000,
 };
 

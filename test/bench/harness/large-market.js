@@ -1,11 +1,9 @@
 // Fills a market from the archive, in rounds. This process signs while another commits.
 const assert = require('node:assert/strict');
-const { randomUUID } = require('node:crypto');
 const { readFileSync } = require('node:fs');
 const { cp } = require('node:fs/promises');
 const { join } = require('node:path');
 const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promises');
-const { signFor } = require('../../../dist/gateway/commit/sign-and-commit');
 const { ADMIN_TOKEN_FILE } = require('../../../dist/gateway/data-folder');
 const { FEE_ACCOUNT } = require('../../../dist/protocol/account');
 const { readToken } = require('../../../dist/protocol/credentials');
@@ -14,6 +12,7 @@ const { unwrap } = require('../../../dist/protocol/refusals');
 const { BASIS_POINTS, offerOf } = require('../../../dist/protocol/trade');
 const archive = require('./archive');
 const { withChild } = require('./child');
+const { signFor } = require('./stock');
 
 const { BUSY_CUSTOMER, BUSY_SELLER, CUSTOMER_NAMES, PHOTOGRAPHER_NAMES } = archive;
 
@@ -178,7 +177,7 @@ class Filling {
   }
 
   #sign(credential, wanted) {
-    const { action, account, compact } = signFor(this.#network, credential, wanted, randomUUID());
+    const { action, account, compact } = signFor(this.#network, credential, wanted);
     return { action, account, compact };
   }
 

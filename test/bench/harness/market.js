@@ -3,34 +3,22 @@ const { mkdtempSync } = require('node:fs');
 const { rm } = require('node:fs/promises');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
-const { findPrograms, networkDown, networkUp } = require('../../../dist/network/fabric');
+const { stoppingAfter } = require('../../support/cleanup');
+const { startNetwork, TestNetwork, whyNoFabric } = require('../../support/fabric');
 const { withChild } = require('./child');
-const { stoppingAfter } = require('./running');
+const { tiny } = require('./tiny');
 
 const LEDGERS = ['embedded', 'fabric'];
-const FABRIC_SHAPE = { orderers: 3, peers: 1 };
+const ORDERERS = tiny(3, 1);
 
-function whyUnavailable(ledger) {
-  try {
-    if (ledger === 'fabric') findPrograms();
-    return undefined;
-  } catch (error) {
-    return error.message;
-  }
-}
+const whyUnavailable = (ledger) => (ledger === 'fabric' ? whyNoFabric() : undefined);
 
 function withNetwork(dir, shape, work) {
-  const abort = new AbortController();
-  const starting = networkUp({ dir, ...FABRIC_SHAPE, ...shape, signal: abort.signal });
-  async function stop() {
-    abort.abort();
-    // A start that fails has stopped its own processes.
-    await starting.then(
-      () => networkDown(dir),
-      () => undefined,
-    );
-  }
-  return stoppingAfter(stop, () => starting.then(work));
+  const network = new TestNetwork(dir);
+  return stoppingAfter(
+    () => network.down(),
+    () => startNetwork({ orderers: ORDERERS, ...shape }, network).then(work),
+  );
 }
 
 function withFolder(work) {

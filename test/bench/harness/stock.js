@@ -1,11 +1,12 @@
 // Fills a market with signed requests, without the passwords and files that would take all the time.
 const { createHash, randomUUID } = require('node:crypto');
 const pLimit = require('p-limit');
-const { signAndCommit } = require('../../../dist/gateway/commit/sign-and-commit');
 const { NO_TEXT } = require('../../../dist/protocol/asset');
 const { formatToken, readToken } = require('../../../dist/protocol/credentials');
 const { intent } = require('../../../dist/protocol/intents');
+const { LIMITS } = require('../../../dist/protocol/limits');
 const { unwrap } = require('../../../dist/protocol/refusals');
+const { signRequest } = require('../../../dist/protocol/request');
 const { generateKey } = require('../../../dist/protocol/signing');
 
 /** Enough to fill each batch, and too few for any to wait out its deadline. */
@@ -20,8 +21,13 @@ function inTurn(items, work) {
   return Promise.all(items.map((item) => limit(work, item)));
 }
 
-async function commit(services, credential, action, input) {
-  return unwrap(await signAndCommit(services, credential, intent(action, input), randomUUID()));
+function signFor(network, { account, key }, wanted) {
+  const expiresAt = new Date(Date.now() + LIMITS.requestLifetimeMs).toISOString();
+  return signRequest({ network, account, id: randomUUID(), expiresAt, ...wanted }, key);
+}
+
+async function commit({ network, committer }, credential, action, input) {
+  return unwrap(await committer.request(signFor(network, credential, intent(action, input))));
 }
 
 /** Resolves to a token for each name. */
@@ -76,4 +82,4 @@ async function mint(services, adminToken, accounts, amount) {
   await services.mintRelay.recover();
 }
 
-module.exports = { inTurn, mint, publish, register };
+module.exports = { inTurn, mint, publish, register, signFor };

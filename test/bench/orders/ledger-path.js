@@ -1,7 +1,7 @@
 // In the gateway's process: signed orders go to the ledger as a route hands them on, without HTTP.
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
-const { orderReply } = require('../../../dist/gateway/orders/place-order');
+const { replyTo } = require('../../../dist/gateway/requests/perform');
 const { unwrap } = require('../../../dist/protocol/refusals');
 const { drive } = require('./drive');
 const { assertBooks, openShop, signOrders } = require('./shop');
@@ -12,7 +12,7 @@ function ledgerPathCalls(gateway) {
 
   async function place(request) {
     const outcome = await gateway.services.committer.request(request);
-    assert.equal(orderReply(gateway.services, unwrap(outcome)).status, 201);
+    assert.equal((await replyTo(gateway.services, request, unwrap(outcome))).status, 201);
     return true;
   }
 

@@ -1,5 +1,6 @@
 // The loads that several cases put on a gateway. Each resolves to committed orders a second.
 const { setTimeout: sleep } = require('node:timers/promises');
+const { tiny } = require('../harness/tiny');
 const { perSecond } = require('./drive');
 const { agingRounds, whyTooLong } = require('./shop');
 
@@ -12,11 +13,14 @@ const SECONDS = {
 };
 
 /** Twice what the gateway's four transactions hold. A run ends early if its orders run out. */
-const LEDGER_PATH = { inFlight: 1600, mostPerSecond: 3000 };
-const HTTP = { inFlight: 400, customers: 50, mostPerSecond: 2000 };
+const LEDGER_PATH = tiny(
+  { inFlight: 1600, mostPerSecond: 3000 },
+  { inFlight: 16, mostPerSecond: 104 },
+);
+const HTTP = { inFlight: tiny(400, 8), customers: 50, mostPerSecond: tiny(2000, 100) };
 
 /** A peer goes on compacting after a heavy load, which would slow a baseline and flatter us. */
-const settle = () => sleep(2000);
+const settle = () => sleep(tiny(2000, 0));
 
 /** From empty inboxes, a short run would never pay for folding one. */
 async function ageInboxes(trading, gateway) {

@@ -13,14 +13,14 @@ const { ROOMY_NURSERY } = require('../../../dist/network/fabric/launcher/chainco
 const { Launch } = require('../../../dist/network/fabric/launcher/launch');
 const { defineChaincode } = require('../../../dist/network/fabric/launcher/lifecycle');
 const { chaincodeProcess } = require('../../../dist/network/fabric/launcher/plan');
-const { freePort } = require('../../../dist/network/fabric/launcher/ports');
 const {
   loopback,
   NetworkFolder,
   writePrivate,
 } = require('../../../dist/network/fabric/network-folder');
+const { stoppingAfter } = require('../../support/cleanup');
+const { freePort } = require('../../support/process');
 const { withChild } = require('../harness/child');
-const { stoppingAfter } = require('../harness/running');
 const { drive } = require('./drive');
 const { PRICE, START_COINS, signOrders } = require('./shop');
 
@@ -33,7 +33,7 @@ async function deploy(dir, marketId, startChaincode) {
   const folder = new NetworkFolder(dir);
   const plan = folder.readPlan();
   const [peer] = plan.peers;
-  const address = loopback(await freePort(new Set()));
+  const address = loopback(await freePort());
 
   const own = nodeMaterial(folder, 'market', peer.name);
   const [rootCert, cert, key] = [own.tlsCa, own.tlsCert, own.tlsKey].map((file) =>

@@ -1,21 +1,20 @@
 // The accounts and photos that the order cases trade in, and the orders that they place.
 const assert = require('node:assert/strict');
-const { randomUUID } = require('node:crypto');
 const tables = require('../../../dist/chaincode/photos/tables');
-const { signFor } = require('../../../dist/gateway/commit/sign-and-commit');
 const { LONG_INBOX } = require('../../../dist/gateway/orders/inbox-folder');
 const { readToken } = require('../../../dist/protocol/credentials');
 const { orderIntent } = require('../../../dist/protocol/intents');
 const { unwrap } = require('../../../dist/protocol/refusals');
 const stock = require('../harness/stock');
+const { tiny } = require('../harness/tiny');
 
 const PRICE = 50;
 const START_COINS = 1_000_000;
 const LICENCES = ['editorial', 'commercial'];
-const CUSTOMERS = 400;
-const SELLERS = 1000;
+const CUSTOMERS = tiny(400, 52);
+const SELLERS = tiny(1000, 20);
 /** With `MOST_SECONDS`, enough that no customer runs out of things to buy. */
-const HOT_PHOTOS = 3000;
+const HOT_PHOTOS = tiny(3000, 20);
 const MOST_SECONDS = 56;
 /** Has no factor in common with a shelf's length, so a customer's steps reach every photo once. */
 const STRIDE = 401;
@@ -99,7 +98,7 @@ function signOrders({ network, tokens, offers, settings }, orders) {
   return orders.map(([customer, asset, licence]) => {
     const intent = orderIntent({ asset, licence, price: PRICE }, offers[asset], settings);
     credentials[customer] ??= unwrap(readToken(tokens[customer]));
-    return signFor(network, credentials[customer], intent, randomUUID());
+    return stock.signFor(network, credentials[customer], intent);
   });
 }
 

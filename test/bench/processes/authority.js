@@ -1,8 +1,8 @@
 // Starts an epoch of blind matching, in a process that has done nothing else.
 const { Authority } = require('../../../dist/client/blind/authority');
 const { Epochs } = require('../../../dist/client/blind/epochs');
-const { answerCalls } = require('../harness/child');
 const { usageOf } = require('../harness/usage');
+const { answerCalls } = require('./answer');
 
 answerCalls({
   async epoch(folder) {

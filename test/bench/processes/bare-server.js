@@ -1,8 +1,8 @@
 // The floor for a live feed: Node.js writing the same bytes to open responses, and nothing else.
 const { once } = require('node:events');
 const { createServer } = require('node:http');
-const { answerCalls } = require('../harness/child');
 const { memoryAfterCollection, nowMs } = require('../harness/gauges');
+const { answerCalls } = require('./answer');
 
 const responses = [];
 

@@ -6,12 +6,12 @@ const pLimit = require('p-limit');
 const { assemble } = require('../../../dist/gateway/assemble');
 const { createLogger } = require('../../../dist/gateway/http/logging');
 const { openLedger } = require('../../../dist/gateway/open-ledger');
-const { orderReply } = require('../../../dist/gateway/orders/place-order');
+const { replyTo } = require('../../../dist/gateway/requests/perform');
 const { openStores } = require('../../../dist/store');
 const { unwrap } = require('../../../dist/protocol/refusals');
 const { originalAt, publicationAt } = require('../harness/archive');
-const { answerCalls } = require('../harness/child');
 const stock = require('../harness/stock');
+const { answerCalls } = require('./answer');
 
 /** Enough to fill a batch in every lane, and too few for any to wait out its deadline. */
 const IN_FLIGHT = 1600;
@@ -33,7 +33,7 @@ function commitAll(requests, use) {
   const commit = async (request) => {
     const result = unwrap(await services.committer.request(request));
     assert.notEqual(result.created, false, `${request.action} had been done before`);
-    return use(result);
+    return use(result, request);
   };
   return Promise.all(requests.map((request) => limit(commit, request)));
 }
@@ -71,7 +71,9 @@ answerCalls({
   settings: () => services.reader.query('admin', 'Settings', {}),
   publish: (requests) => commitAll(requests, ({ asset }) => asset),
   async order(requests) {
-    await commitAll(requests, (result) => void orderReply(services, result));
+    await commitAll(requests, (result, request) =>
+      replyTo(services, request, result).then(Boolean),
+    );
   },
   balances,
   close,

@@ -8,12 +8,12 @@ const { createLogger } = require('../../../dist/gateway/http/logging');
 const { RATES } = require('../../../dist/gateway/http/rate-limits');
 const { openLedger } = require('../../../dist/gateway/open-ledger');
 const { openStores } = require('../../../dist/store');
-const { answerCalls } = require('../harness/child');
 const { crowdCalls } = require('../harness/crowd');
 const { memoryAfterCollection } = require('../harness/gauges');
 const stock = require('../harness/stock');
 const { watchLedger } = require('../harness/watched-ledger');
 const { ledgerPathCalls } = require('../orders/ledger-path');
+const { answerCalls } = require('./answer');
 
 const gateway = {};
 

@@ -3,7 +3,7 @@ require('../../../dist/network/fabric/chaincode/quiet-shim').quietShim();
 const { readFileSync } = require('node:fs');
 const { Shim } = require('fabric-shim');
 const { plainDesign } = require('../../plain-design/chaincode');
-const { answerCalls } = require('../harness/child');
+const { answerCalls } = require('./answer');
 
 async function start({ packageId, address, tls, market }) {
   const transactions = plainDesign(market);

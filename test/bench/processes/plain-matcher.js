@@ -1,7 +1,7 @@
 // Plain matching in a heap of its own. In a large and used one it takes up to twice as long.
-const { answerCalls } = require('../harness/child');
 const { median, repeat } = require('../harness/figures');
 const { plainMatcher } = require('../harness/plain-matching');
+const { answerCalls } = require('./answer');
 
 let plainly;
 

@@ -7,8 +7,8 @@ const { Bodies } = require('../../../dist/client/confidential/bodies');
 const { describeFile } = require('../../../dist/client/confidential/describe-file');
 const { saveDecrypted } = require('../../../dist/client/confidential/save-file');
 const { lendChunks } = require('../../../dist/support/file-chunks');
-const { answerCalls } = require('../harness/child');
 const { measured } = require('../harness/usage');
+const { answerCalls } = require('./answer');
 
 const key = randomBytes(32);
 

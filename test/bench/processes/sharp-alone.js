@@ -3,7 +3,7 @@ const { createHash } = require('node:crypto');
 const pLimit = require('p-limit');
 const sharp = require('sharp');
 const { watermark } = require('../../../dist/media/watermark');
-const { answerCalls } = require('../harness/child');
+const { answerCalls } = require('./answer');
 
 const EDGES = [1200, 400];
 

@@ -5,8 +5,8 @@ const { finished } = require('node:stream/promises');
 const { createLogger } = require('../../../dist/gateway/http/logging');
 const { openStores } = require('../../../dist/store');
 const { sha256Of } = require('../harness/api');
-const { answerCalls } = require('../harness/child');
 const { measured } = require('../harness/usage');
+const { answerCalls } = require('./answer');
 
 let store;
 

@@ -3,8 +3,8 @@ const { EventEmitter, once } = require('node:events');
 const { get } = require('node:http');
 const { createParser } = require('eventsource-parser');
 const pLimit = require('p-limit');
-const { answerCalls } = require('../harness/child');
 const { nowMs } = require('../harness/gauges');
+const { answerCalls } = require('./answer');
 
 /** Well within the server's backlog of connections. */
 const CONNECTING_AT_ONCE = 50;

@@ -1,5 +1,5 @@
 // Killing and pausing. A target is `{name, pid, restart, onKilled?}`.
-const { stoppingAfter } = require('../../bench/harness/running');
+const { stoppingAfter } = require('../../support/cleanup');
 const { stateOf } = require('../market/process-state');
 const { until } = require('../waiting');
 

@@ -2,7 +2,7 @@
 const { spawnSync } = require('node:child_process');
 const { appendFileSync, cpSync, mkdirSync, rmSync } = require('node:fs');
 const { join } = require('node:path');
-const { stoppingAfter } = require('../../bench/harness/running');
+const { stoppingAfter } = require('../../support/cleanup');
 
 const succeeds = (command, ...args) => spawnSync(command, args).status === 0;
 

@@ -1,43 +1,60 @@
-// `hyperpubsub serve` as a process of its own, behind a proxy whose address outlives it.
+// `hyperpubsub serve` behind a proxy whose address outlives it, with one log for all its lives.
+const { appendFileSync } = require('node:fs');
 const { join } = require('node:path');
-const { stoppingAfter } = require('../../bench/harness/running');
-const { Child } = require('./child');
-const { steadyPort } = require('./ports');
+const { stoppingAfter } = require('../../support/cleanup');
+const { freePort } = require('../../support/process');
+const { startServe } = require('../../support/serve');
 const { Proxy } = require('./proxy');
 
-const CLI = join(__dirname, '../../../dist/client-cli/main.js');
-const READY = /ready at (\S+)\n/;
+class Gateway {
+  #options;
+  #starting;
+  #serve;
+  #isRetired = false;
 
-/** The developer's own gateway, token and stores must never reach a run. */
-function cliEnvironment(own = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^HYPERPUBSUB_/.test(name));
-  return { ...Object.fromEntries(inherited), ...own };
-}
+  constructor({ name, folder, dataDir, args = [], env }, proxy) {
+    const onOutput = (text) => appendFileSync(join(folder, `${name}.log`), text);
+    this.#options = { dataDir, args: ['--rate-limit', 'off', ...args], env, onOutput };
+    Object.assign(this, { name, proxy });
+  }
 
-class Gateway extends Child {
-  constructor({ name, folder, args, env }, proxy) {
-    super(name, join(folder, `${name}.log`));
-    this.args = [CLI, 'serve', '--port', '0', '--rate-limit', 'off', ...args];
-    this.env = cliEnvironment(env);
-    this.proxy = proxy;
+  get pid() {
+    return this.#serve.pid;
+  }
+
+  get isRunning() {
+    return this.#serve?.isRunning();
+  }
+
+  get directUrl() {
+    return this.#serve.url;
   }
 
   async restart() {
+    if (this.#isRetired) throw new Error('The run is over');
     if (this.isRunning) return;
     this.proxy.close();
-    await this.start(process.execPath, this.args, this.env, () => READY.test(this.greeting));
-    this.directUrl = READY.exec(this.greeting)[1];
+    this.#serve = await (this.#starting = startServe(this.#options));
     await this.proxy.open(Number(new URL(this.directUrl).port));
   }
 
   onKilled() {
     this.proxy.close();
   }
+
+  /** Ends it for good, even if it is paused. */
+  async retire() {
+    this.#isRetired = true;
+    await this.#starting?.then(
+      (serve) => serve.kill(),
+      () => undefined,
+    );
+  }
 }
 
 async function withGateways(settings, work) {
   const gateways = [];
-  for (const each of settings) gateways.push(new Gateway(each, new Proxy(await steadyPort())));
+  for (const each of settings) gateways.push(new Gateway(each, new Proxy(await freePort())));
   async function stop() {
     await Promise.all(gateways.map((gateway) => gateway.retire()));
     for (const { proxy } of gateways) proxy.close();
@@ -48,4 +65,4 @@ async function withGateways(settings, work) {
   });
 }
 
-module.exports = { CLI, cliEnvironment, withGateways };
+module.exports = { withGateways };

@@ -2,11 +2,13 @@
 const { existsSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { embeddedLedgerDir } = require('../../../dist/gateway/data-folder');
-const { connectNetwork, findPrograms } = require('../../../dist/network/fabric');
+const { connectNetwork } = require('../../../dist/network/fabric');
+const { whyNoFabric } = require('../../support/fabric');
+const { whyMissing } = require('../../support/programs');
 const { withDisk } = require('./disk');
 const { withGateways } = require('./gateway');
 const { withNetwork } = require('./network');
-const { findMinio, withS3Stores } = require('./s3-stores');
+const { withS3Stores } = require('./s3-stores');
 
 const LEDGERS = ['embedded', 'fabric'];
 
@@ -14,12 +16,7 @@ const tokenIn = (dir) => readFileSync(join(dir, 'admin.token'), 'utf8').trim();
 
 function whyUnavailable(ledger) {
   if (process.platform !== 'linux') return 'Only on Linux can a run see that its faults strike.';
-  try {
-    if (ledger === 'fabric') [findPrograms, findMinio].forEach((find) => find());
-    return undefined;
-  } catch (error) {
-    return error.message;
-  }
+  return ledger === 'fabric' ? (whyNoFabric() ?? whyMissing('minio')) : undefined;
 }
 
 function withFabricMarket(folder, { peers, gateways: count, sdk }, work) {
@@ -30,10 +27,8 @@ function withFabricMarket(folder, { peers, gateways: count, sdk }, work) {
       const settings = Array.from({ length: count }, (_, index) => ({
         name: `gateway${index}`,
         folder,
-        args: [
-          ...['--network', network.dir, '--data', join(folder, `gateway${index}`)],
-          ...['--peer', `${index % peers}`, '--sdk', sdk],
-        ],
+        dataDir: join(folder, `gateway${index}`),
+        args: ['--network', network.dir, '--peer', `${index % peers}`, '--sdk', sdk],
         env,
       }));
       return withGateways(settings, (gateways) =>
@@ -61,7 +56,7 @@ function withEmbeddedMarket(folder, options, work) {
         return existsSync(path) ? readFileSync(path) : undefined;
       },
     };
-    return withGateways([{ name: 'gateway', folder, args: ['--data', dataDir] }], (gateways) =>
+    return withGateways([{ name: 'gateway', folder, dataDir }], (gateways) =>
       work({
         disk,
         gateways,

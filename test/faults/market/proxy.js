@@ -1,7 +1,7 @@
 // Stands between the clients and one gateway, and can lose what the gateway answers.
 const { once } = require('node:events');
 const { connect, createServer } = require('node:net');
-const { LOOPBACK } = require('./ports');
+const { LOOPBACK } = require('../../support/process');
 
 const WRITE = 'POST /v1/requests ';
 

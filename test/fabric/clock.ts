@@ -1,18 +1,16 @@
-import { mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ClockError } from '../../network/clock-error';
 import { connectNetwork } from '../../network/fabric';
 import { FABRIC_SDKS } from '../../network/fabric/connector/connect';
 import { findPrograms, peerMajorVersion } from '../../network/fabric/launcher/programs';
 import { expectRefusal } from '../http/fixture';
-import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
+import { PATIENT, programsWith, whyNoFabric } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { marketAt } from '../support/http';
 import { runCli, startServe } from '../support/serve';
 import { until } from '../support/wait';
 import { apply, hasAccount, registration } from './accounts';
-
-jest.setTimeout(NETWORK_TIMEOUT_MS);
 
 const MINUTE_MS = 60_000;
 const YEAR_MS = 365 * 24 * 60 * MINUTE_MS;
@@ -30,24 +28,12 @@ async function shifted(ms: number, work: () => Promise<unknown>): Promise<void> 
 }
 
 /** Fabric 2.5 has no filter for the time. */
-function describeFabric3(name: string, body: () => void): void {
-  describeFabric(name, () => {
-    let isOld = false;
-    try {
-      isOld = peerMajorVersion(findPrograms()) === 2;
-    } catch {
-      // `describeFabric` has said that the programs are missing.
-    }
-    if (isOld) process.stderr.write(`\n*** SKIPPED, NOT PASSED: ${name} needs Fabric 3\n\n`);
-    (isOld ? describe.skip : describe)('on Fabric 3', body);
-  });
+export function whyNoClockCheck(): string | undefined {
+  const isOld = !whyNoFabric() && peerMajorVersion(findPrograms()) === 2;
+  return isOld ? 'It needs Fabric 3.' : undefined;
 }
 
-describeFabric3('a wrong clock', () => {
-  let network: TestNetwork;
-  beforeAll(async () => void (network = await startNetwork()));
-  afterAll(() => network?.remove());
-
+export function clockTests(network: TestNetwork): void {
   /** Gives the environment of a command whose clock is off by this much, now or later. */
   function shiftCommands(ms: number) {
     const file = join(network.dir, 'clock-shift');
@@ -76,12 +62,8 @@ describeFabric3('a wrong clock', () => {
   });
 
   test('a peer of 2.5 is not given the filter, and the next start on 3 adds it', async () => {
-    const { peer, ...others } = findPrograms();
-    const bin = join(network.dir, 'bin');
-    mkdirSync(bin);
-    for (const [name, path] of Object.entries(others)) symlinkSync(path, join(bin, name));
-    const script = `[ "$1" = version ] && echo ' Version: v2.5.0' || exec '${peer}' "$@"`;
-    writeFileSync(join(bin, 'peer'), `#!/bin/sh\n${script}\n`, { mode: 0o700 });
+    const old = `[ "$1" = version ] && echo ' Version: v2.5.0' && exit`;
+    const bin = programsWith(join(network.dir, 'bin'), 'peer', old);
     const readAYearBack = async () => {
       const ledger = await connectNetwork(network.dir);
       await shifted(-YEAR_MS, () => hasAccount(ledger, 'admin')).finally(() => ledger.close());
@@ -105,7 +87,7 @@ describeFabric3('a wrong clock', () => {
   test('a running gateway is not ready until its clock is right', async () => {
     const serve = await startServe({ args: ['--network', network.dir], env: shiftCommands(0) });
     try {
-      const adminToken = readFileSync(network.status().tokenFile!, 'utf8').trim();
+      const adminToken = network.adminToken();
       const market = await marketAt(serve.url, adminToken);
       const cal = await market.register('customer');
       const readiness = async () => (await market.call('GET', '/health/ready')).status;
@@ -131,4 +113,4 @@ describeFabric3('a wrong clock', () => {
       await serve.stop();
     }
   });
-});
+}

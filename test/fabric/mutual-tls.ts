@@ -8,21 +8,12 @@ import { adminMaterial } from '../../network/fabric/launcher/certificates';
 import { findPrograms, run } from '../../network/fabric/launcher/programs';
 import { LOOPBACK, loopback, NetworkFolder } from '../../network/fabric/network-folder';
 import { networkIdOf } from '../../network/market';
-import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { exposedFiles } from '../support/file-modes';
 
-jest.setTimeout(NETWORK_TIMEOUT_MS);
-
-describeFabric("the launcher's network", () => {
-  let network: TestNetwork;
-  let folder: NetworkFolder;
-  beforeAll(async () => {
-    const umask = process.umask(0o022);
-    network = await startNetwork().finally(() => process.umask(umask));
-    folder = new NetworkFolder(network.dir);
-  });
-  afterAll(() => network?.remove());
+/** For a network that was made under umask 022, and has had nothing published. */
+export function mutualTlsTests(network: TestNetwork): void {
+  const folder = new NetworkFolder(network.dir);
 
   /** A gRPC server speaks first, once it has accepted the client. */
   async function isServed(port: number, ca: string, client: { cert?: Buffer; key?: Buffer }) {
@@ -95,4 +86,4 @@ describeFabric("the launcher's network", () => {
   test('has no file that others could read, under umask 022', () => {
     expect(exposedFiles(network.dir)).toEqual([]);
   });
-});
+}
