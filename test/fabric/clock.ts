@@ -33,6 +33,7 @@ export function whyNoClockCheck(): string | undefined {
   return isOld ? 'It needs Fabric 3.' : undefined;
 }
 
+/** For a network on which a gateway has run, since the first gateway wants a market without accounts. */
 export function clockTests(network: TestNetwork): void {
   /** Gives the environment of a command whose clock is off by this much, now or later. */
   function shiftCommands(ms: number) {

@@ -19,7 +19,7 @@ import { formOf, success, type User } from '../support/http';
 import { drawPhoto } from '../support/photos';
 import { openSealedFeed } from '../support/sealed-entries';
 import { until } from '../support/wait';
-import { filesIn, useGateway } from './fixture';
+import { filesIn, useGateway } from '../http/fixture';
 
 const started = jest.spyOn(Sweep.prototype, 'start');
 const market = useGateway({ quotaBytes: MIB });

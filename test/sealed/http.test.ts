@@ -14,7 +14,7 @@ import {
   type TestFeed,
 } from '../support/sealed-entries';
 import { sealedWaitingSuite } from '../support/sealed-waiting-suite';
-import { expectRefusal, useGateway } from './fixture';
+import { expectRefusal, useGateway } from '../http/fixture';
 
 const market = useGateway();
 const NONE = 'z'.repeat(20);

@@ -5,7 +5,7 @@ import { MIB } from '../../protocol/limits';
 import { marketAt, success } from '../support/http';
 import { type Serve, startServe } from '../support/serve';
 import { until } from '../support/wait';
-import { beginUpload, expectRefusal, filesIn } from './fixture';
+import { beginUpload, expectRefusal, filesIn } from '../http/fixture';
 
 let dataDir: string;
 let serve: Serve;

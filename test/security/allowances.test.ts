@@ -6,7 +6,7 @@ import { CHANNELS } from '../../protocol/channels';
 import { intent } from '../../protocol/intents';
 import { KIB } from '../../protocol/limits';
 import { type Answer, success, type User } from '../support/http';
-import { expectRefusal, filesHolding, useGateway } from './fixture';
+import { expectRefusal, filesHolding, useGateway } from '../http/fixture';
 
 const market = useGateway({ rateLimit: true });
 const REAL_ALLOWANCES = { ...ALLOWANCES };

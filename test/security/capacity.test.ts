@@ -5,7 +5,7 @@ import { useStreams } from '../support/event-source';
 import type { User } from '../support/http';
 import { requestHead, useRawConnections } from '../support/raw-http';
 import { until } from '../support/wait';
-import { beginUpload, expectRefusal, filesIn, useGateway } from './fixture';
+import { beginUpload, expectRefusal, filesIn, useGateway } from '../http/fixture';
 
 const market = useGateway();
 const connect = useRawConnections();

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
-const inProject = (path: string) => resolve(__dirname, '../..', path);
+const inProject = (path: string) => resolve(__dirname, '..', path);
 
 test('every test that the security page cites exists', () => {
   const page = readFileSync(inProject('docs/security.md'), 'utf8');

@@ -6,7 +6,7 @@ import { blobKey } from '../../store/names';
 import { type BlobRef, SELECTOR_HEADER } from '../../protocol/sealed';
 import { type Json, success, type User } from '../support/http';
 import { openSealedFeed } from '../support/sealed-entries';
-import { expectRefusal, type TestMarket, useGateway } from './fixture';
+import { expectRefusal, type TestMarket, useGateway } from '../http/fixture';
 
 const fileOf = (market: TestMarket, { sha256 }: BlobRef) =>
   join(market.dataDir, 'store', blobKey(sha256));

@@ -11,7 +11,7 @@ import { intent } from '../../protocol/intents';
 import { MIB } from '../../protocol/limits';
 import { type Form, formOf, success, type User } from '../support/http';
 import { drawPhoto } from '../support/photos';
-import { beginUpload, expectRefusal, filesIn, useGateway } from './fixture';
+import { beginUpload, expectRefusal, filesIn, useGateway } from '../http/fixture';
 
 const market = useGateway({ quotaBytes: MIB });
 const stored = () => filesIn(join(market.dataDir, 'store'));
