@@ -21,7 +21,7 @@ import { type Capacity, capacityFor } from './http/capacity';
 import { RateLimits, type Rates } from './http/rate-limits';
 import { accountSlots } from './http/slots';
 import { Metrics } from './metrics/metrics';
-import { InboxFolder } from './orders/inbox-folder';
+import { Inboxes } from './orders/inboxes';
 import { LicenceCounts } from './orders/licence-counts';
 import { SealedBroker } from './sealed/broker';
 import { Catalogue } from './search/catalogue';
@@ -67,10 +67,10 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const notices = new Notices(reader, committer);
   const sealedBroker = new SealedBroker(reader, store, background);
   const mintRelay = new MintRelay(reader, committer);
-  const inboxFolder = new InboxFolder(reader, committer, background);
+  const inboxes = new Inboxes(reader, committer, background);
   const licenceCounts = new LicenceCounts(reader);
   const lostOriginals = new LostOriginals(reader, committer, store, background);
-  const refundRelay = new RefundRelay(reader, committer, inboxFolder);
+  const refundRelay = new RefundRelay(reader, committer, inboxes);
   const rateLimits = new RateLimits(parts.rates);
 
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
@@ -122,7 +122,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     sealedBroker,
     mintRelay,
     refundRelay,
-    inboxFolder,
+    inboxes,
     licenceCounts,
     lostOriginals,
     rateLimits,

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { type Logger } from 'pino';
-import { openMarketStores, requireRightStore } from './admin/right-store';
+import { openMarketStores, requireRightStore } from './admin/market-store';
 import { createApp } from './app';
 import { assemble } from './assemble';
 import { pinningCommitter } from './assets/pending';
@@ -63,8 +63,8 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     });
     opened.push(ledger);
     const primary = options.store ?? join(dataDir, 'store');
-    const isAdopted = options.acceptLostOriginals ?? false;
-    const store = await openMarketStores(ledger, dataDir, isAdopted, {
+    const acceptsLostOriginals = options.acceptLostOriginals ?? false;
+    const store = await openMarketStores(ledger, dataDir, acceptsLostOriginals, {
       primary,
       backup: options.backupStore,
       keyFile: options.storeKeyFile,
@@ -87,7 +87,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     });
     opened.push(services);
     ({ liveReaders } = services);
-    await requireRightStore(services, isAdopted, log);
+    await requireRightStore(services, acceptsLostOriginals, log);
     await store.claim();
 
     // The sweep is safe only while every publication pins its files.

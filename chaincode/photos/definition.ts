@@ -1,4 +1,5 @@
-import type { Definition } from '../runtime/definition';
+import { accept } from '../../protocol/refusals';
+import { type Definition, type StepHandler } from '../runtime/definition';
 import { correct, kill, takeDown, withdraw } from './changes';
 import { answer, ask, decide, propose } from './edits';
 import { markFile } from './lost-files';
@@ -6,7 +7,15 @@ import { migrations } from './migrations';
 import { publish } from './publish';
 import { appendEntry, openFeed, writeLetter } from './sealed';
 import * as tables from './tables';
-import { announceTurn } from './turn';
+
+/** Reads and writes nothing, so it commits even for a gateway whose publications all conflict. */
+const announceTurn: StepHandler<'feed.turn'> = {
+  reads: () => [],
+  decide({ gateway, waiting }, tx) {
+    tx.emit({ type: 'feed.turn', gateway, waiting });
+    return Promise.resolve(accept(null));
+  },
+};
 
 export const photos: Definition<'photos'> = {
   channel: 'photos',

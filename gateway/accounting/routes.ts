@@ -1,8 +1,9 @@
 import { pipeline } from 'node:stream/promises';
+import { stringify } from 'csv-stringify/sync';
 import { z } from 'zod';
 import { payouts } from '../../chaincode/trades/tables';
 import { FEE_ACCOUNT } from '../../protocol/account';
-import { Debt, Payout } from '../../protocol/accounting';
+import { Debt, Payout, StatementRow } from '../../protocol/accounting';
 import {
   DebtsQuery,
   PayoutBody,
@@ -18,8 +19,25 @@ import { ShortId } from '../../protocol/scalars';
 import { ADMINS, maySee, permit } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
-import { CSV_HEADER, csvRows } from './statement-csv';
 import { subjectOf } from './subject';
+
+const COLUMNS = StatementRow.keyof().options;
+
+/** What a spreadsheet would run. Numbers are not text, so a negative amount stays a number. */
+const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+
+/** The mark makes Excel read the file as UTF-8. */
+const CSV_HEADER = `\ufeff${COLUMNS.join(',')}\r\n`;
+
+function csvRows(rows: readonly StatementRow[]): string {
+  const cells = rows.map((row) =>
+    COLUMNS.map((column) => {
+      const value = row[column];
+      return typeof value === 'string' && FORMULA.test(value) ? `'${value}` : value;
+    }),
+  );
+  return stringify(cells, { quoted_string: true, record_delimiter: 'windows' });
+}
 
 const params = z.object({ id: ShortId });
 
@@ -43,7 +61,7 @@ export const accountingRoutes = [
       const isCsv = (format ?? req.accepts('json', 'csv')) === 'csv';
       // A whole CSV hands out no cursor, so it need not wait for the ledger to post its last rows.
       const posted = !isCsv || query.after !== undefined;
-      if (posted) await services.inboxFolder.postRows(query.account);
+      if (posted) await services.inboxes.postRows(query.account);
       if (!isCsv)
         return ok(await services.reader.query('trades', 'Statement', { ...query, posted }));
       res.attachment('statement.csv').flushHeaders();

@@ -22,7 +22,7 @@ interface WrappedKey {
   tag: string;
 }
 
-/** 32 MiB, three times over. Each record keeps its own cost, so this can be raised. */
+/** Three passes over 32 MiB. Each record keeps its own cost, so this can be raised. */
 const COST: ScryptCost = { N: 2 ** 15, r: 8, p: 3 };
 
 /** scrypt shares a small thread pool with file I/O, which a rush of logins must not fill. */

@@ -4,7 +4,7 @@ import { addressKey } from '../http/addresses';
 
 /**
  * After `free` wrong passwords the wait starts at a second, and doubles up to `longestWaitMs`. An
- * account's wait is far shorter than an address's, so that a few addresses cannot use up its turns.
+ * account's wait is far shorter than an address's, so that a few addresses cannot lock its owner out.
  */
 export const GUESSES = {
   address: { free: 5, longestWaitMs: 5 * 60_000, whose: 'for this account from this address' },
@@ -44,8 +44,8 @@ export class PasswordGuesses {
   ): Promise<T | undefined> {
     if (!this.isOn) return unlock();
     const pair = pairKey(account, address);
-    this.requireTurn(pair, GUESSES.address);
-    if (!this.familiar.has(pair)) this.requireTurn(account, GUESSES.account);
+    this.refuseIfTooSoon(pair, GUESSES.address);
+    if (!this.familiar.has(pair)) this.refuseIfTooSoon(account, GUESSES.account);
 
     // Wrong until shown to be right, or guesses that are sent together would all be free.
     this.charge(pair);
@@ -54,7 +54,7 @@ export class PasswordGuesses {
       const unlocked = await unlock();
       if (unlocked === undefined) return undefined;
       this.refund(account);
-      this.welcome(account, address);
+      this.markFamiliar(account, address);
       return unlocked;
     } catch (error) {
       this.refund(pair);
@@ -64,7 +64,7 @@ export class PasswordGuesses {
   }
 
   /** For an address that has shown that it knows the password, or has just chosen it. */
-  welcome(account: string, address: string | undefined): void {
+  markFamiliar(account: string, address: string | undefined): void {
     const pair = pairKey(account, address);
     this.tallies.delete(pair);
     this.familiar.set(pair, true);
@@ -75,7 +75,7 @@ export class PasswordGuesses {
     return tally && this.now() - tally.lastAt < FORGET_MS ? tally : undefined;
   }
 
-  private requireTurn(key: string, { free, longestWaitMs, whose }: Rule): void {
+  private refuseIfTooSoon(key: string, { free, longestWaitMs, whose }: Rule): void {
     const tally = this.tally(key);
     if (!tally || tally.wrong < free) return;
     const waitMs = Math.min(FIRST_WAIT_MS * 2 ** (tally.wrong - free), longestWaitMs);

@@ -45,7 +45,7 @@ export async function register(
     throw error;
   }
   const session = await openSession(services, account, loginKey, body);
-  services.passwordGuesses.welcome(name, address);
+  services.passwordGuesses.markFamiliar(name, address);
   return session;
 }
 

@@ -37,7 +37,7 @@ export class Quota {
     this.requireRoom(account, (await this.tallies.total(account)).bytes, bytes);
   }
 
-  /** Of the same bytes sent twice at once, the second must find that the first has paid. */
+  /** Uploads of the same bytes run one at a time, so that they are charged once. */
   inTurn<T>(account: string, sha256: string, work: () => Promise<T>): Promise<T> {
     return this.files.run(`${sha256} ${account}`, work);
   }

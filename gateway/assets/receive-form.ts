@@ -1,6 +1,11 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { promisify } from 'node:util';
 import type { Request, Response } from 'express';
 import multer, { MulterError } from 'multer';
+import { type StorageEngine } from 'multer';
 import type { z } from 'zod';
 import { KIB, LIMITS, MIB } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';
@@ -9,7 +14,37 @@ import { quoted } from '../../protocol/text';
 import type { Caller } from '../auth/caller';
 import type { Services } from '../services';
 import type { LocalFile } from '../../store/object-store';
-import { hashingStorage, type SpooledPart } from './hashing-storage';
+
+/** Chunks that arrive during one write go into the next together, up to this much. */
+const WRITE_AHEAD_BYTES = 256 * KIB;
+
+type SpooledPart = Express.Multer.File & { spooled: LocalFile };
+
+/** Writes a form's files into `folder`, and hashes each on its way, so that it is not read back. */
+function hashingStorage(folder: string): StorageEngine {
+  return {
+    _handleFile(_req, { stream }, done): void {
+      const path = join(folder, randomUUID());
+      const hash = createHash('sha256');
+      const options = { flags: 'wx', mode: 0o600, highWaterMark: WRITE_AHEAD_BYTES };
+      const file = createWriteStream(path, options);
+      pipeline(stream, file, (error) => {
+        if (error) {
+          done(error);
+          return;
+        }
+        const sha256 = hash.digest('hex');
+        const part: Partial<SpooledPart> = {
+          spooled: { path, sha256, bytes: file.bytesWritten, isImmutable: true },
+        };
+        done(null, part);
+      });
+      stream.on('data', (chunk: Buffer) => hash.update(chunk));
+    },
+    // The folder goes as a whole, however the request ends.
+    _removeFile: (_req, _file, done): void => done(null),
+  };
+}
 
 export interface ReceivedForm<Fields> {
   file: LocalFile;

@@ -4,7 +4,7 @@ import type { MarketReader } from '../../network/market';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import { LIMITS } from '../../protocol/limits';
 import type { Committer } from '../commit/committer';
-import type { InboxFolder } from '../orders/inbox-folder';
+import type { Inboxes } from '../orders/inboxes';
 
 /** Carries kills from `photos` to `trades`, and has debts paid. The ledger knows how far both are. */
 export class RefundRelay {
@@ -14,7 +14,7 @@ export class RefundRelay {
   constructor(
     private readonly reader: MarketReader,
     private readonly committer: Committer,
-    private readonly inboxFolder: InboxFolder,
+    private readonly inboxes: Inboxes,
   ) {}
 
   /** Resolves once the kill with this number, and so every earlier one, has been refunded. */
@@ -60,8 +60,6 @@ export class RefundRelay {
     const kill = await this.reader.find(kills.at(number));
     // Nothing may delay the step that closes the sale.
     if (!kill || (await this.reader.get(sales.at(kill.asset)))?.closed !== 'killed') return;
-    await Promise.all(
-      [kill.photographer, FEE_ACCOUNT].map((payer) => this.inboxFolder.fold(payer)),
-    );
+    await Promise.all([kill.photographer, FEE_ACCOUNT].map((payer) => this.inboxes.fold(payer)));
   }
 }

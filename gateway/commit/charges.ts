@@ -17,12 +17,12 @@ const OWN_ALLOWANCE: Partial<Record<Action, Allowance>> = {
 /** A sale is paid for, and the others can happen only once to something that was charged for. */
 const FREE_IF_NEW: readonly Action[] = ['order.place', 'asset.withdraw', 'asset.kill'];
 
-/** Beside a file this many times its request, the ledger is a trifle, and the quota is the bound. */
+/** Publishing a file this many times larger than its request is free, since the quota bounds it. */
 const LARGE_FILE_RATIO = 50;
 
 /** What an action draws on if it succeeds and is not free. */
 export function allowanceOf(action: Action): Allowance {
-  // What takes every scope is how an owner shuts others out, such as changing the password.
+  // The actions that need `all` are those by which an owner shuts a thief out.
   return OWN_ALLOWANCE[action] ?? (ACTIONS[action].needs === 'all' ? 'passwords' : 'other');
 }
 

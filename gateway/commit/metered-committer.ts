@@ -44,7 +44,8 @@ export class MeteredCommitter {
     if (!mayDrawOn.some((allowance) => this.allowances.isSpent(holder, allowance))) {
       return this.commit(request, holder);
     }
-    // Once to refuse at once, and again in turn, or a thousand orders could pass on one coin.
+    // The first check refuses quickly. The second runs under the account's lock, or a thousand
+    // orders could each pass it on the strength of the same coin.
     return (
       (await this.vet(request, holder)) ??
       this.accountsAtLimit.run(

@@ -22,7 +22,7 @@ const CHECKED_AT_ONCE = 200;
 /** After this many failures in a row, readers are better off at another gateway. */
 const OUTAGE_PROBES = 2;
 
-/** The streams and long polls that are open. Each lasts only as long as what let it in. */
+/** The streams and long polls that are open. Each ends when its key or proof does. */
 export class LiveReaders {
   private readonly byAccount = new Map<string, Set<LiveReader>>();
   private readonly doubted = new Set<LiveReader>();

@@ -9,7 +9,7 @@ import { RequestId } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { admit, rateBucket } from '../auth/caller';
 import { MeteredCommitter } from '../commit/metered-committer';
-import { withTruthfulFailures } from '../commit/truthful-failures';
+import { trackingOutcome } from '../commit/tracking-outcome';
 import type { Services } from '../services';
 import { type Route, takesIdempotencyKey } from './route';
 
@@ -66,7 +66,7 @@ async function serve(
   // Held until the file has been inspected and stored too, since it is in the spool till then.
   const freeSlot = isForm && caller && unwrap(services.uploadSlots.take(rateBucket(caller)));
   try {
-    const reply = await withTruthfulFailures(metered, (tracked) => {
+    const reply = await trackingOutcome(metered, (tracked) => {
       const committer = { ...services.committer, ...tracked };
       return route.handle({ ...call, services: { ...services, committer } });
     });

@@ -62,9 +62,9 @@ export async function draftOrder(
 
 export const orderFlow = {
   vet: async (services, { input }) => drafted.has(input) || lookUpOrder(services, input),
-  reply({ inboxFolder, licenceCounts }, result) {
+  reply({ inboxes, licenceCounts }, result) {
     if (result.created) {
-      inboxFolder.noteSale(result.receipt);
+      inboxes.noteSale(result.receipt);
       // Its event may come later than the buyer's next look at the asset.
       licenceCounts.noteChange(result.receipt);
     }

@@ -118,6 +118,6 @@ export const orderRoutes = [
     }),
     reply: Wallet,
     handle: async ({ services, caller, query }) =>
-      ok(await services.inboxFolder.walletOf(await subjectOf(services, caller, query.account))),
+      ok(await services.inboxes.walletOf(await subjectOf(services, caller, query.account))),
   }),
 ];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { LONG_INBOX } from '../../gateway/orders/inbox-folder';
+import { LONG_INBOX } from '../../gateway/orders/inboxes';
 import { openEmbeddedLedger } from '../../network/embedded';
 import { MarketReader } from '../../network/market';
 import type { Asset } from '../../protocol/asset';

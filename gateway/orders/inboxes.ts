@@ -15,7 +15,7 @@ export const LONG_INBOX = 50;
  * Keeps inboxes short, so that reading a balance stays quick. Nothing depends on it: what one
  * gateway fails to count, the next sale or reading of the wallet finds.
  */
-export class InboxFolder {
+export class Inboxes {
   private readonly credits = new LRUCache<string, { count: number; transaction: string }>({
     max: 10_000,
   });

@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { useStores } from '../../test/support/stores';
 import { Background } from '../../support/background';
 import { until } from '../../test/support/wait';
-import { requireRightStore } from './right-store';
+import { requireRightStore } from './market-store';
 
 const { open, folder } = useStores();
 

@@ -11,7 +11,7 @@ export type Requester = Pick<Committer, 'request'>;
  * Runs one call's work. Once the ledger has decided a request for it, a failure of anything that
  * follows (a read for the reply, a relay, the store) must not be reported as "nothing was done".
  */
-export async function withTruthfulFailures<T>(
+export async function trackingOutcome<T>(
   committer: Requester,
   work: (committer: Requester) => Promise<T>,
 ): Promise<T> {

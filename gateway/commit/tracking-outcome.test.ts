@@ -1,14 +1,14 @@
 import { LedgerError } from '../../network/ledger';
 import { RefusalError } from '../../protocol/refusals';
 import { unavailable } from './lane';
-import { withTruthfulFailures } from './truthful-failures';
+import { trackingOutcome } from './tracking-outcome';
 
 const committer = { request: async () => ({ ok: true, value: null }) as never };
 const lost = new LedgerError('unavailable', 'the peer died');
 const refusal = new RefusalError('insufficient_coins', 'too few');
 
 const failWith = (error: Error, afterCommit: boolean) =>
-  withTruthfulFailures(committer, async (tracked) => {
+  trackingOutcome(committer, async (tracked) => {
     if (afterCommit) await tracked.request({} as never);
     throw error;
   });

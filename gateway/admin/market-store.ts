@@ -16,7 +16,7 @@ import type { Services } from '../services';
 import { NotAStoreError, openStores, type StoreOptions, type Stores } from '../../store';
 import { putJson } from '../../store/json-records';
 
-/** The oldest, since a stray store has the newest once something is published through it. */
+/** The oldest are checked, since a wrong store has the newest once somebody publishes through it. */
 const SAMPLED_ENTRIES = 20;
 const LOOK_AGAIN_MS = 5000;
 
@@ -28,16 +28,17 @@ type Verdict = 'right' | 'first' | 'wrong' | 'unknown';
 
 const adoption = (network: string): string => `adopted/${network}`;
 
-/** Creates a folder or a bucket only for a new market, or if `isAdopted`. */
+/** Creates a folder or a bucket only for a new market, or if `acceptsLostOriginals`. */
 export async function openMarketStores(
   ledger: Ledger,
   dataDir: string,
-  isAdopted: boolean,
+  acceptsLostOriginals: boolean,
   options: StoreOptions,
 ): Promise<Stores> {
   const [file, network] = [join(dataDir, SERVED_FILE), await networkIdOf(ledger)];
   const hasServed = (await unlessMissing(readFile(file, 'utf8'))) === network;
-  const mayCreate = isAdopted || (!hasServed && (await isUnused(new MarketReader(ledger))));
+  const mayCreate =
+    acceptsLostOriginals || (!hasServed && (await isUnused(new MarketReader(ledger))));
   try {
     const stores = await openStores({ ...options, existing: mayCreate ? undefined : 'one' });
     // The ledger soon shows the same, so a start need not fail for want of this.
@@ -63,11 +64,11 @@ async function isUnused(reader: MarketReader): Promise<boolean> {
 /**
  * Keeps a gateway off a store that is not its market's, where it would sell photos that no other
  * can deliver. If that cannot be told yet, it is told later, in the log.
- * @throws SetupError if the store is another, unless `isAdopted`.
+ * @throws SetupError if the store is another, unless `acceptsLostOriginals`.
  */
 export async function requireRightStore(
   parts: Parts,
-  isAdopted: boolean,
+  acceptsLostOriginals: boolean,
   log: Logger,
 ): Promise<void> {
   const { network, store, background } = parts;
@@ -78,7 +79,7 @@ export async function requireRightStore(
     '--lost-originals accept.';
 
   let verdict = await look();
-  if (verdict !== 'right' && isAdopted) return putJson(store, adoption(network), {});
+  if (verdict !== 'right' && acceptsLostOriginals) return putJson(store, adoption(network), {});
   if (verdict === 'wrong') throw new SetupError(complaint);
   if (verdict === 'first') {
     log.warn(
