@@ -116,7 +116,10 @@ export function refuse(code: RefusalCode, detail: string, data?: Refusal['data']
   return { ok: false, refusal: data ? { code, detail, data } : { code, detail } };
 }
 
-/** A refusal as an exception, for code that has nothing to do but pass it up to its caller. */
+/**
+ * The market said no, or the input is invalid. It has a stable `code`, a `detail` for people and
+ * figures in `data`. Mend the cause and use a new `requestId`, since the old one keeps its refusal.
+ */
 export class RefusalError extends Error implements Refusal {
   override readonly name: string = 'RefusalError';
 

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MIB } from '../../protocol/limits';
@@ -34,11 +34,11 @@ test('logs name each request and hold no token or password, wherever it was put'
   await call('GET', `/v1/accounts/${token}`, { token: 'MARKER-bearer' });
   await call('GET', `/${token}`);
   // A failure of the gateway's own is logged in most detail.
-  const asset = await market.publish({ token });
-  rmSync(join(dataDir, 'store/blobs'), { recursive: true });
-  const failure = await market.get({ token }, `/v1/assets/${asset.id}/original`);
+  rmSync(join(dataDir, 'spool'), { recursive: true });
+  writeFileSync(join(dataDir, 'spool'), '');
+  const failure = await market.upload({ token });
   expect(failure.body).toMatchObject({ code: 'internal' });
-  expect(failure.body.detail).not.toContain(asset.sha256);
+  expect(failure.body.detail).not.toContain(dataDir);
   await serve.stop();
 
   const lines = serve
