@@ -52,5 +52,7 @@ module.exports = {
   testSequencer: '<rootDir>/test/support/longest-first.js',
   // Jest would leave a core idle. More than four Fabric networks at once take too much memory.
   maxWorkers: Math.min(availableParallelism(), 4),
+  // A worker keeps much of each file that it has run, and grows slower. This replaces it in time.
+  workerIdleMemoryLimit: '400MB',
   testTimeout: 60_000,
 };

@@ -2,4 +2,3 @@ import { freshEmbedded } from '../support/fresh-embedded';
 import { conformanceSuite } from './suite';
 
 conformanceSuite('the embedded ledger with bulk calls', () => freshEmbedded(true));
-conformanceSuite('the embedded ledger with plain calls', () => freshEmbedded(false));

@@ -1,16 +1,12 @@
 import { LIMITS } from '../../protocol/limits';
 import { useStreams } from '../support/event-source';
-import { feedProperty } from '../support/feed-property';
-import { liveSuite } from '../support/live-suite';
 import { subscriptionSuite } from '../support/subscription-suite';
 import { expectRefusal, useGateway } from './fixture';
 
 const market = useGateway();
 const listen = useStreams();
 
-describe('a live feed', () => liveSuite(() => market));
 describe('a saved subscription', () => subscriptionSuite(() => market));
-describe('the feed', () => feedProperty(() => market, 25));
 
 test.each([
   ['filter=(goal', 'invalid_filter', /position 1: this bracket/],

@@ -2,7 +2,7 @@ import { RATES } from '../../gateway/http/rate-limits';
 import { intent } from '../../protocol/intents';
 import { generateKey } from '../../protocol/signing';
 import type { Answer } from '../support/http';
-import { expectRefusal, useGateway } from './fixture';
+import { expectRefusal, useGateway } from '../http/fixture';
 
 const market = useGateway();
 const REAL_RATES = { ...RATES };

@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { Candidate } from '../../protocol/filter';
-import { assetWith, filterOf } from '../../test/support/confidential-asset';
-import { described, modelFilter, TOPICS } from '../../test/support/filter-model';
-import type { ConfidentialAsset } from '../asset';
-import { markAll, markAt, Marks, newNonce, sortedByMark } from '../marks';
-import { formulaOf, policyOf } from './formula';
-import { holds } from './gates';
-import { evaluate, layOut, match, shuffle, unshuffle } from './stages';
-import { tagsOf } from './tags';
-import { tokenOf } from './tokens';
+import { assetWith, filterOf } from '../support/confidential-asset';
+import { described, modelFilter, TOPICS } from '../support/filter-model';
+import type { ConfidentialAsset } from '../../confidential/asset';
+import { markAll, markAt, Marks, newNonce, sortedByMark } from '../../confidential/marks';
+import { formulaOf, policyOf } from '../../confidential/blind/formula';
+import { holds } from '../../confidential/blind/gates';
+import { evaluate, layOut, match, shuffle, unshuffle } from '../../confidential/blind/stages';
+import { tagsOf } from '../../confidential/blind/tags';
+import { tokenOf } from '../../confidential/blind/tokens';
 
 const SEED = 20261227;
 

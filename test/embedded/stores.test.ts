@@ -6,7 +6,7 @@ import { blobKey } from '../../store/names';
 import { SetupError } from '../../protocol/setup-error';
 import { success } from '../support/http';
 import { until } from '../support/wait';
-import { expectRefusal, useGateway } from './fixture';
+import { expectRefusal, useGateway } from '../http/fixture';
 
 describe("a store with none of the market's originals", () => {
   const market = useGateway();

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { keysOf, useScriptedLedgers } from '../../test/support/scripted-ledger';
+import { keysOf, useScriptedLedgers } from '../support/scripted-ledger';
 
 const children: ChildProcess[] = [];
 afterEach(() => Promise.all(children.splice(0).map(kill)));

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import sharp from 'sharp';
-import { AssetText } from '../protocol/asset';
-import { bytes, useScratchFiles } from '../test/support/photo-files';
-import { describeWithPhotos, sampleManifest, samplePhoto } from '../test/support/photos';
-import { inspectPhoto, renderPreviews } from '.';
-import { decodeScaled } from './decode';
-import { probePhoto } from './probe';
+import { AssetText } from '../../protocol/asset';
+import { bytes, useScratchFiles } from '../support/photo-files';
+import { describeWithPhotos, sampleManifest, samplePhoto } from '../support/photos';
+import { inspectPhoto, renderPreviews } from '../../media';
+import { decodeScaled } from '../../media/decode';
+import { probePhoto } from '../../media/probe';
 
 const save = useScratchFiles();
 const ATTRIBUTION = { credit: 'Pia', creator: null, copyright: null };

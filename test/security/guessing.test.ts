@@ -1,7 +1,7 @@
 import crypto from 'node:crypto';
 import { GUESSES } from '../../gateway/accounts/password-guesses';
 import { type Answer, success } from '../support/http';
-import { expectRefusal, useGateway } from './fixture';
+import { expectRefusal, useGateway } from '../http/fixture';
 
 const market = useGateway({ rateLimit: true, trustProxy: '1' });
 const RIGHT = 'the right password';
