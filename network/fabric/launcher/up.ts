@@ -2,7 +2,7 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { CHANNELS } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
-import { makePrivateDir, NetworkFolder, writePrivate, type Plan } from '../network-folder';
+import { makePrivateDir, NetworkFolder, writePrivate } from '../network-folder';
 import { writeBuilder } from './builder';
 import { ensureCertificates } from './certificates';
 import { chaincodeSpec, writePackages } from './chaincode-process';
@@ -38,9 +38,13 @@ export async function networkUp(options: NetworkUpOptions): Promise<NetworkStatu
   const programs = findPrograms();
   const folder = new NetworkFolder(options.dir);
   claim(folder);
+  // Before the lock, whose file stays, so that a refused shape leaves the folder empty.
+  const fresh = folder.hasPlan() ? undefined : await newPlan(options);
 
   await whileLocked(folder, async () => {
-    const plan = await planFor(folder, options);
+    const isRunning = (name: string): boolean => runningProcess(folder, name) !== undefined;
+    const plan =
+      fresh && !folder.hasPlan() ? fresh : await resumedPlan(folder.readPlan(), options, isRunning);
     folder.writePlan(plan);
     // The folder is full of private keys, and is often made inside a clone.
     writePrivate(folder.path('.gitignore'), '*\n');
@@ -74,12 +78,6 @@ function claim(folder: NetworkFolder): void {
   } catch (error) {
     throw new SetupError(`Cannot keep a network in ${folder.dir}: ${messageOf(error)}`);
   }
-}
-
-function planFor(folder: NetworkFolder, shape: NetworkShape): Promise<Plan> {
-  if (!folder.hasPlan()) return newPlan(shape);
-  const isRunning = (name: string): boolean => runningProcess(folder, name) !== undefined;
-  return resumedPlan(folder.readPlan(), shape, isRunning);
 }
 
 async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void> {
