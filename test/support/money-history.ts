@@ -135,7 +135,7 @@ export class History {
     const { admin } = market;
     const by = people['who' in move ? move.who : 0];
     const pick = 'pick' in move ? move.pick : 0;
-    const [file, asset] = [...this.assets][pick % this.assets.size] ?? [];
+    const [file, asset] = [...this.assets].at(pick % this.assets.size) ?? [];
     // Now and then one that does not exist yet.
     const mint = 1 + (pick % (model.mints.length + 1));
     const request = <A extends Action>(

@@ -77,9 +77,59 @@ const abscond = fc.record({ id, who: seller, pick }).map(({ id, who, pick }): Mo
   { kind: 'refund', short: 0 },
 ]);
 
+/** The fees are taken out too before the kill, and later sales then pay what is owed. */
+const bailOut = fc.record({ round: fc.nat(9), pick }).map(({ round, pick }): Move[] => {
+  // Ids, files and references that no single move uses.
+  let last = 1000 + round * 100;
+  const LATEST = -1;
+  const trade: Move = { kind: 'send', channel: 'trades' };
+  const sale = (who: number, editorial: number): Move[] => [
+    {
+      kind: 'publish',
+      id: ++last,
+      who,
+      file: last,
+      prices: { editorial, commercial: null, exclusive: null },
+    },
+    { kind: 'send', channel: 'photos' },
+    {
+      kind: 'order',
+      id: ++last,
+      who: 2,
+      pick: LATEST,
+      licence: 'editorial',
+      overpay: 0,
+      earlier: null,
+    },
+    trade,
+  ];
+  return [
+    { kind: 'fee', id: ++last, basisPoints: 2500 },
+    { kind: 'mint', id: ++last, who: 2, amount: 90, reference: last },
+    { kind: 'send', channel: 'admin' },
+    { kind: 'relay', short: 0 },
+    ...sale(0, 12),
+    { kind: 'fees', id: ++last },
+    { kind: 'payout', id: ++last, who: 0, leave: 0 },
+    trade,
+    { kind: 'close', id: ++last, who: 0, back: 0, status: 'paid' },
+    { kind: 'close', id: ++last, who: 0, back: 1, status: 'paid' },
+    { kind: 'kill', id: ++last, who: 0, pick: LATEST },
+    { kind: 'send', channel: 'photos' },
+    { kind: 'refund', short: 0 },
+    { kind: 'refund', short: 0 },
+    ...sale(0, 4),
+    { kind: 'repay', who: 0 },
+    ...sale(1, 40),
+    { kind: 'advance', id: ++last, pick },
+    { kind: 'advance', id: ++last, pick },
+  ];
+});
+
 const episode = fc.oneof(
-  { weight: 40, arbitrary: anyMove.map((one) => [one]) },
-  { weight: 1, arbitrary: abscond },
+  { weight: 240, arbitrary: anyMove.map((one) => [one]) },
+  { weight: 6, arbitrary: abscond },
+  { weight: 1, arbitrary: bailOut },
 );
 
 export const anyHistory = fc
