@@ -3,7 +3,7 @@ import { MIB } from '../protocol/limits';
 import { ShortId } from '../protocol/scalars';
 import { checked, type Connection, withQuery } from './connection';
 import { readBytes } from './exchange';
-import { type PayoutFilter, type StatementFilter, type WriteOptions } from './options';
+import type { PayoutFilter, StatementFilter, WriteOptions } from './options';
 
 /** Several times the rows that a spreadsheet can open. */
 const MAX_CSV_BYTES = 512 * MIB;

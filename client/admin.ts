@@ -2,7 +2,7 @@ import type { Account, Key } from '../protocol/account';
 import type { Debt, Payout, Reversal } from '../protocol/accounting';
 import type { Asset } from '../protocol/asset';
 import { readToken } from '../protocol/credentials';
-import { type StoreCheckPage } from '../protocol/http/store';
+import type { StoreCheckPage } from '../protocol/http/store';
 import { unwrap } from '../protocol/refusals';
 import { TypedAccountName } from '../protocol/scalars';
 import type { Settings, TermsChanges } from '../protocol/trade';

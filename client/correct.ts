@@ -3,7 +3,7 @@ import { type Asset, FileName } from '../protocol/asset';
 import type { AssetChanges } from '../protocol/change';
 import { CorrectionBody } from '../protocol/http/desk-inputs';
 import type { Upload } from '../protocol/http/replies';
-import { type RequestStatus } from '../protocol/http/status';
+import type { RequestStatus } from '../protocol/http/status';
 import { intent } from '../protocol/intents';
 import { ShortId } from '../protocol/scalars';
 import { checked, type Connection } from './connection';

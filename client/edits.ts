@@ -37,9 +37,17 @@ export class Edits {
     return this.connection.write('edit.propose', input, options);
   }
 
-  /** `proposal` is the number of the open proposal. Any other is refused, here and in `reject`. */
-  approve(edit: string, proposal: number, options: WriteOptions = {}): Promise<EditRight> {
-    return this.connection.write('edit.decide', { edit, proposal, approve: true }, options);
+  /**
+   * `proposal` is the number of the open proposal. Any other is refused, here and in `reject`. With
+   * `basedOn`, the asset's version that was read, it is also refused if the caption has changed since.
+   */
+  approve(
+    edit: string,
+    proposal: number,
+    options: WriteOptions & { basedOn?: number } = {},
+  ): Promise<EditRight> {
+    const input = { edit, proposal, approve: true, basedOn: options.basedOn };
+    return this.connection.write('edit.decide', input, options);
   }
 
   reject(edit: string, proposal: number, options: WriteOptions = {}): Promise<EditRight> {

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { Asset } from '../protocol/asset';
 import { PublishFields, type UploadFields } from '../protocol/http/inputs';
 import { askedPublication } from '../protocol/http/publish-fields';
-import { type PublishedFile } from '../protocol/http/replies';
+import type { PublishedFile } from '../protocol/http/replies';
 import { type Intent, publishIntent } from '../protocol/intents';
 import { RefusalError, unwrap } from '../protocol/refusals';
 import { Sha256 } from '../protocol/scalars';

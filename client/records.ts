@@ -1,5 +1,5 @@
 /** Small JSON files that only their owner can read, each with the version of its format. */
-import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { parseJson } from '../protocol/parse';

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { type Logger } from 'pino';
+import type { Logger } from 'pino';
 import { openMarketStores, requireRightStore } from './admin/market-store';
 import { createApp } from './app';
 import { assemble } from './assemble';

@@ -11,7 +11,7 @@ import { walkWebp } from './containers/webp';
 import { damaged, tooManyPixels, unsupported } from './refusals';
 import { sharp } from './sharp';
 import { readText } from './text/read-text';
-import { type PhotoFacts, type PhotoFormat } from './types';
+import type { PhotoFacts, PhotoFormat } from './types';
 
 /** A file that is whole, of a supported format and within the limits, as far as headers show. */
 export interface Photo {

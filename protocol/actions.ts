@@ -11,7 +11,7 @@ import {
 } from './account';
 import { type Debt, MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
 import { type Asset, Publication } from './asset';
-import { Caption, Correction, type EditRight, Reason } from './change';
+import { BasedOn, Caption, Correction, type EditRight, Reason } from './change';
 import type { Channel } from './channels';
 import type { PublicAccount, Session, TopicReply } from './http/replies';
 import { AccountName, Count, Instant, Reference, Sha256, ShortId, Version } from './scalars';
@@ -184,7 +184,11 @@ export const ACTIONS = {
   },
   'subscription.change': {
     ...BY_SUBSCRIBER,
-    input: z.strictObject({ name: SubscriptionName, changes: SavedCriteria.partial() }),
+    input: z.strictObject({
+      name: SubscriptionName,
+      changes: SavedCriteria.partial(),
+      basedOn: Instant.optional(),
+    }),
     carriesText: true,
     result: shape<Subscription>(),
   },
@@ -217,7 +221,7 @@ export const ACTIONS = {
   'terms.set': {
     channel: 'admin',
     ...BY_ADMIN,
-    input: TermsChanges,
+    input: TermsChanges.extend({ basedOn: Version.optional() }),
     carriesText: true,
     result: shape<{ created: boolean; termsVersion: number }>(),
     reply: shape<Settings>(),
@@ -232,7 +236,7 @@ export const ACTIONS = {
   'fee.set': {
     channel: 'admin',
     ...BY_ADMIN,
-    input: z.strictObject({ feeBasisPoints: FeeBasisPoints }),
+    input: z.strictObject({ feeBasisPoints: FeeBasisPoints, basedOn: FeeBasisPoints.optional() }),
     result: shape<{ feeBasisPoints: number }>(),
     reply: shape<Settings>(),
   },
@@ -297,7 +301,12 @@ export const ACTIONS = {
   /** Names the proposal that the photographer read, so that a later one cannot take its place. */
   'edit.decide': {
     ...BY_PHOTOGRAPHER,
-    input: z.strictObject({ edit: ShortId, proposal: Version, approve: z.boolean() }),
+    input: z.strictObject({
+      edit: ShortId,
+      proposal: Version,
+      approve: z.boolean(),
+      basedOn: BasedOn,
+    }),
     result: shape<EditResult>(),
     reply: shape<EditRight>(),
   },

@@ -118,7 +118,7 @@ export const Asset = z
     updatedAt: Instant,
     reason: z.string().nullable(),
     editedBy: AccountName.nullable().describe(
-      'Who else made this version: a customer whose caption it is, or the admin who killed it',
+      'The customer whose caption it has, or the admin who killed it',
     ),
   })
   .meta({ id: 'Asset' });

@@ -25,6 +25,10 @@ export const AssetChanges = z
   .partial();
 export type AssetChanges = z.infer<typeof AssetChanges>;
 
+export const BasedOn = Version.optional().describe(
+  "The asset's version that was read. If what this replaces has changed since, it is refused.",
+);
+
 /** All that a photographer signs to make a new version. */
 export const Correction = z.strictObject({
   asset: ShortId,
@@ -32,6 +36,7 @@ export const Correction = z.strictObject({
   /** An upload that replaces the file. Earlier versions keep theirs. */
   file: FileFacts.nullable(),
   reason: Reason.nullable(),
+  basedOn: BasedOn,
 });
 export type Correction = z.infer<typeof Correction>;
 

@@ -4,6 +4,7 @@ export const MIB = 1024 * KIB;
 /** Lengths of text are in UTF-16 code units, so that none takes more than three bytes. */
 export const LIMITS = {
   uploadBytes: 512 * MIB,
+  sidecarBytes: 16 * MIB,
   pixels: 300_000_000,
   jsonBodyBytes: 256 * KIB,
 

@@ -8,8 +8,14 @@ const ISSUES_SHOWN = 3;
 export function parse<T>(schema: z.ZodType<T>, value: unknown, subject = 'input'): Outcome<T> {
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return accept(result.data);
-  const faults = result.error.issues.slice(0, ISSUES_SHOWN).map((issue) => explain(issue, subject));
-  return refuse('invalid_input', `${faults.join('; ')}.`);
+  const issues = result.error.issues.slice(0, ISSUES_SHOWN);
+  const faults = issues.map((issue) => `${nameOf(issue, subject)}${ruleOf(issue)}`);
+  // So that a form can show the first beside its field.
+  const [first] = issues;
+  const data = first?.path.length
+    ? { field: nameOf(first, ''), rule: ruleOf(first).replace(/^:? /, '') }
+    : undefined;
+  return refuse('invalid_input', `${faults.join('; ')}.`, data);
 }
 
 /** As `parse`, for text that should be JSON. */
@@ -23,15 +29,19 @@ export function parseJson<T>(schema: z.ZodType<T>, json: string, subject: string
   return parse(schema, value, subject);
 }
 
-function explain(issue: z.core.$ZodIssue, subject: string): string {
-  const field = issue.path.length > 0 ? issue.path.join('.') : subject;
+function nameOf({ path }: z.core.$ZodIssue, subject: string): string {
+  return path.length > 0 ? path.join('.') : subject;
+}
+
+/** What follows the field's name in a sentence. */
+function ruleOf(issue: z.core.$ZodIssue): string {
   if (issue.code === 'unrecognized_keys') {
-    return `${field} has no field called ${issue.keys.slice(0, ISSUES_SHOWN).map(quoted).join(' or ')}`;
+    return ` has no field called ${issue.keys.slice(0, ISSUES_SHOWN).map(quoted).join(' or ')}`;
   }
   const isTypeOrChoice = issue.code === 'invalid_type' || issue.code === 'invalid_value';
-  if (isTypeOrChoice && issue.input === undefined) return `${field} is required`;
-  if (/^(must|needs) /.test(issue.message)) return `${field} ${issue.message}`;
-  if (issue.code === 'invalid_value') return `${field} must be one of: ${issue.values.join(', ')}`;
-  if (issue.code === 'invalid_type') return `${field} must be of type ${issue.expected}`;
-  return `${field}: ${issue.message}`;
+  if (isTypeOrChoice && issue.input === undefined) return ' is required';
+  if (/^(must|needs) /.test(issue.message)) return ` ${issue.message}`;
+  if (issue.code === 'invalid_value') return ` must be one of: ${issue.values.join(', ')}`;
+  if (issue.code === 'invalid_type') return ` must be of type ${issue.expected}`;
+  return `: ${issue.message}`;
 }

@@ -149,3 +149,11 @@ export function throwIfRefused(check: Refused | undefined): void {
 export function orAsFile(photoFault: string, how: string): string {
   return `${photoFault}, or publish it as it is ${how}.`;
 }
+
+/** For a write that says which state it was based on. `what` has changed since. */
+export function changedMeanwhile(what: string): Refused {
+  return refuse(
+    'version_changed',
+    `${what} changed since you read it. Read it again, and decide anew.`,
+  );
+}

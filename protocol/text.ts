@@ -89,6 +89,14 @@ export function queryPhrases(query: string): string[] {
   return [...new Set(phrases)].filter((phrase) => phrase !== '');
 }
 
+/** Whether each word is part of one of the fields, whatever their case, accents or spacing. */
+export function hasParts(words: string, fields: readonly (string | number | null)[]): boolean {
+  const joined = fields.map((field) => searchable(String(field ?? '')).replace(/\s/g, ''));
+  return searchable(words)
+    .split(/\s+/)
+    .every((word) => joined.some((field) => field.includes(word)));
+}
+
 /** Control characters other than tab and line breaks, and halves of a surrogate pair. */
 export const NOT_TEXT = /(?![\t\n\r])[\p{Cc}\p{Cs}]/u;
 

@@ -1,6 +1,6 @@
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Place } from '../test/support/store-places';
+import type { Place } from '../test/support/store-places';
 import { holds, readHash, statuses, UNWATCHED, useStores } from '../test/support/stores';
 import { until } from '../test/support/wait';
 import { FORMAT_KEY, UNFILLED } from './backend';

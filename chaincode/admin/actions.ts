@@ -1,6 +1,6 @@
 import { mintId } from '../../protocol/accounting';
 import { canonicalJson } from '../../protocol/hashing';
-import { accept } from '../../protocol/refusals';
+import { accept, changedMeanwhile } from '../../protocol/refusals';
 import type { Mint } from '../../protocol/trade';
 import { accounts } from '../clients/tables';
 import type { ActionHandler, StepHandler } from '../runtime/definition';
@@ -54,8 +54,11 @@ export const addTopic: ActionHandler<'topic.add'> = {
 
 export const setFee: ActionHandler<'fee.set'> = {
   reads: () => [settings.at()],
-  async decide({ input: { feeBasisPoints } }, tx) {
-    tx.state.put(settings.at(), { ...(await tx.state.require(settings.at())), feeBasisPoints });
+  async decide({ input: { feeBasisPoints, basedOn } }, tx) {
+    const current = await tx.state.require(settings.at());
+    if (basedOn !== undefined && basedOn !== current.feeBasisPoints)
+      return changedMeanwhile('The fee has');
+    tx.state.put(settings.at(), { ...current, feeBasisPoints });
     tx.emit({ type: 'fee.set', feeBasisPoints });
     return accept({ feeBasisPoints });
   },
@@ -76,6 +79,9 @@ export const setTerms: ActionHandler<'terms.set'> = {
   reads: () => [settings.at()],
   async decide({ input }, tx) {
     const current = await tx.state.require(settings.at());
+    if (input.basedOn !== undefined && input.basedOn !== current.termsVersion) {
+      return changedMeanwhile('The text of the terms has');
+    }
     const terms = {
       editorial: { ...current.terms.editorial, ...input.editorial },
       commercial: { ...current.terms.commercial, ...input.commercial },

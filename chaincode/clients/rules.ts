@@ -1,7 +1,7 @@
 import { hasScope, type Key, RESERVED_NAMES } from '../../protocol/account';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import { keyId } from '../../protocol/signing';
-import { type AccountRecord, type KeyRecord } from './tables';
+import type { AccountRecord, KeyRecord } from './tables';
 
 type WantedKey = Pick<Key, 'publicKey' | 'label' | 'scopes' | 'expiresAt' | 'origin' | 'grantedBy'>;
 

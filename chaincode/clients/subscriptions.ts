@@ -1,7 +1,13 @@
 import { defined } from '../../protocol/defined';
 import { filterFor } from '../../protocol/feed';
 import { LIMITS } from '../../protocol/limits';
-import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
+import {
+  accept,
+  changedMeanwhile,
+  type Outcome,
+  refuse,
+  type Refused,
+} from '../../protocol/refusals';
 import { asksTheSame, criteriaOf, type Subscription } from '../../protocol/subscription';
 import { quoted } from '../../protocol/text';
 import type { ActionHandler, Tx } from '../runtime/definition';
@@ -62,9 +68,11 @@ export const createSubscription: ActionHandler<'subscription.create'> = {
 export const changeSubscription: ActionHandler<'subscription.change'> = {
   reads: (request) => [refOf(request)],
   async decide(request, tx) {
-    const { name, changes } = request.input;
+    const { name, changes, basedOn } = request.input;
     const existing = await tx.state.get(refOf(request));
     if (!existing) return unknownSubscription(name);
+    if (basedOn !== undefined && basedOn !== existing.updatedAt)
+      return changedMeanwhile('The subscription has');
     return save(tx, request.account, { ...existing, ...defined(changes), updatedAt: tx.now });
   },
 };

@@ -5,12 +5,20 @@ import { topics } from '../admin/tables';
 import type { ActionHandler, Tx } from '../runtime/definition';
 import { checkFile, killed, revise } from './rules';
 import { files, killCount, kills } from './tables';
-import { addNextVersion, type Latest, latestOf, latestReads, unchanged } from './versions';
+import {
+  addNextVersion,
+  checkBasis,
+  type Latest,
+  latestOf,
+  latestReads,
+  unchanged,
+} from './versions';
 
 export const correct: ActionHandler<'asset.correct'> = {
   reads: ({ input }) => [topics.at(), ...latestReads(input.asset)],
 
-  async decide({ account: photographer, input: { asset: id, changes, file, reason } }, tx) {
+  async decide({ account: photographer, input }, tx) {
+    const { asset: id, changes, file, reason, basedOn } = input;
     const { state } = tx;
     const latest = await latestOf(state, id, photographer);
     if (!latest.ok) return latest;
@@ -24,7 +32,12 @@ export const correct: ActionHandler<'asset.correct'> = {
 
     const { type, asset } = revision.value;
     if (type === null) return accept(unchanged(asset));
-    const made = await addNextVersion(tx, type, latest.value, { ...asset, reason, editedBy: null });
+    const before = latest.value.asset;
+    const stale = await checkBasis(state, before, basedOn, changes);
+    if (stale) return stale;
+    // A customer is credited for as long as the caption is hers.
+    const editedBy = asset.caption === before.caption ? before.editedBy : null;
+    const made = await addNextVersion(tx, type, latest.value, { ...asset, reason, editedBy });
     if (file && earlier?.asset !== id) {
       state.put(files.at(file.sha256), { asset: id, version: made.version, photographer });
     }
@@ -41,7 +54,7 @@ export const withdraw: ActionHandler<'asset.withdraw'> = {
     const { asset } = latest.value;
     if (asset.status === 'killed') return killed();
     if (asset.status === 'withdrawn') return accept(unchanged(asset));
-    const changed = { status: 'withdrawn', reason, editedBy: null } as const;
+    const changed = { status: 'withdrawn', reason, editedBy: asset.editedBy } as const;
     return accept(await addNextVersion(tx, 'withdrawn', latest.value, changed));
   },
 };

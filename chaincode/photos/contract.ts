@@ -88,6 +88,12 @@ export class PhotosContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  LostOriginals(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.LostOriginals, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   SealedFeeds(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, photosQueries.SealedFeeds, query);
   }

@@ -1,5 +1,5 @@
 import { accept } from '../../protocol/refusals';
-import { type Definition, type StepHandler } from '../runtime/definition';
+import type { Definition, StepHandler } from '../runtime/definition';
 import { correct, kill, takeDown, withdraw } from './changes';
 import { answer, ask, decide, propose } from './edits';
 import { markFile } from './lost-files';

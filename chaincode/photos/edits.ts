@@ -13,7 +13,7 @@ import type { ActionHandler, Tx } from '../runtime/definition';
 import type { State } from '../runtime/state';
 import { killed, revise, unknownAsset } from './rules';
 import { edits, editsOf, offers } from './tables';
-import { addNextVersion, latestOf } from './versions';
+import { addNextVersion, checkBasis, latestOf } from './versions';
 
 type Parties = Omit<EditRight, keyof EditState | 'updatedAt'>;
 
@@ -94,6 +94,8 @@ export const decide: ActionHandler<'edit.decide'> = {
       const { caption } = edit.proposal;
       const revision = revise(latest.value.asset, latest.value.lineage, { caption }, null);
       if (!revision.ok) return revision;
+      const stale = await checkBasis(tx.state, latest.value.asset, input.basedOn, { caption });
+      if (stale) return stale;
       const changed = { caption, reason: edit.note, editedBy: edit.customer };
       if (revision.value.type) await addNextVersion(tx, 'corrected', latest.value, changed);
     }

@@ -5,6 +5,7 @@ import { AccountName, Count, PageLimit, ShortId, Version } from '../../protocol/
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { readFeed } from './feed';
+import { lostOriginals } from './lost-files';
 import { sealedQueries } from './sealed-queries';
 import { edits, editsOf, notices, offers, versions } from './tables';
 
@@ -12,6 +13,8 @@ export const photosQueries = {
   ...sealedQueries,
 
   Feed: defineQuery(FeedQuery, (query, { state }) => readFeed(query, state)),
+
+  LostOriginals: lostOriginals,
 
   /** As `Feed`, but only corrections and kills. */
   Changes: defineQuery(FeedQuery.pick({ after: true, limit: true }), (query, { state }) =>

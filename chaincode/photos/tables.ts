@@ -47,6 +47,9 @@ export const offers = defineTable<Offer>('photos', 'offer', 16 * KIB);
 /** From a file's SHA-256 to the version that published it. */
 export const files = defineTable<FileRecord>('photos', 'file', 256);
 
+/** The SHA-256s of the files that are marked as lost, so that they can be listed. */
+export const lostFiles = defineTable<string>('photos', 'lost', 128);
+
 /** The cursor of the latest entry. */
 export const feedHead = defineTable<number>('photos', 'head', 32);
 

@@ -1,7 +1,15 @@
 import type { VersionResult } from '../../protocol/actions';
-import type { Asset } from '../../protocol/asset';
+import type { Asset, Licence } from '../../protocol/asset';
+import type { AssetChanges } from '../../protocol/change';
 import type { FeedEntry } from '../../protocol/feed';
-import { accept, type Outcome, refuse } from '../../protocol/refusals';
+import { canonicalJson } from '../../protocol/hashing';
+import {
+  accept,
+  changedMeanwhile,
+  type Outcome,
+  refuse,
+  type Refused,
+} from '../../protocol/refusals';
 import { withAncestors } from '../../protocol/topic';
 import { offerOf } from '../../protocol/trade';
 import type { Tx } from '../runtime/definition';
@@ -39,6 +47,24 @@ export async function latestOf(state: State, id: string, owner?: string): Promis
   }
   const asset = await state.require(versions.at(id, offer.version));
   return accept({ asset, lineage: await state.require(lineages.at(id)) });
+}
+
+/** Refuses changes that would replace what their author has not seen. Other fields may have moved on. */
+export async function checkBasis(
+  state: State,
+  latest: Asset,
+  basedOn: number | undefined,
+  { prices = {}, ...changes }: AssetChanges,
+): Promise<Refused | undefined> {
+  if (basedOn === undefined || basedOn === latest.version) return undefined;
+  const replaced = (asset: Asset): string =>
+    canonicalJson([
+      (Object.keys(changes) as (keyof Asset)[]).map((field) => asset[field]),
+      (Object.keys(prices) as Licence[]).map((licence) => asset.prices[licence]),
+    ]);
+  const read = await state.get(versions.at(latest.id, basedOn));
+  if (read && replaced(read) === replaced(latest)) return undefined;
+  return changedMeanwhile('What this would replace has');
 }
 
 export function unchanged({ id, version }: Asset): VersionResult {

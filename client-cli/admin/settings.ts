@@ -9,7 +9,7 @@ import type { GlobalOptions } from '../shared/flags';
 import { openSession, sendOnce, sendSetting } from '../shared/session';
 import { fields } from '../terminal/layout';
 import { type Line, printResult } from '../terminal/output';
-import { duration, number, percent } from '../terminal/units';
+import { duration, percent } from '../terminal/units';
 
 interface TermsOptions extends GlobalOptions {
   use?: string;

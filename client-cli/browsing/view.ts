@@ -40,9 +40,9 @@ function byline(name: string, profile?: Profile | null): string {
   return known ? `${name} (${oneLine(known)})` : name;
 }
 
-/** Why a version was made, and who besides the photographer made it. */
+/** Why a version was made, and who besides the photographer had a hand in it. */
 function explanation({ reason, editedBy, status }: Asset): string {
-  const who = editedBy && `${status === 'killed' ? 'Killed' : 'Edited'} by ${editedBy}`;
+  const who = editedBy && `${status === 'killed' ? 'Killed' : 'Caption'} by ${editedBy}`;
   return [reason && `Reason: ${reason}`, who].filter(Boolean).join(' · ');
 }
 
@@ -133,7 +133,7 @@ export function assetDetails(asset: Asset, profile?: Profile | null): Line[] {
     ['Asset', `${asset.id}, version ${asset.version}`, 'strong'],
     ['Status', CLOSED[asset.status], 'alarm'],
     ['Reason', asset.reason],
-    [asset.status === 'killed' ? 'Killed by' : 'Edited by', asset.editedBy],
+    [asset.status === 'killed' ? 'Killed by' : 'Caption by', asset.editedBy],
     embargoField(asset.embargo),
     ['Title', asset.title],
     ['Caption', asset.caption],

@@ -1,5 +1,5 @@
 import { type Client, type EditRight, RefusalError } from '../../client';
-import { type Asset } from '../../protocol/asset';
+import type { Asset } from '../../protocol/asset';
 import { ProposalBody } from '../../protocol/http/desk-inputs';
 import { typed, Version } from '../../protocol/scalars';
 import { embargoField, headline } from '../browsing/view';
@@ -145,15 +145,12 @@ async function decide(
   const { client, owner } = await openSession(options);
 
   // An unanswered decision is repeated for the proposal that was read, whatever has come since.
-  const pending = new PendingRequest<number>([owner, ['edits', verb, id, wanted]]);
-  let number = (await pending.unanswered())?.kept;
-  if (number === undefined) {
-    const shown = await client.edits.get(id);
-    number = openProposal(shown, wanted);
-    if (verb === 'approve') await agree(client, shown, options);
-  }
-  const edit = await pending.send(number, (request, proposal) =>
-    client.edits[verb](id, proposal, request),
+  const pending = new PendingRequest<Read>([owner, ['edits', verb, id, { wanted }]]);
+  const read =
+    (await pending.unanswered())?.kept ?? (await readProposal(client, id, verb, options));
+  const { number } = read;
+  const edit = await pending.send(read, (request, kept) =>
+    client.edits[verb](id, kept.number, { ...request, basedOn: kept.basedOn }),
   );
   const text =
     verb === 'approve'
@@ -171,9 +168,23 @@ function openProposal({ id, status, proposal }: EditRight, wanted: number | unde
   throw new RefusalError('version_changed', detail, { proposal: proposal.number });
 }
 
-async function agree(client: Client, edit: EditRight, options: DecisionOptions): Promise<void> {
-  if (wantsExplanation(options)) {
-    note(...editDetails(edit, await client.asset(edit.asset), lineWidth(process.stderr)), '');
-  }
+interface Read {
+  number: number;
+  /** The version of the asset whose caption an approval replaces. */
+  basedOn?: number;
+}
+
+async function readProposal(
+  client: Client,
+  id: string,
+  verb: 'approve' | 'reject',
+  options: DecisionOptions,
+): Promise<Read> {
+  const edit = await client.edits.get(id);
+  const number = openProposal(edit, optional(typed(Version), options.proposal, '--proposal'));
+  if (verb === 'reject') return { number };
+  const asset = await client.asset(edit.asset);
+  if (wantsExplanation(options)) note(...editDetails(edit, asset, lineWidth(process.stderr)), '');
   await requireConsent(options, 'Publish the new caption?', 'Nothing was approved.');
+  return { number, basedOn: asset.version };
 }

@@ -49,7 +49,7 @@ export function versionDetails(asset: Asset, before: Asset | undefined): Line[] 
   const embargoed = asset.embargo !== null && Date.parse(asset.embargo) > Date.now();
   return fields([
     ['Reason', asset.reason, 'caution'],
-    ['Edited by', asset.editedBy && `${asset.editedBy}, approved by ${asset.photographer}`],
+    ['Caption by', asset.editedBy && `${asset.editedBy}, approved by ${asset.photographer}`],
     ...(before ? differences(asset, before) : essentials),
     embargoField(embargoed ? asset.embargo : null),
   ]);

@@ -1,5 +1,5 @@
 import type { FollowOptions } from '../../client';
-import { type Following } from '../../client/confidential/reconnect';
+import type { Following } from '../../client/confidential/reconnect';
 import { describeFailure } from '../shared/failure';
 import { stopSignal } from '../shared/stop-signal';
 import { type Format, note } from '../terminal/output';

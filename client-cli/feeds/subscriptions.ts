@@ -1,4 +1,4 @@
-import { type CountedSubscription, type Subscription } from '../../client';
+import type { CountedSubscription, Subscription } from '../../client';
 import { defined } from '../../protocol/defined';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';

@@ -3,10 +3,8 @@ import { basename, dirname, join, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Listing } from '../../client';
 import { readSidecar } from '../../media';
-import { MIB } from '../../protocol/limits';
+import { LIMITS } from '../../protocol/limits';
 import { CommandError } from '../shared/exit';
-
-const MAX_SIDECAR_BYTES = 16 * MIB;
 
 /** A folder's listing is cached briefly: not read again for each file, yet a new sidecar is seen. */
 const LISTING_LIFETIME_MS = 200;
@@ -78,5 +76,5 @@ export async function withSidecars(
 
 async function contentOf(path: string): Promise<Buffer | undefined> {
   const facts = await stat(path);
-  return facts.isFile() && facts.size <= MAX_SIDECAR_BYTES ? readFile(path) : undefined;
+  return facts.isFile() && facts.size <= LIMITS.sidecarBytes ? readFile(path) : undefined;
 }

@@ -2,7 +2,7 @@ import { createHash, type Hash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { damaged } from '../../confidential/errors';
-import { type BlobRef } from '../../protocol/sealed';
+import type { BlobRef } from '../../protocol/sealed';
 import { syncFolder, writeWholeFile } from '../../support/durable-file';
 import { bufferBytesFor } from '../../support/file-chunks';
 

@@ -13,7 +13,7 @@ import {
 } from '../../protocol/sealed';
 import { checked, type Connection } from '../connection';
 import { unlessNotFound } from '../problems';
-import { type Keyring } from './keyring';
+import type { Keyring } from './keyring';
 import { feedPath } from './market-source';
 import { LocalCache } from './local-cache';
 

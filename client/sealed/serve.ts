@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { rethrowAsRefusal } from '../../confidential/errors';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
-import { type Page } from '../../protocol/http/replies';
+import type { Page } from '../../protocol/http/replies';
 import { RefusalError } from '../../protocol/refusals';
 import { Count, typed } from '../../protocol/scalars';
 import {

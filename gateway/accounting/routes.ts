@@ -16,6 +16,7 @@ import { intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
+import { hasParts } from '../../protocol/text';
 import { ADMINS, maySee, permit } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
@@ -113,12 +114,16 @@ export const accountingRoutes = [
     access: { scope: 'read' },
     query: PayoutsQuery,
     reply: PayoutPage,
-    async handle({ services, caller, query }) {
+    async handle({ services, caller, query: { q = '', ...query } }) {
       const subject = await subjectOf(services, caller, query.account);
       const isEverybody = caller.account.role === 'admin' && query.account === undefined;
       if (isEverybody) permit(caller, { needs: 'admin' });
       const account = isEverybody ? undefined : subject;
-      return ok(await services.reader.query('trades', 'Payouts', { ...query, account }));
+      const page = await services.reader.query('trades', 'Payouts', { ...query, account });
+      const items = page.items.filter((one) =>
+        hasParts(q, [one.id, one.account, one.amount, one.reference]),
+      );
+      return ok({ ...page, items });
     },
   }),
 

@@ -1,4 +1,4 @@
-import { type Account } from '../../protocol/account';
+import type { Account } from '../../protocol/account';
 import type { RegistrationBody } from '../../protocol/http/inputs';
 import type { Session } from '../../protocol/http/replies';
 import { type Intent, intent } from '../../protocol/intents';

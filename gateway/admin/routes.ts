@@ -1,7 +1,7 @@
-import { type z } from 'zod';
+import type { z } from 'zod';
 import { referenceRef } from '../../chaincode/admin/actions';
 import { reversals } from '../../chaincode/trades/tables';
-import { type MarketReader } from '../../network/market';
+import type { MarketReader } from '../../network/market';
 import { Reversal } from '../../protocol/accounting';
 import { MintParams, MintsQuery, ReasonBody } from '../../protocol/http/desk-inputs';
 import { MintBody, SettingsBody, TopicBody, NamesQuery } from '../../protocol/http/inputs';
@@ -13,6 +13,7 @@ import {
   TopicReply,
 } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
+import { hasParts } from '../../protocol/text';
 import { Mint, Settings } from '../../protocol/trade';
 import { ADMINS } from '../auth/caller';
 import { ok, route } from '../http/route';
@@ -110,17 +111,17 @@ export const adminRoutes = [
     body: SettingsBody,
     reply: Settings,
     handle(call) {
-      const { feeBasisPoints, terms = {} } = call.body;
+      const { feeBasisPoints, terms, basedOn } = call.body;
       return feeBasisPoints === undefined
-        ? perform(call, intent('terms.set', terms))
-        : perform(call, intent('fee.set', { feeBasisPoints }));
+        ? perform(call, intent('terms.set', { ...terms, basedOn }))
+        : perform(call, intent('fee.set', { feeBasisPoints, basedOn }));
     },
   }),
 ];
 
 async function listMints(
   reader: MarketReader,
-  { reference, ...query }: z.infer<typeof MintsQuery>,
+  { reference, q = '', ...query }: z.infer<typeof MintsQuery>,
 ): Promise<Page<ListedMint, number>> {
   await Promise.all([reader.catchUp('admin'), reader.catchUp('trades')]);
   const use = reference === undefined ? undefined : await reader.get(referenceRef(reference));
@@ -133,7 +134,8 @@ async function listMints(
     'Mints',
     use ? { after: use.mint - 1, limit: 1 } : query,
   );
-  const undone = await reader.read(page.items.map((mint) => reversals.at(mint.number)));
-  const items = page.items.map((mint, index) => ({ ...mint, reversal: undone[index] ?? null }));
+  const found = page.items.filter((mint) => hasParts(q, [mint.id, mint.account, mint.reference]));
+  const undone = await reader.read(found.map((mint) => reversals.at(mint.number)));
+  const items = found.map((mint, index) => ({ ...mint, reversal: undone[index] ?? null }));
   return { items, cursor: page.cursor, more: page.more && !use };
 }

@@ -20,10 +20,17 @@ export const statusRoutes = [
     access: ADMINS,
     reply: Status,
     async handle({ services: { reader, ledgerKind, network, store, liveReaders } }) {
+      const ledger = await ledgerStatus(reader);
+      // A channel that is down would hold up the report that says so.
+      const lost =
+        ledger.feedHead === null
+          ? null
+          : await reader.query('photos', 'LostOriginals', {}).catch(() => null);
       return ok({
         ledger: ledgerKind,
         network,
-        ...(await ledgerStatus(reader)),
+        ...ledger,
+        lostOriginals: lost && [...new Set(lost.items)],
         stores: store.health(),
         liveReaders: liveReaders.count,
         version: VERSION,

@@ -1,12 +1,15 @@
+import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { files } from '../../chaincode/photos/tables';
+import { readSidecar } from '../../media';
 import { ACTIONS } from '../../protocol/actions';
 import { Asset, FileFacts, FileName, NO_TEXT } from '../../protocol/asset';
 import { PublishFields, UploadFields } from '../../protocol/http/inputs';
 import { PublicationBody } from '../../protocol/http/publication-body';
 import { askedPublication } from '../../protocol/http/publish-fields';
-import { PublishedFile, Upload } from '../../protocol/http/replies';
+import { PublishedFile, Sidecar, Upload } from '../../protocol/http/replies';
 import { publishIntent } from '../../protocol/intents';
+import { LIMITS, MIB } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { Sha256 } from '../../protocol/scalars';
@@ -21,6 +24,7 @@ const CoverPart = z.string().meta({
   format: 'binary',
   description: 'For kind `file`: a picture from which its previews are made',
 });
+const NoFields = z.strictObject({});
 const CoverFields = UploadFields.omit({ kind: true });
 
 export const publishRoutes = [
@@ -106,6 +110,29 @@ export const publishRoutes = [
       return services.spool.withFolder(async (folder) => {
         const { file, fields } = await receiveForm(call, folder, CoverFields);
         return created({ file: await acceptCover(services, caller.account.name, file, fields) });
+      });
+    },
+  }),
+
+  route({
+    operationId: 'readSidecar',
+    method: 'post',
+    path: '/v1/sidecars',
+    summary: 'The text of an XMP sidecar, to publish its picture with. Nothing is stored.',
+    access: { scope: 'publish' },
+    form: NoFields,
+    reply: Sidecar,
+    handle(call) {
+      permit(call.caller, ACTIONS['asset.publish']);
+      return call.services.spool.withFolder(async (folder) => {
+        const { file } = await receiveForm(call, folder, NoFields);
+        if (file.bytes > LIMITS.sidecarBytes) {
+          const most = `${LIMITS.sidecarBytes / MIB} MiB`;
+          throw new RefusalError('too_large', `A sidecar may take at most ${most}.`);
+        }
+        const sidecar = await readSidecar(await readFile(file.path));
+        if (sidecar) return ok(sidecar);
+        throw new RefusalError('invalid_input', 'The sidecar cannot be read as XMP.');
       });
     },
   }),

@@ -8,7 +8,7 @@ import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { publicAccount } from '../accounts/profiles';
 import { ok, route } from '../http/route';
-import { type Services } from '../services';
+import type { Services } from '../services';
 import { markSold, requireAsset, showAsset, vetTopics } from './read-assets';
 
 const PROFILES_AT_ONCE = 16;

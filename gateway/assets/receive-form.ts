@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream';
 import { promisify } from 'node:util';
 import type { Request, Response } from 'express';
 import multer, { MulterError } from 'multer';
-import { type StorageEngine } from 'multer';
+import type { StorageEngine } from 'multer';
 import type { z } from 'zod';
 import { KIB, LIMITS, MIB } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';

@@ -11,7 +11,7 @@ import {
   WithdrawalBody,
 } from '../../protocol/http/desk-inputs';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
-import { pageOf, Upload } from '../../protocol/http/replies';
+import { pageOf, Refundable, Upload } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { Ninjs } from '../../protocol/ninjs';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
@@ -20,10 +20,11 @@ import { requireAsset, vetTopics } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
 import { receiveForm } from '../assets/receive-form';
 import { acceptFile, inspectFile } from '../assets/uploads';
-import { permit } from '../auth/caller';
+import { maySee, permit } from '../auth/caller';
 import { deliver } from '../feed/deliver';
 import { type Call, ok, type Reply, route } from '../http/route';
 import { isAnswered, perform } from '../requests/perform';
+import { refundable } from './refundable';
 
 const Corrected = Asset.extend({ warnings: Upload.shape.warnings.optional() });
 
@@ -76,8 +77,8 @@ export const changeRoutes = [
     reply: Corrected,
     handle(call) {
       if (call.req.is('multipart')) return replaceFile(call);
-      const { reason = null, ...changes } = call.body ?? {};
-      const correction = { asset: call.params.id, changes, file: null, reason };
+      const { reason = null, basedOn, ...changes } = call.body ?? {};
+      const correction = { asset: call.params.id, changes, file: null, reason, basedOn };
       return change(call, intent('asset.correct', correction));
     },
   }),
@@ -96,6 +97,21 @@ export const changeRoutes = [
         call,
         intent('asset.withdraw', { asset: call.params.id, reason: call.body.reason ?? null }),
       ),
+  }),
+
+  route({
+    operationId: 'getRefundable',
+    method: 'get',
+    path: '/v1/assets/:id/refundable',
+    summary: 'What a kill would refund now, for the photographer or an admin',
+    access: { scope: 'read' },
+    params: AssetParams,
+    reply: Refundable,
+    async handle({ services: { reader }, caller, params: { id } }) {
+      const { photographer } = await requireAsset(reader, id);
+      if (maySee(caller, [photographer])) return ok(await refundable(reader, id));
+      throw new RefusalError('not_owner', `Only ${photographer} can see what ${id} has sold.`);
+    },
   }),
 
   route({

@@ -5,7 +5,7 @@ import {
   AcknowledgementBody,
   ReadingQuery,
   SubscriptionBody,
-  SubscriptionChanges,
+  SubscriptionChangeBody,
   SubscriptionParams,
 } from '../../protocol/http/feed-inputs';
 import { NamesQuery } from '../../protocol/http/inputs';
@@ -89,10 +89,12 @@ export const subscriptionRoutes = [
     method: 'patch',
     summary: 'Change what a subscription asks for. Its cursor stays.',
     access: { signs: 'subscription.change' },
-    body: SubscriptionChanges,
+    body: SubscriptionChangeBody,
     reply: Subscription,
-    handle: (call) =>
-      perform(call, intent('subscription.change', { name: call.params.name, changes: call.body })),
+    handle(call) {
+      const { basedOn, ...changes } = call.body;
+      return perform(call, intent('subscription.change', { ...call.params, changes, basedOn }));
+    },
   }),
 
   route({

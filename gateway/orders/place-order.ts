@@ -2,11 +2,11 @@ import { offers } from '../../chaincode/photos/tables';
 import { ACTIONS } from '../../protocol/actions';
 import { type AskedOrder, type Intent, orderIntent } from '../../protocol/intents';
 import { RefusalError } from '../../protocol/refusals';
-import { type Offer, type Order, type Settings } from '../../protocol/trade';
+import type { Offer, Order, Settings } from '../../protocol/trade';
 import { unknownAsset } from '../assets/read-assets';
 import { type Caller, permit } from '../auth/caller';
 import { created } from '../http/route';
-import { type Flow } from '../requests/flow';
+import type { Flow } from '../requests/flow';
 import type { Services } from '../services';
 
 /**

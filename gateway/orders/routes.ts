@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { accounts } from '../../chaincode/clients/tables';
-import { offers as offerTable } from '../../chaincode/photos/tables';
+import { offers as offerTable, versions } from '../../chaincode/photos/tables';
 import { checkPaused } from '../../chaincode/trades/rules';
+import type { MarketReader } from '../../network/market';
 import { FEE_ACCOUNT } from '../../protocol/account';
-import { type Asset, Licence } from '../../protocol/asset';
+import { type Asset, Licence, searchedText } from '../../protocol/asset';
 import { LicencesQuery, OrderBody } from '../../protocol/http/inputs';
 import { Offers, ReceiptPage, Wallet } from '../../protocol/http/replies';
 import { type Refusal, RefusalError } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
+import { hasParts } from '../../protocol/text';
 import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
 import { subjectOf } from '../accounting/subject';
 import { showAsset } from '../assets/read-assets';
@@ -28,6 +30,19 @@ async function whyPaused(
     reader.catchUp('clients').then(() => reader.get(accounts.at(asset.photographer))),
   ]);
   return checkPaused(offer ?? offerOf(asset), seller?.status === 'suspended')?.refusal ?? null;
+}
+
+/** A desk remembers a picture by its present caption, which may have been corrected since the sale. */
+async function matching(reader: MarketReader, all: Receipt[], words: string): Promise<Receipt[]> {
+  await reader.catchUp('photos');
+  const latest = await reader.read(all.map(({ asset }) => offerTable.at(asset)));
+  const assets = await reader.read(
+    all.map(({ asset, version }, at) => versions.at(asset, latest[at]?.version ?? version)),
+  );
+  return all.filter(({ id, asset, photographer, reference }, at) => {
+    const text = assets[at] ? searchedText(assets[at]) : [];
+    return hasParts(words, [id, asset, photographer, reference, ...text]);
+  });
 }
 
 export const orderRoutes = [
@@ -81,10 +96,11 @@ export const orderRoutes = [
     access: { scope: 'read' },
     query: LicencesQuery,
     reply: ReceiptPage,
-    async handle({ services: { reader }, caller, query }) {
+    async handle({ services: { reader }, caller, query: { q, ...query } }) {
       await reader.catchUp('trades');
       const customer = caller.account.name;
-      return ok(await reader.query('trades', 'Licences', { customer, ...query }));
+      const page = await reader.query('trades', 'Licences', { customer, ...query });
+      return ok(q ? { ...page, items: await matching(reader, page.items, q) } : page);
     },
   }),
 

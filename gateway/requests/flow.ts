@@ -1,4 +1,4 @@
-import { type Action, type ACTIONS, type Replies, type Results } from '../../protocol/actions';
+import type { Action, ACTIONS, Replies, Results } from '../../protocol/actions';
 import type { SignedRequest } from '../../protocol/request';
 import type { Reply } from '../http/route';
 import type { Services } from '../services';

@@ -8,7 +8,7 @@ import { changeFlows } from '../changes/flows';
 import { subscriptionFlows } from '../feed/flows';
 import { orderFlow } from '../orders/place-order';
 import { sealedFlows } from '../sealed/flows';
-import { type Flows, type NeededFlows } from './flow';
+import type { Flows, NeededFlows } from './flow';
 
 const flows = {
   ...accountFlows,

@@ -1,5 +1,5 @@
 import { type Action, ACTIONS, type Replies, type Results, specOf } from '../../protocol/actions';
-import { type Credential } from '../../protocol/credentials';
+import type { Credential } from '../../protocol/credentials';
 import type { Intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';

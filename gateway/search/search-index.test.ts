@@ -49,11 +49,13 @@ test('a later version replaces the earlier one and keeps its place', () => {
   expect(find({ topic: 'sport' })).toEqual(['b']);
 });
 
-test('a withdrawn asset is found only under its photographer, and a killed one never', () => {
+test('a withdrawn asset is found only under its photographer, and a killed one only if asked for', () => {
   add(asset('a'), asset('b'), asset('c'), asset('a', { status: 'withdrawn' }));
   add(asset('c', { status: 'killed' }));
   expect(find()).toEqual(['b']);
   expect(find({ photographer: 'pia' })).toEqual(['b', 'a']);
+  expect(find({ photographer: 'pia', killed: 'include' })).toEqual(['c', 'b', 'a']);
+  expect(find({ killed: 'include' })).toEqual(['b']);
 });
 
 test.each([

@@ -10,7 +10,7 @@ import { matchFor, termsOf } from './terms';
 import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 
 /** Raise it with any change to the tables, `termsOf` or `tokens`. The index is then built anew. */
-const INDEX_FORMAT = 4;
+const INDEX_FORMAT = 5;
 
 // `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
 // split by `tokens`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
@@ -31,7 +31,7 @@ const SCHEMA = `
   ${TIMELINE_SCHEMA}
 `;
 
-/** The latest version of each asset that is not killed. It can be deleted at any time. */
+/** The latest version of each asset. It can be deleted at any time. */
 export class SearchIndex {
   private constructor(
     private readonly path: string,
@@ -74,7 +74,6 @@ export class SearchIndex {
           dropAsset.run([first]);
           dropWords.run([first]);
         }
-        if (asset.status === 'killed') continue;
         const position = first ?? latest;
         const taken = asset.takenAt === null ? undefined : readClock(asset.takenAt);
         addAsset.run([

@@ -25,8 +25,8 @@ function lowestPrice({ prices }: Asset): number {
 /** What the full-text index holds for an asset. */
 export function termsOf(asset: Asset): string {
   const terms = [
-    ...(asset.status === 'withdrawn' ? [] : [ON_OFFER]),
-    nameTerm('by', asset.photographer),
+    ...(asset.status === 'available' ? [ON_OFFER] : []),
+    nameTerm(asset.status === 'killed' ? 'killed' : 'by', asset.photographer),
     ...withAncestors(asset.topics).map((topic) => nameTerm('topic', topic)),
     ...numberTerms('price', lowestPrice(asset)),
     ...numberTerms('published', hourOf(Date.parse(asset.publishedAt))),
@@ -39,8 +39,9 @@ export function termsOf(asset: Asset): string {
 /** The FTS5 expression for a query. It is exact but for times, which it widens to whole hours. */
 export function matchFor(query: AssetsQuery): string {
   const { q = '', photographer, topic = [], maxPrice, from, to, takenFrom, takenTo } = query;
+  const owned = query.killed ? ['by', 'killed'] : ['by'];
   const groups = [
-    [photographer === undefined ? ON_OFFER : nameTerm('by', photographer)],
+    photographer === undefined ? [ON_OFFER] : owned.map((field) => nameTerm(field, photographer)),
     ...queryPhrases(q).map((phrase) => [phrase]),
   ];
   if (topic.length > 0) groups.push(topic.map((name) => nameTerm('topic', name)));

@@ -1,11 +1,11 @@
 import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
 import { errorCode, messageOf } from '../../support/errors';
 import { type Commit, LedgerError } from '../ledger';
-import { type BlockTransaction, type Validity } from './block';
+import type { BlockTransaction, Validity } from './block';
 import type { CommitLock } from './commit-lock';
 import type { Endorsement } from './endorser';
-import { type Reads } from './simulation';
-import { type StateReader } from './state-table';
+import type { Reads } from './simulation';
+import type { StateReader } from './state-table';
 import type { Store } from './store';
 
 interface Submission extends Endorsement {

@@ -2,16 +2,17 @@ import { z } from 'zod';
 import { FEE_ACCOUNT, PublicKey } from '../account';
 import { MintId, PayoutAmount, PayoutStatus } from '../accounting';
 import { AssetTopics } from '../asset';
-import { AssetChanges, Caption, Reason } from '../change';
+import { AssetChanges, BasedOn, Caption, Reason } from '../change';
 import { NamePart, ShortId, TypedAccountName, TypedInstant, Version } from '../scalars';
 import { canonical } from '../text';
 import { topicList } from '../topic';
 import {
   formField,
-  LicencesQuery,
   NumberedPageQuery,
   PageQuery,
+  partsOf,
   Password,
+  PeriodQuery,
   PublishFields,
   RegistrationBody,
   TypedReference,
@@ -24,6 +25,7 @@ export const CorrectionBody = AssetChanges.extend({
   topics: z.array(z.string()).transform(topicList).pipe(AssetTopics).optional(),
   embargo: TypedInstant.nullable().optional(),
   reason: TypedReason.optional(),
+  basedOn: BasedOn,
 });
 export type CorrectionBody = z.infer<typeof CorrectionBody>;
 
@@ -42,11 +44,15 @@ export const ProposalBody = z.strictObject({
   caption: z.string().trim().pipe(Caption),
   note: TypedReason.optional(),
 });
-export const DecisionBody = z.strictObject({ proposal: Version, approve: z.boolean() });
+export const DecisionBody = z.strictObject({
+  proposal: Version,
+  approve: z.boolean(),
+  basedOn: BasedOn,
+});
 
 const account = TypedAccountName.optional().describe('For admins: another account');
 
-export const StatementQuery = LicencesQuery.extend({
+export const StatementQuery = PeriodQuery.extend({
   account,
   format: z.enum(['json', 'csv']).optional().describe('As `Accept: text/csv`, which is unpaged'),
 });
@@ -59,13 +65,18 @@ export const SettlementBody = z.strictObject({
   status: z.enum(['paid', 'rejected']),
   reference: TypedReference.optional().describe('Never bank details: the ledger keeps it for ever'),
 });
-export const PayoutsQuery = PageQuery.extend({ account, status: PayoutStatus.optional() });
+export const PayoutsQuery = PageQuery.extend({
+  account,
+  status: PayoutStatus.optional(),
+  q: partsOf('id, account, amount or reference'),
+});
 
 export const DebtsQuery = PageQuery.extend({ after: z.string().max(200).optional() });
 
 export const MintParams = z.object({ id: MintId });
 export const MintsQuery = NumberedPageQuery.extend({
   reference: TypedReference.optional().describe('Only the latest mint that carries it'),
+  q: partsOf('id, account or reference'),
 });
 
 export const AccountsQuery = PageQuery.extend({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FilterText, Words } from '../feed';
 import { LIMITS } from '../limits';
-import { Count, typed, TypedAccountName, wholeNumber } from '../scalars';
+import { Count, Instant, typed, TypedAccountName, wholeNumber } from '../scalars';
 import { SavedCriteria, TypedSubscriptionName } from '../subscription';
 import { assetFilter, NumberedPageQuery, Topics } from './inputs';
 
@@ -41,6 +41,12 @@ export const SubscriptionChanges = z
   })
   .partial();
 export type SubscriptionChanges = z.infer<typeof SubscriptionChanges>;
+
+export const SubscriptionChangeBody = SubscriptionChanges.extend({
+  basedOn: Instant.optional().describe(
+    'The `updatedAt` that was read. If it has changed, this is refused.',
+  ),
+});
 
 export const SubscriptionBody = SubscriptionChanges.extend({
   name: TypedSubscriptionName,

@@ -70,9 +70,18 @@ export const MintBody = z.strictObject({
 
 export const TopicBody = z.strictObject({ name: TypedTopic });
 export const SettingsBody = z
-  .strictObject({ feeBasisPoints: FeeBasisPoints, terms: TermsChanges })
+  .strictObject({
+    feeBasisPoints: FeeBasisPoints,
+    terms: TermsChanges,
+    basedOn: Count.describe(
+      'The fee or the `termsVersion` that was read. If it has changed, this is refused.',
+    ),
+  })
   .partial()
-  .refine((body) => Object.keys(body).length === 1, 'needs either feeBasisPoints or terms');
+  .refine(
+    ({ feeBasisPoints, terms }) => (feeBasisPoints === undefined) !== (terms === undefined),
+    'needs either feeBasisPoints or terms',
+  );
 export const SignedRequestBody = z.strictObject({ request: z.string().describe('A compact JWS') });
 
 const OneOrMany = z.union([z.string(), z.array(z.string())], 'needs at least one value');
@@ -149,7 +158,16 @@ export const PageQuery = z.strictObject({
     .optional(),
 });
 
-export const LicencesQuery = PageQuery.extend(period);
+export function partsOf(fields: string): z.ZodOptional<z.ZodString> {
+  return Words.optional().describe(
+    `Each word must be part of the ${fields}. A page may then be empty, and still have more.`,
+  );
+}
+
+export const PeriodQuery = PageQuery.extend(period);
+export const LicencesQuery = PeriodQuery.extend({
+  q: partsOf("receipt's id, reference or photographer, or of the asset's id or present text"),
+});
 
 const CaptureTime = z.union(
   [z.iso.date(), z.iso.datetime({ local: true }), TypedInstant],
@@ -162,6 +180,7 @@ export const AssetsQuery = NumberedPageQuery.extend({
   takenFrom: CaptureTime.optional().describe("Inclusive. With no zone, by the camera's clock"),
   takenTo: CaptureTime.optional().describe("Exclusive. With no zone, by the camera's clock"),
   maxPrice: typed(Price).optional().describe('At least one licence costs no more than this'),
+  killed: z.literal('include').optional().describe('With `photographer`: her killed assets too'),
 });
 export type AssetsQuery = z.infer<typeof AssetsQuery>;
 

@@ -90,6 +90,9 @@ export const Upload = z
   .meta({ id: 'Upload' });
 export type Upload = z.infer<typeof Upload>;
 
+export const Sidecar = Upload.pick({ text: true, warnings: true });
+export type Sidecar = z.infer<typeof Sidecar>;
+
 export const PublishedFile = Asset.extend({
   lost: z
     .boolean()
@@ -111,6 +114,9 @@ export const Offers = z
   })
   .meta({ id: 'Offers' });
 export type Offers = z.infer<typeof Offers>;
+
+export const Refundable = z.object({ licences: Count, coins: Count });
+export type Refundable = z.infer<typeof Refundable>;
 
 export const Wallet = z
   .object({

@@ -31,6 +31,10 @@ export const Status = z
     network: ShortId,
     ...LedgerStatus.shape,
     stores: z.array(StoreHealth),
+    lostOriginals: z
+      .array(ShortId)
+      .nullable()
+      .describe('Up to 50 assets whose original a read or a check has found to be lost'),
     liveReaders: Count.describe('Streams and long polls that are open at this gateway'),
     version: z.string(),
     uptimeSeconds: Count,

@@ -1,4 +1,5 @@
 import type { Asset } from '../../protocol/asset';
+import type { AssetChanges } from '../../protocol/change';
 import { kill, refundThrough } from './books';
 import { codeOf, type Signer, type TestMarket } from './market';
 
@@ -29,6 +30,25 @@ export function editTests(getMarket: () => TestMarket): void {
     );
     expect(answers.map(codeOf)).toEqual(steps.map(([, code]) => code));
   }
+
+  test('an approval replaces only the caption that was read, and its credit outlasts a repricing', async () => {
+    const correct = (changes: AssetChanges) =>
+      market.sign(seller, 'asset.correct', { asset: asset.id, changes, file: null, reason: null });
+    const approve = (basedOn: number) =>
+      market.sign(seller, 'edit.decide', { edit, proposal: 1, approve: true, basedOn });
+    await play(
+      [answer(true), 'ok'],
+      [propose('A husky'), 'ok'],
+      [correct({ caption: 'A grey wolf' }), 'ok'],
+      [approve(1), 'version_changed'],
+      [correct({ prices: { editorial: 7 } }), 'ok'],
+      [approve(2), 'ok'],
+      [correct({ prices: { editorial: 8 } }), 'ok'],
+    );
+    expect(await latest()).toMatchObject({ caption: 'A husky', editedBy: customer.name });
+    await play([correct({ caption: 'A malamute' }), 'ok']);
+    expect(await latest()).toMatchObject({ editedBy: null });
+  });
 
   test('a caption becomes a version, credited to both, only on approval', async () => {
     const [stranger] = await market.register('photographer');

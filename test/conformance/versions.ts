@@ -23,6 +23,28 @@ export function versionTests(getMarket: () => TestMarket): void {
     (await market.reader.query('photos', 'Versions', { id })).items;
   const codes = async (requests: string[]) => (await market.settle('photos', requests)).map(codeOf);
 
+  test('a correction is refused if what it replaces has changed since it was read', async () => {
+    const { seller, asset } = await market.shop(0);
+    const from = (basedOn: number, changes: AssetChanges) =>
+      market.sign(seller, 'asset.correct', {
+        asset: asset.id,
+        changes,
+        file: null,
+        reason: null,
+        basedOn,
+      });
+    expect(
+      await codes([
+        from(1, { caption: 'A heron', prices: { editorial: 11 } }),
+        from(1, { caption: 'An egret' }),
+        from(1, { prices: { editorial: 12 } }),
+        from(9, { title: 'Never read' }),
+        from(1, { title: 'Bird', prices: { commercial: 99 } }),
+      ]),
+    ).toEqual(['ok', 'version_changed', 'version_changed', 'version_changed', 'ok']);
+    expect((await versionsOf(asset)).at(-1)).toMatchObject({ caption: 'A heron', title: 'Bird' });
+  });
+
   test('each change is a version beside the old one, and an order names the one it saw', async () => {
     const { seller, customer, asset } = await market.shop(100);
     const [stranger] = await market.register('photographer');

@@ -5,7 +5,7 @@ import * as fabricNetwork from '../../network/fabric/connector/fabric-network/li
 import * as fabricGateway from '../../network/fabric/connector/gateway-link';
 import type { Ledger, LedgerEvent } from '../../network/ledger';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
-import { type TestNetwork } from '../support/fabric';
+import type { TestNetwork } from '../support/fabric';
 import { until } from '../support/wait';
 import { apply, hasAccount, register, registration } from './accounts';
 

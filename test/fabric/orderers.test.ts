@@ -1,7 +1,7 @@
 import { connectNetwork } from '../../network/fabric';
 import type { Ledger } from '../../network/ledger';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
-import { type TestNetwork } from '../support/fabric';
+import type { TestNetwork } from '../support/fabric';
 import { until } from '../support/wait';
 import { hasAccount, register } from './accounts';
 

@@ -3,6 +3,7 @@ import { ROUTES } from '../../gateway/app';
 import { Problem } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { type Call, formOf, type Json, success } from '../support/http';
+import { sidecar } from '../support/photo-files';
 import { drawPhoto } from '../support/photos';
 import { announceKeys, openSealedFeed } from '../support/sealed-entries';
 import { expectRefusal, useGateway } from './fixture';
@@ -68,6 +69,7 @@ test("every route's real reply has a documented status and passes its schema", a
 
   const file = await drawPhoto('contract');
   await check('POST /v1/uploads', { token, body: formOf({ file }) });
+  await check('POST /v1/sidecars', { token, body: formOf({ file: sidecar({ caption: 'A' }) }) });
   await check('POST /v1/covers', { token, body: formOf({ file }) });
   const body = formOf({ file, topics: 'arts', editorial: 50 });
   const { id } = await check('POST /v1/assets', { token, body });
@@ -101,6 +103,7 @@ test("every route's real reply has a documented status and passes its schema", a
   const all = { amount: await market.balance(pia) };
   const { id: paid } = await check('POST /v1/payouts', { token, key: 'p3', json: all });
   await check('POST /v1/payouts/:id/settle', { ...admin, json: { status: 'paid' } }, paid);
+  await check('GET /v1/assets/:id/refundable', { token }, doomed.id);
   await check('POST /v1/assets/:id/withdraw', { token }, doomed.id);
   await check('POST /v1/assets/:id/kill', { token, ...reasoned }, doomed.id);
   await check('GET /v1/debts', admin);

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { type Asset } from '../../protocol/asset';
+import type { Asset } from '../../protocol/asset';
 import { FeedEntry } from '../../protocol/feed';
 import { type Ninjs, toNinjs } from '../../protocol/ninjs';
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Intent, intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
-import { type Answer, type Market, marketAt, success, type User } from '../support/http';
+import { type Answer, formOf, type Market, marketAt, success, type User } from '../support/http';
+import { sidecar } from '../support/photo-files';
 import { type Serve, startServe } from '../support/serve';
 
 // One gateway takes all of this with a capped heap, so a limit that is checked too late ends it.
@@ -123,6 +124,7 @@ const TRIES: Partial<Record<Limit, (n: number) => Promise<Answer>>> = {
 /** Those that are no size of a request, or need files or a ledger of their own. */
 const ELSEWHERE: Limit[] = [
   'uploadBytes',
+  'sidecarBytes',
   'pixels',
   'passwordMinLength',
   'lifetimeMints',
@@ -191,4 +193,14 @@ test('an upload of the largest size is taken, and one byte more is not', async (
   };
   expect((await success(send(LIMITS.uploadBytes))).file.bytes).toBe(LIMITS.uploadBytes);
   expect((await send(LIMITS.uploadBytes + 1)).body).toMatchObject({ code: 'too_large' });
+});
+
+test('sidecarBytes', async () => {
+  const send = (bytes: number) => {
+    const file = Buffer.alloc(bytes, ' ');
+    sidecar({ caption: 'Padded' }).copy(file);
+    return market.call('POST', '/v1/sidecars', { token: pia.token, body: formOf({ file }) });
+  };
+  expect((await success(send(LIMITS.sidecarBytes))).text.caption).toBe('Padded');
+  expect((await send(LIMITS.sidecarBytes + 1)).body).toMatchObject({ code: 'too_large' });
 });

@@ -11,6 +11,7 @@ import { generateKey } from '../../protocol/signing';
 import { orderFor, publication } from '../conformance/market';
 import { useGateway } from '../http/fixture';
 import { type Call, formOf, type Json, success } from '../support/http';
+import { sidecar } from '../support/photo-files';
 import { drawPhoto } from '../support/photos';
 import { charterTerms, openSealedFeed, someLetter } from '../support/sealed-entries';
 
@@ -94,6 +95,7 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
 
   'POST /v1/assets': [PUBLISH, form({ topics: 'sport', editorial: 5 })],
   'POST /v1/uploads': [PUBLISH, form()],
+  'POST /v1/sidecars': [PUBLISH, () => ({ body: formOf({ file: sidecar({}) }) })],
   'POST /v1/covers': [PUBLISH, form()],
   'GET /v1/files/:sha256': [anyone('read', 'publish'), about('0'.repeat(64))],
   'GET /v1/files/:sha256/origin': [READ, about('0'.repeat(64))],
@@ -101,6 +103,7 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'GET /v1/assets/:id': [READ],
   'GET /v1/assets/:id/versions': [READ],
   'GET /v1/assets/:id/offers': [READ],
+  'GET /v1/assets/:id/refundable': [READ],
   'GET /v1/assets/:id/preview': [READ],
   'GET /v1/assets/:id/original': [anyone('download'), onAsset()],
   'PATCH /v1/assets/:id': [PUBLISH, onAsset({ caption: 'Mine' })],

@@ -119,3 +119,15 @@ export function pngChunk(type: string, ...parts: Bytes[]): Buffer {
 /** Puts the chunks after the pixels, just before the end. */
 export const withChunks = (png: Buffer, ...chunks: Buffer[]) =>
   bytes(png.subarray(0, -12), ...chunks, png.subarray(-12));
+
+/** An XMP sidecar. The texts must need no escaping. */
+export function sidecar({ caption = '', instructions = '' }): Buffer {
+  return Buffer.from(`<x:xmpmeta xmlns:x="adobe:ns:meta/">
+    <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+      <rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"
+        xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" photoshop:Instructions="${instructions}">
+        <dc:description><rdf:Alt><rdf:li xml:lang="x-default">${caption}</rdf:li></rdf:Alt></dc:description>
+      </rdf:Description>
+    </rdf:RDF>
+  </x:xmpmeta>`);
+}

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Place } from './store-places';
+import type { Place } from './store-places';
 import { writeLocalFile } from './store-suite';
-import { type Stores } from '../../store';
+import type { Stores } from '../../store';
 import { createKeyFile } from '../../store/store-key';
 
 export const MARKER = Buffer.from('a marker that only plain storage shows');
