@@ -34,6 +34,7 @@ export async function logIn(context: BrowserContext, token: string): Promise<voi
 
 export interface Site {
   market: Market;
+  dataDir: string;
   /** A new browser profile at `path`, logged in if a token is given. It is closed after the test. */
   open(
     user: { token: string } | null,
@@ -56,6 +57,7 @@ export function useSite(): Site {
   beforeAll(async () => {
     serve = await startServe({ args: ['--rate-limit', 'off'] });
     site.market = await marketAt(serve.url, serve.adminToken);
+    site.dataDir = serve.dataDir;
     browser = await launchBrowser();
   });
   afterEach(async () => {

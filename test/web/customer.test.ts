@@ -5,6 +5,7 @@ import type { Asset } from '../../protocol/asset';
 import { describeBrowser, expectSound, useSite } from '../support/browser';
 import { type Form, inMinutes, success, type User } from '../support/http';
 import { drawPhoto } from '../support/photos';
+import { beforeNextWrite } from './dialogs';
 
 describeBrowser("a customer's page", () => {
   const site = useSite();
@@ -165,12 +166,12 @@ describeBrowser("a customer's page", () => {
     const asset = await publish();
     const page = await site.open(cal, `/assets/${asset.id}`);
     await button(page, 'Buy editorial').click();
-    await correct(asset, { prices: { editorial: 600 } });
+    await beforeNextWrite(page, '/v1/orders', () => correct(asset, { prices: { editorial: 600 } }));
     await button(page, 'Buy for 50 coins').click();
-    await page.getByText('costs 600 coins, not 50').waitFor();
-    await button(page, 'Cancel').click();
+    await page.getByText('It now costs 600 coins, not 50').waitFor();
     await page.locator('.price').getByText('600 coins').waitFor();
-    await button(page, 'Buy editorial').click();
+    await expectSound(page, 'offer-changed');
+    await button(page, 'See the new offer').click();
     await button(page, 'Buy for 600 coins').click();
     await page.getByText('100 missing').waitFor();
     expect(await receipts()).toEqual([]);

@@ -60,7 +60,7 @@ describeBrowser('refunds that are owed, and fees', () => {
 
   test('a holder is told why a lost original does not download', async () => {
     const { cal, asset } = await sale(0, 10);
-    rmSync(filesIn(site.market.dataDir).find((path) => path.endsWith(asset.sha256))!);
+    rmSync(filesIn(site.dataDir).find((path) => path.endsWith(asset.sha256))!);
     const page = await site.open(cal, '/licences');
     await page.getByRole('link', { name: 'Download' }).click();
     await page.getByRole('alert').getByText('The market has lost this original').waitFor();

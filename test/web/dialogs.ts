@@ -32,3 +32,25 @@ export async function loseNextReply(page: Page, path: string): Promise<void> {
     await route.abort();
   });
 }
+
+/** As when its window is clicked after work in another. */
+export const refocus = (page: Page) => page.evaluate(() => dispatchEvent(new Event('focus')));
+
+/** Keeps the next request to `path` from the gateway. Gives, once it is made, what lets it go. */
+export function holdNext(page: Page, path: string): Promise<() => Promise<void>> {
+  return new Promise((held) => {
+    void page.route(`**${path}`, (route) => held(() => route.continue()), { times: 1 });
+  });
+}
+
+/** Does `meanwhile` after the page has made its next write to `path`, and before that arrives. */
+export async function beforeNextWrite(page: Page, path: string, meanwhile: () => Promise<unknown>) {
+  let isDone = false;
+  await page.route(`**${path}`, async (route) => {
+    if (!isDone && route.request().method() !== 'GET') {
+      isDone = true;
+      await meanwhile();
+    }
+    await route.continue();
+  });
+}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Role, Scope } from '../../protocol/account';
 import type { NewKey } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { Refusal } from '../api/refusal';
+import { invalid, Refusal } from '../api/refusal';
 import { me, myAccount } from '../api/session';
 import { write } from '../api/write';
 import { Field, type Values } from '../ui/form';
@@ -29,17 +29,14 @@ const SCOPES: [scope: Scope, allows: string, roles?: Role[]][] = [
 function endOf(day: string | undefined, latest: string | null | undefined): string | undefined {
   if (day === undefined) return undefined;
   const end = new Date(`${day}T23:59:59`).toISOString();
-  if (Date.parse(end) <= Date.now()) throw new Refusal('invalid_input', 'That day has passed.');
+  if (Date.parse(end) <= Date.now()) throw invalid('lastDay', 'That day has passed.');
   if (latest && end > latest) {
-    throw new Refusal(
-      'invalid_input',
-      `A token cannot outlast your login, which ends on ${time(latest)}.`,
-    );
+    throw invalid('lastDay', `A token cannot outlast your login, which ends on ${time(latest)}.`);
   }
   return end;
 }
 
-export function NewToken({ onChange }: { onChange: () => void }): VNode {
+export function NewToken(): VNode {
   const { role } = myAccount();
   const { scopes: own = [], expiresAt: ownEnd } = me.value?.key ?? {};
   const offered = SCOPES.filter(
@@ -55,7 +52,7 @@ export function NewToken({ onChange }: { onChange: () => void }): VNode {
       scopes,
       expiresAt: endOf(form.text('lastDay'), ownEnd),
     };
-    return write<NewKey>('POST', '/v1/keys', body).finally(onChange);
+    return write<NewKey>('POST', '/v1/keys', body);
   }
 
   return (

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Key } from '../../protocol/account';
-import { useLoad } from '../api/hooks';
+import { useLoad } from '../api/cache';
 import { getAll } from '../api/read';
 import { myAccount } from '../api/session';
 import { day, time } from '../ui/format';
@@ -16,7 +16,7 @@ async function newestFirst(): Promise<Key[]> {
 
 export function OwnAccountView(): VNode {
   const { name, role, createdAt, resetAt } = myAccount();
-  const keys = useLoad('keys', newestFirst);
+  const keys = useLoad('/v1/keys', newestFirst);
   const lead = (
     <>
       <bdi>{name}</bdi>, {role} since {day(createdAt)}.
@@ -27,7 +27,7 @@ export function OwnAccountView(): VNode {
     <View title="Your account" lead={lead}>
       <div class="columns account-level">
         <ProfileCard />
-        <PasswordCard onChange={keys.reload} />
+        <PasswordCard />
       </div>
       <TokensCard keys={keys} />
     </View>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { LIMITS } from '../../protocol/limits';
-import { Refusal } from '../api/refusal';
+import { invalid } from '../api/refusal';
 import { loadSession, me, myAccount, replaceResetToken } from '../api/session';
 import { write } from '../api/write';
 import { Field, Form, type Values } from '../ui/form';
@@ -17,7 +17,7 @@ const PASSWORD = {
 function newPassword(values: Values): string {
   const password = values.raw('password');
   if (password === values.raw('again')) return password;
-  throw new Refusal('invalid_input', 'The two passwords differ. Type them again.');
+  throw invalid('again', 'The two passwords differ. Type them again.');
 }
 
 function PasswordFields(): VNode {
@@ -42,7 +42,7 @@ function PasswordFields(): VNode {
   );
 }
 
-export function PasswordCard({ onChange }: { onChange: () => void }): VNode {
+export function PasswordCard(): VNode {
   const key = me.value?.key;
   const maySet = key?.scopes.includes('all') && key.expiresAt === null;
   async function setPassword(values: Values): Promise<void> {
@@ -50,7 +50,6 @@ export function PasswordCard({ onChange }: { onChange: () => void }): VNode {
     await write('PUT', '/v1/me/password', { password: newPassword(values), currentPassword });
     values.form.reset();
     toast('Your password is set, and your other logins have ended. The tokens below still work.');
-    onChange();
     await loadSession();
   }
   return (

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { Profile } from '../../protocol/account';
 import type { Me } from '../../protocol/http/replies';
-import { useGet } from '../api/hooks';
+import { useGet } from '../api/cache';
+import { get } from '../api/read';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
@@ -13,22 +14,24 @@ const PATH = '/v1/me/profile';
 const FIELDS = ['displayName', 'location', 'contact', 'website', 'about'] as const;
 
 export function ProfileCard(): VNode {
-  // Saving replaces the whole profile, so it must start from the present one.
   const load = useGet<Me>('/v1/me');
   const profile = load.data?.account.profile;
 
   async function erase(): Promise<void> {
     await write('DELETE', PATH);
     toast('Your profile is erased.');
-    load.reload();
   }
 
   async function save(form: Values): Promise<void> {
-    const filled = FIELDS.filter((name) => form.text(name) !== undefined);
+    // Saving replaces the whole profile, and a field that she left alone may have changed elsewhere.
+    const present = (await get<Me>('/v1/me')).account.profile;
+    const filled = FIELDS.flatMap((name) => {
+      const value = form.text(name) === profile?.[name] ? present?.[name] : form.text(name);
+      return value === undefined ? [] : [[name, value] as const];
+    });
     if (filled.length === 0) return erase();
-    await write('PUT', PATH, Object.fromEntries(filled.map((name) => [name, form.text(name)])));
+    await write('PUT', PATH, Object.fromEntries(filled));
     toast('Your profile is saved.');
-    load.reload();
   }
 
   const actions = load.data && (

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Dependents, Key } from '../../protocol/account';
-import { useGet } from '../api/hooks';
+import { useGet } from '../api/cache';
 import { logOutEverywhere, me } from '../api/session';
 import { write } from '../api/write';
 import { Dialog, DialogButton } from '../ui/dialog';
@@ -21,27 +21,25 @@ function KeyItems({ keys }: { keys: Key[] }): VNode {
   );
 }
 
-export function Revoke({ target, onDone }: { target: Key; onDone: () => void }): VNode {
+export function Revoke({ target }: { target: Key }): VNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
       <button type="button" onClick={() => setOpen(true)}>
         Revoke
       </button>
-      {isOpen && <RevokeDialog target={target} onClose={() => setOpen(false)} onDone={onDone} />}
+      {isOpen && <RevokeDialog target={target} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
 /** There is nothing to confirm until she has been shown what will end. */
-function RevokeDialog(props: { target: Key; onClose: () => void; onDone: () => void }): VNode {
-  const { target, onClose, onDone } = props;
+function RevokeDialog({ target, onClose }: { target: Key; onClose: () => void }): VNode {
   const dependents = useGet<Dependents>(`/v1/keys/${target.id}/dependents`);
   async function revoke(): Promise<void> {
     await write('DELETE', `/v1/keys/${target.id}`);
     toast('The token is revoked.');
     onClose();
-    onDone();
   }
   return (
     <Dialog title={`Revoke “${target.label}”?`} onClose={onClose}>

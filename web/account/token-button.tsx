@@ -40,6 +40,7 @@ export function TokenButton({
         <Dialog
           title={step === 'asking' ? title : step.token ? 'The new token' : 'The token was lost'}
           onClose={close}
+          isPinned={step !== 'asking' && step.token !== null}
         >
           {step === 'asking' ? (
             <Form {...form} onCancel={close} onSubmit={(values) => make(values).then(setStep)} />

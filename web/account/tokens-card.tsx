@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Key } from '../../protocol/account';
-import type { Load } from '../api/hooks';
+import type { Load } from '../api/cache';
 import { me } from '../api/session';
 import { number, time } from '../ui/format';
 import { Loaded } from '../ui/states';
@@ -56,7 +56,7 @@ export function TokensCard({ keys }: { keys: Load<Key[]> }): VNode {
         return (
           <>
             {ended && <Badge>{ended}</Badge>}
-            {(!ended || hasChildren) && <Revoke target={key} onDone={keys.reload} />}
+            {(!ended || hasChildren) && <Revoke target={key} />}
           </>
         );
       },
@@ -69,7 +69,7 @@ export function TokensCard({ keys }: { keys: Load<Key[]> }): VNode {
         keys.data && (
           <>
             <LogOutEverywhere keys={keys.data} />
-            <NewToken onChange={keys.reload} />
+            <NewToken />
           </>
         )
       }

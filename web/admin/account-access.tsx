@@ -2,39 +2,37 @@ import type { VNode } from 'preact';
 import type { Account } from '../../protocol/account';
 import type { Session } from '../../protocol/http/replies';
 import { TokenButton } from '../account/token-button';
+import { accountPath } from '../api/read';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { toast } from '../ui/states';
 import { Card } from '../ui/view';
-import { accountPath } from './account-link';
 
 interface AccessProps {
   account: Account;
-  onChange: () => void;
 }
 
-export function AccountAccess({ account, onChange }: AccessProps): VNode {
+export function AccountAccess({ account }: AccessProps): VNode {
   return (
     <Card title="Access">
       {account.role === 'admin' ? (
         <p class="muted">An admin cannot be suspended or reset.</p>
       ) : (
         <>
-          <Suspension account={account} onChange={onChange} />
-          <Reset account={account} onChange={onChange} />
+          <Suspension account={account} />
+          <Reset account={account} />
         </>
       )}
     </Card>
   );
 }
 
-function Suspension({ account: { name, status }, onChange }: AccessProps): VNode {
+function Suspension({ account: { name, status } }: AccessProps): VNode {
   const isActive = status === 'active';
   const label = isActive ? 'Suspend' : 'Let act again';
   async function change(): Promise<void> {
     await write('PATCH', accountPath(name), { status: isActive ? 'suspended' : 'active' });
     toast(isActive ? `${name} is suspended.` : `${name} can act again.`);
-    onChange();
   }
   return (
     <div class="admin-choice">
@@ -56,7 +54,7 @@ function Suspension({ account: { name, status }, onChange }: AccessProps): VNode
   );
 }
 
-function Reset({ account: { name }, onChange }: AccessProps): VNode {
+function Reset({ account: { name } }: AccessProps): VNode {
   return (
     <div class="admin-choice">
       <p class="muted">A reset lets somebody back in who has lost the password and every token.</p>
@@ -65,7 +63,7 @@ function Reset({ account: { name }, onChange }: AccessProps): VNode {
         title={`Reset ${name}?`}
         submit="Reset account"
         isDangerous
-        make={() => write<Session>('POST', `${accountPath(name)}/reset`, {}).finally(onChange)}
+        make={() => write<Session>('POST', `${accountPath(name)}/reset`, {})}
         advice={`Hand it to ${name}, who logs in with it and sets a new password. That ends the token.`}
         ifLost="The account was reset, but the reply with its token was lost. Reset it again to get another."
       >

@@ -6,8 +6,6 @@ import { Badge } from '../ui/view';
 /** It has a wallet, but no profile or keys. Importing the name would bundle the schemas with it. */
 export const FEE_ACCOUNT = 'platform';
 
-export const accountPath = (name: string): string => `/v1/accounts/${encodeURIComponent(name)}`;
-
 export function AccountLink({ name }: { name: string }): VNode {
   const place = name === FEE_ACCOUNT ? '/wallet?account=' : '/admin/accounts/';
   return (

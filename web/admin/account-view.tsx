@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { Link, useParams } from 'wouter-preact';
-import type { PublicAccount, Wallet } from '../../protocol/http/replies';
+import type { PublicAccount } from '../../protocol/http/replies';
 import { ProfileFacts } from '../account/profile-facts';
-import { useGet } from '../api/hooks';
-import { withQuery } from '../api/read';
+import { useGet, useWallet } from '../api/cache';
+import { accountPath, withQuery } from '../api/read';
 import { capitalised, coins, time } from '../ui/format';
 import { Loaded } from '../ui/states';
 import { Card, Fact, Figure, View } from '../ui/view';
 import { AccountAccess } from './account-access';
-import { accountPath, AccountStatus } from './account-link';
+import { AccountStatus } from './account-link';
 
 export function AccountView(): VNode {
   const { name } = useParams<{ name: string }>();
@@ -48,7 +48,7 @@ export function AccountView(): VNode {
                   <ProfileFacts profile={account.profile} />
                 </dl>
               </Card>
-              <AccountAccess account={account} onChange={load.reload} />
+              <AccountAccess account={account} />
             </div>
           </>
         )}
@@ -59,7 +59,7 @@ export function AccountView(): VNode {
 
 function WalletFigures({ account }: { account: string }): VNode {
   return (
-    <Loaded of={useGet<Wallet>('/v1/wallet', { account })}>
+    <Loaded of={useWallet(account)}>
       {({ balance, onHold, owes, owed }) => (
         <dl class="figures">
           <Figure label="Balance">{coins(balance)}</Figure>

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import type { Account } from '../../protocol/account';
 import { LIMITS } from '../../protocol/limits';
-import { usePaged } from '../api/hooks';
+import { usePaged } from '../api/cache';
 import { capitalised, day } from '../ui/format';
 import { Empty } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
 import { Card, View } from '../ui/view';
 import { AccountLink, AccountStatus } from './account-link';
-import { SearchBox, useParameter } from './search-box';
+import { SearchBox, useParameter } from '../ui/search-box';
 
 const COLUMNS: Column<Account>[] = [
   { title: 'Name', cell: ({ name }) => <AccountLink name={name} /> },

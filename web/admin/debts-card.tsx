@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Debt } from '../../protocol/accounting';
-import type { Paged } from '../api/hooks';
+import { usePaged } from '../api/cache';
 import { write } from '../api/write';
 import { AssetLink } from '../ui/asset-link';
 import { DialogButton } from '../ui/dialog';
@@ -10,7 +10,8 @@ import { type Column, PagedTable } from '../ui/table';
 import { Card } from '../ui/view';
 import { AccountLink, FEE_ACCOUNT } from './account-link';
 
-export function DebtsCard({ debts }: { debts: Paged<Debt> }): VNode {
+export function DebtsCard(): VNode {
+  const debts = usePaged<Debt>('/v1/debts');
   const columns: Column<Debt>[] = [
     { title: 'Picture', cell: ({ asset }) => <AssetLink id={asset} /> },
     { title: 'Owed by', cell: ({ debtor }) => <AccountLink name={debtor} /> },
@@ -19,10 +20,7 @@ export function DebtsCard({ debts }: { debts: Paged<Debt> }): VNode {
     {
       title: 'Actions',
       kind: 'actions',
-      cell: (debt) =>
-        ![debt.debtor, debt.creditor].includes(FEE_ACCOUNT) && (
-          <Pay debt={debt} onDone={debts.reload} />
-        ),
+      cell: (debt) => ![debt.debtor, debt.creditor].includes(FEE_ACCOUNT) && <Pay debt={debt} />,
     },
   ];
   return (
@@ -38,11 +36,10 @@ export function DebtsCard({ debts }: { debts: Paged<Debt> }): VNode {
   );
 }
 
-function Pay({ debt, onDone }: { debt: Debt; onDone: () => void }): VNode {
+function Pay({ debt }: { debt: Debt }): VNode {
   async function pay(): Promise<void> {
     const paid = await write<Debt>('POST', `/v1/debts/${debt.receipt}/pay`);
     toast(`Paid ${paid.customer} ${coins(paid.amount)} from the fees.`);
-    onDone();
   }
   return (
     <DialogButton

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
-import type { Wallet } from '../../protocol/http/replies';
-import { useGet } from '../api/hooks';
-import { Refusal } from '../api/refusal';
+import { useWallet } from '../api/cache';
+import { invalid } from '../api/refusal';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
@@ -12,26 +11,16 @@ import { Card } from '../ui/view';
 import { FEE_ACCOUNT } from './account-link';
 import { basisPointsOf, percentageOf } from './percentage';
 
-export function FeeCard({
-  basisPoints,
-  onChange,
-}: {
-  basisPoints: number;
-  onChange: () => void;
-}): VNode {
-  const collected = useGet<Wallet>('/v1/wallet', { account: FEE_ACCOUNT });
+export function FeeCard({ basisPoints }: { basisPoints: number }): VNode {
+  const collected = useWallet(FEE_ACCOUNT);
 
   async function save(form: Values): Promise<void> {
     const feeBasisPoints = basisPointsOf(form.raw('fee'));
     if (feeBasisPoints === undefined) {
-      throw new Refusal(
-        'invalid_input',
-        'Give a percentage from 0 to 100, with at most two decimals.',
-      );
+      throw invalid('fee', 'Give a percentage from 0 to 100, with at most two decimals.');
     }
-    await write('PATCH', '/v1/settings', { feeBasisPoints });
+    await write('PATCH', '/v1/settings', { feeBasisPoints, basedOn: basisPoints });
     toast(`The fee is now ${percentageOf(feeBasisPoints)}%.`);
-    onChange();
   }
 
   const change = (

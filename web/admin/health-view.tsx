@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import type { Channel } from '../../protocol/channels';
 import type { Status } from '../../protocol/http/status';
 import type { StoreHealth } from '../../protocol/http/store';
-import { useLoad } from '../api/hooks';
+import { useLoad } from '../api/cache';
 import { exchange } from '../api/read';
+import { AssetLink } from '../ui/asset-link';
 import { capitalised, counted, number, zonedTime } from '../ui/format';
-import { useRefresh } from '../ui/refresh';
 import { Loaded } from '../ui/states';
 import { Badge, Card, Fact, Figure, type Tone, View } from '../ui/view';
 import { StoreCheckCard } from './store-check-card';
@@ -24,15 +24,14 @@ const STORE_STATES: Record<StoreHealth['status'], [Tone, string]> = {
   down: ['bad', 'Cannot be reached'],
 };
 
-/** Shorter than the time between refreshes, each of which drops the one before, failure and all. */
+/** A gateway that is silent for this long is itself the news. */
 const PATIENCE_MS = 10_000;
 
 const readStatus = (): Promise<Status> =>
   exchange('/v1/status', { signal: AbortSignal.timeout(PATIENCE_MS) });
 
 export function HealthView(): VNode {
-  const load = useLoad('status', readStatus);
-  useRefresh(load.reload);
+  const load = useLoad('/v1/status', readStatus);
   const refresh = (
     <button type="button" onClick={load.reload}>
       Refresh
@@ -65,6 +64,16 @@ function Report(status: Status): VNode {
   return (
     <>
       <Verdict {...status} />
+      {status.lostOriginals && status.lostOriginals.length > 0 && (
+        <Card title="Lost originals">
+          <p class="muted">
+            They do not sell until they are restored, or their photographers upload them again.
+          </p>
+          {status.lostOriginals.map((id) => (
+            <AssetLink key={id} id={id} />
+          ))}
+        </Card>
+      )}
       <dl class="figures">
         <Figure label="Feed entries">{figure(status.feedHead)}</Figure>
         <Figure label="Live readers">{figure(status.liveReaders)}</Figure>
@@ -116,16 +125,19 @@ function Report(status: Status): VNode {
   );
 }
 
-function Verdict({ channels, stores }: Status): VNode {
-  const faults = [
+function Verdict({ channels, stores, lostOriginals }: Status): VNode {
+  const ailing = [
     ...channels.map(({ name, status }) => ({ part: `${name} channel`, status })),
     ...stores.map(({ role, status }) => ({ part: `${role} store`, status })),
   ].filter(({ status }) => status !== 'up');
-  const worst = faults.some(({ status }) => status === 'down') ? 'bad' : 'warn';
+  const faults = ailing.map(({ part, status }) => `The ${part} is ${status}.`);
+  if (lostOriginals === null) faults.push('Whether an original is lost cannot be told.');
+  const hasLoss = Boolean(lostOriginals?.length);
+  if (hasLoss) faults.push('An original is lost.');
+  const worst = hasLoss || ailing.some(({ status }) => status === 'down') ? 'bad' : 'warn';
   return (
     <p role="status" class={`notice ${faults.length === 0 ? 'good' : worst}`}>
-      {faults.map(({ part, status }) => `The ${part} is ${status}.`).join(' ') ||
-        'Every channel and store is up.'}
+      {faults.join(' ') || 'Every channel and store is up.'}
     </p>
   );
 }

@@ -3,16 +3,15 @@ import { useState } from 'preact/hooks';
 import type { ListedMint, Page, PublicAccount, Wallet } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
 import type { Mint, MintOrder } from '../../protocol/trade';
-import { get } from '../api/read';
-import { Refusal } from '../api/refusal';
-import { write } from '../api/write';
+import { accountPath, get } from '../api/read';
+import { invalid } from '../api/refusal';
+import { create } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Field, Form, type Values } from '../ui/form';
 import { capitalised, coins, day, time } from '../ui/format';
 import { toast } from '../ui/states';
 import { Card, Fact } from '../ui/view';
-import { accountPath } from './account-link';
-import { useParameter } from './search-box';
+import { useParameter } from '../ui/search-box';
 
 interface Draft {
   order: MintOrder;
@@ -27,7 +26,7 @@ async function draftOf(values: Values): Promise<Draft> {
   const amount = values.whole('amount') ?? 0;
   const reference = values.text('reference') ?? '';
   if (amount < 1 || amount > LIMITS.mint) {
-    throw new Refusal('invalid_input', `A mint is of 1 to ${coins(LIMITS.mint)}.`);
+    throw invalid('amount', `A mint is of 1 to ${coins(LIMITS.mint)}.`);
   }
   // First, since it also vets the name that then goes into a path.
   const wallet = await get<Wallet>('/v1/wallet', { account: name });
@@ -37,8 +36,8 @@ async function draftOf(values: Values): Promise<Draft> {
   ]);
   const [earlier] = items;
   if (earlier && !earlier.reversal) {
-    throw new Refusal(
-      'invalid_input',
+    throw invalid(
+      'reference',
       `This reference minted ${coins(earlier.amount)} for ${earlier.account} on ${time(earlier.mintedAt)} (${earlier.id}). A reference mints only once.`,
     );
   }
@@ -50,14 +49,18 @@ async function draftOf(values: Values): Promise<Draft> {
   };
 }
 
-/** `onChange` is called whenever a mint may have been made. */
-export function MintForm({ onChange }: { onChange: () => void }): VNode {
+export function MintForm(): VNode {
   const [draft, setDraft] = useState<Draft>();
   const close = (): void => setDraft(undefined);
 
   async function mint({ order, form }: Draft): Promise<void> {
-    const made = await write<Mint>('POST', '/v1/mints', order).finally(onChange);
-    toast(`Minted ${coins(made.amount)} for ${made.account}.`);
+    const { body: made, isNew } = await create<Mint>('/v1/mints', order);
+    const what = `${coins(made.amount)} for ${made.account}`;
+    toast(
+      isNew
+        ? `Minted ${what}.`
+        : `Nothing was minted now. This reference minted ${what} on ${time(made.mintedAt)}.`,
+    );
     form.reset();
     close();
   }

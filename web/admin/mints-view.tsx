@@ -1,21 +1,22 @@
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
-import { type ListedMint, type Page } from '../../protocol/http/replies';
-import { type Status } from '../../protocol/http/status';
+import type { Reversal } from '../../protocol/accounting';
+import type { ListedMint, Page } from '../../protocol/http/replies';
+import type { Status } from '../../protocol/http/status';
 import { LIMITS } from '../../protocol/limits';
-import { useLoad } from '../api/hooks';
-import { get, withQuery } from '../api/read';
+import { UNPOLLED, useLoad } from '../api/cache';
+import { get, getAll, withQuery } from '../api/read';
 import { Refusal } from '../api/refusal';
-import { write } from '../api/write';
+import { create } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field } from '../ui/form';
 import { coins, number, time } from '../ui/format';
-import { Empty, Loaded, toast } from '../ui/states';
-import { type Column, Table } from '../ui/table';
+import { Empty, toast } from '../ui/states';
+import { type Column, PagedTable } from '../ui/table';
 import { Badge, Card, View } from '../ui/view';
 import { AccountLink } from './account-link';
 import { MintForm } from './mint-form';
-import { SearchBox, useParameter } from './search-box';
+import { SearchBox, useParameter } from '../ui/search-box';
 
 const MINTS_PER_PAGE = 25;
 
@@ -28,8 +29,8 @@ interface MintPage {
 
 type Listed = Page<ListedMint, number>;
 
-async function mintWith(reference: string): Promise<MintPage> {
-  return { mints: (await get<Listed>('/v1/mints', { reference })).items };
+async function mintsWith(q: string): Promise<MintPage> {
+  return { mints: (await getAll<ListedMint>('/v1/mints', { q })).reverse() };
 }
 
 /** The API lists oldest first, but mints are numbered with no gap, so any page is one call away. */
@@ -47,9 +48,13 @@ export function MintsView(): VNode {
   const reference = useParameter('reference');
   const asked = useParameter('through');
   const through = /^[1-9]\d*$/.test(asked) ? Number(asked) : Infinity;
-  const page = useLoad(`${through} ${reference}`, () =>
-    reference ? mintWith(reference) : mintsThrough(through),
+  const page = useLoad(
+    withQuery('/v1/mints', { through, reference }),
+    () => (reference ? mintsWith(reference) : mintsThrough(through)),
+    reference ? UNPOLLED : undefined,
   );
+
+  const span = page.data?.span;
 
   const columns: Column<ListedMint>[] = [
     { title: 'Mint', cell: ({ id }) => <span class="admin-whole">{id}</span> },
@@ -65,17 +70,11 @@ export function MintsView(): VNode {
       title: 'Actions',
       kind: 'actions',
       cell: (mint) =>
-        mint.reversal ? (
-          <Badge tone="warn">Reversed</Badge>
-        ) : (
-          <Reverse mint={mint} onDone={page.reload} />
-        ),
+        mint.reversal ? <Badge tone="warn">Reversed</Badge> : <Reverse mint={mint} />,
     },
   ];
   const empty = reference ? (
-    <Empty title="No mint has this reference.">
-      Give the whole reference. Case and spaces do not matter.
-    </Empty>
+    <Empty title="No mint matches.">Any part of a reference or an account’s name will do.</Empty>
   ) : (
     <Empty title="No coins have been minted yet." />
   );
@@ -89,20 +88,16 @@ export function MintsView(): VNode {
 
   return (
     <View title="Mints" lead="Turn money that has reached the bank into coins.">
-      <MintForm onChange={page.reload} />
+      <MintForm />
       <Card title="History" actions={search}>
-        <Loaded of={page}>
-          {({ mints, span }) => (
-            <>
-              {mints.length === 0 ? (
-                empty
-              ) : (
-                <Table label="Mints" columns={columns} rows={mints} keyOf={({ id }) => id} />
-              )}
-              {span && span.latest > MINTS_PER_PAGE && <Pager {...span} />}
-            </>
-          )}
-        </Loaded>
+        <PagedTable
+          label="Mints"
+          of={{ ...page, data: page.data?.mints }}
+          columns={columns}
+          keyOf={({ id }) => id}
+          empty={empty}
+        />
+        {span && span.latest > MINTS_PER_PAGE && <Pager {...span} />}
       </Card>
     </View>
   );
@@ -121,7 +116,7 @@ function Reference({ reference, reversal }: ListedMint): VNode {
   );
 }
 
-function Reverse({ mint, onDone }: { mint: ListedMint; onDone: () => void }): VNode {
+function Reverse({ mint }: { mint: ListedMint }): VNode {
   return (
     <DialogButton
       label="Reverse"
@@ -129,9 +124,14 @@ function Reverse({ mint, onDone }: { mint: ListedMint; onDone: () => void }): VN
       submit="Reverse mint"
       isDangerous
       onSubmit={async (form) => {
-        await write('POST', `/v1/mints/${mint.id}/reverse`, { reason: form.raw('reason') });
-        toast(`Reversed ${mint.id}.`);
-        onDone();
+        const { body, isNew } = await create<Reversal>(`/v1/mints/${mint.id}/reverse`, {
+          reason: form.raw('reason'),
+        });
+        toast(
+          isNew
+            ? `Reversed ${mint.id}.`
+            : `Nothing was done now. ${mint.id} was reversed on ${time(body.reversedAt)}.`,
+        );
       }}
     >
       <p>

@@ -1,20 +1,20 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
-import type { Debt, Payout, PayoutStatus } from '../../protocol/accounting';
-import { type Wallet } from '../../protocol/http/replies';
-import { useGet, usePaged } from '../api/hooks';
+import type { Payout, PayoutStatus } from '../../protocol/accounting';
+import { LIMITS } from '../../protocol/limits';
+import { UNPOLLED, useAll, useWallet } from '../api/cache';
+import { withQuery } from '../api/read';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { capitalised, coins, number, time } from '../ui/format';
-import { useRefresh } from '../ui/refresh';
 import { Empty, Loaded, toast } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
-import { Card, View } from '../ui/view';
+import { Card, Count, View } from '../ui/view';
 import { AccountLink, FEE_ACCOUNT } from './account-link';
 import { DebtsCard } from './debts-card';
-import { useParameter } from './search-box';
+import { SearchBox, useParameter } from '../ui/search-box';
 import { SettleDialog, type Settlement } from './settle-dialog';
 
 const STATUSES: PayoutStatus[] = ['pending', 'paid', 'rejected', 'cancelled'];
@@ -36,12 +36,13 @@ const COINS: Column<Payout> = {
 export function PayoutsView(): VNode {
   const asked = useParameter('status');
   const status = STATUSES.find((one) => one === asked) ?? 'pending';
-  const payouts = usePaged<Payout>('/v1/payouts', { status });
+  const isPending = status === 'pending';
+  const q = useParameter('q');
+  const all = useAll<Payout>('/v1/payouts', { status, q }, isPending ? undefined : UNPOLLED);
+  // Those that wait come oldest first, and the rest as they were settled, the latest first.
+  const data = all.data?.toSorted((a, b) => (b.settledAt ?? '').localeCompare(a.settledAt ?? ''));
   // Kept here and not in its row, which goes if the payout is cancelled while the dialog is open.
   const [settlement, setSettlement] = useState<Settlement>();
-  const debts = usePaged<Debt>('/v1/debts');
-  useRefresh(payouts.reload);
-  useRefresh(debts.reload);
 
   const actions: Column<Payout> = {
     title: 'Actions',
@@ -61,19 +62,28 @@ export function PayoutsView(): VNode {
       </>
     ),
   };
-  const isPending = status === 'pending';
+  const none = isPending ? 'Nobody is waiting to be paid.' : `No payout has been ${status}.`;
 
   return (
     <View
       title="Payouts"
       lead="Mark a payout as paid before you send the money: until then, it can be cancelled."
-      actions={<FeePayout onDone={payouts.reload} />}
+      actions={
+        <>
+          <SearchBox
+            parameter="q"
+            label="Account, coins or reference"
+            maxLength={LIMITS.queryLength}
+          />
+          <FeePayout />
+        </>
+      }
     >
       <nav class="admin-tabs" aria-label="State">
         {STATUSES.map((one) => (
           <Link
             key={one}
-            href={`/admin/payouts?status=${one}`}
+            href={withQuery('/admin/payouts', { status: one, q })}
             aria-current={one === status ? 'page' : undefined}
           >
             {capitalised(one)}
@@ -83,36 +93,23 @@ export function PayoutsView(): VNode {
       <Card>
         <PagedTable
           label={`${capitalised(status)} payouts`}
-          of={payouts}
+          of={{ ...all, data }}
           columns={isPending ? [...ASKED, COINS, actions] : [...ASKED, ...SETTLED, COINS]}
           keyOf={({ id }) => id}
-          empty={
-            <Empty
-              title={isPending ? 'Nobody is waiting to be paid.' : `No payout has been ${status}.`}
-            />
-          }
+          empty={<Empty title={q ? `No ${status} payout matches “${q}”.` : none} />}
         />
       </Card>
-      <DebtsCard debts={debts} />
-      {settlement && (
-        <SettleDialog
-          {...settlement}
-          onClose={() => {
-            setSettlement(undefined);
-            payouts.reload();
-          }}
-        />
-      )}
+      <DebtsCard />
+      {settlement && <SettleDialog {...settlement} onClose={() => setSettlement(undefined)} />}
     </View>
   );
 }
 
-function FeePayout({ onDone }: { onDone: () => void }): VNode {
+function FeePayout(): VNode {
   async function ask(form: Values): Promise<void> {
     const body = { amount: form.whole('amount'), account: FEE_ACCOUNT };
     const { amount, status } = await write<Payout>('POST', '/v1/payouts', body);
     toast(`The payout of ${coins(amount)} in fees is ${status}.`);
-    onDone();
   }
   return (
     <DialogButton label="Pay out fees" title="Pay out fees" submit="Ask for payout" onSubmit={ask}>
@@ -126,8 +123,18 @@ function FeePayout({ onDone }: { onDone: () => void }): VNode {
 
 function Fees(): VNode {
   return (
-    <Loaded of={useGet<Wallet>('/v1/wallet', { account: FEE_ACCOUNT })}>
+    <Loaded of={useWallet(FEE_ACCOUNT)}>
       {({ balance }) => <p>The market holds {coins(balance)} in fees.</p>}
     </Loaded>
   );
+}
+
+export function WaitingPayouts(): VNode {
+  // The ledger goes through every payout to find them.
+  const { data = [] } = useAll<Payout>(
+    '/v1/payouts',
+    { status: 'pending' },
+    { refetchInterval: 60_000 },
+  );
+  return <Count of={data.length} what="waiting" />;
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Settings } from '../../protocol/trade';
-import { useGet } from '../api/hooks';
+import { useGet } from '../api/cache';
 import { Loaded } from '../ui/states';
 import { View } from '../ui/view';
 import { FeeCard } from './fee-card';
@@ -18,7 +18,7 @@ export function SettingsView(): VNode {
           <>
             <div class="columns admin-level">
               <TopicsCard />
-              <FeeCard basisPoints={feeBasisPoints} onChange={settings.reload} />
+              <FeeCard basisPoints={feeBasisPoints} />
             </div>
             <p class="muted">Licence terms, version {termsVersion}</p>
             <div class="columns admin-level">
@@ -27,7 +27,7 @@ export function SettingsView(): VNode {
                   key={licence}
                   licence={licence}
                   grant={terms[licence]}
-                  onChange={settings.reload}
+                  version={termsVersion}
                 />
               ))}
             </div>

@@ -2,15 +2,15 @@ import type { VNode } from 'preact';
 import type { Payout } from '../../protocol/accounting';
 import type { PublicAccount } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { useLoad } from '../api/hooks';
-import { get } from '../api/read';
+import { useGet } from '../api/cache';
+import { accountPath } from '../api/read';
 import { write } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Field, Form, type Values } from '../ui/form';
 import { coins, time } from '../ui/format';
 import { Problem, toast } from '../ui/states';
 import { Fact } from '../ui/view';
-import { accountPath, FEE_ACCOUNT } from './account-link';
+import { FEE_ACCOUNT } from './account-link';
 
 export interface Settlement {
   payout: Payout;
@@ -22,9 +22,8 @@ export function SettleDialog({
   status,
   onClose,
 }: Settlement & { onClose: () => void }): VNode {
-  const account = useLoad<Partial<PublicAccount>>(payout.account, async () =>
-    payout.account === FEE_ACCOUNT ? {} : get(accountPath(payout.account)),
-  );
+  const enabled = payout.account !== FEE_ACCOUNT;
+  const account = useGet<PublicAccount>(accountPath(payout.account), {}, { enabled });
   const { profile, resetAt, status: standing } = account.data ?? {};
   const amount = coins(payout.amount);
   const isPaid = status === 'paid';

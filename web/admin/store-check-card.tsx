@@ -1,8 +1,10 @@
+import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { StoreCheckPage, StoreFinding } from '../../protocol/http/store';
-import { type Action, useAction } from '../api/hooks';
+import { refresh } from '../api/cache';
 import { exchange } from '../api/read';
+import { type Action, useAction } from '../ui/action';
 import { AssetLink } from '../ui/asset-link';
 import { capitalised, counted, number } from '../ui/format';
 import { Problem } from '../ui/states';
@@ -118,24 +120,28 @@ function joined(earlier: StoreCheckPage, page: StoreCheckPage): StoreCheckPage {
   };
 }
 
+/** It outlives the view, so that a look at a finding does not lose the rest. */
+const found = signal<StoreCheckPage | undefined>(undefined);
+
 /** `run` goes on from where a check stopped or failed, and starts anew after one that ended. */
 function useStoreCheck(): StoreCheck {
-  const [progress, setProgress] = useState<StoreCheckPage>();
+  const progress = found.value;
   const running = useRef<AbortController | undefined>(undefined);
   const stop = (): void => running.current?.abort();
   useEffect(() => stop, []);
 
   const action = useAction(async () => {
     let all = progress?.more ? progress : undefined;
-    setProgress(all);
-    const { signal } = (running.current = new AbortController());
+    found.value = all;
+    const { signal: stopped } = (running.current = new AbortController());
     // A page that is under way is waited for, since it may report a repair.
     do {
       const body = JSON.stringify({ after: all?.cursor });
       const page = await exchange<StoreCheckPage>('/v1/store/check', { method: 'POST', body });
       all = all ? joined(all, page) : page;
-      setProgress(all);
-    } while (all.more && !signal.aborted);
+      found.value = all;
+    } while (all.more && !stopped.aborted);
+    await refresh('/v1/status');
   });
   return { ...action, progress, stop };
 }

@@ -14,24 +14,25 @@ type Grant = Settings['terms'][Licence];
 interface TermsProps {
   licence: Licence;
   grant: Grant;
-  onChange: () => void;
+  version: number;
 }
 
-export function TermsCard({ licence, grant, onChange }: TermsProps): VNode {
+export function TermsCard({ licence, grant, version }: TermsProps): VNode {
   async function save(form: Values): Promise<void> {
     const typed: Grant = {
       use: form.text('use') ?? '',
       territory: form.text('territory') ?? '',
       durationDays: form.whole('durationDays') ?? null,
     };
-    // Sending the rest would undo what somebody else has changed since this view was loaded.
     const changes = Object.entries(typed).filter(
       ([name, value]) => grant[name as keyof Grant] !== value,
     );
     if (changes.length === 0) return;
-    await write('PATCH', '/v1/settings', { terms: { [licence]: Object.fromEntries(changes) } });
+    await write('PATCH', '/v1/settings', {
+      terms: { [licence]: Object.fromEntries(changes) },
+      basedOn: version,
+    });
     toast(`The ${licence} terms have changed.`);
-    onChange();
   }
 
   const label = (

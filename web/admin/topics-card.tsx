@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { TopicReply } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { useTopics } from '../api/topics';
-import { write } from '../api/write';
+import { useTopics } from '../api/cache';
+import { create } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { Loaded, toast } from '../ui/states';
@@ -12,9 +12,8 @@ export function TopicsCard(): VNode {
   const topics = useTopics();
 
   async function add(form: Values): Promise<void> {
-    const { name } = await write<TopicReply>('POST', '/v1/topics', { name: form.raw('name') });
-    toast(topics.data?.includes(name) ? `${name} was already a topic.` : `Added ${name}.`);
-    topics.reload();
+    const { body, isNew } = await create<TopicReply>('/v1/topics', { name: form.raw('name') });
+    toast(isNew ? `Added ${body.name}.` : `${body.name} was already a topic.`);
   }
 
   const button = (

@@ -1,6 +1,8 @@
+import { useEffect } from 'preact/hooks';
 import type { FeedEntry, FeedPage } from '../../protocol/feed';
-import { exchange, type Query, withQuery } from './read';
-import { Refusal, refusalFrom } from './refusal';
+import { assetChanged } from './cache';
+import { exchange, get, type Query, withQuery } from './read';
+import { lockout, Refusal, refusalFrom } from './refusal';
 
 const RETRY_MS = 2000;
 const HIDDEN_POLL_MS = 15_000;
@@ -10,7 +12,7 @@ const POLL_PATIENCE_MS = 10_000;
 
 export interface Follower {
   after: number;
-  onEntry(entry: FeedEntry): void;
+  onEntry?(entry: FeedEntry): void;
   /** Whether entries are arriving as they happen. */
   onLive?(isLive: boolean): void;
   /** A refusal that trying again cannot mend. Following has then stopped. */
@@ -32,7 +34,8 @@ export function follow(path: string, query: Query, follower: Follower): () => vo
   const take = (entry: FeedEntry): void => {
     if (isStopped || entry.cursor <= after) return;
     after = entry.cursor;
-    follower.onEntry(entry);
+    assetChanged(entry.asset.id);
+    follower.onEntry?.(entry);
   };
 
   const hangUp = (): void => {
@@ -49,6 +52,11 @@ export function follow(path: string, query: Query, follower: Follower): () => vo
   // `EventSource` does not say why it was turned away, and an ordinary request does.
   async function poll(): Promise<void> {
     hangUp();
+    // It goes on from the same place once she has logged in again.
+    if (lockout.peek()) {
+      pollIn(RETRY_MS);
+      return;
+    }
     try {
       const signal = AbortSignal.timeout(POLL_PATIENCE_MS);
       const page = await exchange<FeedPage>(withQuery(path, { ...query, after }), { signal });
@@ -61,7 +69,7 @@ export function follow(path: string, query: Query, follower: Follower): () => vo
       if (isStopped) return;
       follower.onLive?.(false);
       const status = (error instanceof Refusal && error.problem?.status) || 500;
-      if (status < 500 && status !== 429) {
+      if (status < 500 && status !== 429 && error !== lockout.peek()) {
         follower.onRefusal?.(error as Refusal);
         stop();
       } else pollIn(RETRY_MS);
@@ -96,4 +104,17 @@ export function follow(path: string, query: Query, follower: Follower): () => vo
   document.addEventListener('visibilitychange', connect);
   connect();
   return stop;
+}
+
+/** Keeps what is on show of one photographer's assets up to date. */
+export function useLiveAssets(photographer: string | undefined): void {
+  useEffect(() => {
+    if (photographer === undefined) return undefined;
+    const following = get<FeedPage>('/v1/feed', { after: 'latest' }).then(
+      ({ cursor }) => follow('/v1/feed', { photographer }, { after: cursor }),
+      // Polling still finds each change, only later.
+      () => undefined,
+    );
+    return () => void following.then((stop) => stop?.());
+  }, [photographer]);
 }

@@ -17,8 +17,14 @@ export function withQuery(path: string, query: Query = {}): string {
   return parameters.size > 0 ? `${path}?${parameters.toString()}` : path;
 }
 
+export interface Answer<T> {
+  body: T;
+  /** False if the thing was there already, as a licence is that a colleague has just bought. */
+  isNew: boolean;
+}
+
 /** One attempt. The login cookie goes with it. @throws Refusal */
-export async function exchange<T>(url: string, init: RequestInit = {}): Promise<T> {
+export async function attempt<T>(url: string, init: RequestInit = {}): Promise<Answer<T>> {
   let reply: Response;
   let body: unknown;
   try {
@@ -27,15 +33,19 @@ export async function exchange<T>(url: string, init: RequestInit = {}): Promise<
   } catch {
     throw unreachable();
   }
-  if (reply.ok) return body as T;
+  if (reply.ok) return { body: body as T, isNew: reply.status === 201 };
   throw refusalFrom(body);
+}
+
+export async function exchange<T>(url: string, init?: RequestInit): Promise<T> {
+  return (await attempt<T>(url, init)).body;
 }
 
 export function get<T>(path: string, query?: Query): Promise<T> {
   return exchange(withQuery(path, query));
 }
 
-/** Every page of a list. For a list that can be long, use `usePaged`. */
+/** Every page of a list. For a list that can be long, use `useParts`. */
 export async function getAll<T>(path: string, query: Query = {}): Promise<T[]> {
   const items: T[] = [];
   for (let after: string | number | undefined; ;) {
@@ -58,3 +68,5 @@ export function previewUrl({ id, version }: Asset, size: 'preview' | 'thumbnail'
 export function originalUrl(id: string, version?: number): string {
   return withQuery(`/v1/assets/${id}/original`, { version });
 }
+
+export const accountPath = (name: string): string => `/v1/accounts/${encodeURIComponent(name)}`;

@@ -1,5 +1,6 @@
 import { signal } from '@preact/signals';
 import type { Problem } from '../../protocol/http/replies';
+import { inOwnWords } from './wording';
 
 /** Why a call did not succeed, in words for the person at the page. */
 export class Refusal extends Error {
@@ -8,6 +9,8 @@ export class Refusal extends Error {
     readonly code: Problem['code'] | 'unreachable',
     message: string,
     readonly problem?: Problem,
+    /** The name of the control that it is about, and what to say beside that. */
+    readonly field?: { name: string; message: string },
   ) {
     super(message);
   }
@@ -18,6 +21,11 @@ export class Refusal extends Error {
   }
 }
 
+/** For what the page itself finds wrong with the control of this name. */
+export function invalid(name: string, message: string): Refusal {
+  return new Refusal('invalid_input', message, undefined, { name, message });
+}
+
 export function unreachable(): Refusal {
   return new Refusal('unreachable', 'The market cannot be reached. Check your connection.');
 }
@@ -25,13 +33,17 @@ export function unreachable(): Refusal {
 /** Set when the gateway says that the login no longer holds. */
 export const lockout = signal<Refusal | undefined>(undefined);
 
+/** Whether a login ended under an open page, which has then stopped watching for kills. */
+export const hasLapsed = signal(false);
+
 const ENDS_LOGIN = ['unauthenticated', 'key_revoked', 'key_expired', 'account_suspended'];
 
 /** A reply that is no problem document came from a proxy, and says nothing of the request's fate. */
 export function refusalFrom(body: unknown): Refusal {
   const problem = body as Problem | null | undefined;
   if (typeof problem?.code !== 'string') return unreachable();
-  const refusal = new Refusal(problem.code, problem.detail, problem);
+  const { message, field } = inOwnWords(problem);
+  const refusal = new Refusal(problem.code, message, problem, field);
   if (ENDS_LOGIN.includes(problem.code)) lockout.value = refusal;
   return refusal;
 }

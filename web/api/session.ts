@@ -1,7 +1,8 @@
-import { effect, signal } from '@preact/signals';
-import type { Me, Wallet } from '../../protocol/http/replies';
+import { batch, effect, signal } from '@preact/signals';
+import type { Me } from '../../protocol/http/replies';
+import { cache } from './cache';
 import { exchange, get } from './read';
-import { lockout, Refusal } from './refusal';
+import { hasLapsed, invalid, lockout, Refusal } from './refusal';
 import { write } from './write';
 
 /** Marks the logins that logging out ends. A token that was pasted in is not the page's to end. */
@@ -9,14 +10,10 @@ const LOGIN_LABEL = 'web page login';
 
 /** `undefined` until the gateway has said. */
 export const me = signal<Me | null | undefined>(undefined);
-export const wallet = signal<Wallet | undefined>(undefined);
 
 /** Tabs share one cookie. One that still showed the old account would spend the new one's coins. */
 const otherTabs = new BroadcastChannel('login');
-otherTabs.onmessage = () => location.reload();
-
-/** Whether a login ended under an open page, which has then stopped watching for kills. */
-export const hasLapsed = signal(false);
+otherTabs.onmessage = () => void resume().then((isSame) => isSame || location.reload());
 
 /** Logging out revokes the key, and the page's own streams may hear of that before it has left. */
 const isLoggingOut = signal(false);
@@ -24,7 +21,6 @@ const isLoggingOut = signal(false);
 effect(() => {
   if (!lockout.value || isLoggingOut.value || !me.peek()) return;
   hasLapsed.value = true;
-  me.value = null;
 });
 
 /** For views, which are shown only to somebody who is logged in. */
@@ -43,34 +39,55 @@ export async function loadSession(): Promise<void> {
   }
 }
 
-/** A balance that cannot be had is left as it was: the wallet's own view reports that. */
-export async function refreshWallet(): Promise<void> {
-  wallet.value = await get<Wallet>('/v1/wallet').catch(() => wallet.peek());
+/** Carries on, with all that was typed, if the cookie now holds a login of the account on show. */
+async function resume(): Promise<boolean> {
+  const shown = me.peek()?.account;
+  const now = shown && (await get<Me>('/v1/me').catch(() => undefined));
+  if (!now || now.account.name !== shown.name || now.account.createdAt !== shown.createdAt)
+    return false;
+  batch(() => {
+    lockout.value = undefined;
+    hasLapsed.value = false;
+    me.value = now;
+  });
+  void cache.invalidateQueries();
+  return true;
 }
 
-/** Starts afresh, so that nothing of one account is shown to the next. */
-function switched(address: string): Promise<never> {
+/** Starts afresh for another account, so that nothing of one is shown to the next. */
+async function switched(address: string): Promise<void> {
   otherTabs.postMessage(null);
+  if (hasLapsed.peek() && (await resume())) return;
   location.replace(address);
-  return new Promise(() => undefined);
+  await new Promise(() => undefined);
 }
 
-const here = (): string =>
-  location.pathname === '/signup' ? '/' : location.pathname + location.search;
+/** The address that was asked for, which signing up carries along as `next`. */
+export function wantedAddress(): string {
+  if (location.pathname !== '/signup') return location.pathname + location.search;
+  const next = new URLSearchParams(location.search).get('next') ?? '';
+  // Anything else could lead to another site.
+  return /^\/[\w?]/.test(next) ? next : '/';
+}
 
 export async function logIn(name: string, password: string): Promise<void> {
   const body = JSON.stringify({ name, password, label: LOGIN_LABEL, cookieOnly: true });
   await exchange('/v1/sessions', { method: 'POST', body });
-  await switched(here());
+  await switched(wantedAddress());
 }
 
 export async function logInWithToken(token: string): Promise<void> {
   if (!/^[!-~]+$/.test(token)) {
-    throw new Refusal('unauthenticated', 'This is not a whole token. Copy it again.');
+    throw invalid('token', 'This is not a whole token. Copy it again.');
   }
   const headers = { Authorization: `Bearer ${token}` };
-  await exchange('/v1/sessions/cookie', { method: 'PUT', headers });
-  await switched(here());
+  await exchange('/v1/sessions/cookie', { method: 'PUT', headers }).catch((error: unknown) => {
+    const isUnknown = error instanceof Refusal && error.code === 'unauthenticated';
+    throw isUnknown
+      ? invalid('token', 'This is no token of this market. Copy all of it again.')
+      : error;
+  });
+  await switched(wantedAddress());
 }
 
 export async function signUp(name: string, password: string, role: string): Promise<void> {
@@ -81,7 +98,7 @@ export async function signUp(name: string, password: string, role: string): Prom
     label: LOGIN_LABEL,
     cookieOnly: true,
   });
-  await switched('/');
+  await switched(wantedAddress());
 }
 
 /** Runs `end`, which may revoke the page's own key, and then goes on with `next`. */

@@ -1,8 +1,9 @@
 import type { Channel } from '../../protocol/channels';
-import { type RequestStatus } from '../../protocol/http/status';
+import type { RequestStatus } from '../../protocol/http/status';
 import { answersEarlierAttempt } from '../../protocol/refusals';
 import { time } from '../ui/format';
-import { exchange, get } from './read';
+import { refresh } from './cache';
+import { type Answer, attempt, get } from './read';
 import { Refusal } from './refusal';
 
 /** An attempt that the market has not answered, and which it may therefore have carried out. */
@@ -49,6 +50,8 @@ function noteAnswered(write: string): void {
 type Method = 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 const RETRY_PAUSES_MS = [300, 1500];
+const REREAD_MS = 3000;
+const RENDER_MS = 50;
 
 /** The writes that move coins, and the channel that knows what became of each. */
 const MONEY: Record<string, Channel | undefined> = {
@@ -69,31 +72,65 @@ export function newIdempotencyKey(): string {
  * Changes something, at most once. The same call made while one is in flight joins it, and until
  * the market has answered, every repeat carries the first one's `Idempotency-Key`.
  */
-export function write<T>(method: Method, path: string, body?: object): Promise<T> {
+export async function write<T>(method: Method, path: string, body?: object): Promise<T> {
+  return (await submit<T>(method, path, body)).body;
+}
+
+/** As `write`, for a thing that somebody else may have made a moment ago. */
+export function create<T>(path: string, body: object): Promise<Answer<T>> {
+  return submit('POST', path, body);
+}
+
+function submit<T>(method: Method, path: string, body?: object): Promise<Answer<T>> {
   const json = body && JSON.stringify(body);
   const name = `${method} ${path} ${json ?? ''}`;
   let pending = inFlight.get(name);
   if (!pending) {
-    pending = send(name, path, { method, body: json }).finally(() => inFlight.delete(name));
-    inFlight.set(name, pending);
+    const sending = send(name, path, { method, body: json }).finally(() => inFlight.delete(name));
+    inFlight.set(name, (pending = refreshAfter(sending, path)));
   }
-  return pending as Promise<T>;
+  return pending as Promise<Answer<T>>;
 }
 
-async function send(name: string, path: string, init: RequestInit): Promise<unknown> {
+/** Has the page read the market again, however a write to `path` ends. */
+export async function refreshAfter<T>(writing: Promise<T>, path: string): Promise<T> {
+  const reread = (): Promise<unknown> => {
+    const asset = /^\/v1\/assets\/\w+/.exec(path)?.[0];
+    return Promise.all([refresh(), asset && refresh(asset)]);
+  };
+  try {
+    const answer = await writing;
+    void reread();
+    return answer;
+  } catch (error) {
+    const rereading = reread();
+    // A conflict means that the page was out of date, so it is told beside what is so now.
+    if (error instanceof Refusal && [409, 410].includes(error.problem?.status ?? 0)) {
+      await Promise.race([rereading, pause(REREAD_MS)]);
+      await pause(RENDER_MS);
+    }
+    throw error;
+  }
+}
+
+function pause(ms: number): Promise<void> {
+  return new Promise((resume) => setTimeout(resume, ms));
+}
+
+async function send(name: string, path: string, init: RequestInit): Promise<Answer<unknown>> {
   const earlier = await earlierKey(name, path);
   const key = earlier ?? newIdempotencyKey();
   noteSent(name, key);
   const headers = { 'Content-Type': 'application/json', 'Idempotency-Key': key };
 
-  for (let attempt = 0; ; attempt++) {
+  for (let failures = 0; ; failures++) {
     try {
-      const answer = await exchange(path, { ...init, headers });
+      const answer = await attempt(path, { ...init, headers });
       noteAnswered(name);
       return answer;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const isFirst = attempt === 0 && earlier === undefined;
+      const isFirst = failures === 0 && earlier === undefined;
       const { code } = error;
       if (code !== 'unreachable' && (isFirst ? !error.isUnsettled : answersEarlierAttempt(code))) {
         noteAnswered(name);
@@ -101,9 +138,9 @@ async function send(name: string, path: string, init: RequestInit): Promise<unkn
       }
       // Waiting mends neither, and the key is kept for the next try.
       if (code === 'unauthenticated' || code === 'wrong_password') throw error;
-      const pauseMs = RETRY_PAUSES_MS[attempt];
+      const pauseMs = RETRY_PAUSES_MS[failures];
       if (pauseMs === undefined) throw noAnswer();
-      await new Promise((resume) => setTimeout(resume, pauseMs));
+      await pause(pauseMs);
     }
   }
 }

@@ -1,58 +1,113 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import type { Asset } from '../../protocol/asset';
+import { useState } from 'preact/hooks';
+import type { Licence } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
 import type { Receipt } from '../../protocol/trade';
-import { originalUrl } from '../api/read';
-import { refreshWallet, wallet } from '../api/session';
-import { write } from '../api/write';
+import { useWallet } from '../api/cache';
+import { type Answer, originalUrl } from '../api/read';
+import { create } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Download } from '../ui/download';
 import { Field, Form, type Values } from '../ui/form';
-import { coins, counted, nameOf } from '../ui/format';
+import { coins, counted, nameOf, number, time } from '../ui/format';
 import { Fact } from '../ui/view';
 import { TermsFacts } from './terms';
 
-export interface Choice {
-  asset: Asset;
-  offer: Offers['offers'][number];
-  earlierLicences: number;
+const NOT_FOR_SALE = {
+  available: 'Not offered',
+  sold: 'Sold exclusively',
+  withdrawn: 'No longer for sale',
+  killed: 'No longer for sale',
+};
+
+export function whyNotForSale({ paused, asset }: Offers): string {
+  return paused ? 'Not on sale for now' : NOT_FOR_SALE[asset.status];
 }
 
-export function BuyDialog({ choice, onClose }: { choice: Choice; onClose: () => void }): VNode {
-  const { asset, offer, earlierLicences } = choice;
-  const { licence, price, terms, termsHash } = offer;
-  const isExclusive = licence === 'exclusive';
-  const [receipt, setReceipt] = useState<Receipt>();
-  useEffect(() => void refreshWallet(), []);
+/** All that an order for a licence is conditional on, if that is on offer. */
+function conditionsOf(
+  { asset, offers, earlierLicences }: Offers,
+  licence: Licence,
+): object | undefined {
+  const offer = offers.find((one) => one.licence === licence);
+  return (
+    offer && {
+      asset: asset.id,
+      licence,
+      price: offer.price,
+      version: asset.version,
+      termsHash: offer.termsHash,
+      earlierLicences: licence === 'exclusive' ? earlierLicences : undefined,
+    }
+  );
+}
+
+interface BuyProps {
+  licence: Licence;
+  /** As they are now. */
+  offers: Offers;
+  onClose: () => void;
+}
+
+export function BuyDialog({ licence, offers: present, onClose }: BuyProps): VNode {
+  // Nothing changes under an open confirmation until she asks to see it.
+  const [shown, setShown] = useState(present);
+  const [isBuying, setBuying] = useState(false);
+  const [answer, setAnswer] = useState<Answer<Receipt>>();
+  const { data: wallet } = useWallet();
+  const offerIn = ({ offers }: Offers): Offers['offers'][number] | undefined =>
+    offers.find((one) => one.licence === licence);
+  const offer = offerIn(shown);
 
   // Everything that was shown is a condition of the order, so nothing else can be charged.
   const buy = async (form: Values): Promise<void> => {
-    const order = {
-      asset: asset.id,
-      licence,
-      price,
-      version: asset.version,
-      termsHash,
-      earlierLicences: isExclusive ? earlierLicences : undefined,
-      reference: form.text('reference'),
-    };
-    setReceipt(
-      await write<Receipt>('POST', '/v1/orders', order).finally(() => void refreshWallet()),
-    );
+    const order = { ...conditionsOf(shown, licence), reference: form.text('reference') };
+    setBuying(true);
+    setAnswer(await create<Receipt>('/v1/orders', order).finally(() => setBuying(false)));
   };
 
-  if (receipt) return <Bought receipt={receipt} onClose={onClose} />;
+  if (answer) return <Bought {...answer} onClose={onClose} />;
+  const isHeld = present.held.includes(licence);
+  const hasChanged =
+    JSON.stringify(conditionsOf(present, licence)) !== JSON.stringify(conditionsOf(shown, licence));
+  if (!offer || (!isBuying && (isHeld || hasChanged))) {
+    const now = isHeld ? undefined : offerIn(present);
+    return (
+      <Dialog
+        key="changed"
+        title={isHeld ? 'Your account holds this licence' : 'The offer has changed'}
+        onClose={onClose}
+      >
+        <p class="notice warn" role="alert">
+          {isHeld
+            ? 'It has just been bought, and is listed under Licences.'
+            : `${whatChanged(offer?.price, now?.price) ?? whyNotForSale(present)}. Nothing was charged.`}
+        </p>
+        <div class="row form-buttons">
+          <button type="button" onClick={onClose}>
+            Close
+          </button>
+          {now && (
+            <button type="button" class="primary" onClick={() => setShown(present)}>
+              See the new offer
+            </button>
+          )}
+        </div>
+      </Dialog>
+    );
+  }
+
+  const { asset, earlierLicences } = shown;
   return (
     <Dialog title={`Buy the ${licence} licence?`} onClose={onClose}>
-      <Form submit={`Buy for ${coins(price)}`} onSubmit={buy} onCancel={onClose}>
+      <Form submit={`Buy for ${coins(offer.price)}`} onSubmit={buy} onCancel={onClose}>
         <dl class="facts">
           <Fact label="Picture">{nameOf(asset)}</Fact>
-          <TermsFacts terms={terms} />
-          <Fact label="Your balance">{wallet.value && coins(wallet.value.balance)}</Fact>
+          <TermsFacts terms={offer.terms} />
+          <Fact label="Your balance">{wallet && coins(wallet.balance)}</Fact>
         </dl>
-        {isExclusive && earlierLicences > 0 && (
+        {licence === 'exclusive' && earlierLicences > 0 && (
           <p class="notice warn">
             {counted(earlierLicences, 'earlier licence')} will stay valid beside yours.
           </p>
@@ -68,11 +123,29 @@ export function BuyDialog({ choice, onClose }: { choice: Choice; onClose: () => 
   );
 }
 
-function Bought({ receipt, onClose }: { receipt: Receipt; onClose: () => void }): VNode {
+function whatChanged(before: number | undefined, price: number | undefined): string | undefined {
+  if (price === undefined) return undefined;
+  return price === before || before === undefined
+    ? 'The picture or its terms are no longer as you read them'
+    : `It now costs ${coins(price)}, not ${number(before)}`;
+}
+
+function Bought({
+  body: receipt,
+  isNew,
+  onClose,
+}: Answer<Receipt> & { onClose: () => void }): VNode {
   return (
-    <Dialog title="The licence is yours" onClose={onClose}>
+    <Dialog
+      title={isNew ? 'The licence is yours' : 'Your account holds this licence'}
+      onClose={onClose}
+    >
       <dl class="facts">
-        <Fact label="Paid">{coins(receipt.price)}</Fact>
+        <Fact label="Paid">
+          {isNew
+            ? coins(receipt.price)
+            : `Nothing now. It was bought on ${time(receipt.issuedAt)}.`}
+        </Fact>
         <Fact label="Credit line">{receipt.terms.creditLine}</Fact>
         <Fact label="Receipt">
           <code>{receipt.id}</code>

@@ -1,19 +1,18 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
-import type { Asset } from '../../protocol/asset';
+import { LIMITS } from '../../protocol/limits';
 import type { Receipt } from '../../protocol/trade';
-import { useGet, useLoad } from '../api/hooks';
-import { getAll, originalUrl } from '../api/read';
-import { wallet } from '../api/session';
+import { SearchBox, useParameter } from '../ui/search-box';
+import { type Part, UNPOLLED, useAsset, useParts } from '../api/cache';
+import { get, getAll, originalUrl, withQuery } from '../api/read';
 import { AssetLink } from '../ui/asset-link';
 import { Dialog } from '../ui/dialog';
 import { Download } from '../ui/download';
 import { capitalised, coins, number, refundProgress, time, zonedTime } from '../ui/format';
-import { MonthPicker, useMonth } from '../ui/month';
-import { Empty, Loaded } from '../ui/states';
+import { Empty } from '../ui/states';
+import { PagedTable } from '../ui/table';
 import { Badge, Card, Fact, type Tone, View } from '../ui/view';
-import { NewestFirst } from './newest-first';
 import { TermsFacts } from './terms';
 
 const TONES: Record<Receipt['status'], Tone> = {
@@ -23,62 +22,92 @@ const TONES: Record<Receipt['status'], Tone> = {
   refunded: 'bad',
 };
 
+const MONTH_MS = 30 * 86_400_000;
+
+/**
+ * The API lists oldest first, so the newest are found by going back a month at a time. A search is
+ * read whole, since only its matches are sent.
+ */
+async function readLicences(q: string, before: Part<Receipt>['cursor']): Promise<Part<Receipt>> {
+  const path = '/v1/licences';
+  if (q)
+    return { items: (await getAll<Receipt>(path, { q })).reverse(), cursor: before, more: false };
+  const start = Number(before ?? Date.now()) - MONTH_MS;
+  const from = new Date(start).toISOString();
+  const to = before === undefined ? undefined : new Date(before).toISOString();
+  const [receipts, older] = await Promise.all([
+    getAll<Receipt>(path, { from, to }),
+    get<Part<Receipt>>(path, { to: from, limit: 1 }),
+  ]);
+  return { items: receipts.reverse(), cursor: start, more: older.items.length > 0 };
+}
+
 export function LicencesView(): VNode {
-  const { name, period } = useMonth();
-  const load = useLoad(period.from, () => getAll<Receipt>('/v1/licences', period));
-  // A purchase elsewhere and a refund both show in the wallet.
-  useEffect(() => {
-    if (load.data) load.reload();
-  }, [wallet.value?.balance, wallet.value?.owed]);
-  const [opened, setOpened] = useState<Receipt>();
+  const q = useParameter('q');
+  const licences = useParts(
+    withQuery('/v1/licences', { q }),
+    (before) => readLicences(q, before),
+    UNPOLLED,
+  );
+  const [opened, setOpened] = useState<string>();
+  const receipt = licences.data?.find(({ id }) => id === opened);
+  const empty = q ? (
+    <Empty title={`No licence matches “${q}”.`} />
+  ) : (
+    <Empty title="No licences yet.">
+      <Link href="/">Find a picture</Link>
+    </Empty>
+  );
   return (
-    <View title="Licences" lead="What you have bought, by month." actions={<MonthPicker />}>
-      <Loaded of={load}>
-        {(receipts) =>
-          receipts.length === 0 ? (
-            <Empty title={`No licences were bought in ${name}.`}>
-              <Link href="/">Find a picture</Link>
-            </Empty>
-          ) : (
-            <Card>
-              <NewestFirst
-                label="Licences"
-                rows={receipts}
-                columns={[
-                  { title: 'Picture', cell: ({ asset }) => <AssetLink id={asset} /> },
-                  { title: 'Licence', cell: ({ licence }) => capitalised(licence) },
-                  { title: 'Bought', cell: ({ issuedAt }) => time(issuedAt) },
-                  {
-                    title: 'Status',
-                    cell: ({ status, refund }) => (
-                      <span>
-                        <Badge tone={TONES[status]}>{capitalised(status)}</Badge>{' '}
-                        {status === 'killed' && refund && <small>{refundProgress(refund)}</small>}
-                      </span>
-                    ),
-                  },
-                  { title: 'Coins', kind: 'number', cell: ({ price }) => number(price) },
-                  {
-                    title: 'Actions',
-                    kind: 'actions',
-                    cell: (receipt) => (
-                      <>
-                        {receipt.status === 'active' && (
-                          <Download href={originalUrl(receipt.asset)}>Download</Download>
-                        )}
-                        <button type="button" onClick={() => setOpened(receipt)}>
-                          Receipt
-                        </button>
-                      </>
-                    ),
-                  },
-                ]}
-              />
-            </Card>
-          )
-        }
-      </Loaded>
-      {opened && <ReceiptDialog receipt={opened} onClose={() => setOpened(undefined)} />}
+    <View
+      title="Licences"
+      lead="What you have bought, newest first."
+      actions={
+        <SearchBox
+          parameter="q"
+          label="Caption, photographer or reference"
+          maxLength={LIMITS.queryLength}
+        />
+      }
+    >
+      <Card>
+        <PagedTable
+          label="Licences"
+          of={licences}
+          empty={empty}
+          keyOf={({ id }) => id}
+          columns={[
+            { title: 'Picture', cell: ({ asset }) => <AssetLink id={asset} /> },
+            { title: 'Licence', cell: ({ licence }) => capitalised(licence) },
+            { title: 'Bought', cell: ({ issuedAt }) => time(issuedAt) },
+            {
+              title: 'Status',
+              cell: ({ status, refund }) => (
+                <span>
+                  <Badge tone={TONES[status]}>{capitalised(status)}</Badge>{' '}
+                  {status === 'killed' && refund && <small>{refundProgress(refund)}</small>}
+                </span>
+              ),
+            },
+            { title: 'Coins', kind: 'number', cell: ({ price }) => number(price) },
+            {
+              title: 'Actions',
+              kind: 'actions',
+              cell: (receipt) => (
+                <>
+                  {receipt.status === 'active' && (
+                    <Download href={originalUrl(receipt.asset)}>Download</Download>
+                  )}
+                  <button type="button" onClick={() => setOpened(receipt.id)}>
+                    Receipt
+                  </button>
+                </>
+              ),
+            },
+          ]}
+        />
+      </Card>
+      {receipt && <ReceiptDialog receipt={receipt} onClose={() => setOpened(undefined)} />}
     </View>
   );
 }
@@ -86,7 +115,7 @@ export function LicencesView(): VNode {
 function ReceiptDialog({ receipt, onClose }: { receipt: Receipt; onClose: () => void }): VNode {
   const { id, licence, status, expiresAt, terms } = receipt;
   // An embargo can be added or extended after the sale.
-  const { embargo } = useGet<Asset>(`/v1/assets/${receipt.asset}`).data ?? terms;
+  const { embargo } = useAsset(receipt.asset, true) ?? terms;
   return (
     <Dialog title={`Receipt ${id}`} onClose={onClose}>
       <dl class="facts">

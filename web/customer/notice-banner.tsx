@@ -6,7 +6,8 @@ import type { FeedEntry } from '../../protocol/feed';
 import { counted, nameOf, refundProgress } from '../ui/format';
 import { dismiss, isCutOff, openNotices, watchNotices } from './notices';
 
-const MOST_SHOWN = 3;
+/** More would leave a phone no room for the view. */
+const MOST_SHOWN = matchMedia('(width < 44rem)').matches ? 1 : 3;
 const SETTLE_MS = 700;
 
 /** False just after the banners have moved, when a click was meant for one that is no longer there. */
@@ -66,29 +67,21 @@ function Banner({
   const isKill = type === 'killed';
   return (
     <div class={`banner ${type}`}>
-      <p>
-        <strong>
-          {isKill
-            ? 'KILLED. Do not use, and remove it wherever it ran:'
-            : 'Corrected since you licensed it:'}
-        </strong>{' '}
-        <Link href={`/assets/${asset.id}`}>
-          <bdi>{nameOf(asset)}</bdi>
-        </Link>{' '}
-        (<bdi>{asset.fileName}</bdi>)
-        {asset.reason && (
-          <>
-            {' — '}
-            <bdi>{asset.reason}</bdi>
-          </>
-        )}
-        {refund && refund.owed > 0 && (
-          <>
-            {' '}
-            (<Link href="/licences">{refundProgress(refund)}</Link>)
-          </>
-        )}
-      </p>
+      <div>
+        <p class="subject">
+          <strong>
+            {isKill ? 'KILLED. Do not use, and remove it:' : 'Corrected since you licensed it:'}
+          </strong>{' '}
+          <Link href={`/assets/${asset.id}`}>
+            <bdi>{nameOf(asset)}</bdi>
+          </Link>{' '}
+          (<bdi>{asset.fileName}</bdi>)
+        </p>
+        <p>
+          <bdi>{asset.reason}</bdi>{' '}
+          {refund && refund.owed > 0 && <Link href="/licences">{refundProgress(refund)}</Link>}
+        </p>
+      </div>
       {children}
     </div>
   );

@@ -1,7 +1,8 @@
 import { computed, signal } from '@preact/signals';
 import type { FeedEntry } from '../../protocol/feed';
+import { refresh } from '../api/cache';
 import { follow } from '../api/follow';
-import { myAccount, refreshWallet } from '../api/session';
+import { myAccount } from '../api/session';
 
 /** What this browser's user has dealt with: every notice up to `through`, and those in `also`. */
 interface Dismissed {
@@ -64,7 +65,7 @@ export function watchNotices(): () => void {
       isUrgent: true,
       onEntry(entry) {
         received.value = [...received.peek(), entry];
-        if (entry.type === 'killed') void refreshWallet();
+        if (entry.type === 'killed') void refresh('/v1/wallet', '/v1/licences');
       },
       onLive: (isLive) => (isCutOff.value = !isLive),
       onRefusal: () => (isCutOff.value = true),

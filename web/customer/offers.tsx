@@ -5,31 +5,17 @@ import type { Offers } from '../../protocol/http/replies';
 import { myAccount } from '../api/session';
 import { capitalised, coins, counted } from '../ui/format';
 import { Badge } from '../ui/view';
-import { BuyDialog, type Choice } from './buy-dialog';
+import { BuyDialog, whyNotForSale } from './buy-dialog';
 import { duration } from './terms';
 
 const LICENCES: readonly Licence[] = ['editorial', 'commercial', 'exclusive'];
 
-const NOT_FOR_SALE = {
-  available: 'Not offered',
-  sold: 'Sold exclusively',
-  withdrawn: 'No longer for sale',
-  killed: 'No longer for sale',
-};
-
 /** The three licences, side by side. */
-export function Licences({
-  offers: shown,
-  onChange,
-}: {
-  offers: Offers;
-  onChange: () => void;
-}): VNode {
-  const { asset, offers, paused, held, earlierLicences } = shown;
+export function Licences({ offers: shown }: { offers: Offers }): VNode {
+  const { asset, offers, held, earlierLicences } = shown;
   const { name, role } = myAccount();
   const mayBuy = role !== 'admin' && name !== asset.photographer;
-  // Kept as it was when chosen, so that nothing changes under an open confirmation.
-  const [choice, setChoice] = useState<Choice>();
+  const [choice, setChoice] = useState<Licence>();
   // The button that had the focus is gone once its licence is held.
   const section = useRef<HTMLElement>(null);
   const hasChosen = useRef(false);
@@ -54,11 +40,7 @@ export function Licences({
                 <div class="row spread">
                   <p class="price">{coins(offer.price)}</p>
                   {mayBuy && !isHeld && (
-                    <button
-                      type="button"
-                      class="primary"
-                      onClick={() => setChoice({ asset, offer, earlierLicences })}
-                    >
+                    <button type="button" class="primary" onClick={() => setChoice(licence)}>
                       Buy {licence}
                     </button>
                   )}
@@ -74,22 +56,12 @@ export function Licences({
                 </small>
               </>
             ) : (
-              !isHeld && (
-                <p class="muted">{paused ? 'Not on sale for now' : NOT_FOR_SALE[asset.status]}</p>
-              )
+              !isHeld && <p class="muted">{whyNotForSale(shown)}</p>
             )}
           </div>
         );
       })}
-      {choice && (
-        <BuyDialog
-          choice={choice}
-          onClose={() => {
-            setChoice(undefined);
-            onChange();
-          }}
-        />
-      )}
+      {choice && <BuyDialog licence={choice} offers={shown} onClose={() => setChoice(undefined)} />}
     </section>
   );
 }

@@ -1,19 +1,15 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
 import { Link, useSearchParams } from 'wouter-preact';
 import type { StatementRow } from '../../protocol/accounting';
-import type { Wallet } from '../../protocol/http/replies';
-import { useGet, useLoad } from '../api/hooks';
-import { getAll, withQuery } from '../api/read';
+import { UNPOLLED, useAll, useWallet } from '../api/cache';
+import { withQuery } from '../api/read';
 import { myAccount } from '../api/session';
 import { AssetLink } from '../ui/asset-link';
 import { capitalised, coins, signed, time } from '../ui/format';
 import { MonthPicker, useMonth } from '../ui/month';
-import { useRefresh } from '../ui/refresh';
 import { Empty, Loaded } from '../ui/states';
-import type { Column } from '../ui/table';
+import { type Column, PagedTable } from '../ui/table';
 import { Card, Figure, View } from '../ui/view';
-import { NewestFirst } from './newest-first';
 
 const COLUMNS: Column<StatementRow>[] = [
   { title: 'When', cell: ({ at }) => time(at) },
@@ -34,14 +30,8 @@ export function WalletView(): VNode {
   const account = parameters.get('account');
   const { name, period } = useMonth();
   const query = { account, ...period };
-  const purse = useGet<Wallet>('/v1/wallet', { account });
-  const statement = useLoad(withQuery('', query), () =>
-    getAll<StatementRow>('/v1/statement', query),
-  );
-  useRefresh(purse.reload);
-  useEffect(() => {
-    if (statement.data) statement.reload();
-  }, [purse.data?.balance]);
+  const purse = useWallet(account);
+  const statement = useAll<StatementRow>('/v1/statement', query, UNPOLLED);
   const isOwn = account === null && myAccount().role !== 'admin';
 
   return (
@@ -82,15 +72,13 @@ export function WalletView(): VNode {
           </>
         }
       >
-        <Loaded of={statement}>
-          {(rows) =>
-            rows.length === 0 ? (
-              <Empty title={`No coins moved in ${name}.`} />
-            ) : (
-              <NewestFirst label="Statement" rows={rows} columns={COLUMNS} />
-            )
-          }
-        </Loaded>
+        <PagedTable
+          label="Statement"
+          of={{ ...statement, data: statement.data?.toReversed() }}
+          columns={COLUMNS}
+          keyOf={({ id }) => id}
+          empty={<Empty title={`No coins moved in ${name}.`} />}
+        />
       </Card>
     </View>
   );

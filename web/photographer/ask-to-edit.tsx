@@ -3,16 +3,15 @@ import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
 import type { EditRight } from '../../protocol/change';
 import { LIMITS } from '../../protocol/limits';
-import { useLoad } from '../api/hooks';
-import { getAll } from '../api/read';
-import { write } from '../api/write';
+import { useAll } from '../api/cache';
+import { create } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { toast } from '../ui/states';
 import { ProposeCaption } from './propose-caption';
 
 export function AskToEdit({ asset }: { asset: Asset }): VNode | null {
-  const { data, error, reload } = useLoad('edits', () => getAll<EditRight>('/v1/edits'));
+  const { data, error } = useAll<EditRight>('/v1/edits');
   // Asking twice does nothing, so it is offered even if the list could not be had.
   if (!data && !error) return null;
   const edit = data?.find((one) => one.asset === asset.id);
@@ -20,7 +19,7 @@ export function AskToEdit({ asset }: { asset: Asset }): VNode | null {
   if (edit?.status === 'granted') {
     return (
       <div class="row">
-        <ProposeCaption edit={edit} caption={asset.caption} onChange={reload} />
+        <ProposeCaption edit={edit} caption={asset.caption} />
       </div>
     );
   }
@@ -36,9 +35,10 @@ export function AskToEdit({ asset }: { asset: Asset }): VNode | null {
   }
 
   async function ask(values: Values): Promise<void> {
-    await write('POST', '/v1/edits', { asset: asset.id, note: values.text('note') });
-    toast('Asked. The answer will be under Edit requests.');
-    reload();
+    const { isNew } = await create('/v1/edits', { asset: asset.id, note: values.text('note') });
+    toast(
+      `${isNew ? 'Asked' : 'Your account had asked already'}. The answer will be under Edit requests.`,
+    );
   }
   return (
     <div class="row">

@@ -1,19 +1,20 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Asset } from '../../protocol/asset';
+import type { Refundable } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { myAccount, refreshWallet } from '../api/session';
+import { useGet } from '../api/cache';
+import { myAccount } from '../api/session';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
-import { toast } from '../ui/states';
+import { coins, counted } from '../ui/format';
+import { Loaded, toast } from '../ui/states';
 import { AskToEdit } from './ask-to-edit';
-import { CorrectDialog } from './correct-dialog';
+import { Correct } from './correct-dialog';
 import { ReplaceFile } from './replace-file';
 
-export interface AssetToolsProps {
+interface AssetToolsProps {
   asset: Asset;
-  onChange: () => void;
 }
 
 /** What the caller may do to an asset besides buying it. */
@@ -24,7 +25,7 @@ export function AssetTools(props: AssetToolsProps): VNode | null {
   const isOwner = asset.photographer === name;
   if (!isOwner && role !== 'admin') return <AskToEdit key={asset.id} asset={asset} />;
   return (
-    <div key={asset.id} class="row" role="group" aria-label="Manage this asset">
+    <div key={asset.id} class="row" role="group" aria-label="Manage this picture">
       {isOwner && <Correct {...props} />}
       {isOwner && <ReplaceFile {...props} />}
       {isOwner && asset.status === 'available' && <Withdraw {...props} />}
@@ -33,23 +34,10 @@ export function AssetTools(props: AssetToolsProps): VNode | null {
   );
 }
 
-function Correct(props: AssetToolsProps): VNode {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <>
-      <button type="button" onClick={() => setOpen(true)}>
-        Correct
-      </button>
-      {isOpen && <CorrectDialog {...props} onClose={() => setOpen(false)} />}
-    </>
-  );
-}
-
-function Withdraw({ asset, onChange }: AssetToolsProps): VNode {
+function Withdraw({ asset }: AssetToolsProps): VNode {
   async function withdraw(values: Values): Promise<void> {
     await write('POST', `/v1/assets/${asset.id}/withdraw`, { reason: values.text('reason') });
     toast('Withdrawn from sale.');
-    onChange();
   }
   return (
     <DialogButton
@@ -70,19 +58,16 @@ function Withdraw({ asset, onChange }: AssetToolsProps): VNode {
   );
 }
 
-function Kill({ asset, onChange, isOwner }: AssetToolsProps & { isOwner: boolean }): VNode {
+function Kill({ asset, isOwner }: AssetToolsProps & { isOwner: boolean }): VNode {
   async function kill(values: Values): Promise<void> {
     await write('POST', `/v1/assets/${asset.id}/kill`, { reason: values.raw('reason').trim() });
     toast('Killed. Its licence holders are told. What could not be paid back is owed to them.');
-    if (isOwner) void refreshWallet();
-    onChange();
   }
-  const whose = isOwner ? 'your' : 'the photographer’s';
   return (
     <DialogButton
       label="Kill"
       class="kill-button"
-      title="Kill this asset?"
+      title="Kill this picture?"
       submit="Kill and refund"
       isDangerous
       onSubmit={kill}
@@ -94,14 +79,34 @@ function Kill({ asset, onChange, isOwner }: AssetToolsProps & { isOwner: boolean
           asset.status === 'available' &&
           'If you only want to stop selling it, withdraw it instead.'}
       </p>
-      <p class="notice bad">
-        <strong>Every active licence is refunded, and this cannot be undone.</strong> What they
-        earned comes out of {whose} balance, then out of pending payouts, which are cancelled.
-        Anything still missing is owed from later earnings.
-      </p>
+      <Refunds id={asset.id} whose={isOwner ? 'your' : 'the photographer’s'} />
       <Field label="Reason" hint="Licence holders read this, and it is kept for ever.">
         <textarea name="reason" required rows={2} maxLength={LIMITS.reasonLength} />
       </Field>
     </DialogButton>
+  );
+}
+
+function Refunds({ id, whose }: { id: string; whose: string }): VNode {
+  return (
+    <Loaded of={useGet<Refundable>(`/v1/assets/${id}/refundable`)}>
+      {({ licences, coins: paid }) =>
+        licences === 0 ? (
+          <p class="notice bad">
+            <strong>This cannot be undone.</strong> Nobody holds a licence, so nothing is refunded.
+          </p>
+        ) : (
+          <p class="notice bad">
+            <strong>
+              This refunds {counted(licences, 'licence')}, {coins(paid)} in all, and cannot be
+              undone.
+            </strong>{' '}
+            The market gives back its fees. The rest comes out of {whose} balance, then out of
+            pending payouts, which are cancelled. Anything still missing is owed from later
+            earnings.
+          </p>
+        )
+      }
+    </Loaded>
   );
 }

@@ -1,10 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Problem } from '../ui/states';
+import type { Dropped } from './sidecars';
+
+const loose = (file: File): Dropped => ({ file, path: file.name });
 
 interface DropZoneProps {
   isSmall: boolean;
-  onFiles: (files: File[]) => void;
+  onFiles: (files: Dropped[]) => void;
 }
 
 /** The whole window takes a drop, since a near miss would make the browser leave for the file. */
@@ -56,7 +59,7 @@ export function DropZone({ isSmall, onFiles }: DropZoneProps): VNode {
         multiple
         hidden
         onChange={({ currentTarget }) => {
-          onFiles(Array.from(currentTarget.files ?? []));
+          onFiles(Array.from(currentTarget.files ?? [], loose));
           // Or the same file could not be chosen again.
           currentTarget.value = '';
         }}
@@ -66,18 +69,21 @@ export function DropZone({ isSmall, onFiles }: DropZoneProps): VNode {
 }
 
 /** The files of a drop, with those in its folders. Call it during the event, which empties after. */
-async function droppedFiles(transfer: DataTransfer): Promise<File[]> {
+async function droppedFiles(transfer: DataTransfer): Promise<Dropped[]> {
   const found = Array.from(transfer.items, async (item) => {
     const entry = item.webkitGetAsEntry();
-    return entry?.isDirectory ? filesIn(entry) : (item.getAsFile() ?? []);
+    if (entry?.isDirectory) return filesIn(entry);
+    const file = item.getAsFile();
+    return file ? loose(file) : [];
   });
   return (await Promise.all(found)).flat();
 }
 
-async function filesIn(entry: FileSystemEntry): Promise<File[]> {
+async function filesIn(entry: FileSystemEntry): Promise<Dropped[]> {
   if (entry.name.startsWith('.')) return [];
   if (entry.isFile) {
-    return [await new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends))];
+    const file = await new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
+    return [{ file, path: entry.fullPath }];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const children: FileSystemEntry[] = [];

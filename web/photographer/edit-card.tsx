@@ -1,12 +1,14 @@
 import { diffArrays } from 'diff';
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Asset } from '../../protocol/asset';
 import type { EditRight } from '../../protocol/change';
-import { useAction, useLoad } from '../api/hooks';
+import { assetChanged, useLoad } from '../api/cache';
 import { get } from '../api/read';
 import { myAccount } from '../api/session';
 import { write } from '../api/write';
 import { AssetLink } from '../ui/asset-link';
+import { ActionButton } from '../ui/form';
 import { time } from '../ui/format';
 import { Loaded, Problem, toast } from '../ui/states';
 import { Badge, type Tone } from '../ui/view';
@@ -26,20 +28,20 @@ export function awaitsMyAnswer({ photographer, status }: EditRight): boolean {
 
 interface EditProps {
   edit: EditRight;
-  onChange: () => void;
 }
 
-export function EditCard({ edit, onChange }: EditProps): VNode {
+export function EditCard({ edit }: EditProps): VNode {
   const { status, proposal, note } = edit;
+  const isGranted = status === 'granted' || status === 'proposed';
   const path = `/v1/assets/${edit.asset}`;
-  const asset = useLoad(`${path} ${edit.updatedAt}`, () => get<Asset>(path));
+  const asset = useLoad(`${path} in full`, () => get<Asset>(path), { enabled: isGranted });
   const isMine = edit.photographer === myAccount().name;
   const [tone, label] = BADGES[status];
-  const canPropose = !isMine && (status === 'granted' || status === 'proposed');
+  const canPropose = !isMine && isGranted;
   return (
     <article class="card stack edit-card">
       <div class="edit-head">
-        <AssetLink key={proposal?.status} id={edit.asset} />
+        <AssetLink id={edit.asset} />
         <Badge tone={tone}>{label}</Badge>
       </div>
       <p class="muted">
@@ -56,81 +58,100 @@ export function EditCard({ edit, onChange }: EditProps): VNode {
         </blockquote>
       )}
       {proposal?.status === 'open' && (
-        <Loaded of={asset}>
-          {({ caption }) => (
-            <dl class="caption-pair">
-              <div>
-                <dt>Present caption</dt>
-                <dd dir="auto">
-                  {caption === null ? (
-                    <em>None</em>
-                  ) : (
-                    <MarkedWords text={caption} against={proposal.caption} />
-                  )}
-                </dd>
-              </div>
-              <div>
-                <dt>Proposed caption</dt>
-                <dd dir="auto">
-                  <MarkedWords text={proposal.caption} against={caption ?? ''} />
-                </dd>
-              </div>
-            </dl>
+        <Loaded of={asset.error ? { ...asset, data: undefined } : asset}>
+          {(present) => (
+            <Proposal edit={edit} proposal={proposal} asset={present} isMine={isMine} />
           )}
         </Loaded>
       )}
-      {isMine && <Answers edit={edit} onChange={onChange} />}
+      {isMine && <Answers edit={edit} />}
       {canPropose && status === 'granted' && <Problem error={asset.error} retry={asset.reload} />}
       {canPropose && asset.data && asset.data.status !== 'killed' && (
         <div class="row">
-          <ProposeCaption edit={edit} caption={asset.data.caption} onChange={onChange} />
+          <ProposeCaption edit={edit} caption={asset.data.caption} />
         </div>
       )}
     </article>
   );
 }
 
-function Answers({ edit: { id, status, proposal }, onChange }: EditProps): VNode {
-  const { run, isBusy, error } = useAction(async (step: string, body: object, done: string) => {
-    // A refusal may mean that the proposal has been replaced, so it is read again either way.
-    await write('POST', `/v1/edits/${id}/${step}`, body).finally(onChange);
-    toast(done);
-  });
-  const button = (label: string, kind: string, ...args: Parameters<typeof run>): VNode => (
-    <button
-      type="button"
-      class={kind}
-      aria-disabled={isBusy}
-      // "Take back" appears where "Grant" was, and a double click must not press both.
-      onClick={({ detail }) => detail < 2 && run(...args)}
-    >
-      {label}
-    </button>
-  );
-  const decision = (approve: boolean): object => ({ proposal: proposal?.number, approve });
-  const isGranted = status === 'granted' || status === 'proposed';
+interface ProposalProps extends EditProps {
+  proposal: NonNullable<EditRight['proposal']>;
+  asset: Asset;
+  isMine: boolean;
+}
+
+/** Nothing can be approved but the two captions that are on show, and were when she began to read. */
+function Proposal({
+  edit,
+  proposal,
+  asset: { id, caption, version },
+  isMine,
+}: ProposalProps): VNode {
+  const [read, setRead] = useState({ number: proposal.number, caption });
+  const isReplaced = read.number !== proposal.number;
+  const decide = async (approve: boolean): Promise<void> => {
+    const body = { proposal: proposal.number, approve, basedOn: version };
+    await write('POST', `/v1/edits/${edit.id}/decision`, body).finally(() => assetChanged(id));
+    toast(approve ? 'The caption is published.' : 'The proposal is rejected.');
+  };
   return (
     <>
-      <div class="row">
-        {status === 'proposed' && (
-          <>
-            {button('Approve', 'primary', 'decision', decision(true), 'The caption is published.')}
-            {button('Reject', '', 'decision', decision(false), 'The proposal is rejected.')}
-          </>
-        )}
-        {isGranted
-          ? button('Take back the right', '', 'answer', { grant: false }, 'Taken back.')
-          : button(
-              'Grant',
-              status === 'asked' ? 'primary' : '',
-              'answer',
-              { grant: true },
-              'Granted.',
+      <dl class="caption-pair">
+        <div>
+          <dt>Present caption</dt>
+          <dd dir="auto">
+            {caption === null ? (
+              <em>None</em>
+            ) : (
+              <MarkedWords text={caption} against={proposal.caption} />
             )}
-        {status === 'asked' && button('Decline', '', 'answer', { grant: false }, 'Declined.')}
-      </div>
-      <Problem error={error} />
+          </dd>
+        </div>
+        <div>
+          <dt>Proposed caption</dt>
+          <dd dir="auto">
+            <MarkedWords text={proposal.caption} against={caption ?? ''} />
+          </dd>
+        </div>
+      </dl>
+      {isMine &&
+        (isReplaced || read.caption !== caption ? (
+          <p class="notice warn row spread" role="alert">
+            {isReplaced ? 'The proposal has been replaced.' : 'The present caption has changed.'}
+            <button type="button" onClick={() => setRead({ number: proposal.number, caption })}>
+              I have read it again
+            </button>
+          </p>
+        ) : (
+          <div class="row">
+            <ActionButton class="primary" onClick={() => decide(true)}>
+              Approve
+            </ActionButton>
+            <ActionButton onClick={() => decide(false)}>Reject</ActionButton>
+          </div>
+        ))}
     </>
+  );
+}
+
+function Answers({ edit: { id, status } }: EditProps): VNode {
+  const answer = (label: string, grant: boolean, done: string): VNode => (
+    <ActionButton
+      key={label}
+      class={grant && status === 'asked' ? 'primary' : ''}
+      onClick={() => write('POST', `/v1/edits/${id}/answer`, { grant }).then(() => toast(done))}
+    >
+      {label}
+    </ActionButton>
+  );
+  return (
+    <div class="row">
+      {status === 'granted' || status === 'proposed'
+        ? answer('Take back the right', false, 'Taken back.')
+        : answer('Grant', true, 'Granted.')}
+      {status === 'asked' && answer('Decline', false, 'Declined.')}
+    </div>
   );
 }
 

@@ -1,20 +1,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { EditRight } from '../../protocol/change';
-import { useLoad } from '../api/hooks';
-import { getAll } from '../api/read';
+import { useAll } from '../api/cache';
+import { useLiveAssets } from '../api/follow';
 import { myAccount } from '../api/session';
-import { useRefresh } from '../ui/refresh';
 import { Empty, Loaded } from '../ui/states';
-import { View } from '../ui/view';
+import { Count, View } from '../ui/view';
 import { EditCard, awaitsMyAnswer } from './edit-card';
 
 const CARDS_AT_ONCE = 20;
 
 export function EditsView(): VNode {
   // The API lists them by id, so those that wait for an answer could be on any page.
-  const edits = useLoad('edits', () => getAll<EditRight>('/v1/edits'));
-  useRefresh(edits.reload);
+  const edits = useAll<EditRight>('/v1/edits');
+  const { name, role } = myAccount();
+  const isPhotographer = role === 'photographer';
+  useLiveAssets(isPhotographer ? name : undefined);
   const [shown, setShown] = useState(CARDS_AT_ONCE);
   // A card keeps its place once it is shown, so that no other one moves under the pointer.
   const [places] = useState(() => new Map<string, number>());
@@ -28,7 +29,6 @@ export function EditsView(): VNode {
     return all.toSorted((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
   }
 
-  const isPhotographer = myAccount().role === 'photographer';
   return (
     <View
       title="Edit requests"
@@ -47,7 +47,7 @@ export function EditsView(): VNode {
             {inOrder(all)
               .slice(0, shown)
               .map((edit) => (
-                <EditCard key={edit.id} edit={edit} onChange={edits.reload} />
+                <EditCard key={edit.id} edit={edit} />
               ))}
             {all.length > shown && (
               <button type="button" class="more" onClick={() => setShown(shown + CARDS_AT_ONCE)}>
@@ -59,4 +59,15 @@ export function EditsView(): VNode {
       </Loaded>
     </View>
   );
+}
+
+export function WaitingEdits(): VNode {
+  const { name, role } = myAccount();
+  const { data: all = [] } = useAll<EditRight>(
+    '/v1/edits',
+    {},
+    { enabled: role === 'photographer' },
+  );
+  const waiting = all.filter((edit) => edit.photographer === name && awaitsMyAnswer(edit));
+  return <Count of={waiting.length} what="waiting" />;
 }

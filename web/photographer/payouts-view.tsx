@@ -1,14 +1,10 @@
 import type { VNode } from 'preact';
 import type { Payout, PayoutStatus } from '../../protocol/accounting';
-import type { Wallet } from '../../protocol/http/replies';
-import { useLoad } from '../api/hooks';
-import { get, getAll } from '../api/read';
-import { refreshWallet } from '../api/session';
+import { useAll, useWallet } from '../api/cache';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { ActionButton, Field, type Values } from '../ui/form';
 import { capitalised, coins, number, time } from '../ui/format';
-import { useRefresh } from '../ui/refresh';
 import { Empty, Loaded, toast } from '../ui/states';
 import { Table } from '../ui/table';
 import { Badge, Card, Figure, type Tone, View } from '../ui/view';
@@ -21,23 +17,16 @@ const TONES: Record<PayoutStatus, Tone> = {
 };
 
 export function PayoutsView(): VNode {
-  const books = useLoad('payouts', () =>
-    Promise.all([get<Wallet>('/v1/wallet'), getAll<Payout>('/v1/payouts')]),
-  );
-  useRefresh(books.reload);
-  // After a failure too: a write that was not answered may have been made.
-  const reload = (): void => {
-    books.reload();
-    void refreshWallet();
-  };
+  const wallet = useWallet();
+  const payouts = useAll<Payout>('/v1/payouts');
   return (
     <View
       title="Payouts"
       lead="Turn coins back into money. They are on hold until an admin pays or rejects them."
-      actions={books.data && <AskForPayout balance={books.data[0].balance} onChange={reload} />}
+      actions={wallet.data && <AskForPayout balance={wallet.data.balance} />}
     >
-      <Loaded of={books}>
-        {([{ balance, onHold, owes }, payouts]) => (
+      <Loaded of={wallet}>
+        {({ balance, onHold, owes }) => (
           <>
             <dl class="figures">
               <Figure label="Balance">{coins(balance)}</Figure>
@@ -49,22 +38,26 @@ export function PayoutsView(): VNode {
                 Your next earnings pay what you owe before you can use them.
               </p>
             )}
-            {payouts.length === 0 ? (
-              <Empty title="No payouts yet">Those that you ask for are listed here.</Empty>
-            ) : (
-              <History payouts={payouts.toReversed()} onChange={reload} />
-            )}
           </>
         )}
+      </Loaded>
+      <Loaded of={payouts}>
+        {(all) =>
+          all.length === 0 ? (
+            <Empty title="No payouts yet">Those that you ask for are listed here.</Empty>
+          ) : (
+            <History payouts={all.toReversed()} />
+          )
+        }
       </Loaded>
     </View>
   );
 }
 
-function AskForPayout({ balance, onChange }: { balance: number; onChange: () => void }): VNode {
+function AskForPayout({ balance }: { balance: number }): VNode {
   async function ask(values: Values): Promise<void> {
     const body = { amount: values.whole('amount') };
-    const { amount } = await write<Payout>('POST', '/v1/payouts', body).finally(onChange);
+    const { amount } = await write<Payout>('POST', '/v1/payouts', body);
     toast(`You have asked for ${coins(amount)}.`);
   }
   return (
@@ -82,9 +75,9 @@ function AskForPayout({ balance, onChange }: { balance: number; onChange: () => 
   );
 }
 
-function History({ payouts, onChange }: { payouts: Payout[]; onChange: () => void }): VNode {
+function History({ payouts }: { payouts: Payout[] }): VNode {
   async function cancel({ id, amount }: Payout): Promise<void> {
-    await write('POST', `/v1/payouts/${id}/cancel`).finally(onChange);
+    await write('POST', `/v1/payouts/${id}/cancel`);
     toast(`Cancelled, which returns ${coins(amount)}.`);
   }
   return (

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { EditRight } from '../../protocol/change';
 import { LIMITS } from '../../protocol/limits';
-import { Refusal } from '../api/refusal';
+import { invalid } from '../api/refusal';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
@@ -11,18 +11,15 @@ interface ProposeCaptionProps {
   edit: EditRight;
   /** The asset's present one. */
   caption: string | null;
-  onChange: () => void;
 }
 
-export function ProposeCaption({ edit, caption, onChange }: ProposeCaptionProps): VNode {
+export function ProposeCaption({ edit, caption }: ProposeCaptionProps): VNode {
   const open = edit.proposal?.status === 'open' ? edit.proposal : undefined;
   async function propose(values: Values): Promise<void> {
     const body = { caption: values.raw('caption').trim(), note: values.text('note') };
-    if (body.caption === caption)
-      throw new Refusal('invalid_input', 'It has this caption already.');
+    if (body.caption === caption) throw invalid('caption', 'It has this caption already.');
     await write('POST', `/v1/edits/${edit.id}/proposal`, body);
     toast('Sent to the photographer.');
-    onChange();
   }
   return (
     <DialogButton

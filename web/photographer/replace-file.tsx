@@ -1,28 +1,31 @@
+import { type Signal, useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Asset } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
+import { refreshAfter } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { toast } from '../ui/states';
 import { sendFile } from './send-file';
 
-export function ReplaceFile({ asset, onChange }: { asset: Asset; onChange: () => void }): VNode {
-  const [sentFraction, setSentFraction] = useState<number>();
+export function ReplaceFile({ asset }: { asset: Asset }): VNode {
+  const sentFraction = useSignal<number | undefined>(undefined);
   const [warnings, setWarnings] = useState<string[]>([]);
 
   async function replace(values: Values): Promise<void> {
     const file = new FormData(values.form).get('file') as File;
-    const replaced = await sendFile<Asset & { warnings?: string[] }>(
-      'PATCH',
-      `/v1/assets/${asset.id}`,
-      file,
-      { fields: { reason: values.text('reason') }, onProgress: setSentFraction },
-    ).finally(() => setSentFraction(undefined));
+    const path = `/v1/assets/${asset.id}`;
+    const sending = sendFile<Asset & { warnings?: string[] }>('PATCH', path, file, {
+      fields: { reason: values.text('reason') },
+      onProgress: (fraction) => (sentFraction.value = fraction),
+    });
+    const replaced = await refreshAfter(sending, path).finally(
+      () => (sentFraction.value = undefined),
+    );
     setWarnings(replaced.warnings ?? []);
     const isNew = replaced.version > asset.version;
     toast(isNew ? `Saved as version ${replaced.version}.` : 'It has this very file already.');
-    onChange();
   }
 
   return (
@@ -43,9 +46,7 @@ export function ReplaceFile({ asset, onChange }: { asset: Asset; onChange: () =>
         <Field label="Reason" hint="Optional.">
           <input name="reason" maxLength={LIMITS.reasonLength} autocomplete="off" />
         </Field>
-        {sentFraction !== undefined && (
-          <progress class="wide-progress" aria-label="Upload" value={sentFraction} />
-        )}
+        <Progress of={sentFraction} />
       </DialogButton>
       {warnings.map((warning) => (
         <p key={warning} class="notice warn tool-warning" role="alert">
@@ -54,4 +55,9 @@ export function ReplaceFile({ asset, onChange }: { asset: Asset; onChange: () =>
       ))}
     </>
   );
+}
+
+function Progress({ of }: { of: Signal<number | undefined> }): VNode | null {
+  if (of.value === undefined) return null;
+  return <progress class="wide-progress" aria-label="Upload" value={of.value} />;
 }

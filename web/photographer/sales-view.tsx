@@ -2,13 +2,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { StatementRow } from '../../protocol/accounting';
-import { useLoad } from '../api/hooks';
-import { getAll } from '../api/read';
-import { wallet } from '../api/session';
+import { UNPOLLED, useAll, useWallet } from '../api/cache';
 import { AssetLink } from '../ui/asset-link';
 import { coins, number } from '../ui/format';
 import { MonthPicker, useMonth } from '../ui/month';
-import { useRefresh } from '../ui/refresh';
 import { Empty, Loaded } from '../ui/states';
 import { Table } from '../ui/table';
 import { Card, Figure, View } from '../ui/view';
@@ -19,11 +16,9 @@ const BEST_SELLERS = 10;
 
 export function SalesView(): VNode {
   const { name, period } = useMonth();
-  const earnings = useLoad(period.from, async () =>
-    earningsOf(await getAll<StatementRow>('/v1/statement', period), period),
-  );
-  useRefresh(earnings.reload);
-  const owes = wallet.value?.owes ?? 0;
+  const rows = useAll<StatementRow>('/v1/statement', period, UNPOLLED);
+  const earnings = { ...rows, data: rows.data && earningsOf(rows.data, period) };
+  const owes = useWallet().data?.owes ?? 0;
   return (
     <View
       title="Sales"

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { useTopics } from '../api/topics';
-import { Field } from '../ui/form';
+import { useTopics } from '../api/cache';
+import { Field, FieldFault } from '../ui/form';
 import { capitalised } from '../ui/format';
 import { Loaded } from '../ui/states';
 import { LICENCES, type TypedTerms } from './terms';
@@ -52,7 +52,7 @@ function TopicChoices({ initial }: { initial: string[] }): VNode {
   const isShown = (topic: string): boolean =>
     chosen.includes(topic) || topic.includes(sought.trim().toLowerCase());
   return (
-    <fieldset class="topic-choices">
+    <fieldset class="topic-choices" data-field="topics">
       <legend>Topics</legend>
       <Loaded of={topics}>
         {(all) => (
@@ -84,6 +84,7 @@ function TopicChoices({ initial }: { initial: string[] }): VNode {
           </>
         )}
       </Loaded>
+      <FieldFault name="topics" />
     </fieldset>
   );
 }

@@ -1,6 +1,6 @@
 import type { Asset, Licence } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
-import { Refusal } from '../api/refusal';
+import { invalid } from '../api/refusal';
 import type { Values } from '../ui/form';
 import { capitalised, coins } from '../ui/format';
 
@@ -37,14 +37,12 @@ function localMinute(instant: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-const invalid = (message: string): Refusal => new Refusal('invalid_input', message);
-
 /** Checked here, so that one slip is not refused once for every file. @throws Refusal */
 export function termsIn(values: Values, presentEmbargo: string | null = null): Terms {
   const topics = values.all('topics');
-  if (topics.length === 0) throw invalid('Choose at least one topic.');
+  if (topics.length === 0) throw invalid('topics', 'Choose at least one topic.');
   if (topics.length > LIMITS.topicsPerAsset) {
-    throw invalid(`Choose at most ${LIMITS.topicsPerAsset} topics.`);
+    throw invalid('topics', `Choose at most ${LIMITS.topicsPerAsset} topics.`);
   }
   const prices = {
     editorial: priceIn(values, 'editorial'),
@@ -52,7 +50,7 @@ export function termsIn(values: Values, presentEmbargo: string | null = null): T
     exclusive: priceIn(values, 'exclusive'),
   };
   if (LICENCES.every((licence) => prices[licence] === null)) {
-    throw invalid('Give a price for at least one licence.');
+    throw invalid('editorial', 'Give a price for at least one licence.');
   }
   return { topics, prices, embargo: embargoIn(values, presentEmbargo) };
 }
@@ -60,7 +58,7 @@ export function termsIn(values: Values, presentEmbargo: string | null = null): T
 function priceIn(values: Values, licence: Licence): number | null {
   const price = values.whole(licence) ?? null;
   if (price === null || (price >= 1 && price <= LIMITS.price)) return price;
-  throw invalid(`${capitalised(licence)} must cost from 1 to ${coins(LIMITS.price)}.`);
+  throw invalid(licence, `${capitalised(licence)} must cost from 1 to ${coins(LIMITS.price)}.`);
 }
 
 function embargoIn(values: Values, present: string | null): string | null {
@@ -70,7 +68,7 @@ function embargoIn(values: Values, present: string | null): string | null {
   if (present !== null && typed === localMinute(present)) return present;
   const end = new Date(typed);
   if (end.getTime() > Date.now()) return end.toISOString();
-  throw invalid('The embargo has already passed. Choose a later time, or clear it.');
+  throw invalid('embargo', 'The embargo has already passed. Choose a later time, or clear it.');
 }
 
 export function haveSameTopics(a: Terms, b: Terms): boolean {

@@ -1,13 +1,22 @@
 import { batch, type Signal, signal } from '@preact/signals';
 import pLimit from 'p-limit';
-import type { Asset, AssetKind } from '../../protocol/asset';
+import type { Asset, AssetKind, AssetText } from '../../protocol/asset';
 import type { Upload } from '../../protocol/http/replies';
 import { orAsFile } from '../../protocol/refusals';
 import { get } from '../api/read';
 import { messageOf, Refusal } from '../api/refusal';
-import { write } from '../api/write';
+import { create } from '../api/write';
 import { sendFile } from './send-file';
-import { haveSameTopics, repricedLicences, type Terms } from './terms';
+import {
+  byPath,
+  type Dropped,
+  isSidecar,
+  type Sidecars,
+  sidecarsOf,
+  spareSidecars,
+  withSidecars,
+} from './sidecars';
+import type { Terms } from './terms';
 
 const WIDTH_PX = 288;
 
@@ -45,16 +54,16 @@ export type Stage =
   | { is: 'publishing'; upload: Upload }
   | { is: 'published'; upload: Upload; asset: Asset }
   | { is: 'known'; asset: Asset }
-  | { is: 'duplicate'; of: string };
+  | { is: 'duplicate'; of: Item };
 
-export interface Item {
+export interface Item extends Dropped {
   id: number;
-  file: File;
   kind: AssetKind;
   sha256?: string;
   stage: Signal<Stage>;
   sentFraction: Signal<number>;
-  caption: Signal<string>;
+  /** What she has typed, which wins over the file and its sidecars. */
+  typed: Signal<Partial<AssetText>>;
   thumbnailUrl: Signal<string | undefined>;
   removal: AbortController;
 }
@@ -62,6 +71,9 @@ export interface Item {
 /** It lives outside any view, so that the work goes on while others are looked at. */
 export const queue = signal<Item[]>([]);
 let lastId = 0;
+
+/** Those that were added, whether or not their pictures have been. */
+export const sidecars = signal<Sidecars>(new Map());
 
 export const isAt = (item: Item, ...stages: Stage['is'][]): boolean =>
   stages.includes(item.stage.value.is);
@@ -76,17 +88,23 @@ function warnOfLoss(event: Event): void {
   if (!queue.value.every(isFinished)) event.preventDefault();
 }
 
-export function addFiles(files: File[]): void {
-  const items = files.map((file): Item => ({
-    id: ++lastId,
-    file,
-    kind: 'photo',
-    stage: signal<Stage>({ is: 'waiting' }),
-    sentFraction: signal(0),
-    caption: signal(''),
-    thumbnailUrl: signal<string | undefined>(undefined),
-    removal: new AbortController(),
-  }));
+export function addFiles(files: Dropped[]): void {
+  const added = byPath(files.filter(isSidecar));
+  sidecars.value = new Map([...sidecars.value, ...added]);
+  for (const item of queue.value) if (sidecarsOf(item, added).length > 0) sendAnew(item);
+
+  const items = files
+    .filter((one) => !isSidecar(one))
+    .map((dropped): Item => ({
+      ...dropped,
+      id: ++lastId,
+      kind: 'photo',
+      stage: signal<Stage>({ is: 'waiting' }),
+      sentFraction: signal(0),
+      typed: signal({}),
+      thumbnailUrl: signal<string | undefined>(undefined),
+      removal: new AbortController(),
+    }));
   queue.value = [...queue.value, ...items];
   addEventListener('beforeunload', warnOfLoss);
   for (const item of items) {
@@ -101,6 +119,18 @@ export function remove(items: Item[]): void {
     if (thumbnailUrl.value) URL.revokeObjectURL(thumbnailUrl.value);
   }
   queue.value = queue.value.filter(({ removal }) => !removal.signal.aborted);
+  // A copy was left out only because the other was to be published.
+  for (const item of queue.value) {
+    const stage = item.stage.value;
+    if (stage.is === 'duplicate' && items.includes(stage.of) && !isFinished(stage.of))
+      sendAnew(item);
+  }
+  // A later picture of the same name must not get their text.
+  const kept = [
+    ...spareSidecars(items, sidecars.value),
+    ...queue.value.flatMap((item) => sidecarsOf(item, sidecars.value)),
+  ];
+  sidecars.value = byPath(kept);
   if (queue.value.length === 0) removeEventListener('beforeunload', warnOfLoss);
 }
 
@@ -125,6 +155,13 @@ export function send(item: Item, kind = item.kind): void {
   });
 }
 
+function sendAnew(item: Item): void {
+  if (!isAt(item, 'ready', 'refused', 'duplicate')) return;
+  item.sha256 = undefined;
+  item.stage.value = { is: 'waiting' };
+  send(item);
+}
+
 async function store(item: Item): Promise<Stage> {
   const upload = await sendFile<Upload>('POST', '/v1/uploads', item.file, {
     fields: { kind: item.kind },
@@ -136,11 +173,11 @@ async function store(item: Item): Promise<Stage> {
   // Only a courtesy: publishing finds the same, so a failure here is no reason to send it again.
   const asset = await get<Asset>(`/v1/files/${sha256}`).catch(() => undefined);
   if (asset) return { is: 'known', asset };
+  const described = await withSidecars(upload, sidecarsOf(item, sidecars.value));
   const duplicate = queue.value.find((other) => other.sha256 === sha256);
-  if (duplicate) return { is: 'duplicate', of: duplicate.file.name };
+  if (duplicate) return { is: 'duplicate', of: duplicate };
   item.sha256 = sha256;
-  item.caption.value = upload.text.caption ?? '';
-  return { is: 'ready', upload };
+  return { is: 'ready', upload: described };
 }
 
 function refused(cause: unknown): Stage {
@@ -167,24 +204,24 @@ export function publish(items: Item[], terms: Terms): void {
       const { upload } = stage;
       item.stage.value = { is: 'publishing', upload };
       void publishSemaphore(async () => {
-        item.stage.value = await offer(upload, item.caption.value.trim() || null, terms);
+        item.stage.value = await offer(upload, textOf(item, upload), terms);
       });
     }
   });
 }
 
-async function offer(upload: Upload, caption: string | null, terms: Terms): Promise<Stage> {
-  const { file, fileName, text } = upload;
+/** All the text that publishing it would make permanent. */
+export function textOf({ typed }: Item, upload: Upload): AssetText {
+  return { ...upload.text, ...typed.value };
+}
+
+async function offer(upload: Upload, text: AssetText, terms: Terms): Promise<Stage> {
+  const { file, fileName } = upload;
+  const caption = text.caption?.trim() ?? '';
   try {
-    const body = { file, fileName, ...text, caption, ...terms };
-    const asset = await write<Asset>('POST', '/v1/assets', body);
-    // Bytes that were published meanwhile come back unchanged, and not as they were asked for.
-    const isAsAsked =
-      asset.caption === caption &&
-      asset.embargo === terms.embargo &&
-      haveSameTopics(asset, terms) &&
-      repricedLicences(asset, terms).length === 0;
-    return isAsAsked ? { is: 'published', upload, asset } : { is: 'known', asset };
+    const body = { file, fileName, ...text, caption: caption || null, ...terms };
+    const { body: asset, isNew } = await create<Asset>('/v1/assets', body);
+    return isNew ? { is: 'published', upload, asset } : { is: 'known', asset };
   } catch (cause) {
     return { is: 'ready', upload, error: messageOf(cause) };
   }

@@ -1,10 +1,14 @@
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
+import type { AssetText } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
 import { hasPreview, previewUrl } from '../api/read';
-import { fileSize } from '../ui/format';
-import { Badge, type Tone } from '../ui/view';
-import { type Item, isFinished, remove, send, type Stage } from './upload-queue';
+import { DialogButton } from '../ui/dialog';
+import { fileSize, shownTakenAt } from '../ui/format';
+import { Badge, Fact, type Tone } from '../ui/view';
+import { sidecarsOf } from './sidecars';
+import { LABELS, textChangesIn, TextFields } from './text-fields';
+import { isFinished, type Item, remove, send, sidecars, type Stage, textOf } from './upload-queue';
 
 const BADGES: Record<Stage['is'], [Tone, string]> = {
   waiting: ['plain', 'Waiting'],
@@ -24,7 +28,11 @@ export function UploadRow({ item }: { item: Item }): VNode {
   const upload = 'upload' in stage ? stage.upload : undefined;
   const [tone, status] = BADGES[error ? 'refused' : stage.is];
   const pixels = upload?.file.width && `${upload.file.width} × ${upload.file.height}`;
-  const facts = [fileSize(size), pixels, upload?.text.credit ?? upload?.text.creator];
+  const facts = [
+    fileSize(size),
+    pixels,
+    ...sidecarsOf(item, sidecars.value).map(({ file }) => `with ${file.name}`),
+  ];
   return (
     <li class="upload-row" aria-label={name}>
       <Picture item={item} />
@@ -51,7 +59,9 @@ export function UploadRow({ item }: { item: Item }): VNode {
       </div>
       <div class="upload-body">
         {stage.is === 'sending' && <Progress item={item} />}
-        {upload && !isFinished(item) && <Caption item={item} isFixed={stage.is !== 'ready'} />}
+        {upload && !isFinished(item) && (
+          <Text item={item} text={textOf(item, upload)} isFixed={stage.is !== 'ready'} />
+        )}
         {stage.is === 'published' && <p dir="auto">{stage.asset.caption}</p>}
         {stage.is === 'known' && (
           <p class="muted">
@@ -62,7 +72,7 @@ export function UploadRow({ item }: { item: Item }): VNode {
         )}
         {stage.is === 'duplicate' && (
           <p class="muted">
-            The same file as <bdi>{stage.of}</bdi>, so it is left out.
+            The same file as <bdi>{stage.of.file.name}</bdi>, so it is left out.
           </p>
         )}
         {upload?.warnings.map((warning) => (
@@ -102,17 +112,47 @@ function Progress({ item }: { item: Item }): VNode {
   );
 }
 
-function Caption({ item, isFixed }: { item: Item; isFixed: boolean }): VNode {
+/** Everything that publishing makes permanent is on show, and can be changed first. */
+function Text({ item, text, isFixed }: { item: Item; text: AssetText; isFixed: boolean }): VNode {
+  const { name } = item.file;
+  const change = (changes: Partial<AssetText>): void => {
+    item.typed.value = { ...item.typed.value, ...changes };
+  };
+  const { caption, ...rest } = { ...text, takenAt: text.takenAt && shownTakenAt(text.takenAt) };
   return (
-    <textarea
-      aria-label={`Caption of ${item.file.name}`}
-      placeholder="No caption. Write one, so that buyers can find it."
-      dir="auto"
-      rows={2}
-      maxLength={LIMITS.captionLength}
-      readOnly={isFixed}
-      value={item.caption.value}
-      onInput={(event) => (item.caption.value = event.currentTarget.value)}
-    />
+    <>
+      <textarea
+        aria-label={`Caption of ${name}`}
+        placeholder="No caption. Write one, so that buyers can find it."
+        dir="auto"
+        rows={2}
+        maxLength={LIMITS.captionLength}
+        readOnly={isFixed}
+        value={caption ?? ''}
+        onInput={(event) => change({ caption: event.currentTarget.value })}
+      />
+      <dl class="facts upload-text">
+        {(Object.keys(rest) as (keyof typeof rest)[]).map((field) => (
+          <Fact key={field} label={LABELS[field]}>
+            {[rest[field]].flat().join(', ')}
+          </Fact>
+        ))}
+      </dl>
+      {!isFixed && (
+        <DialogButton
+          class="link"
+          label={
+            <>
+              Edit all text<span class="unseen"> of {name}</span>
+            </>
+          }
+          title={name}
+          submit="Keep"
+          onSubmit={(values) => Promise.resolve(textChangesIn(values, text)).then(change)}
+        >
+          <TextFields text={text} isUnfolded />
+        </DialogButton>
+      )}
+    </>
   );
 }

@@ -5,9 +5,20 @@ import { ActionButton, Form, Values } from '../ui/form';
 import { counted, number } from '../ui/format';
 import { Card, View } from '../ui/view';
 import { DropZone } from './drop-zone';
+import { spareSidecars } from './sidecars';
 import { termsIn, typedIn, type TypedTerms } from './terms';
 import { TermsFields } from './terms-fields';
-import { addFiles, canRetry, isAt, isFinished, publish, queue, remove, send } from './upload-queue';
+import {
+  addFiles,
+  canRetry,
+  isAt,
+  isFinished,
+  publish,
+  queue,
+  remove,
+  send,
+  sidecars,
+} from './upload-queue';
 import { UploadRow } from './upload-row';
 
 /** Kept, like the queue, while other views are looked at. */
@@ -33,14 +44,25 @@ export function UploadView(): VNode {
   }
 
   const items = queue.value;
+  const unused = spareSidecars(items, sidecars.value);
   return (
     <View
       title="Upload"
-      lead="Captions and credits are read from your files. Nobody sees them until you publish."
+      lead="Captions and credits are read from your files and their sidecars. Nobody sees them until you publish, and then they stay for good."
     >
       <div class="upload-desk">
         <div class="stack">
           <DropZone isSmall={items.length > 0} onFiles={addFiles} />
+          {unused.length > 0 && (
+            <p class="notice">
+              No picture here has the name of{' '}
+              {unused
+                .slice(0, 3)
+                .map(({ file }) => file.name)
+                .join(' or ')}
+              {unused.length > 3 && `, or of ${counted(unused.length - 3, 'more sidecar')}`}.
+            </p>
+          )}
           {items.length > 0 && (
             <section class="card" aria-label="Files">
               <Summary retry={retry} toTerms={() => form()?.querySelector('input')?.focus()} />

@@ -2,16 +2,15 @@ import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
 import type { PublicAccount } from '../../protocol/http/replies';
-import { useGet } from '../api/hooks';
-import { withQuery } from '../api/read';
-import { fileSize, number, time } from '../ui/format';
+import { UNPOLLED, useGet } from '../api/cache';
+import { accountPath, withQuery } from '../api/read';
+import { fileSize, number, shownTakenAt, time } from '../ui/format';
 import { Fact } from '../ui/view';
 
 export function AssetFacts({ asset }: { asset: Asset }): VNode {
   const { photographer, caption, keywords, topics, width, height, format, takenAt } = asset;
   // The account's name is enough if its profile cannot be had.
-  const profile = useGet<PublicAccount>(`/v1/accounts/${encodeURIComponent(photographer)}`).data
-    ?.profile;
+  const profile = useGet<PublicAccount>(accountPath(photographer), {}, UNPOLLED).data?.profile;
   const file = [
     width && height && `${number(width)} × ${number(height)}`,
     format?.toUpperCase(),
@@ -29,10 +28,11 @@ export function AssetFacts({ asset }: { asset: Asset }): VNode {
           </Link>
           {profile?.location && `, ${profile.location}`}
         </Fact>
+        <Fact label={asset.status === 'killed' ? 'Killed by' : 'Caption by'}>{asset.editedBy}</Fact>
         <Fact label="Creator">{asset.creator}</Fact>
         <Fact label="Credit">{asset.credit}</Fact>
         <Fact label="Copyright">{asset.copyright}</Fact>
-        <Fact label="Taken">{takenAt?.replace('T', ' ')}</Fact>
+        <Fact label="Taken">{takenAt && shownTakenAt(takenAt)}</Fact>
         <Fact label="Published">{time(asset.publishedAt)}</Fact>
         <Fact label="File">{`${asset.fileName}\n${file.filter(Boolean).join(' · ')}`}</Fact>
         <Fact label="Id">

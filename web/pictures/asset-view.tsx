@@ -1,17 +1,16 @@
+import { type Load, UNPOLLED, useGet, useLoad } from '../api/cache';
+import { useLiveAssets } from '../api/follow';
 import { Download } from '../ui/download';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { Link, useParams, useSearchParams } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
-import { useGet, useLoad } from '../api/hooks';
 import { getAll, originalUrl } from '../api/read';
 import { myAccount } from '../api/session';
 import { Licences } from '../customer/offers';
-import { openNotices } from '../customer/notices';
 import { AssetTools } from '../photographer/asset-tools';
 import { isEmbargoed, nameOf, zonedTime } from '../ui/format';
-import { useRefresh } from '../ui/refresh';
 import { Loaded, Problem } from '../ui/states';
 import { View } from '../ui/view';
 import { AssetFacts } from './asset-facts';
@@ -22,20 +21,15 @@ import { Versions } from './versions';
 export function AssetView(): VNode {
   const { id = '' } = useParams();
   const load = useGet<Offers>(`/v1/assets/${encodeURIComponent(id)}/offers`);
-  useRefresh(load.reload);
-  const noticed = openNotices.value.findLast(({ asset }) => asset.id === id)?.asset.version ?? 0;
   const latest = load.data?.asset;
-  useEffect(() => {
-    if (!latest) return;
-    listingOf(id)?.update(latest);
-    if (noticed > latest.version) load.reload();
-  }, [latest, noticed]);
+  useLiveAssets(latest?.photographer);
+  useEffect(() => latest && listingOf(id)?.update(latest), [latest]);
 
   return (
     <>
       <Stepper id={id} />
       {load.data ? (
-        <Details offers={load.data} error={load.error} onChange={load.reload} />
+        <Details {...load} offers={load.data} />
       ) : (
         <View title="Picture" class="asset">
           <Loaded of={load}>{() => null}</Loaded>
@@ -77,18 +71,11 @@ function Stepper({ id }: { id: string }): VNode {
   );
 }
 
-interface DetailsProps {
-  offers: Offers;
-  error: string | undefined;
-  onChange: () => void;
-}
-
-function Details({ offers, error, onChange }: DetailsProps): VNode {
+function Details({ offers, error, reload }: Load<Offers> & { offers: Offers }): VNode {
   const { asset: latest, held } = offers;
   const [parameters] = useSearchParams();
-  const versions = useLoad(`${latest.id} ${latest.version}`, () =>
-    getAll<Asset>(`/v1/assets/${latest.id}/versions`),
-  );
+  const path = `/v1/assets/${latest.id}/versions`;
+  const versions = useLoad(`${path} ${latest.version}`, () => getAll<Asset>(path), UNPOLLED);
   const wanted = Number(parameters.get('version'));
   const earlier = versions.data?.find(
     ({ version }) => version === wanted && version < latest.version,
@@ -104,7 +91,7 @@ function Details({ offers, error, onChange }: DetailsProps): VNode {
       class="asset"
       actions={
         <>
-          <AssetTools asset={latest} onChange={onChange} />
+          <AssetTools asset={latest} />
           {mayDownload && (
             <Download href={originalUrl(asset.id, earlier?.version)} isPrimary>
               Download original
@@ -113,46 +100,73 @@ function Details({ offers, error, onChange }: DetailsProps): VNode {
         </>
       }
     >
-      <Problem error={error} retry={onChange} />
-      <Warnings latest={latest} earlier={earlier} />
+      <Problem error={error} retry={reload} />
+      <Standing latest={latest} earlier={earlier} />
       {offers.paused && <p class="notice warn">{offers.paused.detail}</p>}
       <div class="showcase">
         <figure class="stage">
           <Picture asset={asset} size="preview" alt={nameOf(asset)} />
         </figure>
-        <AssetFacts asset={asset} />
+        <div class="stack about">
+          <Restrictions {...latest} />
+          <AssetFacts asset={asset} />
+        </div>
+        {!isKilled && !earlier && <Licences offers={offers} />}
       </div>
-      {!isKilled && <Licences offers={offers} onChange={onChange} />}
       <Versions of={versions} shown={asset.version} />
     </View>
   );
 }
 
-function Warnings({ latest, earlier }: { latest: Asset; earlier: Asset | undefined }): VNode {
-  const { id, status, reason, embargo, instructions, usageTerms } = latest;
-  const warning = (tone: string, title: string, text: string | null): VNode | false =>
-    text !== null && (
-      <p class={`notice prose ${tone}`}>
-        <strong>{title}</strong> <bdi>{text}</bdi>
-      </p>
-    );
+function Warning({
+  tone,
+  title,
+  text,
+}: {
+  tone: string;
+  title: string;
+  text: string | null;
+}): VNode | null {
+  if (text === null) return null;
+  return (
+    <p class={`notice prose ${tone}`}>
+      <strong>{title}</strong> <bdi>{text}</bdi>
+    </p>
+  );
+}
+
+function Standing({ latest, earlier }: { latest: Asset; earlier: Asset | undefined }): VNode {
+  const { id, status, reason } = latest;
   return (
     <>
       {earlier && (
         <p class="notice">
-          This is version {earlier.version}, which has been replaced.{' '}
+          This is version {earlier.version}, which has been replaced. A licence is for the latest
+          version{earlier.sha256 !== latest.sha256 && ', which has another file'}.{' '}
           <Link href={`/assets/${id}`} replace>
             See the latest
           </Link>
         </p>
       )}
-      {status === 'killed' && warning('bad', 'Killed. Do not use this picture.', reason ?? '')}
-      {status === 'withdrawn' && warning('', 'Withdrawn from sale. Licences stand.', reason ?? '')}
-      {embargo &&
-        isEmbargoed(latest) &&
-        warning('warn', 'Embargo:', `not for use before ${zonedTime(embargo)}.`)}
-      {warning('warn', 'Instructions:', instructions)}
-      {warning('warn', 'Usage terms:', usageTerms)}
+      {status === 'killed' && (
+        <Warning tone="bad" title="Killed. Do not use this picture." text={reason ?? ''} />
+      )}
+      {status === 'withdrawn' && (
+        <Warning tone="" title="Withdrawn from sale. Licences stand." text={reason ?? ''} />
+      )}
+    </>
+  );
+}
+
+/** They stand beside the picture, so that however long they are, the prices stay in sight. */
+function Restrictions(asset: Asset): VNode {
+  const { embargo, instructions, usageTerms } = asset;
+  const until = embargo && isEmbargoed(asset) ? `not for use before ${zonedTime(embargo)}.` : null;
+  return (
+    <>
+      <Warning tone="warn" title="Embargo:" text={until} />
+      <Warning tone="warn" title="Instructions:" text={instructions} />
+      <Warning tone="warn" title="Usage terms:" text={usageTerms} />
     </>
   );
 }

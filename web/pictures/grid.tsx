@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
+import { useAsset } from '../api/cache';
 import { coins, isEmbargoed, nameOf } from '../ui/format';
 import { Loading, Problem } from '../ui/states';
 import { Badge } from '../ui/view';
@@ -85,7 +86,7 @@ export function Grid({ listing, empty }: { listing: Listing; empty: VNode }): VN
                     onClick={() => (listing.left = { id: asset.id, scrollY })}
                     onKeyDown={(event: KeyboardEvent) => onKeyDown(event, index)}
                   >
-                    <TileContent asset={asset} height={height} showsPrice={listing.showsPrices} />
+                    <TileContent listed={asset} height={height} isEntry={listing.isOfEntries} />
                   </Link>
                 </li>
               )
@@ -100,14 +101,18 @@ export function Grid({ listing, empty }: { listing: Listing; empty: VNode }): VN
 }
 
 function TileContent({
-  asset,
+  listed,
   height,
-  showsPrice,
+  isEntry,
 }: {
-  asset: Asset;
+  listed: Asset;
   height: number;
-  showsPrice: boolean;
+  isEntry: boolean;
 }): VNode {
+  const present = useAsset(listed.id, isEntry);
+  const isPresent = isEntry && present !== undefined && present.version >= listed.version;
+  const asset = isPresent ? present : listed;
+  const showsPrice = isPresent || !isEntry;
   const prices = Object.values(asset.prices).filter((price) => price !== null);
   const price = `${prices.length > 1 ? 'from ' : ''}${coins(Math.min(...prices))}`;
   return (

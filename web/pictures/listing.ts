@@ -23,8 +23,8 @@ export abstract class Listing {
   readonly error = signal<string | undefined>(undefined);
   /** Why it cannot be followed. */
   readonly refusal = signal<string | undefined>(undefined);
-  /** Feed entries never say that a picture was sold, so a listing made of them names no price. */
-  readonly showsPrices: boolean = true;
+  /** Feed entries show an asset as it was and never say `sold`, so their tiles ask how it is now. */
+  readonly isOfEntries: boolean = false;
   /** `undefined` while no stream has been tried. */
   readonly isLive = signal<boolean | undefined>(undefined);
   /** Where the reader was when she opened a picture. */

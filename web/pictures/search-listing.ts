@@ -3,14 +3,14 @@ import type { Asset } from '../../protocol/asset';
 import type { FeedEntry, FeedPage } from '../../protocol/feed';
 import type { SearchPage } from '../../protocol/http/replies';
 import { follow } from '../api/follow';
-import { get, withQuery } from '../api/read';
+import { get, getAll, withQuery } from '../api/read';
 import { Listing } from './listing';
 
 const PAGE_ITEMS = 100;
 /** A tab that is left open all day must not keep every picture of that day. */
 export const MOST_ARRIVALS = 500;
 
-export type Search = Record<'q' | 'topic' | 'photographer', string | undefined>;
+export type Search = Record<'q' | 'topic' | 'photographer' | 'killed', string | undefined>;
 
 /** A search, newest first. What is published meanwhile waits until the reader asks for it. */
 export class SearchListing extends Listing {
@@ -48,12 +48,16 @@ export class SearchListing extends Listing {
 
   protected follow(): (() => void) | undefined {
     if (this.feedCursor === undefined || this.pageCursor === undefined) return undefined;
-    return follow('/v1/feed', this.search, {
-      after: this.feedCursor,
-      onEntry: (entry) => this.take(entry),
-      onLive: (isLive) => (this.isLive.value = isLive),
-      onRefusal: ({ message }) => (this.refusal.value = message),
-    });
+    return follow(
+      '/v1/feed',
+      { ...this.search, killed: undefined },
+      {
+        after: this.feedCursor,
+        onEntry: (entry) => this.take(entry),
+        onLive: (isLive) => (this.isLive.value = isLive),
+        onRefusal: ({ message }) => (this.refusal.value = message),
+      },
+    );
   }
 
   private take({ cursor, type, asset }: FeedEntry): void {
@@ -63,9 +67,31 @@ export class SearchListing extends Listing {
       this.update(asset);
       this.overtaking?.push(asset);
       this.arrivals.value = waiting.map((one) => (one.id === asset.id ? asset : one));
-    } else if (this.items.peek().length === 0) this.add([asset], 'start');
-    else if (!this.has(asset.id) && waiting.length < MOST_ARRIVALS) {
+      if (type === 'corrected') void this.takeIfItNowMatches(asset);
+    } else this.arrive(asset);
+  }
+
+  private arrive(asset: Asset): void {
+    const waiting = this.arrivals.peek();
+    if (this.items.peek().length === 0) this.add([asset], 'start');
+    else if (this.isMissing(asset) && waiting.length < MOST_ARRIVALS) {
       this.arrivals.value = [asset, ...waiting];
     }
+  }
+
+  private isMissing({ id }: Asset): boolean {
+    return !this.has(id) && !this.arrivals.peek().some((one) => one.id === id);
+  }
+
+  /** The feed also has what an earlier version matched, so the search itself is asked. */
+  private async takeIfItNowMatches(asset: Asset): Promise<void> {
+    const { id, publishedAt: from } = asset;
+    const oldest = this.items.peek().at(-1)?.asset.publishedAt ?? '';
+    const isOnLaterPage = this.hasMore.peek() && from < oldest;
+    if (!this.isMissing(asset) || isOnLaterPage) return;
+    const to = new Date(Date.parse(from) + 1).toISOString();
+    // If this fails, searching again still finds it.
+    const found = await getAll<Asset>('/v1/assets', { ...this.search, from, to }).catch(() => []);
+    for (const match of found) if (match.id === id) this.arrive(match);
   }
 }

@@ -1,9 +1,12 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { Link, useLocation, useSearchParams } from 'wouter-preact';
+import type { PublicAccount } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
 import type { Subscription } from '../../protocol/subscription';
-import { hasPreview, previewUrl, withQuery } from '../api/read';
+import { ProfileFacts } from '../account/profile-facts';
+import { UNPOLLED, useGet } from '../api/cache';
+import { accountPath, hasPreview, previewUrl, withQuery } from '../api/read';
 import { myAccount } from '../api/session';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
@@ -17,15 +20,14 @@ import { LiveState } from './live-state';
 import { MOST_ARRIVALS, type Search, SearchListing } from './search-listing';
 import { Sidebar } from './sidebar';
 import { CriteriaFields, criteriaIn } from './subscription-fields';
-import { refreshSubscriptions, subscriptionAddress } from './subscriptions';
-
-/** Long enough for a burst of arrivals to cost one count. */
-const RECOUNT_MS = 1000;
+import { subscriptionAddress } from './subscriptions';
 
 export function SearchView(): VNode {
   const [parameters] = useSearchParams();
   const given = (name: string): string | undefined => parameters.get(name) || undefined;
-  const search = { q: given('q'), topic: given('topic'), photographer: given('photographer') };
+  const photographer = given('photographer');
+  const killed = photographer === myAccount().name ? 'include' : undefined;
+  const search = { q: given('q'), topic: given('topic'), photographer, killed };
   const address = withQuery('/', search);
   const [round, setRound] = useState(0);
   const listing = useMemo(() => openListing(new SearchListing(search)), [address, round]);
@@ -34,12 +36,6 @@ export function SearchView(): VNode {
   }, [listing]);
 
   const arrived = listing.arrivals.value.length;
-  useEffect(() => {
-    if (arrived === 0) return undefined;
-    const timer = setTimeout(() => void refreshSubscriptions(), RECOUNT_MS);
-    return () => clearTimeout(timer);
-  }, [arrived]);
-
   const showArrivals = (): void => {
     if (arrived < MOST_ARRIVALS) listing.showArrivals();
     else setRound(round + 1);
@@ -55,11 +51,12 @@ export function SearchView(): VNode {
         actions={
           <>
             <LiveState listing={listing} />
-            <SearchBox search={search} />
+            <SearchBox search={search} onSearch={() => setRound(round + 1)} />
             <Subscribe search={search} />
           </>
         }
       >
+        {photographer && <Photographer name={photographer} />}
         <Arrivals listing={listing} onShow={showArrivals} />
         <Grid
           key={`${address} ${round}`}
@@ -71,6 +68,19 @@ export function SearchView(): VNode {
   );
 }
 
+/** Whose pictures these are, if she has said. The pictures are shown whether or not this can be. */
+function Photographer({ name }: { name: string }): VNode | null {
+  const profile = useGet<PublicAccount>(accountPath(name), {}, UNPOLLED).data?.profile;
+  if (!profile) return null;
+  return (
+    <section class="card" aria-label={`About ${name}`}>
+      <dl class="facts">
+        <ProfileFacts profile={profile} />
+      </dl>
+    </section>
+  );
+}
+
 function titleOf({ q, topic, photographer }: Search): string {
   const subject = topic ? capitalised(topic) : 'Pictures';
   if (!q && !topic && !photographer) return 'All pictures';
@@ -79,7 +89,7 @@ function titleOf({ q, topic, photographer }: Search): string {
     .join(' ');
 }
 
-function SearchBox({ search }: { search: Search }): VNode {
+function SearchBox({ search, onSearch }: { search: Search; onSearch: () => void }): VNode {
   const [, navigate] = useLocation();
   const [words, setWords] = useState(search.q ?? '');
   useEffect(() => setWords(search.q ?? ''), [search.q]);
@@ -89,7 +99,9 @@ function SearchBox({ search }: { search: Search }): VNode {
       role="search"
       onSubmit={(event) => {
         event.preventDefault();
-        navigate(withQuery('/', { ...search, q: words.trim() }));
+        const q = words.trim();
+        if (q === (search.q ?? '')) onSearch();
+        else navigate(withQuery('/', { ...search, killed: undefined, q }));
       }}
     >
       <input

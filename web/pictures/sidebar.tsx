@@ -1,18 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
 import { Link, useLocation, useSearchParams } from 'wouter-preact';
+import type { CountedSubscription } from '../../protocol/subscription';
+import { useAll, useTopics } from '../api/cache';
 import { withQuery } from '../api/read';
 import { myAccount } from '../api/session';
-import { useTopics } from '../api/topics';
 import { capitalised } from '../ui/format';
-import { useRefresh } from '../ui/refresh';
 import { Problem } from '../ui/states';
-import {
-  refreshSubscriptions,
-  subscriptionAddress,
-  subscriptions,
-  unreadCount,
-} from './subscriptions';
+import { Count } from '../ui/view';
+import { subscriptionAddress, unreadCount } from './subscriptions';
 
 function Item(props: {
   href: string;
@@ -37,10 +32,7 @@ export function Sidebar(): VNode {
   const [parameters] = useSearchParams();
   const [q, topic, photographer] = ['q', 'topic', 'photographer'].map((key) => parameters.get(key));
   const topics = useTopics();
-  const { list = [], error } = subscriptions.value;
-  const refresh = (): void => void refreshSubscriptions();
-  useEffect(refresh, []);
-  useRefresh(refresh);
+  const { data: list = [], error, reload } = useAll<CountedSubscription>('/v1/subscriptions');
 
   return (
     <nav class="sidebar" aria-label="Topics and subscriptions">
@@ -61,14 +53,11 @@ export function Sidebar(): VNode {
         >
           <bdi>{capitalised(saved.name)}</bdi>
           {(saved.unread > 0 || !saved.unreadIsExact) && (
-            <span class="count">
-              {unreadCount(saved)}
-              <span class="unseen"> new</span>
-            </span>
+            <Count of={unreadCount(saved)} what="new" />
           )}
         </Item>
       ))}
-      <Problem error={error ?? topics.error} retry={error ? refresh : topics.reload} />
+      <Problem error={error ?? topics.error} retry={error ? reload : topics.reload} />
       <p>Topics</p>
       {topics.data?.map((each) => (
         <Item

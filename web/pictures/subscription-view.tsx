@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { useEffect, useMemo } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { useLocation, useParams } from 'wouter-preact';
 import type { Subscription } from '../../protocol/subscription';
-import { useGet } from '../api/hooks';
+import { useGet } from '../api/cache';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { ActionButton } from '../ui/form';
@@ -14,10 +14,8 @@ import { openListing } from './listing';
 import { LiveState } from './live-state';
 import { Sidebar } from './sidebar';
 import { CriteriaFields, criteriaIn } from './subscription-fields';
-import { describeCriteria, refreshSubscriptions, subscriptionPath } from './subscriptions';
+import { describeCriteria, subscriptionPath } from './subscriptions';
 import { UnreadListing } from './unread-listing';
-
-const RECOUNT_MS = 1000;
 
 export function SubscriptionView(): VNode {
   const { name = '' } = useParams();
@@ -26,7 +24,7 @@ export function SubscriptionView(): VNode {
     <div class="browse">
       <Sidebar />
       {load.data ? (
-        <Unread saved={load.data} onChange={load.reload} />
+        <Unread saved={load.data} />
       ) : (
         <View title={capitalised(name)}>
           <Loaded of={load}>{() => null}</Loaded>
@@ -36,7 +34,7 @@ export function SubscriptionView(): VNode {
   );
 }
 
-function Unread({ saved, onChange }: { saved: Subscription; onChange: () => void }): VNode {
+function Unread({ saved }: { saved: Subscription }): VNode {
   const [, navigate] = useLocation();
   const path = subscriptionPath(saved.name);
   const listing = useMemo(
@@ -44,16 +42,12 @@ function Unread({ saved, onChange }: { saved: Subscription; onChange: () => void
     [saved.cursor, saved.updatedAt],
   );
   const items = listing.items.value;
-  useEffect(() => {
-    const timer = setTimeout(() => void refreshSubscriptions(), RECOUNT_MS);
-    return () => clearTimeout(timer);
-  }, [items]);
 
-  const change = async (method: 'POST' | 'PATCH', to: string, body: object): Promise<void> => {
-    await write(method, to, body);
-    onChange();
-    await refreshSubscriptions();
-  };
+  async function markAsRead(): Promise<void> {
+    await write('POST', `${path}/ack`, { cursor: listing.cursor });
+    // The button that has the focus is about to go.
+    document.querySelector('main')?.focus({ preventScroll: true });
+  }
 
   return (
     <View
@@ -66,7 +60,9 @@ function Unread({ saved, onChange }: { saved: Subscription; onChange: () => void
             label="Change"
             title="Change the subscription"
             submit="Save"
-            onSubmit={(form) => change('PATCH', path, criteriaIn(form))}
+            onSubmit={(form) =>
+              write('PATCH', path, { ...criteriaIn(form), basedOn: saved.updatedAt })
+            }
           >
             <CriteriaFields {...saved} />
           </DialogButton>
@@ -87,10 +83,7 @@ function Unread({ saved, onChange }: { saved: Subscription; onChange: () => void
             </p>
           </DialogButton>
           {items.length > 0 && (
-            <ActionButton
-              class="primary"
-              onClick={() => change('POST', `${path}/ack`, { cursor: listing.cursor })}
-            >
+            <ActionButton class="primary" onClick={markAsRead}>
               Mark {number(items.length)} as read
             </ActionButton>
           )}

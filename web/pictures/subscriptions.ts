@@ -1,21 +1,5 @@
-import { signal } from '@preact/signals';
 import type { CountedSubscription, SavedCriteria } from '../../protocol/subscription';
-import { getAll } from '../api/read';
-import { messageOf } from '../api/refusal';
 import { number } from '../ui/format';
-
-export const subscriptions = signal<{ list?: CountedSubscription[]; error?: string }>({});
-
-let latestAsked = 0;
-
-export async function refreshSubscriptions(): Promise<void> {
-  const asked = ++latestAsked;
-  const next = await getAll<CountedSubscription>('/v1/subscriptions').then(
-    (list) => ({ list }),
-    (error: unknown) => ({ list: subscriptions.peek().list, error: messageOf(error) }),
-  );
-  if (asked === latestAsked) subscriptions.value = next;
-}
 
 export const subscriptionAddress = (name: string): string =>
   `/subscriptions/${encodeURIComponent(name)}`;

@@ -11,7 +11,7 @@ const PAGE_ITEMS = 100;
 export class UnreadListing extends Listing {
   /** All up to here is in the listing. */
   cursor: number;
-  override readonly showsPrices = false;
+  override readonly isOfEntries = true;
   private readonly path: string;
 
   constructor({ name, cursor, updatedAt }: Subscription) {

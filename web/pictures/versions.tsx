@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
-import type { Load } from '../api/hooks';
+import type { Load } from '../api/cache';
 import { capitalised, time } from '../ui/format';
 import { Loaded } from '../ui/states';
 import { Table } from '../ui/table';
@@ -30,7 +30,8 @@ function whatChanged(asset: Asset, before: Asset | undefined): string {
   const changed = (Object.keys(COMPARED) as (keyof Asset)[]).filter(
     (field) => JSON.stringify(asset[field]) !== JSON.stringify(before[field]),
   );
-  return `Changed: ${changed.map((field) => COMPARED[field]).join(', ')}`;
+  const editor = changed.includes('caption') && asset.editedBy ? `, by ${asset.editedBy}` : '';
+  return `Changed: ${changed.map((field) => COMPARED[field]).join(', ')}${editor}`;
 }
 
 export function Versions({ of, shown }: { of: Load<Asset[]>; shown: number }): VNode {

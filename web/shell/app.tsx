@@ -2,8 +2,9 @@ import type { RefObject, VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { Link, Route, Switch, useLocation } from 'wouter-preact';
 import { AfterResetView } from '../account/password-card';
-import { useLoad } from '../api/hooks';
-import { hasLapsed, loadSession, me, myAccount } from '../api/session';
+import { useLoad } from '../api/cache';
+import { hasLapsed } from '../api/refusal';
+import { loadSession, me, myAccount } from '../api/session';
 import { NoticeBanner } from '../customer/notice-banner';
 import { isCutOff, openNotices } from '../customer/notices';
 import { Empty, Loaded, Problem, Toast } from '../ui/states';
@@ -13,18 +14,51 @@ import { Header } from './header';
 import { sectionsFor } from './sections';
 
 export function App(): VNode {
-  const session = useLoad('session', () => loadSession().then(() => true));
+  const session = useLoad('session', () => loadSession().then(() => true), {
+    enabled: me.value === undefined,
+  });
   const notices = me.value ? openNotices.value.length : 0;
   const isBlind = hasLapsed.value || isCutOff.value;
   const alarm = `${notices > 0 ? `(${notices}) ` : ''}${notices > 0 || isBlind ? '⚠ ' : ''}`;
   const title = `${alarm}${viewTitle.value ? `${viewTitle.value} · ` : ''}HyperPubSub`;
   useEffect(() => void (document.title = title), [title]);
 
-  if (me.value) return <Market />;
+  if (me.value) {
+    return (
+      <>
+        <div hidden={hasLapsed.value}>
+          <Market />
+        </div>
+        {hasLapsed.value && <LoginAgain />}
+      </>
+    );
+  }
   return (
     <main class="entrance">
       <Loaded of={session}>{() => <LoginView />}</Loaded>
     </main>
+  );
+}
+
+/** Covers the market and leaves it as it is, so that nothing typed is lost. */
+function LoginAgain(): VNode {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const title = viewTitle.peek();
+    ref.current?.showModal();
+    return () => void (viewTitle.value = title);
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      class="lapsed"
+      aria-label="Log in again"
+      onClose={() => ref.current?.showModal()}
+    >
+      <div class="entrance">
+        <LoginView />
+      </div>
+    </dialog>
   );
 }
 

@@ -1,20 +1,16 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { Link, useLocation } from 'wouter-preact';
-import { logOut, myAccount, refreshWallet, wallet } from '../api/session';
+import { refresh, useWallet } from '../api/cache';
+import { logOut, myAccount } from '../api/session';
 import { ActionButton } from '../ui/form';
 import { coins } from '../ui/format';
-import { useRefresh } from '../ui/refresh';
 import { Brand } from './brand';
 import type { Section } from './sections';
 
 export function Header({ sections }: { sections: Section[] }): VNode {
   const { name, role } = myAccount();
   const [here] = useLocation();
-  const hasWallet = role !== 'admin';
-  const refresh = (): void => void (hasWallet && refreshWallet());
-  useEffect(refresh, [here]);
-  useRefresh(refresh);
   // On a phone the links do not all fit.
   const nav = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -30,20 +26,17 @@ export function Header({ sections }: { sections: Section[] }): VNode {
       </Link>
       <nav ref={nav} aria-label="Main">
         {sections.map(
-          ({ path, label }) =>
+          ({ path, label, waiting: Waiting }) =>
             label && (
               <Link key={path} href={path} aria-current={current(path)}>
                 {label}
+                {Waiting && <Waiting />}
               </Link>
             ),
         )}
       </nav>
       <div class="who">
-        {hasWallet && wallet.value && (
-          <Link href="/wallet" class="balance" title="Your balance">
-            {coins(wallet.value.balance)}
-          </Link>
-        )}
+        {role !== 'admin' && <Balance />}
         <Link href="/account" class="name" title="Your account" aria-current={current('/account')}>
           {name}
         </Link>
@@ -52,5 +45,22 @@ export function Header({ sections }: { sections: Section[] }): VNode {
         </ActionButton>
       </div>
     </header>
+  );
+}
+
+function Balance(): VNode | null {
+  const { data: wallet } = useWallet();
+  // A sale, a top-up or a colleague's purchase shows here first, and the long lists are not polled.
+  const figures = wallet && JSON.stringify(wallet);
+  const known = useRef(figures);
+  useEffect(() => {
+    if (known.current) void refresh('/v1/licences', '/v1/statement');
+    known.current = figures;
+  }, [figures]);
+  if (!wallet) return null;
+  return (
+    <Link href="/wallet" class="balance" title="Your balance">
+      {coins(wallet.balance)}
+    </Link>
   );
 }

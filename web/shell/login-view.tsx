@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Link, useLocation } from 'wouter-preact';
 import { LIMITS } from '../../protocol/limits';
-import { lockout } from '../api/refusal';
-import { hasLapsed, logIn, logInWithToken, signUp } from '../api/session';
+import { withQuery } from '../api/read';
+import { hasLapsed, lockout } from '../api/refusal';
+import { logIn, logInWithToken, signUp, wantedAddress } from '../api/session';
 import { Field, Form } from '../ui/form';
 import { View } from '../ui/view';
 import { Brand } from './brand';
@@ -35,7 +36,8 @@ function LogIn(): VNode {
       {reason && reason.code !== 'unauthenticated' && <p class="notice warn">{reason.message}</p>}
       {hasLapsed.value && (
         <p class="notice warn" role="alert">
-          Your login has ended. Corrections and kills will show when you log in again.
+          Your login has ended. Log in again to go on where you were, and to see corrections and
+          kills.
         </p>
       )}
       {hasToken ? (
@@ -62,8 +64,15 @@ function LogIn(): VNode {
           </Field>
         </Form>
       )}
+      <details class="fold">
+        <summary>Lost your password?</summary>
+        <p class="muted">
+          Ask this market’s admin to reset your account. You get a token: log in with that, and
+          choose a new password. Your coins, pictures and licences stay.
+        </p>
+      </details>
       <p class="row spread">
-        <Link href="/signup">Create an account</Link>
+        <Link href={withQuery('/signup', { next: wantedAddress() })}>Create an account</Link>
         <button type="button" class="link" onClick={() => setHasToken(!hasToken)}>
           {hasToken ? 'Use a password' : 'Use a token'}
         </button>
@@ -105,7 +114,7 @@ function SignUp(): VNode {
         </Field>
       </Form>
       <p>
-        <Link href="/">Log in instead</Link>
+        <Link href={wantedAddress()}>Log in instead</Link>
       </p>
     </View>
   );

@@ -5,11 +5,11 @@ import { AccountView } from '../admin/account-view';
 import { AccountsView } from '../admin/accounts-view';
 import { HealthView } from '../admin/health-view';
 import { MintsView } from '../admin/mints-view';
-import { PayoutsView as AdminPayoutsView } from '../admin/payouts-view';
+import { PayoutsView as AdminPayoutsView, WaitingPayouts } from '../admin/payouts-view';
 import { SettingsView } from '../admin/settings-view';
 import { LicencesView } from '../customer/licences-view';
 import { WalletView } from '../customer/wallet-view';
-import { EditsView } from '../photographer/edits-view';
+import { EditsView, WaitingEdits } from '../photographer/edits-view';
 import { PayoutsView } from '../photographer/payouts-view';
 import { SalesView } from '../photographer/sales-view';
 import { UploadView } from '../photographer/upload-view';
@@ -25,6 +25,8 @@ export interface Section {
   /** By default, everybody. */
   roles?: readonly Role[];
   view: ComponentType;
+  /** Shows beside the label how much waits there for an answer. */
+  waiting?: ComponentType;
 }
 
 const TRADERS = ['customer', 'photographer'] as const;
@@ -47,12 +49,24 @@ const photographerSections: Section[] = [
   { path: '/sales', label: 'Sales', roles: ['photographer'], view: SalesView },
   { path: '/payouts', label: 'Payouts', roles: ['photographer'], view: PayoutsView },
   { path: '/payouts', roles: ['customer'], view: PayoutsView },
-  { path: '/edits', label: 'Edit requests', roles: ['photographer', 'customer'], view: EditsView },
+  {
+    path: '/edits',
+    label: 'Edit requests',
+    roles: ['photographer', 'customer'],
+    view: EditsView,
+    waiting: WaitingEdits,
+  },
 ];
 
 const adminSections: Section[] = [
   { path: '/admin/mints', label: 'Mints', roles: ADMINS, view: MintsView },
-  { path: '/admin/payouts', label: 'Payouts', roles: ADMINS, view: AdminPayoutsView },
+  {
+    path: '/admin/payouts',
+    label: 'Payouts',
+    roles: ADMINS,
+    view: AdminPayoutsView,
+    waiting: WaitingPayouts,
+  },
   { path: '/admin/accounts', label: 'Accounts', roles: ADMINS, view: AccountsView },
   { path: '/admin/accounts/:name', roles: ADMINS, view: AccountView },
   { path: '/admin/settings', label: 'Settings', roles: ADMINS, view: SettingsView },

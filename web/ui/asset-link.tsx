@@ -1,26 +1,26 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
-import type { Asset } from '../../protocol/asset';
-import { get, hasPreview, previewUrl } from '../api/read';
+import { useAsset } from '../api/cache';
+import { hasPreview, previewUrl } from '../api/read';
 import { isEmbargoed, nameOf } from './format';
 import { Badge } from './view';
 
 /** A thumbnail and a name, for a row that has only an id. They are fetched when it comes into view. */
 export function AssetLink({ id }: { id: string }): VNode {
   const ref = useRef<HTMLSpanElement>(null);
-  const [asset, setAsset] = useState<Asset>();
+  const [isSeen, setSeen] = useState(false);
+  // Without it, the id alone is still a working link.
+  const shown = useAsset(id, isSeen);
   useEffect(() => {
     const observer = new IntersectionObserver((seen) => {
       if (!seen.some(({ isIntersecting }) => isIntersecting)) return;
       observer.disconnect();
-      // The id alone is still a working link.
-      get<Asset>(`/v1/assets/${id}`).then(setAsset, () => undefined);
+      setSeen(true);
     });
     if (ref.current) observer.observe(ref.current);
     return () => observer.disconnect();
-  }, [id]);
-  const shown = asset?.id === id ? asset : undefined;
+  }, []);
   return (
     <Link href={`/assets/${id}`} class="asset-link">
       <span ref={ref} class="thumb">

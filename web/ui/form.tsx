@@ -1,7 +1,7 @@
-import { cloneElement, type ComponentChildren, type VNode } from 'preact';
-import { useId } from 'preact/hooks';
-import { useAction } from '../api/hooks';
-import { Refusal } from '../api/refusal';
+import { cloneElement, type ComponentChildren, createContext, type VNode } from 'preact';
+import { useContext, useEffect, useId, useRef } from 'preact/hooks';
+import { invalid, Refusal } from '../api/refusal';
+import { useAction } from './action';
 import { Problem } from './states';
 
 /** What a form holds, by the names of its controls. */
@@ -27,7 +27,7 @@ export class Values {
     const text = this.text(name);
     if (text === undefined) return undefined;
     if (/^\d{1,15}$/.test(text)) return Number(text);
-    throw new Refusal('invalid_input', `"${text}" is not a whole number. Use digits only.`);
+    throw invalid(name, `"${text}" is not a whole number. Use digits only.`);
   }
 
   all(name: string): string[] {
@@ -44,19 +44,29 @@ export interface FormProps {
   children?: ComponentChildren;
 }
 
+const FaultyField = createContext<Refusal['field']>(undefined);
+
 /** Submits once at a time, and keeps what was typed when it is refused. */
 export function Form({ submit, isDangerous, onSubmit, onCancel, children }: FormProps): VNode {
-  const { run, isBusy, error } = useAction(onSubmit);
+  const { run, isBusy, error, refusal } = useAction(onSubmit);
+  const ref = useRef<HTMLFormElement>(null);
+  const field = refusal?.field;
+  const place = field && ref.current?.querySelector(`[data-field="${CSS.escape(field.name)}"]`);
+  useEffect(() => {
+    place?.closest('details')?.setAttribute('open', '');
+    place?.querySelector<HTMLElement>('input, textarea, select')?.focus();
+  }, [refusal]);
   return (
     <form
+      ref={ref}
       class="stack"
       onSubmit={(event) => {
         event.preventDefault();
         run(new Values(event.currentTarget));
       }}
     >
-      {children}
-      <Problem error={error} />
+      <FaultyField.Provider value={field}>{children}</FaultyField.Provider>
+      <Problem error={place ? undefined : error} />
       <div class="row form-buttons">
         {onCancel && (
           <button type="button" onClick={onCancel} disabled={isBusy}>
@@ -80,12 +90,31 @@ interface FieldProps {
 
 export function Field({ label, hint, children }: FieldProps): VNode {
   const id = useId();
+  const { name } = children.props as { name?: string };
+  const faulty = useContext(FaultyField);
+  const control = {
+    id,
+    'aria-invalid': faulty && faulty.name === name,
+    'aria-describedby': hint ? `${id}-hint` : undefined,
+  };
   return (
-    <div class="field">
+    <div class="field" data-field={name}>
       <label for={id}>{label}</label>
-      {cloneElement(children, { id, 'aria-describedby': hint ? `${id}-hint` : undefined })}
+      {cloneElement(children, control)}
+      <FieldFault name={name} />
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
+  );
+}
+
+/** Goes inside an element whose `data-field` is the same name. */
+export function FieldFault({ name }: { name: string | undefined }): VNode | null {
+  const field = useContext(FaultyField);
+  if (!field || field.name !== name) return null;
+  return (
+    <small class="fault" role="alert">
+      {field.message}
+    </small>
   );
 }
 
@@ -98,7 +127,13 @@ export function ActionButton(props: {
   const { run, isBusy, error } = useAction(props.onClick);
   return (
     <>
-      <button type="button" class={props.class} aria-busy={isBusy} onClick={() => run()}>
+      <button
+        type="button"
+        class={props.class}
+        aria-busy={isBusy}
+        // Another may appear in its place, and a double click must not press both.
+        onClick={({ detail }) => detail < 2 && run()}
+      >
         {props.children}
       </button>
       <Problem error={error} />

@@ -47,3 +47,12 @@ export function refundProgress({ paid, owed }: Refund): string {
     ? `${coins(paid)} refunded`
     : `${coins(paid)} paid back, ${number(owed)} still owed`;
 }
+
+/** It is by the camera's clock, so it is not moved into the reader's zone. */
+export const shownTakenAt = (takenAt: string): string => takenAt.replace('T', ' ');
+
+export const typedTakenAt = (typed: string): string =>
+  typed
+    .toUpperCase()
+    .replace(/^(\S+?),?\s+(?=\d)/, '$1T')
+    .replace(/\s/g, '');

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
-import type { Load } from '../api/hooks';
+import type { Load } from '../api/cache';
 
 export function Loading(): VNode {
   return (
@@ -57,16 +57,33 @@ export function Loaded<T>({ of: { data, error, reload }, children }: LoadedProps
 }
 
 const TOAST_MS = 6000;
-const toastText = signal('');
+const shownToast = signal<{ text: string; tone: 'good' | 'bad' } | undefined>(undefined);
 let toastTimer: number | undefined;
 
-/** Says that something was done. A failure stays in view instead, as a `Problem`. */
-export function toast(text: string): void {
-  toastText.value = text;
+/** Says that something was done. A failure that has no place of its own stays until it is closed. */
+export function toast(text: string, tone: 'good' | 'bad' = 'good'): void {
+  shownToast.value = { text, tone };
   clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => (toastText.value = ''), TOAST_MS);
+  if (tone === 'good') toastTimer = window.setTimeout(closeToast, TOAST_MS);
+}
+
+function closeToast(): void {
+  shownToast.value = undefined;
 }
 
 export function Toast(): VNode {
-  return <div role="status">{toastText.value && <p class="toast">{toastText.value}</p>}</div>;
+  const { text, tone } = shownToast.value ?? {};
+  return (
+    <>
+      <div role="status">{tone === 'good' && <p class="toast">{text}</p>}</div>
+      {tone === 'bad' && (
+        <p class="toast bad row" role="alert">
+          {text}
+          <button type="button" onClick={closeToast}>
+            Close
+          </button>
+        </p>
+      )}
+    </>
+  );
 }

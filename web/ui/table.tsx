@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Paged } from '../api/hooks';
-import { Loaded, Problem } from './states';
+import { useState } from 'preact/hooks';
+import type { Load, Paged } from '../api/cache';
+import { Loaded } from './states';
 
 export interface Column<T> {
   title: string;
@@ -43,20 +44,26 @@ export function Table<T>({ label, columns, rows, keyOf }: TableProps<T> & { rows
   );
 }
 
+const ROWS_AT_ONCE = 100;
+
 export function PagedTable<T>({
   of,
   empty,
   ...table
-}: TableProps<T> & { of: Paged<T>; empty: VNode }): VNode {
-  const { more } = of;
+}: TableProps<T> & { of: Load<T[]> & Partial<Paged<T>>; empty: VNode }): VNode {
+  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const { data: all = [], more } = of;
+  const showMore = (): void => {
+    if (all.length <= shown) more?.run();
+    setShown(shown + ROWS_AT_ONCE);
+  };
   return (
     <Loaded of={of}>
       {(rows) => (
         <>
-          {rows.length === 0 ? empty : <Table {...table} rows={rows} />}
-          <Problem error={more?.error} />
-          {more && (
-            <button type="button" class="more" aria-busy={more.isBusy} onClick={() => more.run()}>
+          {rows.length === 0 ? empty : <Table {...table} rows={rows.slice(0, shown)} />}
+          {(more !== undefined || rows.length > shown) && (
+            <button type="button" class="more" aria-busy={more?.isBusy} onClick={showMore}>
               Show more
             </button>
           )}

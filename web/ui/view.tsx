@@ -83,3 +83,14 @@ export type Tone = 'plain' | 'good' | 'warn' | 'bad';
 export function Badge({ tone = 'plain', children }: { tone?: Tone; children: string }): VNode {
   return <span class={`badge ${tone}`}>{children}</span>;
 }
+
+/** How many things are `what`, beside a link to them. */
+export function Count({ of, what }: { of: string | number; what: string }): VNode | null {
+  if (of === 0) return null;
+  return (
+    <span class="count">
+      {of}
+      <span class="unseen"> {what}</span>
+    </span>
+  );
+}

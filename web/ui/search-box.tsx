@@ -32,13 +32,15 @@ export function SearchBox({ parameter, label, maxLength }: SearchBoxProps): VNod
 
   const search = (): void => {
     timer.current = undefined;
-    navigate(withQuery(path, { [parameter]: input.current?.value.trim() }), { replace: true });
+    const others = Object.fromEntries(new URLSearchParams(location.search));
+    const query = { ...others, [parameter]: input.current?.value.trim() };
+    navigate(withQuery(path, query), { replace: true });
   };
   return (
     <input
       ref={input}
       type="search"
-      class="admin-search"
+      class="search-box"
       aria-label={label}
       placeholder={label}
       maxLength={maxLength}

@@ -1,0 +1,81 @@
+import type { VNode } from 'preact';
+import type { AssetText } from '../../protocol/asset';
+import { Field, type Values } from '../ui/form';
+import { shownTakenAt, typedTakenAt } from '../ui/format';
+
+type TextName = keyof AssetText;
+
+export const LABELS: Record<TextName, string> = {
+  title: 'Title',
+  caption: 'Caption',
+  keywords: 'Keywords',
+  creator: 'Creator',
+  credit: 'Credit',
+  copyright: 'Copyright',
+  instructions: 'Instructions',
+  usageTerms: 'Usage terms',
+  takenAt: 'Taken',
+};
+
+const ROWS: Partial<Record<TextName, number>> = {
+  caption: 4,
+  keywords: 4,
+  instructions: 2,
+  usageTerms: 2,
+};
+
+const HINTS: Partial<Record<TextName, string>> = {
+  keywords: 'One on each line.',
+  takenAt: 'Such as 2027-01-31, or 2027-01-31 18:00+01:00.',
+};
+
+/** As its control holds it if nobody touches it: an `input` drops line breaks. */
+function asTyped(text: AssetText, name: TextName): string {
+  const value =
+    name === 'takenAt' ? shownTakenAt(text.takenAt ?? '') : [text[name]].flat().join('\n');
+  return value.replace(/\r\n?|\n/g, ROWS[name] ? '\n' : '').trim();
+}
+
+/** Only what differs from `text`, so that nothing is rewritten by having been shown. */
+export function textChangesIn(values: Values, text: AssetText): Partial<AssetText> {
+  const changes: Partial<AssetText> = {};
+  for (const name of Object.keys(LABELS) as TextName[]) {
+    const typed = values.raw(name).replace(/\r\n?/g, '\n').trim();
+    if (typed === asTyped(text, name)) continue;
+    if (name === 'keywords')
+      changes.keywords = typed.split('\n').flatMap((one) => one.trim() || []);
+    else changes[name] = (name === 'takenAt' ? typedTakenAt(typed) : typed) || null;
+  }
+  return changes;
+}
+
+export function TextFields({ text, isUnfolded }: { text: AssetText; isUnfolded?: boolean }): VNode {
+  const field = (name: TextName): VNode => {
+    const control = { name, dir: 'auto', defaultValue: asTyped(text, name) } as const;
+    return (
+      <Field label={LABELS[name]} hint={HINTS[name]}>
+        {ROWS[name] ? <textarea {...control} rows={ROWS[name]} /> : <input {...control} />}
+      </Field>
+    );
+  };
+  return (
+    <>
+      {field('title')}
+      {field('caption')}
+      <details class="fold" open={isUnfolded}>
+        <summary>Keywords, credit and restrictions</summary>
+        <div class="stack">
+          {field('keywords')}
+          <div class="fields">
+            {field('creator')}
+            {field('credit')}
+          </div>
+          {field('copyright')}
+          {field('instructions')}
+          {field('usageTerms')}
+          {field('takenAt')}
+        </div>
+      </details>
+    </>
+  );
+}
