@@ -90,15 +90,17 @@ describeBrowser('finding things', () => {
     await rowWith(page, 'wire-11').waitFor();
   });
 
-  test('a waiting edit request and a waiting payout show in the header', async () => {
+  test('a waiting edit request and a waiting payout show in the header, even on a phone', async () => {
     await send('POST', cast.cal, '/v1/edits', { asset: (await publish()).id });
     await send('POST', cast.cal, '/v1/payouts', { amount: 5 });
     for (const [user, section] of [
       [cast.pia, 'Edit requests'],
       [site.market.admin, 'Payouts'],
     ] as const) {
-      const link = (await site.open(user)).getByRole('link', { name: section });
+      const link = (await site.open(user, '/', PHONE)).getByRole('link', { name: section });
       expect(await link.locator('.count').textContent()).toBe('1 waiting');
+      const { x, width } = (await link.boundingBox())!;
+      expect(x + width).toBeLessThan(PHONE.viewport.width);
     }
   });
 

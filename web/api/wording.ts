@@ -11,6 +11,7 @@ const MESSAGES: Partial<Record<Problem['code'], string>> = {
   role_forbidden: 'Your kind of account cannot do this.',
   scope_missing: 'The token that you logged in with may not do this. Log in with your password.',
   unauthenticated: 'This market does not know that login or token. Log in again.',
+  unavailable: 'The market cannot do this at the moment, and has done nothing. Try again shortly.',
   unknown_asset: 'There is no such picture. Check the address.',
   unknown_key: 'There is no such token.',
   unknown_mint: 'There is no such mint.',

@@ -65,7 +65,7 @@ export function LicencesView(): VNode {
       actions={
         <SearchBox
           parameter="q"
-          label="Caption, photographer or reference"
+          label="Caption, name or reference"
           maxLength={LIMITS.queryLength}
         />
       }

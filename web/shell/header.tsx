@@ -11,12 +11,6 @@ import type { Section } from './sections';
 export function Header({ sections }: { sections: Section[] }): VNode {
   const { name, role } = myAccount();
   const [here] = useLocation();
-  // On a phone the links do not all fit.
-  const nav = useRef<HTMLElement>(null);
-  useEffect(() => {
-    const link = nav.current?.querySelector<HTMLElement>('[aria-current]');
-    if (link) nav.current?.scrollTo({ left: link.offsetLeft - innerWidth / 3 });
-  }, [here]);
   const current = (path: string): 'page' | undefined => (path === here ? 'page' : undefined);
 
   return (
@@ -24,7 +18,7 @@ export function Header({ sections }: { sections: Section[] }): VNode {
       <Link href="/" class="home">
         <Brand />
       </Link>
-      <nav ref={nav} aria-label="Main">
+      <nav aria-label="Main">
         {sections.map(
           ({ path, label, waiting: Waiting }) =>
             label && (
