@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import fc from 'fast-check';
 import { encode } from 'iconv-lite';
-import { decodeText } from './text';
+import { decodeMetadata, decodeText } from './text';
 
 const PIECES = ['a', 'Z', ' ', 'é', 'ß', '€', '“', '–', '½', 'Ã', '\n', ',', '12', '<b>', 'Müller'];
 const words = fc.string({ unit: fc.constantFrom(...PIECES), minLength: 1, maxLength: 30 });
@@ -30,5 +30,27 @@ test('all of a long file counts, and nothing is text too', () => {
 });
 
 test('UTF-8 that was cut inside a character is still UTF-8', () => {
-  expect(decodeText(Buffer.from('Zoë Wąs').subarray(0, -2), { isCut: true })).toBe('Zoë W\ufffd');
+  expect(decodeMetadata(Buffer.from('Zoë Wąs').subarray(0, -2), { isCut: true })).toBe(
+    'Zoë W\ufffd',
+  );
 });
+
+test.each(['utf-8', 'windows-1252'])('%s in a photo is not misread for a NUL in it', (encoding) => {
+  const property = fc.property(words, words, (first, second) => {
+    for (const text of [`${first}\0`, `${first}\0${second}\0`]) {
+      const bytes = encode(text, encoding);
+      fc.pre(encoding === 'utf-8' || !isUtf8(bytes));
+      expect(decodeMetadata(bytes)).toBe(text);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test.each([1, 2, 7, 512])(
+  'a file that is padded with %i NULs is read as it was written',
+  (count) => {
+    const text = `account,amount,reference\ncal,5,Müller\n${'\0'.repeat(count)}`;
+    for (const encoding of ['utf-8', 'windows-1252'])
+      expect(decodeText(encode(text, encoding))).toBe(text);
+  },
+);

@@ -12,7 +12,7 @@ function looksLikeReceipt(value: unknown): boolean {
 export function mayBeJson(start: Buffer): boolean {
   // A pipe can end its first chunk inside a character or a byte-order mark.
   if (start.length < 4) return true;
-  return /^\s*([[{]|$)/.test(decodeText(start.subarray(0, 256), { isCut: true }));
+  return /^\s*([[{]|$)/.test(decodeText(start.subarray(0, 256)));
 }
 
 /**

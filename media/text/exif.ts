@@ -1,5 +1,5 @@
 import { load } from 'exifreader';
-import { decodeText } from '../../support/text';
+import { decodeMetadata } from '../../support/text';
 import type { Reading } from './reading';
 
 const TAGS = [
@@ -42,7 +42,7 @@ function strings(value: unknown): string[] {
 
 /** exifreader gives what is not UTF-8 as a character a byte. */
 function reread(text: string): string {
-  return /[^\0-\xff]/.test(text) ? text : decodeText(Buffer.from(text, 'latin1'));
+  return /[^\0-\xff]/.test(text) ? text : decodeMetadata(Buffer.from(text, 'latin1'));
 }
 
 /** A camera with no fix still writes the fields, filled with zeros. */

@@ -1,6 +1,6 @@
 import { load } from 'exifreader';
 import { KIB } from '../../protocol/limits';
-import { decodeText } from '../../support/text';
+import { decodeMetadata } from '../../support/text';
 import { TAG, TYPE, writeTiff } from '../containers/tiff-fields';
 import type { Reading } from './reading';
 
@@ -40,7 +40,7 @@ function parse(block: Buffer): Datasets {
 
 function decode(value: Buffer, markedUtf8: boolean): string {
   // Editors cut a field at its limit in bytes, even in the middle of a character.
-  return decodeText(value, { isCut: markedUtf8 }).replace(/\ufffd+$/, '');
+  return decodeMetadata(value, { isCut: markedUtf8 }).replace(/\ufffd+$/, '');
 }
 
 /** A bad time costs only the time. An unknown month or day is written as 00. */

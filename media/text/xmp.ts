@@ -1,6 +1,6 @@
 import { DOMParser, type Element } from '@xmldom/xmldom';
 import { MIB } from '../../protocol/limits';
-import { decodeText } from '../../support/text';
+import { decodeMetadata } from '../../support/text';
 import { printable } from './characters';
 import type { Reading } from './reading';
 
@@ -50,7 +50,7 @@ export function readXmp(packet: Buffer): Reading {
 function xmlOf(packet: Buffer): string {
   const bytes = withoutAncestors(packet.subarray(packet.indexOf('<'), packet.lastIndexOf('>') + 1));
   if (bytes.length > MAX_PARSED_BYTES) throw new RangeError('The XMP packet is too large');
-  return printable(decodeText(bytes));
+  return printable(decodeMetadata(bytes));
 }
 
 /** Photoshop lists every document that was ever pasted in, at times by the megabyte. */
