@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CAPTURE_TIME } from './clock';
 import { LIMITS } from './limits';
 import { AccountName, Instant, Price, Sha256, ShortId, Version, wholeNumber } from './scalars';
 import { text } from './text';
@@ -25,13 +26,9 @@ export type AssetKind = z.infer<typeof AssetKind>;
 
 export const PHOTO_FORMATS = ['jpeg', 'png', 'tiff', 'webp', 'avif', 'heic'] as const;
 
-/** As exact as the file: from a year alone to a time with its offset. */
 const TakenAt = z
   .string()
-  .regex(
-    /^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01])(T([01]\d|2[0-3]):[0-5]\d(:[0-6]\d)?(Z|[+-]\d\d:\d\d)?)?)?)?$/,
-    'must be a date or time such as 2027-01-31 or 2027-01-31T18:00:00+01:00',
-  );
+  .regex(CAPTURE_TIME, 'must be a date or time such as 2027-01-31 or 2027-01-31T18:00:00+01:00');
 
 /** What a picture desk reads about an asset. */
 export const AssetText = z.strictObject({

@@ -6,6 +6,10 @@ export interface ClockReading {
   hasZone: boolean;
 }
 
+/** As exact as the file: from a year alone to a time with its offset. */
+export const CAPTURE_TIME =
+  /^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01])(T([01]\d|2[0-3]):[0-5]\d(:[0-6]\d)?(Z|[+-]\d\d:\d\d)?)?)?)?$/;
+
 const ZONE = /(?<=T.*)(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
 
 /**

@@ -89,12 +89,15 @@ export function queryPhrases(query: string): string[] {
   return [...new Set(phrases)].filter((phrase) => phrase !== '');
 }
 
-/** Whether each word is part of one of the fields, whatever their case, accents or spacing. */
+/** Whether each word is part of one of the fields, whatever their case, accents or digit groups. */
 export function hasParts(words: string, fields: readonly (string | number | null)[]): boolean {
-  const joined = fields.map((field) => searchable(String(field ?? '')).replace(/\s/g, ''));
+  const texts = fields.map((field) =>
+    searchable(String(field ?? '')).replace(/(?<=\d)\s(?=\d)/g, ''),
+  );
   return searchable(words)
-    .split(/\s+/)
-    .every((word) => joined.some((field) => field.includes(word)));
+    .split(QUOTE)
+    .flatMap((part) => part.split(/\s+/))
+    .every((word) => texts.some((field) => field.includes(word)));
 }
 
 /** Control characters other than tab and line breaks, and halves of a surrogate pair. */

@@ -33,7 +33,7 @@ export const correct: ActionHandler<'asset.correct'> = {
     const { type, asset } = revision.value;
     if (type === null) return accept(unchanged(asset));
     const before = latest.value.asset;
-    const stale = await checkBasis(state, before, basedOn, changes);
+    const stale = await checkBasis(state, before, basedOn, { ...changes, ...file });
     if (stale) return stale;
     // A customer is credited for as long as the caption is hers.
     const editedBy = asset.caption === before.caption ? before.editedBy : null;

@@ -23,7 +23,7 @@ export const markFile: StepHandler<'file.mark'> = {
   },
 };
 
-/** The assets that lack an original. A killed one needs none. */
+/** The assets that lack their present original. A killed one needs none. */
 export const lostOriginals = defineQuery(
   z.strictObject({
     after: z.string().default(''),
@@ -31,8 +31,8 @@ export const lostOriginals = defineQuery(
   }),
   (query, { state }) =>
     fillPage(state.scan(lostFiles.range([], query)), query, async ([, sha256]) => {
-      const { asset, lost } = await state.require(files.at(sha256));
-      const { status } = await state.require(offers.at(asset));
+      const { asset } = await state.require(files.at(sha256));
+      const { status, lost } = await state.require(offers.at(asset));
       return [sha256, lost && status !== 'killed' ? asset : undefined];
     }),
 );

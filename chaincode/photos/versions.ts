@@ -1,5 +1,5 @@
 import type { VersionResult } from '../../protocol/actions';
-import type { Asset, Licence } from '../../protocol/asset';
+import { type Asset, type FileFacts, type Licence } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import type { FeedEntry } from '../../protocol/feed';
 import { canonicalJson } from '../../protocol/hashing';
@@ -54,7 +54,7 @@ export async function checkBasis(
   state: State,
   latest: Asset,
   basedOn: number | undefined,
-  { prices = {}, ...changes }: AssetChanges,
+  { prices = {}, ...changes }: AssetChanges & Partial<FileFacts>,
 ): Promise<Refused | undefined> {
   if (basedOn === undefined || basedOn === latest.version) return undefined;
   const replaced = (asset: Asset): string =>

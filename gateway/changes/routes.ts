@@ -47,7 +47,7 @@ async function replaceFile(
   }
   const { correction, warnings } = await services.spool.withFolder(async (folder) => {
     const form = await receiveForm(call, folder, CorrectionFields);
-    const { editorial, commercial, exclusive, reason = null, ...fields } = form.fields;
+    const { editorial, commercial, exclusive, reason = null, basedOn, ...fields } = form.fields;
     throwIfRefused(await vetTopics(services.reader, fields.topics ?? []));
     const prices = defined({ editorial, commercial, exclusive });
     const changes: AssetChanges = { fileName: form.fileName, ...defined(fields), prices };
@@ -55,7 +55,10 @@ async function replaceFile(
     const upload = (await isAnswered(call))
       ? await inspectFile(form.file, { kind })
       : await acceptFile(services, asset.photographer, form.file, { ...fields, kind });
-    return { ...upload, correction: { asset: asset.id, changes, file: upload.file, reason } };
+    return {
+      ...upload,
+      correction: { asset: asset.id, changes, file: upload.file, reason, basedOn },
+    };
   });
   const { body } = await change(call, intent('asset.correct', correction));
   return ok(warnings.length > 0 ? { ...body, warnings } : body);

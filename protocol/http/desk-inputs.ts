@@ -3,7 +3,7 @@ import { FEE_ACCOUNT, PublicKey } from '../account';
 import { MintId, PayoutAmount, PayoutStatus } from '../accounting';
 import { AssetTopics } from '../asset';
 import { AssetChanges, BasedOn, Caption, Reason } from '../change';
-import { NamePart, ShortId, TypedAccountName, TypedInstant, Version } from '../scalars';
+import { NamePart, ShortId, typed, TypedAccountName, TypedInstant, Version } from '../scalars';
 import { canonical } from '../text';
 import { topicList } from '../topic';
 import {
@@ -32,7 +32,7 @@ export type CorrectionBody = z.infer<typeof CorrectionBody>;
 /** `PATCH /v1/assets/:id` as a form with a new file. */
 export const CorrectionFields = PublishFields.omit({ kind: true })
   .partial({ topics: true })
-  .extend({ reason: formField(Reason) });
+  .extend({ basedOn: formField(typed(Version)), reason: formField(Reason) });
 export type CorrectionFields = z.infer<typeof CorrectionFields>;
 
 export const WithdrawalBody = z.strictObject({ reason: TypedReason.optional() }).default({});

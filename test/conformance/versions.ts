@@ -25,11 +25,11 @@ export function versionTests(getMarket: () => TestMarket): void {
 
   test('a correction is refused if what it replaces has changed since it was read', async () => {
     const { seller, asset } = await market.shop(0);
-    const from = (basedOn: number, changes: AssetChanges) =>
+    const from = (basedOn: number, changes: AssetChanges, file: FileFacts | null = null) =>
       market.sign(seller, 'asset.correct', {
         asset: asset.id,
         changes,
-        file: null,
+        file,
         reason: null,
         basedOn,
       });
@@ -43,6 +43,10 @@ export function versionTests(getMarket: () => TestMarket): void {
       ]),
     ).toEqual(['ok', 'version_changed', 'version_changed', 'version_changed', 'ok']);
     expect((await versionsOf(asset)).at(-1)).toMatchObject({ caption: 'A heron', title: 'Bird' });
+    expect(await codes([from(1, {}, newFile()), from(1, {}, newFile())])).toEqual([
+      'ok',
+      'version_changed',
+    ]);
   });
 
   test('each change is a version beside the old one, and an order names the one it saw', async () => {

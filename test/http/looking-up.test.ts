@@ -29,7 +29,9 @@ test('a licence is found by part of its reference, or of the present caption', a
   await success(patch(pia, `/v1/assets/${goal.id}`, { caption: 'A goal in Zürich' }));
   expect(await found(cal, '/v1/licences?q=ZURI goal', 'asset')).toEqual([goal.id]);
   expect(await found(cal, '/v1/licences?q=27/114', 'asset')).toEqual([storm.id]);
+  expect(await found(cal, '/v1/licences?q="goal in"', 'asset')).toEqual([goal.id]);
   expect(await found(cal, '/v1/licences?q=goal 114', 'asset')).toEqual([]);
+  expect(await found(cal, '/v1/licences?q=goalin', 'asset')).toEqual([]);
 });
 
 test('mints are found by part of a reference, reversed ones too', async () => {
@@ -72,14 +74,25 @@ test('what a kill would refund is told to its photographer and admins, and is wh
   expect(await found(pia, `${mine}&killed=include`, 'status')).toEqual(['killed']);
 });
 
-test('the status lists a lost original until its picture is killed', async () => {
+const replace = ({ id }: Asset) =>
+  success(
+    market.call('PATCH', `/v1/assets/${id}`, {
+      token: pia.token,
+      body: formOf({ file: Buffer.from(id) }),
+    }),
+  );
+
+test.each([
+  ['killed', kill],
+  ['given a new file', replace],
+])('the status lists a lost original until its picture is %s', async (_, mend) => {
   const asset = await market.publish(pia);
   const lost = async () => (await market.read(market.admin, '/v1/status')).lostOriginals;
   expect(await lost()).toEqual([]);
   rmSync(filesIn(market.dataDir).find((path) => path.endsWith(asset.sha256))!);
   await market.get(pia, `/v1/assets/${asset.id}/original`);
   await until('it is listed', async () => (await lost()).includes(asset.id));
-  await kill(asset);
+  await mend(asset);
   expect(await lost()).toEqual([]);
 });
 

@@ -4,7 +4,7 @@ import { formOf, success } from '../support/http';
 import { IIM, iimSegment, sidecar, withSegments } from '../support/photo-files';
 import { drawPhoto } from '../support/photos';
 import { useCast } from './cast';
-import { beforeNextWrite, confirm, expectAlert, press, refocus, rowWith } from './dialogs';
+import { beforeNextWrite, confirm, expectAlert, press, rowWith } from './dialogs';
 
 const addFiles = (page: Page, files: Record<string, Buffer>) =>
   page
@@ -128,11 +128,11 @@ describeBrowser('what the page says has happened', () => {
     const page = await site.open(cast.pia, '/upload');
     await addFiles(page, { 'one.jpg': photo });
     await page.getByText('1 ready').waitFor();
-    await addFiles(page, { 'two.jpg': photo });
-    await page.getByText('Duplicate').waitFor();
+    await addFiles(page, { 'two.jpg': photo, 'two.xmp': sidecar({ instructions: 'UK out' }) });
+    await page.getByText('two.xmp is not used, and may restrict use').waitFor();
     await press(page, 'Remove one.jpg from the list');
     await publishAll(page, '1 file');
-    expect(await portfolio()).toMatchObject([{ fileName: 'two.jpg' }]);
+    expect(await portfolio()).toMatchObject([{ fileName: 'two.jpg', instructions: 'UK out' }]);
   });
 
   test('typed captions outlast a lapsed login', async () => {
@@ -141,7 +141,7 @@ describeBrowser('what the page says has happened', () => {
     await addFiles(page, { 'one.jpg': await drawPhoto(cast.pia.account) });
     await page.getByLabel('Caption of one.jpg').fill('Typed with care');
     await send('DELETE', cast.pia, `/v1/keys/${login.id}`);
-    await refocus(page);
+    await addFiles(page, { 'late.jpg': await drawPhoto(login.id) });
     await expectAlert(page, 'Your login has ended');
     await expectSound(page, 'lapsed');
 
@@ -151,8 +151,12 @@ describeBrowser('what the page says has happened', () => {
     await faultOf(page, 'Token').getByText('This is no token of this market.').waitFor();
     await page.getByLabel('Token').fill(cast.pia.token);
     await confirm(page, 'Log in');
-    await publishAll(page, '1 file');
-    expect(await portfolio()).toMatchObject([{ caption: 'Typed with care' }]);
+    await press(page, 'Retry 1 file');
+    await publishAll(page, '2 files');
+    await page.getByText('2 published').waitFor();
+    expect(await portfolio()).toContainEqual(
+      expect.objectContaining({ caption: 'Typed with care' }),
+    );
   });
 
   test('a kill says what it refunds', async () => {

@@ -73,7 +73,7 @@ describeBrowser("a customer's page", () => {
     );
     await page.getByRole('link', { name: 'Licences' }).click();
     await (await refused).finished();
-    await page.getByText('This key was revoked').waitFor();
+    await page.getByText('This login or token was revoked').waitFor();
     expect(await page.getByRole('heading', { name: 'Log in' }).count()).toBe(0);
 
     await lastStep.continue();
@@ -301,7 +301,7 @@ describeBrowser("a customer's page", () => {
     const page = await site.open(key);
     await page.getByText('Live', { exact: true }).waitFor();
     await success(site.market.call('DELETE', `/v1/keys/${key.id}`, { token: cal.token }));
-    await page.getByText('This key was revoked').waitFor();
+    await page.getByText('This login or token was revoked').waitFor();
     await page.waitForFunction(() => document.title.startsWith('⚠'));
   });
 });

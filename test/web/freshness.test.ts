@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { filesIn } from '../http/fixture';
 import { describeBrowser, expectSound, useSite } from '../support/browser';
-import { success } from '../support/http';
+import { formOf, success } from '../support/http';
+import { drawPhoto } from '../support/photos';
 import { useCast } from './cast';
 import {
   beforeNextWrite,
@@ -51,6 +52,10 @@ describeBrowser('what changes elsewhere', () => {
       .locator('.facts div', { hasText: 'Caption by' })
       .getByText(cast.cal.account)
       .waitFor();
+    await kill(asset);
+    await page.goto(`/assets/${asset.id}?version=3`);
+    await page.getByText('This is version 3').waitFor();
+    expect(await page.getByText('Killed by').count()).toBe(0);
   });
 
   test('a replaced proposal is announced, and one that has not loaded cannot be approved', async () => {
@@ -143,6 +148,64 @@ describeBrowser('what changes elsewhere', () => {
     expect(await page.getByLabel('Fee in percent').inputValue()).toBe('7');
     await page.getByLabel('Fee in percent').fill('0');
     await confirm(page, 'Save fee');
+  });
+
+  test('a correction that comes too late keeps what was typed, and says what is so now', async () => {
+    const asset = await publish({ caption: 'A wolf' });
+    const page = await site.open(cast.pia, `/assets/${asset.id}`);
+    await press(page, 'Correct');
+    await page.getByLabel('Caption').fill('A husky');
+    await correct(asset, { caption: 'A dog', title: 'Pets' });
+    await press(page, 'Save new version');
+    await expectAlert(page, 'Title is now “Pets”. Caption is now “A dog”.');
+    await expectSound(page, 'correction-late');
+    await confirm(page, 'Save new version');
+    const now = () => site.market.read(cast.pia, `/v1/assets/${asset.id}`);
+    expect(await now()).toMatchObject({ caption: 'A husky', title: 'Pets' });
+
+    await press(page, 'Replace file');
+    const body = formOf({ file: await drawPhoto(`theirs ${asset.id}`), name: 'theirs.jpg' });
+    await success(
+      site.market.call('PATCH', `/v1/assets/${asset.id}`, { token: cast.pia.token, body }),
+    );
+    const buffer = await drawPhoto(`mine ${asset.id}`);
+    await page.getByLabel('New file').setInputFiles({ name: 'mine.jpg', mimeType: '', buffer });
+    await press(page, 'Replace');
+    await expectAlert(page, 'It has a new file, theirs.jpg.');
+    expect((await now()).fileName).toBe('theirs.jpg');
+  });
+
+  test('a kill waits to be read again if the picture has just sold', async () => {
+    const asset = await publish();
+    const page = await site.open(cast.pia, `/assets/${asset.id}`);
+    await press(page, 'Kill');
+    await page.getByText('nothing is refunded').waitFor();
+    await page.getByLabel('Reason').fill('Staged');
+    await success(site.market.order(cast.cal, asset));
+    await press(page, 'Kill and refund');
+    await expectAlert(page, 'has just changed');
+    await page.getByText('This refunds 1 licence').waitFor();
+    expect(await site.market.balance(cast.cal)).toBe(450);
+    await confirm(page, 'Kill and refund');
+  });
+
+  test('a tile says that it is sold, to its buyer and to others', async () => {
+    await publish({ caption: 'Scoop', exclusive: 100 });
+    const address = `/?photographer=${cast.pia.account}`;
+    const other = await site.open(await site.market.register('customer'), address);
+    const tile = (page: Page) => page.getByRole('link', { name: /Scoop/ });
+    await tile(other).waitFor();
+    const buyer = await site.open(cast.cal, address);
+    await tile(buyer).click();
+    await press(buyer, 'Buy exclusive');
+    await press(buyer, 'Buy for 100 coins');
+    await confirm(buyer, 'Close');
+    await buyer.getByText('You hold this').waitFor();
+    await buyer.goBack();
+    await refocus(other);
+    for (const page of [buyer, other])
+      await tile(page).getByText('Sold', { exact: true }).waitFor();
+    expect(await tile(other).innerText()).not.toMatch('coins');
   });
 
   test('Buy goes when the picture is sold exclusively or killed under its confirmation', async () => {

@@ -165,12 +165,12 @@ describeBrowser("the photographer's views", () => {
       prices: { commercial: 200 },
       reason: 'Wrong name',
     });
-    await sees(page, 'Saved as version 2.');
+    await sees(page, 'Version 2 has these changes.');
 
     await button(page, 'Replace file').click();
     await dialog.getByLabel('New file').setInputFiles(await photo('better.jpg'));
     await button(dialog, 'Replace').click();
-    await sees(page, 'Saved as version 3.');
+    await sees(page, 'Version 3 has this file.');
 
     await button(page, 'Withdraw').click();
     await button(dialog, 'Withdraw for good').click();
@@ -178,6 +178,7 @@ describeBrowser("the photographer's views", () => {
 
     await button(page, 'Kill').click();
     await dialog.getByLabel('Reason').fill('Staged');
+    await sees(dialog, 'This refunds 1 licence');
     await expectSound(page, 'kill');
     await button(dialog, 'Kill and refund').click();
     await button(page, 'Kill').waitFor({ state: 'detached' });
@@ -195,6 +196,7 @@ describeBrowser("the photographer's views", () => {
     await button(page, 'Kill').click();
     expect(await button(page, 'Correct').count()).toBe(0);
     await page.getByRole('dialog').getByLabel('Reason').fill('Not hers');
+    await sees(page, 'nothing is refunded');
     await button(page, 'Kill and refund').click();
     await sees(page, 'Its licence holders are told');
   });

@@ -1,6 +1,9 @@
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
+import { type Settings } from '../../protocol/trade';
+import { basedWrite } from '../api/based-write';
 import { useWallet } from '../api/cache';
+import { get } from '../api/read';
 import { invalid } from '../api/refusal';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
@@ -13,13 +16,17 @@ import { basisPointsOf, percentageOf } from './percentage';
 
 export function FeeCard({ basisPoints }: { basisPoints: number }): VNode {
   const collected = useWallet(FEE_ACCOUNT);
+  const based = basedWrite(basisPoints, async () => {
+    const { feeBasisPoints: now } = await get<Settings>('/v1/settings');
+    return { basedOn: now, changes: [`The fee is now ${percentageOf(now)}%.`] };
+  });
 
   async function save(form: Values): Promise<void> {
     const feeBasisPoints = basisPointsOf(form.raw('fee'));
     if (feeBasisPoints === undefined) {
       throw invalid('fee', 'Give a percentage from 0 to 100, with at most two decimals.');
     }
-    await write('PATCH', '/v1/settings', { feeBasisPoints, basedOn: basisPoints });
+    await based((basedOn) => write('PATCH', '/v1/settings', { feeBasisPoints, basedOn }));
     toast(`The fee is now ${percentageOf(feeBasisPoints)}%.`);
   }
 

@@ -2,6 +2,8 @@ import type { VNode } from 'preact';
 import type { Licence } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
 import type { Settings } from '../../protocol/trade';
+import { basedWrite, changesBetween } from '../api/based-write';
+import { get } from '../api/read';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
@@ -11,6 +13,8 @@ import { Card, Fact } from '../ui/view';
 
 type Grant = Settings['terms'][Licence];
 
+const LABELS = { use: 'Use', territory: 'Territory', durationDays: 'Duration in days' };
+
 interface TermsProps {
   licence: Licence;
   grant: Grant;
@@ -18,6 +22,11 @@ interface TermsProps {
 }
 
 export function TermsCard({ licence, grant, version }: TermsProps): VNode {
+  const based = basedWrite(version, async () => {
+    const { terms, termsVersion } = await get<Settings>('/v1/settings');
+    return { basedOn: termsVersion, changes: changesBetween(grant, terms[licence], LABELS) };
+  });
+
   async function save(form: Values): Promise<void> {
     const typed: Grant = {
       use: form.text('use') ?? '',
@@ -28,10 +37,8 @@ export function TermsCard({ licence, grant, version }: TermsProps): VNode {
       ([name, value]) => grant[name as keyof Grant] !== value,
     );
     if (changes.length === 0) return;
-    await write('PATCH', '/v1/settings', {
-      terms: { [licence]: Object.fromEntries(changes) },
-      basedOn: version,
-    });
+    const terms = { [licence]: Object.fromEntries(changes) };
+    await based((basedOn) => write('PATCH', '/v1/settings', { terms, basedOn }));
     toast(`The ${licence} terms have changed.`);
   }
 

@@ -36,6 +36,14 @@ export function refresh(...paths: string[]): Promise<void> {
   });
 }
 
+/** Reads an address again, and says whether it differs from what was on show. */
+export async function hasMovedOn(path: string): Promise<boolean> {
+  const shown = cache.getQueryData([path]);
+  await refresh(path);
+  // An equal answer keeps its object, and so does a failure.
+  return cache.getQueryData([path]) !== shown;
+}
+
 /** Long enough for a burst of events to cost one read. */
 const BURST_MS = 500;
 const changed = new Set<string>();
@@ -119,6 +127,20 @@ export function usePaged<T>(path: string, query: Query = {}): Paged<T> {
 /** An asset as it now is, for one of many rows or tiles. */
 export function useAsset(id: string, enabled: boolean): Asset | undefined {
   return useGet<Asset>(assetPath(id), undefined, { ...ASSET, enabled }).data;
+}
+
+/** No feed entry says that a picture was sold, so a tile on show asks again on each focus. */
+export function useTileAsset(listed: Asset, isStale: boolean): Asset | undefined {
+  const canSellOut = listed.status === 'available' && listed.prices.exclusive !== null;
+  const path = assetPath(listed.id);
+  return useQuery({
+    ...ASSET,
+    queryKey: [path],
+    queryFn: () => get<Asset>(path),
+    enabled: isStale || canSellOut,
+    initialData: isStale ? undefined : listed,
+    refetchOnWindowFocus: canSellOut ? 'always' : true,
+  }).data;
 }
 
 /** The caller's own, unless an admin names another. */

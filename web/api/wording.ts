@@ -4,6 +4,8 @@ import type { Problem } from '../../protocol/http/replies';
 const MESSAGES: Partial<Record<Problem['code'], string>> = {
   cross_site: 'This did not come from the market’s own page. Reload it, and try again.',
   idempotency_conflict: 'This clashed with an earlier try. Nothing was done now. Try again.',
+  key_expired: 'This login or token has expired. Log in again.',
+  key_revoked: 'This login or token was revoked. Log in again.',
   licence_required: 'You hold no active licence for this picture.',
   not_found: 'This does not exist, or no longer does.',
   nothing_owed: 'Nothing is owed on this any more.',
@@ -39,8 +41,9 @@ const LABELS: Record<string, string | undefined> = {
   amount: 'The number of coins',
   durationDays: 'The duration',
   q: 'The words',
-  takenAt: 'The date taken',
 };
+
+const BAD_ADDRESS = 'There is nothing at this address. Check that all of it was copied.';
 
 export interface Wording {
   message: string;
@@ -53,7 +56,8 @@ export function inOwnWords({ code, detail, field, rule, photoFault }: Problem): 
     // Such as `prices.editorial` or `keywords.3`.
     const name = field.split('.').findLast((part) => !/^\d+$/.test(part)) ?? field;
     const label = LABELS[name] ?? `The ${name.replace(/[A-Z]/g, ' $&').toLowerCase()}`;
-    return { message: `${label} ${rule}.`, field: { name, message: `This ${rule}.` } };
+    const message = name === 'id' ? BAD_ADDRESS : `${label} ${rule}.`;
+    return { message, field: { name, message } };
   }
   const message = MESSAGES[code] ?? detail;
   const name = FIELDS[code];

@@ -87,7 +87,9 @@ function submit<T>(method: Method, path: string, body?: object): Promise<Answer<
   let pending = inFlight.get(name);
   if (!pending) {
     const sending = send(name, path, { method, body: json }).finally(() => inFlight.delete(name));
-    inFlight.set(name, (pending = refreshAfter(sending, path)));
+    // A new picture reaches each view by its feed, and a shoot has hundreds.
+    pending = path === '/v1/assets' ? sending : refreshAfter(sending, path);
+    inFlight.set(name, pending);
   }
   return pending as Promise<Answer<T>>;
 }

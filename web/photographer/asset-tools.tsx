@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import type { Asset } from '../../protocol/asset';
 import type { Refundable } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { useGet } from '../api/cache';
+import { hasMovedOn, useGet } from '../api/cache';
+import { Refusal } from '../api/refusal';
 import { myAccount } from '../api/session';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
@@ -12,6 +13,8 @@ import { Loaded, toast } from '../ui/states';
 import { AskToEdit } from './ask-to-edit';
 import { Correct } from './correct-dialog';
 import { ReplaceFile } from './replace-file';
+
+const refundablePath = (id: string): string => `/v1/assets/${id}/refundable`;
 
 interface AssetToolsProps {
   asset: Asset;
@@ -37,7 +40,7 @@ export function AssetTools(props: AssetToolsProps): VNode | null {
 function Withdraw({ asset }: AssetToolsProps): VNode {
   async function withdraw(values: Values): Promise<void> {
     await write('POST', `/v1/assets/${asset.id}/withdraw`, { reason: values.text('reason') });
-    toast('Withdrawn from sale.');
+    toast('It is withdrawn from sale.');
   }
   return (
     <DialogButton
@@ -60,8 +63,17 @@ function Withdraw({ asset }: AssetToolsProps): VNode {
 
 function Kill({ asset, isOwner }: AssetToolsProps & { isOwner: boolean }): VNode {
   async function kill(values: Values): Promise<void> {
-    await write('POST', `/v1/assets/${asset.id}/kill`, { reason: values.raw('reason').trim() });
-    toast('Killed. Its licence holders are told. What could not be paid back is owed to them.');
+    // Sales are on another channel, so the ledger cannot make the kill depend on them.
+    if (await hasMovedOn(refundablePath(asset.id))) {
+      throw new Refusal('version_changed', 'What this refunds has just changed. Read it again.');
+    }
+    const reason = values.raw('reason').trim();
+    const killed = await write<Asset>('POST', `/v1/assets/${asset.id}/kill`, { reason });
+    toast(
+      killed.reason === reason
+        ? 'Killed. Its licence holders are told. What could not be paid back is owed to them.'
+        : 'It had been killed already, so its holders read the other reason.',
+    );
   }
   return (
     <DialogButton
@@ -89,7 +101,7 @@ function Kill({ asset, isOwner }: AssetToolsProps & { isOwner: boolean }): VNode
 
 function Refunds({ id, whose }: { id: string; whose: string }): VNode {
   return (
-    <Loaded of={useGet<Refundable>(`/v1/assets/${id}/refundable`)}>
+    <Loaded of={useGet<Refundable>(refundablePath(id))}>
       {({ licences, coins: paid }) =>
         licences === 0 ? (
           <p class="notice bad">

@@ -2,14 +2,16 @@ import type { VNode } from 'preact';
 import type { Asset } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import { LIMITS } from '../../protocol/limits';
+import { basedWrite, changesBetween, type Write } from '../api/based-write';
+import { get } from '../api/read';
 import { Refusal } from '../api/refusal';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { toast } from '../ui/states';
-import { asTyped, haveSameTopics, repricedLicences, termsIn } from './terms';
+import { asTyped, haveSameTopics, LICENCES, repricedLicences, termsIn } from './terms';
 import { TermsFields } from './terms-fields';
-import { textChangesIn, TextFields } from './text-fields';
+import { LABELS, textChangesIn, TextFields } from './text-fields';
 
 /** Only what differs, so that a correction of one field never undoes that of another. */
 function changesIn(values: Values, asset: Asset): AssetChanges {
@@ -23,15 +25,32 @@ function changesIn(values: Values, asset: Asset): AssetChanges {
   return changes;
 }
 
+export function writeBasedOn(asset: Asset): Write<number> {
+  return basedWrite(asset.version, async () => {
+    const now = await get<Asset>(`/v1/assets/${asset.id}`);
+    const prices = Object.fromEntries(LICENCES.map((one) => [one, `The ${one} price`]));
+    const changes = [
+      ...changesBetween(asset, now, { ...LABELS, topics: 'Topics', embargo: 'Embargo' }),
+      ...changesBetween(asset.prices, now.prices, prices),
+      ...(now.sha256 === asset.sha256 ? [] : [`It has a new file, ${now.fileName}.`]),
+    ];
+    return { basedOn: now.version, changes };
+  });
+}
+
 export function Correct({ asset }: { asset: Asset }): VNode {
+  const based = writeBasedOn(asset);
   async function save(values: Values): Promise<void> {
     const changes = changesIn(values, asset);
     if (Object.keys(changes).length === 0) {
       throw new Refusal('invalid_input', 'You have not changed anything.');
     }
-    const body = { ...changes, reason: values.text('reason'), basedOn: asset.version };
-    const { version } = await write<Asset>('PATCH', `/v1/assets/${asset.id}`, body);
-    toast(`Saved as version ${version}.`);
+    const body = { ...changes, reason: values.text('reason') };
+    const { version } = await based((basedOn) =>
+      write<Asset>('PATCH', `/v1/assets/${asset.id}`, { ...body, basedOn }),
+    );
+    // Somebody else may have made the same changes a moment ago.
+    toast(`Version ${version} has these changes.`);
   }
 
   return (

@@ -7,25 +7,27 @@ import { refreshAfter } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { toast } from '../ui/states';
+import { writeBasedOn } from './correct-dialog';
 import { sendFile } from './send-file';
 
 export function ReplaceFile({ asset }: { asset: Asset }): VNode {
   const sentFraction = useSignal<number | undefined>(undefined);
   const [warnings, setWarnings] = useState<string[]>([]);
+  const based = writeBasedOn(asset);
 
   async function replace(values: Values): Promise<void> {
     const file = new FormData(values.form).get('file') as File;
     const path = `/v1/assets/${asset.id}`;
-    const sending = sendFile<Asset & { warnings?: string[] }>('PATCH', path, file, {
-      fields: { reason: values.text('reason') },
-      onProgress: (fraction) => (sentFraction.value = fraction),
+    const replaced = await based((basedOn) => {
+      const sending = sendFile<Asset & { warnings?: string[] }>('PATCH', path, file, {
+        fields: { reason: values.text('reason'), basedOn: String(basedOn) },
+        onProgress: (fraction) => (sentFraction.value = fraction),
+      });
+      return refreshAfter(sending, path).finally(() => (sentFraction.value = undefined));
     });
-    const replaced = await refreshAfter(sending, path).finally(
-      () => (sentFraction.value = undefined),
-    );
     setWarnings(replaced.warnings ?? []);
     const isNew = replaced.version > asset.version;
-    toast(isNew ? `Saved as version ${replaced.version}.` : 'It has this very file already.');
+    toast(isNew ? `Version ${replaced.version} has this file.` : 'It has this very file already.');
   }
 
   return (

@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import type { AssetText } from '../../protocol/asset';
+import { CAPTURE_TIME } from '../../protocol/clock';
+import { invalid } from '../api/refusal';
 import { Field, type Values } from '../ui/form';
-import { shownTakenAt, typedTakenAt } from '../ui/format';
+import { shownTakenAt } from '../ui/format';
 
 type TextName = keyof AssetText;
 
@@ -34,6 +36,15 @@ function asTyped(text: AssetText, name: TextName): string {
   const value =
     name === 'takenAt' ? shownTakenAt(text.takenAt ?? '') : [text[name]].flat().join('\n');
   return value.replace(/\r\n?|\n/g, ROWS[name] ? '\n' : '').trim();
+}
+
+function typedTakenAt(typed: string): string {
+  const joined = typed
+    .toUpperCase()
+    .replace(/,?\s+(?=\d)/, 'T')
+    .replace(/\s/g, '');
+  if (joined === '' || CAPTURE_TIME.test(joined)) return joined;
+  throw invalid('takenAt', 'Write the year, month and day in digits, as below.');
 }
 
 /** Only what differs from `text`, so that nothing is rewritten by having been shown. */

@@ -4,7 +4,7 @@ import type { Asset, AssetKind, AssetText } from '../../protocol/asset';
 import type { Upload } from '../../protocol/http/replies';
 import { orAsFile } from '../../protocol/refusals';
 import { get } from '../api/read';
-import { messageOf, Refusal } from '../api/refusal';
+import { hasLapsed, messageOf, Refusal } from '../api/refusal';
 import { create } from '../api/write';
 import { sendFile } from './send-file';
 import {
@@ -60,6 +60,8 @@ export interface Item extends Dropped {
   id: number;
   kind: AssetKind;
   sha256?: string;
+  /** The sidecars whose text it has been given. */
+  usedSidecars: Dropped[];
   stage: Signal<Stage>;
   sentFraction: Signal<number>;
   /** What she has typed, which wins over the file and its sidecars. */
@@ -99,6 +101,7 @@ export function addFiles(files: Dropped[]): void {
       ...dropped,
       id: ++lastId,
       kind: 'photo',
+      usedSidecars: [],
       stage: signal<Stage>({ is: 'waiting' }),
       sentFraction: signal(0),
       typed: signal({}),
@@ -173,17 +176,19 @@ async function store(item: Item): Promise<Stage> {
   // Only a courtesy: publishing finds the same, so a failure here is no reason to send it again.
   const asset = await get<Asset>(`/v1/files/${sha256}`).catch(() => undefined);
   if (asset) return { is: 'known', asset };
-  const described = await withSidecars(upload, sidecarsOf(item, sidecars.value));
+  const own = sidecarsOf(item, sidecars.value);
+  const described = await withSidecars(upload, own);
   const duplicate = queue.value.find((other) => other.sha256 === sha256);
   if (duplicate) return { is: 'duplicate', of: duplicate };
   item.sha256 = sha256;
+  item.usedSidecars = own;
   return { is: 'ready', upload: described };
 }
 
 function refused(cause: unknown): Stage {
   const problem = cause instanceof Refusal ? cause.problem : undefined;
   const fault = problem?.photoFault;
-  const isPassing = !problem || problem.status >= 500 || problem.status === 429;
+  const isPassing = !problem || problem.status >= 500 || problem.status === 429 || hasLapsed.peek();
   return {
     is: 'refused',
     error:

@@ -8,7 +8,16 @@ import { fileSize, shownTakenAt } from '../ui/format';
 import { Badge, Fact, type Tone } from '../ui/view';
 import { sidecarsOf } from './sidecars';
 import { LABELS, textChangesIn, TextFields } from './text-fields';
-import { isFinished, type Item, remove, send, sidecars, type Stage, textOf } from './upload-queue';
+import {
+  isAt,
+  isFinished,
+  type Item,
+  remove,
+  send,
+  sidecars,
+  type Stage,
+  textOf,
+} from './upload-queue';
 
 const BADGES: Record<Stage['is'], [Tone, string]> = {
   waiting: ['plain', 'Waiting'],
@@ -21,6 +30,12 @@ const BADGES: Record<Stage['is'], [Tone, string]> = {
   duplicate: ['warn', 'Duplicate'],
 };
 
+/** For a sidecar that came too late, or with a copy. */
+const REMEDIES: Partial<Record<Stage['is'], string>> = {
+  ready: 'Add it again.',
+  duplicate: 'To publish with it, remove the other copy.',
+};
+
 export function UploadRow({ item }: { item: Item }): VNode {
   const { name, size } = item.file;
   const stage = item.stage.value;
@@ -31,8 +46,11 @@ export function UploadRow({ item }: { item: Item }): VNode {
   const facts = [
     fileSize(size),
     pixels,
-    ...sidecarsOf(item, sidecars.value).map(({ file }) => `with ${file.name}`),
+    ...item.usedSidecars.map(({ file }) => `with ${file.name}`),
   ];
+  const unused = isAt(item, 'waiting', 'sending', 'refused')
+    ? []
+    : sidecarsOf(item, sidecars.value).filter((one) => !item.usedSidecars.includes(one));
   return (
     <li class="upload-row" aria-label={name}>
       <Picture item={item} />
@@ -75,6 +93,12 @@ export function UploadRow({ item }: { item: Item }): VNode {
             The same file as <bdi>{stage.of.file.name}</bdi>, so it is left out.
           </p>
         )}
+        {unused.map(({ file }) => (
+          <p key={file.name} class="notice warn">
+            <bdi>{file.name}</bdi> is not used, and may restrict use.{' '}
+            {REMEDIES[stage.is] ?? 'Use Correct to add its text.'}
+          </p>
+        ))}
         {upload?.warnings.map((warning) => (
           <p key={warning} class="notice warn">
             {warning}

@@ -81,8 +81,10 @@ function Details({ offers, error, reload }: Load<Offers> & { offers: Offers }): 
     ({ version }) => version === wanted && version < latest.version,
   );
   // A kill or an embargo binds every version.
-  const asset = earlier ? { ...earlier, status: latest.status, embargo: latest.embargo } : latest;
-  const isKilled = latest.status === 'killed';
+  const { status, embargo } = latest;
+  const isKilled = status === 'killed';
+  const { editedBy } = isKilled ? latest : (earlier ?? latest);
+  const asset = earlier ? { ...earlier, status, embargo, editedBy } : latest;
   const mayDownload = !isKilled && (held.length > 0 || latest.photographer === myAccount().name);
 
   return (

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
-import { useAsset } from '../api/cache';
+import { useTileAsset } from '../api/cache';
 import { coins, isEmbargoed, nameOf } from '../ui/format';
 import { Loading, Problem } from '../ui/states';
 import { Badge } from '../ui/view';
@@ -109,9 +109,11 @@ function TileContent({
   height: number;
   isEntry: boolean;
 }): VNode {
-  const present = useAsset(listed.id, isEntry);
-  const isPresent = isEntry && present !== undefined && present.version >= listed.version;
-  const asset = isPresent ? present : listed;
+  const present = useTileAsset(listed, isEntry);
+  const isPresent = present !== undefined && present.version >= listed.version;
+  // A sale makes no version, so the copy that knows of it is the later one.
+  const isSold = listed.status === 'sold' && present?.status === 'available';
+  const asset = isPresent && !isSold ? present : listed;
   const showsPrice = isPresent || !isEntry;
   const prices = Object.values(asset.prices).filter((price) => price !== null);
   const price = `${prices.length > 1 ? 'from ' : ''}${coins(Math.min(...prices))}`;

@@ -73,7 +73,7 @@ function Photographer({ name }: { name: string }): VNode | null {
   const profile = useGet<PublicAccount>(accountPath(name), {}, UNPOLLED).data?.profile;
   if (!profile) return null;
   return (
-    <section class="card" aria-label={`About ${name}`}>
+    <section class="card profile" tabIndex={0} aria-label={`About ${name}`}>
       <dl class="facts">
         <ProfileFacts profile={profile} />
       </dl>
@@ -186,10 +186,13 @@ function NoPictures({ search }: { search: Search }): VNode {
       </Empty>
     );
   }
+  const { name, role } = myAccount();
   return (
     <Empty title="No pictures here yet.">
       They appear as they are published.{' '}
-      {myAccount().role === 'photographer' && <Link href="/upload">Upload some</Link>}
+      {role === 'photographer' && (search.photographer ?? name) === name && (
+        <Link href="/upload">Upload some</Link>
+      )}
     </Empty>
   );
 }

@@ -2,7 +2,9 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { useLocation, useParams } from 'wouter-preact';
 import type { Subscription } from '../../protocol/subscription';
+import { basedWrite } from '../api/based-write';
 import { useGet } from '../api/cache';
+import { get } from '../api/read';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { ActionButton } from '../ui/form';
@@ -42,6 +44,10 @@ function Unread({ saved }: { saved: Subscription }): VNode {
     [saved.cursor, saved.updatedAt],
   );
   const items = listing.items.value;
+  const based = basedWrite(saved.updatedAt, async () => {
+    const now = await get<Subscription>(path);
+    return { basedOn: now.updatedAt, changes: [`It is now: ${describeCriteria(now)}.`] };
+  });
 
   async function markAsRead(): Promise<void> {
     await write('POST', `${path}/ack`, { cursor: listing.cursor });
@@ -61,7 +67,7 @@ function Unread({ saved }: { saved: Subscription }): VNode {
             title="Change the subscription"
             submit="Save"
             onSubmit={(form) =>
-              write('PATCH', path, { ...criteriaIn(form), basedOn: saved.updatedAt })
+              based((basedOn) => write('PATCH', path, { ...criteriaIn(form), basedOn }))
             }
           >
             <CriteriaFields {...saved} />

@@ -50,9 +50,3 @@ export function refundProgress({ paid, owed }: Refund): string {
 
 /** It is by the camera's clock, so it is not moved into the reader's zone. */
 export const shownTakenAt = (takenAt: string): string => takenAt.replace('T', ' ');
-
-export const typedTakenAt = (typed: string): string =>
-  typed
-    .toUpperCase()
-    .replace(/^(\S+?),?\s+(?=\d)/, '$1T')
-    .replace(/\s/g, '');
