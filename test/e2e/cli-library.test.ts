@@ -24,7 +24,7 @@ test("the manual's example of the library runs", async () => {
 
   await runExample('## The library', { ADMIN_TOKEN: desk.serve().adminToken });
 
-  expect(readFileSync(desk.path('bought.jpg')).equals(readFileSync(photo))).toBe(true);
+  expect(readFileSync(desk.path('front-page.jpg')).equals(readFileSync(photo))).toBe(true);
 });
 
 test('its example of a sealed feed runs', async () => {
