@@ -4,7 +4,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Asset } from '../protocol/asset';
 import { ShortId } from '../protocol/scalars';
 import { checked, type Connection, withQuery } from './connection';
-import { chunksOf, Fault } from './exchange';
+import { chunksOf, TransportError } from './exchange';
 import type { DownloadOptions } from './options';
 import { writeWholeFile } from '../support/durable-file';
 
@@ -32,11 +32,12 @@ async function copyVerified(reply: IncomingMessage, file: FileHandle, asset: Ass
   let sizeBytes = 0;
   for await (const chunk of chunksOf(reply)) {
     sizeBytes += chunk.length;
-    if (sizeBytes > asset.bytes) throw new Fault('damaged', 'it sent more than the whole file');
+    if (sizeBytes > asset.bytes)
+      throw new TransportError('damaged', 'it sent more than the whole file');
     hash.update(chunk);
     await file.appendFile(chunk);
   }
   if (hash.digest('hex') !== asset.sha256) {
-    throw new Fault('damaged', "the bytes do not have the ledger's SHA-256");
+    throw new TransportError('damaged', "the bytes do not have the ledger's SHA-256");
   }
 }

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { MIB } from '../protocol/limits';
 import { timedChunks } from '../support/timed-chunks';
-import { chunksOf, Fault } from './exchange';
+import { chunksOf, TransportError } from './exchange';
 
 const MAX_EVENT_LENGTH = 4 * MIB;
 const BEFORE_BLANK_LINE = /\n(?=[\r\n])/g;
@@ -30,10 +30,12 @@ export async function* eventsOf(
     maxBufferSize: MAX_EVENT_LENGTH,
     onEvent: ({ data, ...rest }) => events.push(data ? { ...rest, data: data.slice(0, -1) } : rest),
     onError({ type }) {
-      if (type === 'max-buffer-size-exceeded') throw new Fault('lost', 'an event is far too long');
+      if (type === 'max-buffer-size-exceeded')
+        throw new TransportError('lost', 'an event is far too long');
     },
   });
-  const silence = (): Fault => new Fault('silent', `no heartbeat for ${silenceMs / 1000} s`);
+  const silence = (): TransportError =>
+    new TransportError('silent', `no heartbeat for ${silenceMs / 1000} s`);
   const decoder = new StringDecoder();
   let lastCharacter = '\n';
   reply.setTimeout(0);

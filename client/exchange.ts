@@ -22,11 +22,11 @@ export interface HttpRequest {
  * - `silent` and `lost`: the request may have arrived, and the answer is late or gone;
  * - `damaged`: the answer is not what the ledger says it must be.
  */
-export type FaultKind = 'absent' | 'busy' | 'silent' | 'lost' | 'damaged';
+export type TransportFailure = 'absent' | 'busy' | 'silent' | 'lost' | 'damaged';
 
-export class Fault extends Error {
+export class TransportError extends Error {
   constructor(
-    readonly kind: FaultKind,
+    readonly kind: TransportFailure,
     message: string,
     /** The gateway itself said so, and is therefore running. */
     readonly isAnswer = false,
@@ -42,10 +42,10 @@ const REASONS: Record<string, string> = {
   ENOTFOUND: 'there is no such host',
 };
 
-function asFault(error: unknown, kind: FaultKind): Fault {
-  if (error instanceof Fault) return error;
+function asFault(error: unknown, kind: TransportFailure): TransportError {
+  if (error instanceof TransportError) return error;
   const { code = '', message } = error as NodeJS.ErrnoException;
-  return new Fault(kind, REASONS[code] ?? (message || code));
+  return new TransportError(kind, REASONS[code] ?? (message || code));
 }
 
 /**
@@ -79,15 +79,15 @@ export async function exchange(
     });
     request.on('timeout', () => {
       const fault = connected
-        ? new Fault('silent', `no answer for ${silenceMs / 1000} s`)
-        : new Fault('absent', `no connection within ${connectMs / 1000} s`);
+        ? new TransportError('silent', `no answer for ${silenceMs / 1000} s`)
+        : new TransportError('absent', `no connection within ${connectMs / 1000} s`);
       (reply ?? request).destroy(fault);
     });
     request.on('error', (error: NodeJS.ErrnoException) => {
       // In TLS 1.3 a client's certificate is judged after the client takes itself to be connected.
       const refused = secure ? handshakeFailure(error) : undefined;
       if (refused !== undefined) {
-        reject(new Fault('absent', refused));
+        reject(new TransportError('absent', refused));
         return;
       }
       const fault = asFault(error, connected ? 'lost' : 'absent');
@@ -155,7 +155,7 @@ export async function readBytes(
   let sizeBytes = 0;
   for await (const chunk of chunksOf(reply)) {
     sizeBytes += chunk.length;
-    if (sizeBytes > maxBytes) throw new Fault('lost', 'its reply is far too long');
+    if (sizeBytes > maxBytes) throw new TransportError('lost', 'its reply is far too long');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -175,6 +175,6 @@ export async function readJson(reply: IncomingMessage): Promise<object | undefin
 /** Replies are not checked against their schemas, so that a newer gateway may add to them. */
 export async function readReply<T>(reply: IncomingMessage): Promise<T> {
   const value = await readJson(reply);
-  if (value === undefined) throw new Fault('lost', 'its reply is not JSON');
+  if (value === undefined) throw new TransportError('lost', 'its reply is not JSON');
   return value as T;
 }

@@ -5,7 +5,7 @@ import { isOutage, pauseAfter } from './backoff';
 import { type Connection, withQuery } from './connection';
 import { UnreachableError } from './errors';
 import { eventsOf, type ServerEvent } from './event-stream';
-import { Fault } from './exchange';
+import { TransportError } from './exchange';
 import type { FollowOptions } from './options';
 import { failureIn } from './problems';
 import type { Entry, Source, Step } from './reading';
@@ -75,7 +75,7 @@ function open(
     read: (reply, gateway) =>
       reply.headers['content-type']?.startsWith(headers.accept)
         ? Promise.resolve({ gateway, reply })
-        : Promise.reject(new Fault('absent', 'it did not answer with a stream of events')),
+        : Promise.reject(new TransportError('absent', 'it did not answer with a stream of events')),
   });
 }
 
@@ -90,7 +90,7 @@ function stepIn<T extends Entry>({
     throw failureIn(problem, problem.status ?? 500);
   }
   if (event !== 'message' || (id ?? data) === undefined) return undefined;
-  if (!/^\d{1,15}$/.test(id ?? '')) throw new Fault('lost', 'an event has no cursor');
+  if (!/^\d{1,15}$/.test(id ?? '')) throw new TransportError('lost', 'an event has no cursor');
   const cursor = Number(id);
   return data === undefined ? { cursor } : { cursor, entry: objectIn(data) as T };
 }
@@ -102,12 +102,12 @@ function objectIn(data = ''): object {
   } catch {
     // Reported below, together with JSON of the wrong shape.
   }
-  throw new Fault('lost', 'an event is not JSON');
+  throw new TransportError('lost', 'an event is not JSON');
 }
 
 /** @throws whatever trying again cannot mend. */
 function asOutage(error: unknown, stream: Stream | undefined): Error {
   if (isOutage(error)) return error;
-  if (!(error instanceof Fault) || !stream) throw error;
+  if (!(error instanceof TransportError) || !stream) throw error;
   return new UnreachableError(`${stream.gateway}: ${error.message}`, error.isAnswer);
 }

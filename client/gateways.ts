@@ -3,7 +3,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Health } from '../protocol/http/replies';
 import { RefusalError } from '../protocol/refusals';
 import { DamagedDownloadError, OutcomeUnknownError, UnreachableError } from './errors';
-import { exchange, Fault, type HttpRequest, readJson, readReply } from './exchange';
+import { exchange, TransportError, type HttpRequest, readJson, readReply } from './exchange';
 import type { TlsOptions } from './options';
 import { failureOf, isNoAnswer, RateLimited } from './problems';
 import { stalled, StallWatch } from './stall-watch';
@@ -35,7 +35,7 @@ export interface Call<T> {
   signal?: AbortSignal | undefined;
 }
 
-type Retryable = Fault | RefusalError;
+type Retryable = TransportError | RefusalError;
 
 /** The gateways of one market, tried in order from the last that answered. */
 export class Gateways {
@@ -72,7 +72,8 @@ export class Gateways {
         } catch (caught) {
           watch?.stop();
           call.signal?.throwIfAborted();
-          const error = watch?.hasFired && caught instanceof Fault ? stalled(caught) : caught;
+          const error =
+            watch?.hasFired && caught instanceof TransportError ? stalled(caught) : caught;
           if (!isRetryable(error) && !(mayHaveArrived && isNoAnswer(error))) throw error;
           if (sent && isWrite && (isFault(error, 'lost') || isFault(error, 'silent'))) {
             mayHaveArrived = true;
@@ -184,13 +185,13 @@ function succeeded({ statusCode = 0 }: IncomingMessage): boolean {
   return statusCode >= 200 && statusCode < 300;
 }
 
-function notAGateway(): Fault {
-  return new Fault('absent', 'it is not a HyperPubSub gateway');
+function notAGateway(): TransportError {
+  return new TransportError('absent', 'it is not a HyperPubSub gateway');
 }
 
 /** Whether another gateway, or another try, could do better. */
 function isRetryable(error: unknown): error is Retryable {
-  return error instanceof Fault || error instanceof RateLimited || isMismatch(error);
+  return error instanceof TransportError || error instanceof RateLimited || isMismatch(error);
 }
 
 /** Final only if every gateway says so: one may be the wrong one, or behind the others. */
@@ -200,8 +201,8 @@ function isMismatch(error: unknown): boolean {
   );
 }
 
-function isFault(failure: Retryable, kind: Fault['kind']): boolean {
-  return failure instanceof Fault && failure.kind === kind;
+function isFault(failure: Retryable, kind: TransportError['kind']): boolean {
+  return failure instanceof TransportError && failure.kind === kind;
 }
 
 /** `undefined` when another round is not worth the wait. */
@@ -233,7 +234,7 @@ function giveUp(failures: Map<string, Retryable>, unansweredId: string | undefin
   const refusal =
     all.find((failure) => failure instanceof RateLimited) ??
     (all.every(isMismatch) ? all[0] : undefined);
-  const answered = all.map((failure) => !(failure instanceof Fault) || failure.isAnswer);
+  const answered = all.map((failure) => !(failure instanceof TransportError) || failure.isAnswer);
   const what = answered.includes(true) ? 'serve this' : 'be reached';
   return (
     refusal ?? new UnreachableError(`No gateway could ${what}.${reasons}`, answered.every(Boolean))

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Problem } from '../protocol/http/replies';
 import { answersEarlierAttempt, type Refusal, RefusalError } from '../protocol/refusals';
-import { Fault, readJson } from './exchange';
+import { TransportError, readJson } from './exchange';
 
 /** The gateway did not look at the request, so this says nothing about an earlier attempt. */
 export class RateLimited extends RefusalError {
@@ -14,7 +14,7 @@ export class RateLimited extends RefusalError {
 }
 
 /** Reads an unsuccessful reply as the market's refusal, or as a fault of this one gateway. */
-export async function failureOf(reply: IncomingMessage): Promise<RefusalError | Fault> {
+export async function failureOf(reply: IncomingMessage): Promise<RefusalError | TransportError> {
   const problem: Partial<Problem> = { ...(await readJson(reply)) };
   return failureIn(problem, reply.statusCode ?? 0, Number(reply.headers['retry-after']));
 }
@@ -24,7 +24,7 @@ export function failureIn(
   problem: Partial<Problem>,
   httpStatus: number,
   retryAfterSeconds = NaN,
-): RefusalError | Fault {
+): RefusalError | TransportError {
   const { type, title, status, code, detail, traceId, ...data } = problem;
 
   if (httpStatus === 429) {
@@ -34,12 +34,15 @@ export function failureIn(
   if (typeof code !== 'string' || typeof detail !== 'string') {
     // A proxy's 503, unlike a gateway's, can follow a request that it had already passed on.
     const kind = httpStatus >= 500 ? 'lost' : 'absent';
-    return new Fault(kind, `it answered HTTP ${httpStatus}, and not as a HyperPubSub gateway`);
+    return new TransportError(
+      kind,
+      `it answered HTTP ${httpStatus}, and not as a HyperPubSub gateway`,
+    );
   }
-  if (code === 'unavailable') return new Fault('busy', detail, true);
+  if (code === 'unavailable') return new TransportError('busy', detail, true);
   if (code === 'internal' && traceId)
-    return new Fault('lost', `${detail} (traceId ${traceId})`, true);
-  if (httpStatus >= 500) return new Fault('lost', detail, true);
+    return new TransportError('lost', `${detail} (traceId ${traceId})`, true);
+  if (httpStatus >= 500) return new TransportError('lost', detail, true);
   const figures = Object.keys(data).length > 0 ? (data as Refusal['data']) : undefined;
   return new RefusalError(code, detail, figures);
 }

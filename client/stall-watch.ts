@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault, type HttpRequest } from './exchange';
+import { TransportError, type HttpRequest } from './exchange';
 
 /** After this long without a byte, a gateway is asked whether it is still there. */
 const QUIET_MS = 2000;
@@ -107,7 +107,7 @@ export class StallWatch {
 }
 
 /** What became of an attempt that a watch cut short. Either kind earns another round. */
-export function stalled(cause: unknown): Fault {
-  const neverConnected = cause instanceof Fault && cause.kind === 'absent';
-  return new Fault(neverConnected ? 'busy' : 'lost', 'it has stopped answering');
+export function stalled(cause: unknown): TransportError {
+  const neverConnected = cause instanceof TransportError && cause.kind === 'absent';
+  return new TransportError(neverConnected ? 'busy' : 'lost', 'it has stopped answering');
 }

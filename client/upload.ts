@@ -5,7 +5,7 @@ import type { Upload } from '../protocol/http/replies';
 import { LIMITS, MIB } from '../protocol/limits';
 import { RefusalError } from '../protocol/refusals';
 import type { Connection } from './connection';
-import { Fault, readReply } from './exchange';
+import { TransportError, readReply } from './exchange';
 import { hashFile, lendChunks } from '../support/file-chunks';
 
 /** A gateway is silent while it decodes a large picture, or waits for a free core. */
@@ -84,7 +84,7 @@ async function sendFile<Reply extends Pick<Upload, 'file'>>(
       const received = await readReply<Reply>(reply);
       // The photographer is about to sign this hash.
       if (!(await wasSent(received.file.sha256))) {
-        throw new Fault('lost', 'it received other bytes than were sent');
+        throw new TransportError('lost', 'it received other bytes than were sent');
       }
       return received;
     },

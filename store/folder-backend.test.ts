@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SetupError } from '../protocol/setup-error';
 import { describeObjectStore, writeLocalFile } from '../test/support/store-suite';
-import { openStore } from '.';
+import { openStore } from '../test/support/stores';
 
 const createFolder = () => mkdtemp(join(tmpdir(), 'hyperpubsub-store-'));
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Logger, pino } from 'pino';
+import type { Logger } from 'pino';
 import { SetupError } from '../protocol/setup-error';
 import { type Backend, FORMAT_KEY, NoStoreError } from './backend';
 import { FolderBackend } from './folder-backend';
@@ -37,11 +37,6 @@ export interface StoreOptions {
   existing?: 'one' | 'all' | undefined;
   log: Logger;
   timing?: StoreTiming;
-}
-
-/** One store, with no backup and no log. */
-export function openStore(location: string): Promise<Stores> {
-  return openStores({ primary: location, log: pino({ enabled: false }) });
 }
 
 /** @throws SetupError if a store is wrongly set up, or if none can be reached. */

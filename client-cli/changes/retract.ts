@@ -47,7 +47,7 @@ export async function kill(options: KillOptions, given: string): Promise<void> {
   const asset = await pending.send({ asAdmin }, (request) =>
     asAdmin ? client.admin.takeDown(id, reason, request) : client.kill(id, reason, request),
   );
-  const text = `${id} is killed. Its licence holders get a notice, and their coins back as far as the seller's go. Any rest is owed to them.`;
+  const text = `${id} is killed. Its licence holders get a notice and a refund. What the seller cannot pay now is owed to them.`;
   printResult(options, asset, { text, style: 'good' });
 }
 

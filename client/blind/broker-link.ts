@@ -8,7 +8,7 @@ import { fingerprintOf } from '../../protocol/sealed';
 import { SetupError } from '../../protocol/setup-error';
 import { Remote, type Transport, type Waiting } from '../confidential/remote';
 import { UnreachableError } from '../errors';
-import { chunksOf, Fault, type HttpRequest, readReply } from '../exchange';
+import { chunksOf, TransportError, type HttpRequest, readReply } from '../exchange';
 
 const FILE_TYPE = 'application/octet-stream';
 
@@ -58,7 +58,7 @@ export class BrokerLink {
     const get = { method: 'GET', ...request } as const;
     function read(reply: IncomingMessage): Promise<void> {
       const type = reply.headers['content-type'] ?? FILE_TYPE;
-      if (type !== FILE_TYPE) throw new Fault('lost', 'its reply is not a file');
+      if (type !== FILE_TYPE) throw new TransportError('lost', 'its reply is not a file');
       return keep(chunksOf(reply));
     }
     return this.named(this.remote.call(get, read, waiting));
@@ -82,7 +82,7 @@ export class BrokerLink {
     async function read(reply: IncomingMessage): Promise<T> {
       const parsed = schema.safeParse(await readReply(reply));
       if (parsed.success) return parsed.data;
-      throw new Fault('lost', "its reply is not a broker's");
+      throw new TransportError('lost', "its reply is not a broker's");
     }
     return this.named(this.remote.call(request, read, waiting));
   }

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { REFUSAL_STATUS, type RefusalCode, RefusalError } from '../../protocol/refusals';
 import { UnreachableError } from '../errors';
-import { exchange, Fault, type HttpRequest, readJson } from '../exchange';
+import { exchange, TransportError, type HttpRequest, readJson } from '../exchange';
 import { gatewayUrl } from '../gateways';
 import type { TlsOptions } from '../options';
 
@@ -43,7 +43,7 @@ export class Remote {
       return await read(reply);
     } catch (error) {
       signal?.throwIfAborted();
-      if (!(error instanceof Fault)) throw error;
+      if (!(error instanceof TransportError)) throw error;
       throw new UnreachableError(`${this.url} cannot be used: ${error.message}.`, error.isAnswer);
     } finally {
       if (reply && !reply.readableEnded) reply.destroy();
@@ -59,5 +59,5 @@ async function refusalIn(reply: IncomingMessage): Promise<Error> {
     return new RefusalError(code as RefusalCode, detail);
   }
   const said = typeof detail === 'string' ? detail.replace(/\.$/, '') : undefined;
-  return new Fault('busy', said ?? `it answered with status ${statusCode}`, true);
+  return new TransportError('busy', said ?? `it answered with status ${statusCode}`, true);
 }

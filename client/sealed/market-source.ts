@@ -4,7 +4,7 @@ import type { Page } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
 import { SEALED_LIMITS, type SealedEntry, SELECTOR_HEADER } from '../../protocol/sealed';
 import { type Connection, withQuery } from '../connection';
-import { chunksOf, Fault, readBytes, readReply } from '../exchange';
+import { chunksOf, TransportError, readBytes, readReply } from '../exchange';
 import type { Source } from './source';
 
 export const feedPath = (id: string): string => `/v1/sealed/feeds/${id}`;
@@ -43,7 +43,9 @@ export function marketSource(connection: Connection, id: string): Source {
         (reply) =>
           keep(chunksOf(reply)).catch((error: unknown) => {
             // Another gateway may have it whole.
-            throw error instanceof ConfidentialError ? new Fault('damaged', error.message) : error;
+            throw error instanceof ConfidentialError
+              ? new TransportError('damaged', error.message)
+              : error;
           }),
         signal,
       ),

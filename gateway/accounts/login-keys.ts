@@ -26,7 +26,7 @@ interface WrappedKey {
 const COST: ScryptCost = { N: 2 ** 15, r: 8, p: 3 };
 
 /** scrypt shares a small thread pool with file I/O, which a rush of logins must not fill. */
-const inTurn = pLimit(2);
+const hashSemaphore = pLimit(2);
 /** More than one address may send in a minute, and about ten seconds of work. */
 export const MAX_HASHES = 64;
 let hashes = 0;
@@ -47,7 +47,7 @@ async function deriveKey(password: string, salt: Buffer, cost: ScryptCost): Prom
     );
   }
   hashes += 1;
-  return inTurn(
+  return hashSemaphore(
     () =>
       new Promise<Buffer>((resolve, reject) => {
         // Keyboards differ in how they compose accents.

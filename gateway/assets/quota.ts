@@ -38,7 +38,7 @@ export class Quota {
   }
 
   /** Uploads of the same bytes run one at a time, so that they are charged once. */
-  inTurn<T>(account: string, sha256: string, work: () => Promise<T>): Promise<T> {
+  whileLocked<T>(account: string, sha256: string, work: () => Promise<T>): Promise<T> {
     return this.files.run(`${sha256} ${account}`, work);
   }
 

@@ -111,7 +111,7 @@ function keep(
   const isClaimedAs = async (kind: FileFacts['kind']): Promise<boolean> =>
     Boolean(await unlessDamaged(store.getRecord(claimName(photographer, { sha256, kind }))));
 
-  return quota.inTurn(photographer, sha256, async () => {
+  return quota.whileLocked(photographer, sha256, async () => {
     const [asPhoto, asFile] = await Promise.all([isClaimedAs('photo'), isClaimedAs('file')]);
     let bytes = asPhoto || asFile ? 0 : Math.max(local.bytes, MIN_CHARGE_BYTES);
     const photo = { sha256, photographer, credit, creator, copyright };

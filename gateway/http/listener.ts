@@ -101,7 +101,7 @@ export async function listen(
   }
 
   /** A reply that waits for its turn is not told of a hang-up, so it must hold nothing till then. */
-  function answerInTurn(req: IncomingMessage, res: ServerResponse): void {
+  function enqueueRequest(req: IncomingMessage, res: ServerResponse): void {
     const { socket } = req;
     if (res.socket) {
       answer(req, res);
@@ -129,11 +129,11 @@ export async function listen(
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
   const server: Server = tls
-    ? createTlsServer({ ...options, ...tls, handshakeTimeout: capacity.headersMs }, answerInTurn)
-    : createServer(options, answerInTurn);
+    ? createTlsServer({ ...options, ...tls, handshakeTimeout: capacity.headersMs }, enqueueRequest)
+    : createServer(options, enqueueRequest);
   server.setTimeout(SILENCE_MS);
   server.on('connection', (socket: Socket) => connections.accept(socket));
-  server.on('checkExpectation', answerInTurn);
+  server.on('checkExpectation', enqueueRequest);
   server.on('clientError', (error, socket) => {
     const refusal = whyUnreadable(error, capacity.headersMs);
     // A request that is under way may still take effect, so it is not told that it was refused.

@@ -9,7 +9,7 @@ import {
   type Condition,
   DATE_FIELDS,
   type Filter,
-  Mistake,
+  FilterSyntaxError,
   NUMBER_FIELDS,
   type RangeField,
   TEXT_FIELDS,
@@ -40,7 +40,7 @@ export function comparison(
 ): Filter {
   const field = fieldNamed(name.text);
   if (field === undefined) {
-    throw new Mistake(
+    throw new FilterSyntaxError(
       name.at,
       `there is no field ${quoted(name.text)}; choose from ${FIELDS.join(', ')}`,
     );
@@ -50,7 +50,7 @@ export function comparison(
     return { op: 'not', of: comparison(name, { ...sign, comparator: '=' }, value) };
   }
   if (isOneOf(TEXT_FIELDS, field)) {
-    if (comparator !== '=') throw new Mistake(sign.at, `${field} takes only = and !=`);
+    if (comparator !== '=') throw new FilterSyntaxError(sign.at, `${field} takes only = and !=`);
     return { op: 'is', field, value: textValue(field, value) };
   }
   const span = isOneOf(DATE_FIELDS, field) ? dateSpan(field, value) : numberSpan(field, value);
@@ -87,7 +87,7 @@ const TEXT_VALUES: Record<TextField, z.ZodType<string>> = {
 function textValue(field: TextField, { at, text }: Token): string {
   const value = TEXT_VALUES[field].safeParse(text);
   if (value.success) return value.data;
-  throw new Mistake(at, `${field} ${value.error.issues[0]?.message ?? 'is not valid'}`);
+  throw new FilterSyntaxError(at, `${field} ${value.error.issues[0]?.message ?? 'is not valid'}`);
 }
 
 /** All that a value stands for: a day is every millisecond of it. */
@@ -111,7 +111,10 @@ function compared(comparator: Exclude<Comparator, '!='>, { field, first, last }:
 
 function numberSpan(field: RangeField, { at, text }: Token): Span {
   if (/^\d{1,15}$/.test(text)) return { field, first: Number(text), last: Number(text) };
-  throw new Mistake(at, `${field} takes a whole number of up to 15 digits, not ${quoted(text)}`);
+  throw new FilterSyntaxError(
+    at,
+    `${field} takes a whole number of up to 15 digits, not ${quoted(text)}`,
+  );
 }
 
 const DateOrTime = z.union([
@@ -124,7 +127,7 @@ const DateOrTime = z.union([
 function dateSpan(field: RangeField, { at, text }: Token): Span {
   const time = text.trim().toUpperCase().replace(' ', 'T');
   if (!DateOrTime.safeParse(time).success) {
-    throw new Mistake(
+    throw new FilterSyntaxError(
       at,
       `${field} takes a date such as 2027, 2027-01, 2027-01-31 or 2027-01-31T18:00+01:00, not ${quoted(text)}`,
     );

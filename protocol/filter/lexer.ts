@@ -1,5 +1,5 @@
 import { NOT_TEXT, QUOTE_MARKS } from '../text';
-import { Mistake } from './syntax';
+import { FilterSyntaxError } from './syntax';
 
 export type Comparator = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
@@ -43,9 +43,10 @@ const PIECE = new RegExp(
 /** Every character but white space belongs to one token. */
 export function tokenise(source: string): Token[] {
   const control = source.search(NOT_TEXT);
-  if (control >= 0) throw new Mistake(control, 'this is a control character');
+  if (control >= 0) throw new FilterSyntaxError(control, 'this is a control character');
   return [...source.matchAll(PIECE)].map(({ 0: text, index: at, groups = {} }): Token => {
-    if (groups.unclosed !== undefined) throw new Mistake(at, 'this quotation mark is never closed');
+    if (groups.unclosed !== undefined)
+      throw new FilterSyntaxError(at, 'this quotation mark is never closed');
     if (groups.bracket !== undefined) return { at, text, kind: '(（'.includes(text) ? '(' : ')' };
     const inQuotes = groups.quoted ?? groups.singleQuoted;
     if (inQuotes !== undefined) return { at, text: inQuotes, kind: 'quoted' };

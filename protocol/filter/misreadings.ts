@@ -3,7 +3,7 @@
 import { quoted } from '../text';
 import { fieldNamed } from './comparison';
 import type { Token } from './lexer';
-import { Mistake, NUMBER_FIELDS } from './syntax';
+import { FilterSyntaxError, NUMBER_FIELDS } from './syntax';
 
 const OTHER_OPERATOR = /^[\p{Pd}−!]|&&|\||^&$|\*/u;
 const SPELLED_COMPARATOR = /^(in|is|between|like|contains|has|equals)$/i;
@@ -13,13 +13,13 @@ export function refuseMisreadWord(word: Token, next: Token): void {
   refuseOtherOperator(word);
   const colon = word.text.search(/(?<=^\p{L}+)[:：](?!\/\/)/u);
   if (colon >= 0) {
-    throw new Mistake(
+    throw new FilterSyntaxError(
       word.at + colon,
       'a colon means nothing here; write field = value, or "words"',
     );
   }
   if (fieldNamed(word.text) && next.kind === 'word' && SPELLED_COMPARATOR.test(next.text)) {
-    throw new Mistake(next.at, `compare ${word.text} with =, !=, <, <=, > or >=`);
+    throw new FilterSyntaxError(next.at, `compare ${word.text} with =, !=, <, <=, > or >=`);
   }
 }
 
@@ -29,17 +29,23 @@ export function refuseMisreadValue(name: Token, value: Token, next: Token, after
   refuseOtherOperator(value);
   const comma = value.text.search(/[,;，、]/);
   if (comma >= 0) {
-    throw new Mistake(value.at + comma, 'a comparison takes one value; join several with OR');
+    throw new FilterSyntaxError(
+      value.at + comma,
+      'a comparison takes one value; join several with OR',
+    );
   }
   if (next.kind !== 'word' || afterNext.kind === 'comparator') return;
   refuseOtherOperator(next);
   const both = quoted(`${value.text} ${next.text}`);
-  throw new Mistake(next.at, `write ${both} in quotes if it is one value, or else put AND here`);
+  throw new FilterSyntaxError(
+    next.at,
+    `write ${both} in quotes if it is one value, or else put AND here`,
+  );
 }
 
 function refuseOtherOperator({ at, text }: Token): void {
   const sign = OTHER_OPERATOR.exec(text);
   if (!sign) return;
   const advice = sign[0] === '*' ? 'only whole words match' : 'write AND, OR or NOT';
-  throw new Mistake(at + sign.index, `${sign[0]} means nothing here; ${advice}`);
+  throw new FilterSyntaxError(at + sign.index, `${sign[0]} means nothing here; ${advice}`);
 }

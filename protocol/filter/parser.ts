@@ -4,7 +4,7 @@ import { queryPhrases, quoted, tokens } from '../text';
 import { comparison } from './comparison';
 import { type Token, tokenise } from './lexer';
 import { refuseMisreadValue, refuseMisreadWord } from './misreadings';
-import { allOf, anyOf, conditionsOf, type Filter, Mistake } from './syntax';
+import { allOf, anyOf, conditionsOf, type Filter, FilterSyntaxError } from './syntax';
 
 /**
  * Reads the filter language. `NOT` binds tightest, then `AND`, which may be left out, then `OR`.
@@ -13,14 +13,14 @@ import { allOf, anyOf, conditionsOf, type Filter, Mistake } from './syntax';
 export function parseFilter(source: string): Outcome<Filter> {
   try {
     if (source.length > LIMITS.filterLength) {
-      throw new Mistake(
+      throw new FilterSyntaxError(
         LIMITS.filterLength,
         `a filter has at most ${LIMITS.filterLength} characters`,
       );
     }
     return accept(new Parser(source).whole());
   } catch (error) {
-    if (!(error instanceof Mistake)) throw error;
+    if (!(error instanceof FilterSyntaxError)) throw error;
     const position = Array.from(source.slice(0, error.at)).length + 1;
     const detail = `The filter has a mistake at position ${position}: ${error.message}.`;
     return refuse('invalid_filter', detail, { position });
@@ -65,11 +65,17 @@ class Parser {
   private term(depth: number): Filter {
     const token = this.take();
     if (!STARTS_CONDITION.includes(token.kind)) {
-      throw new Mistake(token.at, `a word, a comparison or "(" must come here, ${instead(token)}`);
+      throw new FilterSyntaxError(
+        token.at,
+        `a word, a comparison or "(" must come here, ${instead(token)}`,
+      );
     }
     if (token.kind === 'word' || token.kind === 'quoted') return this.condition(token);
     if (depth === LIMITS.filterDepth) {
-      throw new Mistake(token.at, `brackets and NOT nest at most ${LIMITS.filterDepth} deep`);
+      throw new FilterSyntaxError(
+        token.at,
+        `brackets and NOT nest at most ${LIMITS.filterDepth} deep`,
+      );
     }
     if (token.kind === 'NOT') return { op: 'not', of: this.term(depth + 1) };
 
@@ -77,7 +83,7 @@ class Parser {
     const closing = this.take();
     if (closing.kind === ')') return inner;
     throw closing.kind === 'end'
-      ? new Mistake(token.at, 'this bracket is never closed')
+      ? new FilterSyntaxError(token.at, 'this bracket is never closed')
       : stray(closing);
   }
 
@@ -85,7 +91,10 @@ class Parser {
     const filter = this.comparisonOf(first) ?? words(first, this.peek());
     this.conditions += conditionsOf(filter).length;
     if (this.conditions <= LIMITS.filterConditions) return filter;
-    throw new Mistake(first.at, `a filter has at most ${LIMITS.filterConditions} conditions`);
+    throw new FilterSyntaxError(
+      first.at,
+      `a filter has at most ${LIMITS.filterConditions} conditions`,
+    );
   }
 
   private comparisonOf(name: Token): Filter | undefined {
@@ -94,7 +103,7 @@ class Parser {
     this.take();
     const value = this.take();
     if (value.kind !== 'word' && value.kind !== 'quoted') {
-      throw new Mistake(value.at, `a value must follow ${sign.text}, ${instead(value)}`);
+      throw new FilterSyntaxError(value.at, `a value must follow ${sign.text}, ${instead(value)}`);
     }
     refuseMisreadValue(name, value, this.peek(), this.peek(1));
     return comparison(name, sign, value);
@@ -119,16 +128,20 @@ function instead({ kind, text }: Token): string {
   return kind === 'end' ? 'but the filter ends' : `not ${quoted(text)}`;
 }
 
-function stray({ kind, at, text }: Token): Mistake {
+function stray({ kind, at, text }: Token): FilterSyntaxError {
   return kind === ')'
-    ? new Mistake(at, 'this bracket was never opened')
-    : new Mistake(at, `${text} must stand between a field and a value, as in editorial < 100`);
+    ? new FilterSyntaxError(at, 'this bracket was never opened')
+    : new FilterSyntaxError(
+        at,
+        `${text} must stand between a field and a value, as in editorial < 100`,
+      );
 }
 
 function words(token: Token, next: Token): Filter {
   const { kind, at, text } = token;
   refuseMisreadWord(token, next);
   const phrases = kind === 'quoted' ? [tokens(text).join(' ')] : queryPhrases(text);
-  if (!phrases[0]) throw new Mistake(at, `${quoted(text)} holds no letter or digit to look for`);
+  if (!phrases[0])
+    throw new FilterSyntaxError(at, `${quoted(text)} holds no letter or digit to look for`);
   return allOf(phrases.map((phrase) => ({ op: 'words', phrase })));
 }

@@ -63,7 +63,7 @@ export function valuesNamed(filter: Filter, field: TextField): string[] {
 }
 
 /** Thrown while a filter is read. `at` is an index into its text. */
-export class Mistake extends Error {
+export class FilterSyntaxError extends Error {
   constructor(
     readonly at: number,
     message: string,

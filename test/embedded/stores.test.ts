@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '../../client';
-import { openStore } from '../../store';
 import { blobKey } from '../../store/names';
 import { SetupError } from '../../protocol/setup-error';
 import { success } from '../support/http';
+import { openStore } from '../support/stores';
 import { until } from '../support/wait';
 import { expectRefusal, useGateway } from '../http/fixture';
 

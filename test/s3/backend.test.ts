@@ -10,10 +10,9 @@ import { describeMinio, type Minio, startMinio } from '../support/minio';
 import { describeWith } from '../support/programs';
 import { bucketPlace, type Place } from '../support/store-places';
 import { describeObjectStore } from '../support/store-suite';
-import { holds, readHash, statuses, UNWATCHED, useStores } from '../support/stores';
+import { holds, openStore, readHash, statuses, UNWATCHED, useStores } from '../support/stores';
 import { existingStoresOf, withStores } from '../../operator/transfer/stores';
 import { until } from '../support/wait';
-import { openStore } from '../../store';
 import { blobKey } from '../../store/names';
 
 const UNAVAILABLE = { code: 'unavailable' };

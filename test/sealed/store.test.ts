@@ -1,12 +1,12 @@
 import { appendFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { newStretchKeys } from '../../confidential/sealed/wraps';
-import { openStore } from '../../store';
 import { blobKey } from '../../store/names';
 import { type BlobRef, SELECTOR_HEADER } from '../../protocol/sealed';
 import { type Json, success, type User } from '../support/http';
 import { openSealedFeed } from '../support/sealed-entries';
 import { expectRefusal, type TestMarket, useGateway } from '../http/fixture';
+import { openStore } from '../support/stores';
 
 const fileOf = (market: TestMarket, { sha256 }: BlobRef) =>
   join(market.dataDir, 'store', blobKey(sha256));

@@ -60,3 +60,8 @@ export function useStores() {
 
   return { open, put, dir: () => dir, folder: () => folderPlace(dir), logged: () => logged };
 }
+
+/** One store, with no backup and no log. */
+export function openStore(location: string): Promise<Stores> {
+  return openStores({ primary: location, log: pino({ enabled: false }) });
+}

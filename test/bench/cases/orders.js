@@ -9,23 +9,23 @@ const { orderBook } = require('../orders/shop');
 const { withTrading } = require('../orders/trading');
 
 /** `tried` are the numbers in flight among which the plain design may choose. */
-const SHELVES = [
-  { shelf: 'spread', name: '1,000 sellers', tried: [25, 50, 100, 200, 400], least: 10 },
-  { shelf: 'hot', name: 'One seller', tried: [1, 2, 4, 16], least: 50 },
+const SELLER_MIXES = [
+  { sellers: 'spread', name: '1,000 sellers', tried: [25, 50, 100, 200, 400], least: 10 },
+  { sellers: 'hot', name: 'One seller', tried: [1, 2, 4, 16], least: 50 },
 ];
 const PLAIN_MOST_PER_SECOND = tiny(1000, 10);
 
 async function compare({ trading, gateway, plainRate }, { runs, seconds }, shape) {
-  const { shelf, name, tried, least } = shape;
+  const { sellers, name, tried, least } = shape;
   // These warm both sides up, too.
-  await ledgerPathRate(trading, gateway, shelf, seconds / 2);
-  await plainRate(shelf, tried[0], seconds / 2);
-  const trials = await repeat(tried.length, (at) => plainRate(shelf, tried[at], seconds));
+  await ledgerPathRate(trading, gateway, sellers, seconds / 2);
+  await plainRate(sellers, tried[0], seconds / 2);
+  const trials = await repeat(tried.length, (at) => plainRate(sellers, tried[at], seconds));
   const best = tried[trials.indexOf(Math.max(...trials))];
 
   const pairs = await repeat(runs, async () => ({
-    plain: await plainRate(shelf, best, seconds),
-    ours: await ledgerPathRate(trading, gateway, shelf, seconds),
+    plain: await plainRate(sellers, best, seconds),
+    ours: await ledgerPathRate(trading, gateway, sellers, seconds),
   }));
   const [plain, ours] = ['plain', 'ours'].map((side) => pairs.map((pair) => pair[side]));
   return [
@@ -43,14 +43,14 @@ const measure = (options) =>
   withTrading('fabric', (trading, gateway) =>
     withPlainDesign(trading.market, trading.shop, async (plain) => {
       const orders = orderBook(trading.shop);
-      const plainRate = async (shelf, inFlight, seconds) => {
-        const listed = orders(shelf, PLAIN_MOST_PER_SECOND * seconds);
+      const plainRate = async (sellers, inFlight, seconds) => {
+        const listed = orders(sellers, PLAIN_MOST_PER_SECOND * seconds);
         await settle();
         return perSecond(await plain.sell(listed, { inFlight, seconds }));
       };
       await ageInboxes(trading, gateway);
       const figures = [];
-      for (const shape of SHELVES) {
+      for (const shape of SELLER_MIXES) {
         figures.push(...(await compare({ trading, gateway, plainRate }, options, shape)));
       }
       return figures;

@@ -32,8 +32,8 @@ async function ageInboxes(trading, gateway) {
   }
 }
 
-async function ledgerPathRate(trading, gateway, shelf, seconds) {
-  const orders = trading.orders(shelf, LEDGER_PATH.mostPerSecond * seconds);
+async function ledgerPathRate(trading, gateway, sellers, seconds) {
+  const orders = trading.orders(sellers, LEDGER_PATH.mostPerSecond * seconds);
   const place = await trading.overLedgerPath(gateway, orders, { ...LEDGER_PATH, seconds });
   return perSecond(await place());
 }

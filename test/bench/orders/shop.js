@@ -16,7 +16,7 @@ const SELLERS = tiny(1000, 20);
 /** With `MOST_SECONDS`, enough that no customer runs out of things to buy. */
 const HOT_PHOTOS = tiny(3000, 20);
 const MOST_SECONDS = 56;
-/** Has no factor in common with a shelf's length, so a customer's steps reach every photo once. */
+/** Has no factor in common with the number of photos, so a customer's steps reach every photo once. */
 const STRIDE = 401;
 
 const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
@@ -46,13 +46,13 @@ async function openShop(services, adminToken) {
     await reader.get(tables.offers.at(id)),
   ]);
   const settings = await reader.query('admin', 'Settings', {});
-  const shelves = { spread, hot };
+  const photos = { spread, hot };
   return {
     network,
     sellers,
     customers,
     tokens,
-    shelves,
+    photos,
     offers: Object.fromEntries(offers),
     settings,
   };
@@ -62,16 +62,16 @@ async function openShop(services, adminToken) {
  * Gives a function that lists orders that it has never listed before, as `[customer, asset, licence]`.
  * Customers take turns, and neighbours in the list want different photos.
  */
-function orderBook({ shelves }) {
+function orderBook({ photos }) {
   const placed = { spread: Array(CUSTOMERS).fill(0), hot: Array(CUSTOMERS).fill(0) };
-  return (shelf, count, { from = 0, customers = CUSTOMERS } = {}) =>
+  return (sellers, count, { from = 0, customers = CUSTOMERS } = {}) =>
     Array.from({ length: count }, (_, index) => {
       const customer = from + (index % customers);
-      const step = placed[shelf][customer]++;
-      const { length } = shelves[shelf];
+      const step = placed[sellers][customer]++;
+      const { length } = photos[sellers];
       const licence = LICENCES[Math.floor(step / length)];
       assert(licence, 'A customer has bought everything.');
-      return [customer, shelves[shelf][(customer + step * STRIDE) % length], licence];
+      return [customer, photos[sellers][(customer + step * STRIDE) % length], licence];
     });
 }
 
@@ -79,9 +79,9 @@ function orderBook({ shelves }) {
  * Rounds of orders that leave the sellers' inboxes at every length up to the one that is folded,
  * as in a market that has run for a while. They take the licence that `orderBook` comes to last.
  */
-function agingRounds({ shelves }) {
+function agingRounds({ photos }) {
   return Array.from({ length: LONG_INBOX - 1 }, (_, round) =>
-    shelves.spread.flatMap((asset, seller) =>
+    photos.spread.flatMap((asset, seller) =>
       seller % LONG_INBOX > round ? [[(seller + round) % CUSTOMERS, asset, LICENCES.at(-1)]] : [],
     ),
   );
