@@ -1,7 +1,7 @@
 // The accounts and photos that the order cases trade in, and the orders that they place.
 const assert = require('node:assert/strict');
 const tables = require('../../../dist/chaincode/photos/tables');
-const { LONG_INBOX } = require('../../../dist/gateway/orders/inbox-folder');
+const { LONG_INBOX } = require('../../../dist/gateway/orders/inboxes');
 const { readToken } = require('../../../dist/protocol/credentials');
 const { orderIntent } = require('../../../dist/protocol/intents');
 const { unwrap } = require('../../../dist/protocol/refusals');
