@@ -161,6 +161,7 @@ describeBrowser("the photographer's views", () => {
     const patch = page.waitForRequest((request) => request.method() === 'PATCH');
     await button(dialog, 'Save new version').click();
     expect((await patch).postDataJSON()).toEqual({
+      basedOn: 1,
       caption: HOSTILE,
       prices: { commercial: 200 },
       reason: 'Wrong name',

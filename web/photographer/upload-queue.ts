@@ -16,7 +16,7 @@ import {
   spareSidecars,
   withSidecars,
 } from './sidecars';
-import type { Terms } from './terms';
+import { haveSameTopics, repricedLicences, type Terms } from './terms';
 
 const WIDTH_PX = 288;
 
@@ -209,7 +209,7 @@ export function publish(items: Item[], terms: Terms): void {
       const { upload } = stage;
       item.stage.value = { is: 'publishing', upload };
       void publishSemaphore(async () => {
-        item.stage.value = await offer(upload, textOf(item, upload), terms);
+        item.stage.value = await offer(stage, textOf(item, upload), terms);
       });
     }
   });
@@ -220,13 +220,23 @@ export function textOf({ typed }: Item, upload: Upload): AssetText {
   return { ...upload.text, ...typed.value };
 }
 
-async function offer(upload: Upload, text: AssetText, terms: Terms): Promise<Stage> {
+async function offer(
+  { upload, error }: Stage & { is: 'ready' },
+  text: AssetText,
+  terms: Terms,
+): Promise<Stage> {
   const { file, fileName } = upload;
   const caption = text.caption?.trim() ?? '';
   try {
     const body = { file, fileName, ...text, caption: caption || null, ...terms };
     const { body: asset, isNew } = await create<Asset>('/v1/assets', body);
-    return isNew ? { is: 'published', upload, asset } : { is: 'known', asset };
+    // An earlier try may have published it and lost its answer.
+    const isOwn =
+      error !== undefined &&
+      asset.caption === body.caption &&
+      haveSameTopics(asset, terms) &&
+      repricedLicences(asset, terms).length === 0;
+    return isNew || isOwn ? { is: 'published', upload, asset } : { is: 'known', asset };
   } catch (cause) {
     return { is: 'ready', upload, error: messageOf(cause) };
   }
