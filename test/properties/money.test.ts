@@ -1,11 +1,11 @@
 import fc from 'fast-check';
-import { unwrap } from '../protocol/refusals';
-import { generateKey } from '../protocol/signing';
-import { TestMarket } from './conformance/market';
-import { expectSound } from './support/audited';
-import { freshEmbedded } from './support/fresh-embedded';
-import { History } from './support/money-history';
-import { anyHistory, MONEY_CHANNELS, type Move, ROLES } from './support/money-moves';
+import { unwrap } from '../../protocol/refusals';
+import { generateKey } from '../../protocol/signing';
+import { TestMarket } from '../conformance/market';
+import { expectSound } from '../support/audited';
+import { freshEmbedded } from '../support/fresh-embedded';
+import { History } from '../support/money-history';
+import { anyHistory, MONEY_CHANNELS, type Move, ROLES } from '../support/money-moves';
 
 const SEED = Number(process.env.SEED ?? 20_240_229);
 const RUNS = Number(process.env.RUNS ?? 20);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { REFUSAL_STATUS, type RefusalCode } from '../protocol/refusals';
+import { REFUSAL_STATUS, type RefusalCode } from '../../protocol/refusals';
 import {
   type Answer,
   assetOf,
@@ -9,10 +9,10 @@ import {
   json,
   mockGateway,
   problem,
-} from '../test/support/mock-gateway';
-import { until } from '../test/support/wait';
-import { pauseAfter } from './backoff';
-import { Client, createToken, type FeedEntry, type Outage } from '.';
+} from '../support/mock-gateway';
+import { until } from '../support/wait';
+import { pauseAfter } from '../../client/backoff';
+import { Client, createToken, type FeedEntry, type Outage } from '../../client';
 
 afterEach(closeMocks);
 

@@ -1,15 +1,15 @@
 import { load } from 'exifreader';
 import sharp, { type Sharp } from 'sharp';
-import { useScratchFiles } from '../test/support/photo-files';
-import { drawPhoto } from '../test/support/photos';
-import { type Attribution, inspectPhoto, renderPreviews } from '.';
-import * as decode from './decode';
-import { MAX_RENDERS } from './previews';
+import { useScratchFiles } from '../support/photo-files';
+import { drawPhoto } from '../support/photos';
+import { type Attribution, inspectPhoto, renderPreviews } from '../../media';
+import * as decode from '../../media/decode';
+import { MAX_RENDERS } from '../../media/previews';
 
 // A compiled module's exports cannot be spied on, and a copy's can.
-jest.mock('./decode', () => ({
+jest.mock('../../media/decode', () => ({
   __esModule: true,
-  ...jest.requireActual<object>('./decode'),
+  ...jest.requireActual<object>('../../media/decode'),
 }));
 
 const save = useScratchFiles();

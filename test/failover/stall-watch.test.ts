@@ -6,8 +6,8 @@ import {
   mockGateway,
   NETWORK,
   silence,
-} from '../test/support/mock-gateway';
-import { Client, createToken } from '.';
+} from '../support/mock-gateway';
+import { Client, createToken } from '../../client';
 
 afterEach(closeMocks);
 

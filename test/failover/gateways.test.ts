@@ -1,6 +1,6 @@
-import { readProof } from '../protocol/credentials';
-import { LIMITS } from '../protocol/limits';
-import { unwrap } from '../protocol/refusals';
+import { readProof } from '../../protocol/credentials';
+import { LIMITS } from '../../protocol/limits';
+import { unwrap } from '../../protocol/refusals';
 import {
   type Answer,
   closeMocks,
@@ -12,8 +12,14 @@ import {
   NETWORK,
   problem,
   silence,
-} from '../test/support/mock-gateway';
-import { Client, createToken, OutcomeUnknownError, RefusalError, UnreachableError } from '.';
+} from '../support/mock-gateway';
+import {
+  Client,
+  createToken,
+  OutcomeUnknownError,
+  RefusalError,
+  UnreachableError,
+} from '../../client';
 
 afterEach(closeMocks);
 
