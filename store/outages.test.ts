@@ -1,15 +1,12 @@
-import { renameSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { damage, type Place } from '../test/support/store-places';
+import { damage, mount, type Place, unmount } from '../test/support/store-places';
 import { holds, readHash, statuses, UNWATCHED, useStores } from '../test/support/stores';
 import { until } from '../test/support/wait';
 import { blobKey } from './names';
 
 const VALUE = Buffer.from('the text of a profile');
 const owesNothing = async (place: Place) => (await place.keys('owed/')).length === 0;
-const unmount = ({ location }: Place) => renameSync(location, `${location}.away`);
-const mount = ({ location }: Place) => renameSync(`${location}.away`, location);
-
 describe('A pair of folders', () => {
   const { open, put, folder } = useStores();
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describeMinio, type Minio, startMinio } from '../support/minio';
-import { bucketPlace, type Place } from '../support/store-places';
+import { bucketPlace, mount, type Place, unmount } from '../support/store-places';
 import { sha256Of } from '../support/store-suite';
 import { holds, readHash, statuses, UNWATCHED, useStores } from '../support/stores';
 import { until } from '../support/wait';

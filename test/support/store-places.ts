@@ -4,6 +4,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -69,3 +70,6 @@ export async function damage(place: Place, key: string): Promise<void> {
   content[content.length >> 1]! ^= 1;
   await place.write(key, content);
 }
+
+export const unmount = ({ location }: Place) => renameSync(location, `${location}.away`);
+export const mount = ({ location }: Place) => renameSync(`${location}.away`, location);

@@ -97,12 +97,12 @@ describeBrowser("one's own account", () => {
     await page.keyboard.press('Enter');
     await page.getByText('Your password is set').waitFor();
     await press(page, 'Revoke');
-    await confirm(page, 'Revoke token');
+    await press(page, 'Revoke token');
 
     await page.getByRole('heading', { name: 'Log in' }).waitFor();
     await page.getByLabel('Name').fill(cal.account);
-    await page.getByLabel('Password').fill(' correct horse');
-    await press(page, 'Log in');
+    await page.getByLabel('Password', { exact: true }).fill(' correct horse');
+    await confirm(page, 'Log in');
     await rowWith(page, 'This login').waitFor();
   });
 
@@ -181,7 +181,7 @@ describeBrowser("one's own account", () => {
       '/account',
     );
 
-    await expectAlert(page, 'keys');
+    await expectAlert(page, 'The token that you logged in with may not do this.');
     await page.getByText('To set a password, log in with').waitFor();
     expect(await page.getByRole('button', { name: 'New token' }).count()).toBe(0);
   });
