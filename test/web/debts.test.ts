@@ -49,7 +49,7 @@ describeBrowser('refunds that are owed, and fees', () => {
 
     await press(admin, 'Pay out fees');
     await admin.getByText('The market holds 60 coins in fees.').waitFor();
-    await admin.getByLabel('Coins').fill('60');
+    await admin.getByLabel('Coins', { exact: true }).fill('60');
     await expectSound(admin, 'fee-payout');
     await confirm(admin, 'Ask for payout');
     await press(admin, 'Mark paid');
