@@ -2,7 +2,7 @@ import type { LicenceOffer } from '../../client/order';
 import type { Asset } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { plural } from '../../protocol/text';
-import type { Receipt, Refund } from '../../protocol/trade';
+import type { Receipt, Refund, Terms } from '../../protocol/trade';
 import { embargoField, headline } from '../browsing/view';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
@@ -18,12 +18,7 @@ export function offerDetails({ asset, earlierLicences }: Offers, offer: LicenceO
       ['Asset', headline(asset), 'strong'],
       ['', `${asset.id}, version ${asset.version}, by ${asset.photographer}`],
       ['Licence', licence],
-      ['Use', terms.use],
-      ['Territory', terms.territory],
-      ['Duration', duration(terms.durationDays)],
-      ['Credit', terms.creditLine],
-      ['Instructions', terms.instructions, 'caution'],
-      ['Usage terms', terms.usageTerms, 'caution'],
+      ...termsFields(terms),
       embargoField(terms.embargo),
       ['Sold before', licence === 'exclusive' ? earlier : null, 'caution'],
       ['Price', coins(price), 'strong'],
@@ -80,12 +75,7 @@ export function fullReceipt(receipt: Receipt, asset: Asset): Line[] {
     ['Now', asset.version > receipt.version ? `version ${asset.version}` : null, 'caution'],
     ['Licence', `${receipt.licence}, on version ${terms.version} of the terms`],
     ['Licensee', `${receipt.customer}, with the key ${receipt.key}`],
-    ['Use', terms.use],
-    ['Territory', terms.territory],
-    ['Duration', duration(terms.durationDays)],
-    ['Credit', terms.creditLine],
-    ['Instructions', terms.instructions, 'caution'],
-    ['Usage terms', terms.usageTerms, 'caution'],
+    ...termsFields(terms),
     ['Price', coins(receipt.price), 'strong'],
     ['Platform fee', receipt.fee > 0 ? `${coins(receipt.fee)} of that` : null],
     ['Reference', receipt.reference],
@@ -94,4 +84,15 @@ export function fullReceipt(receipt: Receipt, asset: Asset): Line[] {
     ['SHA-256', receipt.sha256, 'faint'],
     ['Transaction', receipt.transaction, 'faint'],
   ]);
+}
+
+function termsFields(terms: Terms): Field[] {
+  return [
+    ['Use', terms.use],
+    ['Territory', terms.territory],
+    ['Duration', duration(terms.durationDays)],
+    ['Credit', terms.creditLine],
+    ['Instructions', terms.instructions, 'caution'],
+    ['Usage terms', terms.usageTerms, 'caution'],
+  ];
 }

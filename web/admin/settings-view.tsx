@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import type { Settings } from '../../protocol/trade';
 import { useGet } from '../api/cache';
+import { LICENCES } from '../ui/format';
 import { Loaded } from '../ui/states';
 import { View } from '../ui/view';
 import { FeeCard } from './fee-card';
 import { TermsCard } from './terms-card';
 import { TopicsCard } from './topics-card';
-
-const LICENCES = ['editorial', 'commercial', 'exclusive'] as const;
 
 export function SettingsView(): VNode {
   const settings = useGet<Settings>('/v1/settings');

@@ -3,12 +3,10 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Licence } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { myAccount } from '../api/session';
-import { capitalised, coins, counted } from '../ui/format';
+import { capitalised, coins, counted, LICENCES } from '../ui/format';
 import { Badge } from '../ui/view';
 import { BuyDialog, whyNotForSale } from './buy-dialog';
 import { duration } from './terms';
-
-const LICENCES: readonly Licence[] = ['editorial', 'commercial', 'exclusive'];
 
 /** The three licences, side by side. */
 export function Licences({ offers: shown }: { offers: Offers }): VNode {

@@ -8,8 +8,9 @@ import { Refusal } from '../api/refusal';
 import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
+import { LICENCES } from '../ui/format';
 import { toast } from '../ui/states';
-import { asTyped, haveSameTopics, LICENCES, repricedLicences, termsIn } from './terms';
+import { asTyped, haveSameTopics, repricedLicences, termsIn } from './terms';
 import { TermsFields } from './terms-fields';
 import { LABELS, textChangesIn, TextFields } from './text-fields';
 

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { useTopics } from '../api/cache';
 import { Field, FieldFault } from '../ui/form';
-import { capitalised } from '../ui/format';
+import { capitalised, LICENCES } from '../ui/format';
 import { Loaded } from '../ui/states';
-import { LICENCES, type TypedTerms } from './terms';
+import type { TypedTerms } from './terms';
 
 const TOPICS_WITHOUT_SEARCH = 20;
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;

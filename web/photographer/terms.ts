@@ -2,9 +2,7 @@ import type { Asset, Licence } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
 import { invalid } from '../api/refusal';
 import type { Values } from '../ui/form';
-import { capitalised, coins } from '../ui/format';
-
-export const LICENCES: readonly Licence[] = ['editorial', 'commercial', 'exclusive'];
+import { capitalised, coins, LICENCES } from '../ui/format';
 
 /** Where, for how much and from when an asset is offered. */
 export type Terms = Pick<Asset, 'topics' | 'prices' | 'embargo'>;

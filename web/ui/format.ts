@@ -1,4 +1,4 @@
-import type { Asset } from '../../protocol/asset';
+import type { Asset, Licence } from '../../protocol/asset';
 import type { Refund } from '../../protocol/trade';
 
 const NUMBER = new Intl.NumberFormat();
@@ -50,3 +50,6 @@ export function refundProgress({ paid, owed }: Refund): string {
 
 /** It is by the camera's clock, so it is not moved into the reader's zone. */
 export const shownTakenAt = (takenAt: string): string => takenAt.replace('T', ' ');
+
+/** In the order shown. The protocol's own list would bring its schemas into the page's script. */
+export const LICENCES: readonly Licence[] = ['editorial', 'commercial', 'exclusive'];
