@@ -1,5 +1,13 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MARKET_MSP_ID, networkDown, networkStatus } from '../../network/fabric';
@@ -63,12 +71,17 @@ describeFabric('the network commands', () => {
   const SHAPE = ['--peers', '1', '--orderers', '1', '--channels', 'photos=pics:piccc', '--no-init'];
   const folder = new NetworkFolder(dir);
   const home = inRoot('home');
+  const raftLog = folder.nodePath(
+    'orderer0',
+    'data/wal/clients',
+    `${'0'.repeat(16)}-${'0'.repeat(16)}.wal`,
+  );
   let ready: string;
   let asset: string;
 
   test('Ctrl-C during up leaves nothing running', async () => {
     const up = spawnCli([...UP, ...SHAPE]);
-    await until(() => up.output.stderr.includes('Joining'));
+    await until(() => existsSync(raftLog));
     const pids = networkStatus(dir).processes.map(({ pid }) => pid);
     up.child.kill('SIGINT');
 
@@ -77,11 +90,14 @@ describeFabric('the network commands', () => {
     expect(pids.filter((pid) => identify(pid))).toEqual([]);
   });
 
-  test('up carries on from there, with its progress on stderr', async () => {
+  test('up carries on from there, even if an orderer had only begun its log', async () => {
+    const HEADER_BYTES = 56;
+    truncateSync(raftLog, HEADER_BYTES);
+
     const { status, stdout, stderr } = await runCli([...UP, ...SHAPE]);
     ready = stdout;
 
-    expect(stderr).toContain('Installing the chaincode');
+    expect(stderr).toMatch(/Installing the chaincode.*Waiting for every peer/s);
     expect(stdout).toMatch(/^The network is ready .* 1 orderer and 1 peer/);
     expect(status).toBe(0);
     expect(await results(STATUS)).toMatchObject([

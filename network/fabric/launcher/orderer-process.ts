@@ -1,5 +1,7 @@
+import { rmSync, statSync } from 'node:fs';
+import { CHANNELS } from '../../../protocol/channels';
 import { LOOPBACK, loopback, ORDERER_MSP_ID } from '../network-folder';
-import type { NetworkFolder, Orderer } from '../network-folder';
+import type { NetworkFolder, Orderer, Plan } from '../network-folder';
 import { adminMaterial, nodeMaterial } from './certificates';
 import {
   ANY_LOOPBACK_PORT,
@@ -8,7 +10,8 @@ import {
   SOFTWARE_KEYS,
   toYaml,
 } from './config-files';
-import type { ProcessSpec } from './processes';
+import { genesisFile } from './genesis';
+import { type ProcessSpec, runningProcess } from './processes';
 import type { Programs } from './programs';
 
 export function ordererSpec(
@@ -24,6 +27,27 @@ export function ordererSpec(
     files: { 'orderer.yaml': toYaml(ordererConfig(folder, orderer)) },
     ports: [orderer.port, orderer.adminPort],
   };
+}
+
+/**
+ * An orderer that stops just after it has made a channel's Raft log finds that log empty when it
+ * starts again, and then never elects a leader. The logs can go while all the orderers are down and
+ * none has a block but the first, since nothing has been ordered.
+ */
+export function dropUnusedRaftLogs(folder: NetworkFolder, { orderers, names }: Plan): void {
+  if (orderers.some(({ name }) => runningProcess(folder, name))) return;
+  for (const role of CHANNELS) {
+    const { channel } = names[role];
+    const genesisBytes = statSync(genesisFile(folder, role)).size;
+    const isUnused = orderers.every(({ name }) => {
+      const blocks = folder.nodePath(name, 'data/ledger/chains', channel, 'blockfile_000000');
+      return (statSync(blocks, { throwIfNoEntry: false })?.size ?? 0) <= genesisBytes;
+    });
+    if (!isUnused) continue;
+    for (const { name } of orderers) {
+      rmSync(folder.nodePath(name, 'data/wal', channel), { recursive: true, force: true });
+    }
+  }
 }
 
 function ordererConfig(folder: NetworkFolder, { name, port, adminPort }: Orderer): object {

@@ -13,7 +13,7 @@ import { Launch } from './launch';
 import { defineChaincode, installChaincode } from './lifecycle';
 import { LOCK_FILE, whileLocked } from './lock';
 import { moveOrderers } from './move-orderers';
-import { ordererSpec } from './orderer-process';
+import { dropUnusedRaftLogs, ordererSpec } from './orderer-process';
 import { peerSpec } from './peer-process';
 import { hasMoved, newPlan, resumedPlan, type NetworkShape } from './plan';
 import { runningProcess, stopAll } from './processes';
@@ -96,6 +96,7 @@ async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void>
   const release = await writePackages(folder);
 
   report(`Starting ${count(plan.orderers, 'orderer')} and ${count(plan.peers, 'peer')}`);
+  dropUnusedRaftLogs(folder, plan);
   await launch.start([
     ...plan.orderers.map((orderer) => ordererSpec(folder, programs, orderer)),
     ...plan.peers.map((peer) => chaincodeSpec(folder, release, plan, peer)),
