@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
+import { keepingExcludedWords } from './browsing/flags';
 import { createProgram } from './program';
 import { EXIT } from './shared/exit';
 import { tolerateClosedPipes } from './terminal/pipes';
@@ -9,7 +10,8 @@ async function main(args: string[]): Promise<void> {
   const program = createProgram();
   try {
     // After a command, `--version` names a version of an asset.
-    await program.parseAsync(args[0] === '--version' ? ['-V'] : args, { from: 'user' });
+    const given = args[0] === '--version' ? ['-V'] : keepingExcludedWords(program, args);
+    await program.parseAsync(given, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;

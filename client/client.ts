@@ -17,7 +17,7 @@ import { Admin, checkStore } from './admin';
 import type { Transport } from './confidential/remote';
 import { checked, Connection, withQuery } from './connection';
 import { correct, type Corrected } from './correct';
-import { assetPath, download } from './download';
+import { assetPath, deliver, type Delivery, download } from './download';
 import { Edits } from './edits';
 import { readBytes, readReply } from './exchange';
 import { liveSteps } from './follow';
@@ -294,6 +294,14 @@ export class Client {
     return download(this.connection, asset, path, options);
   }
 
+  /**
+   * As `download`, and then writes the asset's present text and embargo into the file, unless it
+   * says that already. A file that cannot be changed gets an XMP sidecar.
+   */
+  deliver(asset: Asset, path: string, options: given.DownloadOptions = {}): Promise<Delivery> {
+    return deliver(this.connection, asset, path, options);
+  }
+
   /** The caller's receipts. */
   licences(period: given.Period = {}): AsyncIterable<Receipt> {
     return this.connection.list('/v1/licences', { ...period });
@@ -304,8 +312,9 @@ export class Client {
   }
 
   /**
-   * Who published the bytes at this path or with this hash, and what has become of them. Only the
-   * hash is sent.
+   * Who published the bytes at this path or with this hash, and what has become of them. A path may
+   * also be a copy from `deliver`, or the photographer's own with its GPS position. Only hashes are
+   * sent.
    */
   verifyFile(file: string | { sha256: string }): Promise<FileVerdict> {
     return verifyFile(this.connection, file);

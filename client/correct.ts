@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { type Asset, FileName } from '../protocol/asset';
 import type { AssetChanges } from '../protocol/change';
 import { CorrectionBody } from '../protocol/http/desk-inputs';
+import { GpsChoice } from '../protocol/http/inputs';
 import type { Upload } from '../protocol/http/replies';
 import type { RequestStatus } from '../protocol/http/status';
 import { intent } from '../protocol/intents';
@@ -9,7 +10,7 @@ import { ShortId } from '../protocol/scalars';
 import { checked, type Connection } from './connection';
 import { assetPath } from './download';
 import type { Changes, WriteOptions } from './options';
-import { upload } from './upload';
+import { uploadPrepared } from './prepare';
 
 export interface Corrected {
   /** False if the asset was like that already, and has no new version. */
@@ -22,7 +23,7 @@ export interface Corrected {
 export async function correct(
   connection: Connection,
   id: string,
-  { file: path, ...given }: Changes,
+  { file: path, gps, ...given }: Changes,
   { requestId }: WriteOptions,
 ): Promise<Corrected> {
   const asset = checked(ShortId, id, 'The asset');
@@ -32,7 +33,13 @@ export async function correct(
     // The old name could claim a format that the new file does not have.
     changes.fileName ??= checked(FileName, basename(path), 'The file name');
     try {
-      received = await uploadReplacement(connection, asset, path, changes.fileName, changes);
+      received = await uploadReplacement(
+        connection,
+        asset,
+        { path, gps },
+        changes.fileName,
+        changes,
+      );
     } catch (error) {
       // That the file cannot be sent now says nothing about an earlier attempt.
       const made = await madeBy(connection, requestId);
@@ -56,14 +63,15 @@ async function madeBy(connection: Connection, requestId?: string): Promise<Asset
 async function uploadReplacement(
   connection: Connection,
   id: string,
-  path: string,
+  { path, gps }: { path: string; gps: Changes['gps'] },
   fileName: string,
   changes: AssetChanges,
 ): Promise<Upload> {
   const current = await connection.get<Asset>(assetPath(id));
   const after = (field: 'creator' | 'credit' | 'copyright'): string | undefined =>
     (changes[field] === undefined ? current[field] : changes[field]) ?? undefined;
-  return upload(connection, path, fileName, {
+  return uploadPrepared(connection, path, fileName, {
+    gps: checked(GpsChoice.optional(), gps, 'gps'),
     kind: current.kind,
     creator: after('creator'),
     credit: after('credit'),

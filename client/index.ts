@@ -51,3 +51,4 @@ export type { SealedEvent } from './sealed/reader';
 export type { SearchResult } from './search-results';
 export type { FileVerdict, LaterCorrection, PublishedFile } from './verify-file';
 export type { FalseReceipt, GenuineReceipt, ReceiptVerdict } from './verify-receipt';
+export type { Delivery } from './download';

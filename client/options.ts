@@ -2,6 +2,8 @@ import type { OpenRole, Scope } from '../protocol/account';
 import type { PayoutStatus } from '../protocol/accounting';
 import type { AssetKind } from '../protocol/asset';
 import type { AssetChanges } from '../protocol/change';
+import { type DetailField } from '../protocol/filter';
+import { type GpsChoice } from '../protocol/http/inputs';
 
 export interface ClientOptions {
   /**
@@ -95,11 +97,27 @@ export interface Listing {
   instructions?: string;
   usageTerms?: string;
   takenAt?: string;
+  event?: string;
+  location?: string;
+  city?: string;
+  state?: string;
+  country?: string;
+  people?: string[];
+  jobId?: string;
+  /** An IPTC code, such as `trainedAlgorithmicMedia`. */
+  digitalSourceType?: string;
+  /**
+   * `remove` by default, which happens on this machine. It refuses a file with Content Credentials,
+   * and `remove-signed` drops them.
+   */
+  gps?: GpsChoice;
+  /** Of text in the file that is not UTF-8, such as `windows-1250`. */
+  encoding?: string;
 }
 
 export interface Filter {
   topics?: string[];
-  /** Words that must all appear. */
+  /** Words that must all appear. It takes "phrases", OR, NOT, a leading - and brackets. */
   q?: string;
   photographer?: string;
 }
@@ -110,7 +128,7 @@ export interface Period {
   to?: string;
 }
 
-export interface SearchFilter extends Filter, Period {
+export interface SearchFilter extends Filter, Period, Partial<Record<DetailField, string>> {
   /** As `from` and `to`, but of capture. With no zone, by the camera's clock. */
   takenFrom?: string;
   takenTo?: string;
@@ -203,6 +221,8 @@ export interface CriteriaChanges {
 export interface DownloadOptions {
   /** Without it, an existing file is kept, and the error's `code` is `EEXIST`. */
   overwrite?: boolean;
+  /** Keeps what arrived of a download that is cut off, for the next call to go on from. */
+  resume?: boolean;
   signal?: AbortSignal;
 }
 
@@ -216,6 +236,8 @@ export interface Changes extends AssetChanges {
    * inside it is not applied.
    */
   file?: string;
+  /** For `file`, as in `publish`. */
+  gps?: GpsChoice;
   /** Shown to licence holders. */
   reason?: string;
 }

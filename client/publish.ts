@@ -6,18 +6,17 @@ import { askedPublication } from '../protocol/http/publish-fields';
 import type { PublishedFile } from '../protocol/http/replies';
 import { type Intent, publishIntent } from '../protocol/intents';
 import { RefusalError, unwrap } from '../protocol/refusals';
-import { Sha256 } from '../protocol/scalars';
 import { checked, type Connection } from './connection';
 import { hashFile } from '../support/file-chunks';
 import type { Listing, WriteOptions } from './options';
-import { unlessNotFound } from './problems';
-import { upload, uploadCover, uploadSize } from './upload';
+import { findFile, prepare, type Prepared, type Preparing, uploadPrepared } from './prepare';
+import { uploadCover, uploadSize } from './upload';
 
 export interface Published {
   /** False if these bytes were the caller's already; that asset is then unchanged. */
   created: boolean;
   asset: Asset;
-  /** What the photographer should know about the file, such as that it holds a GPS position. */
+  /** What the photographer should know about the file, such as that its GPS position was removed. */
   warnings: string[];
 }
 
@@ -41,8 +40,12 @@ export class Filing {
 
   /** The asset that published these bytes, whoever owns it. */
   async find(sha256: string): Promise<PublishedFile | undefined> {
-    const path = `/v1/files/${checked(Sha256, sha256, 'The hash')}`;
-    return unlessNotFound(this.connection.get<PublishedFile>(path));
+    return findFile(this.connection, sha256);
+  }
+
+  /** Lends `work` the file as it would be published. Stage that with `gps: 'keep'`. */
+  prepare<T>(path: string, choice: Preparing, work: (file: Prepared) => Promise<T>): Promise<T> {
+    return prepare(this.connection, path, choice, work);
   }
 
   /**
@@ -52,20 +55,15 @@ export class Filing {
   async stage(path: string, { cover, ...listing }: Listing, sha256?: string): Promise<Staged> {
     const fields = checked(PublishFields, listing, 'The listing');
     const asked = unwrap(askedPublication(fields, basename(path)));
-    const { kind, creator, credit, copyright } = fields;
+    const { kind, gps, encoding, creator, credit, copyright } = fields;
     const marks = { creator, credit, copyright };
     if (cover !== undefined) {
       if (kind !== 'file')
         throw new RefusalError('invalid_input', 'Only kind "file" takes a cover.');
       asked.cover = await this.stageCover(cover, marks);
     }
-    const received = await upload(
-      this.connection,
-      path,
-      asked.fileName,
-      { kind, ...marks },
-      sha256,
-    );
+    const sent = { kind, gps, encoding, ...marks };
+    const received = await uploadPrepared(this.connection, path, asked.fileName, sent, sha256);
     return { intent: publishIntent(asked, received), warnings: received.warnings };
   }
 

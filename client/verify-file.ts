@@ -1,11 +1,15 @@
+import { readCopy } from '../media';
 import type { Asset } from '../protocol/asset';
+import { captionOf } from '../protocol/caption';
 import { canonicalJson } from '../protocol/hashing';
-import type { FileOrigin } from '../protocol/http/checking';
+import { type FileOrigin, type PictureFiles } from '../protocol/http/checking';
+import { RefusalError } from '../protocol/refusals';
 import { Sha256 } from '../protocol/scalars';
 import { hashFile } from '../support/file-chunks';
 import { checked, type Connection } from './connection';
 import { assetPath } from './download';
 import { unlessNotFound } from './problems';
+import { withoutPosition } from './without-position';
 
 export interface LaterCorrection {
   version: number;
@@ -23,43 +27,101 @@ export interface PublishedFile {
   publishedAt: string;
   /** Whether the asset now has another file. */
   replaced: boolean;
-  /** Since that version, oldest first. New prices are not corrections. */
+  /**
+   * Set if the file is not the published bytes: it has the `caption` of a version, or its GPS
+   * `position` still. `sha256` is then of the published file.
+   */
+  differsBy?: 'caption' | 'position';
+  /** Since the version whose text the file has, oldest first. New prices are not corrections. */
   corrections: LaterCorrection[];
   /** As it is now. Its `status` says whether it has been withdrawn or killed. */
   asset: Asset;
 }
 
-export type FileVerdict = PublishedFile | { published: false; sha256: string };
+export interface UnpublishedFile {
+  published: false;
+  sha256: string;
+  /** An asset with the same image data, none of whose versions has this file's text. */
+  samePicture?: string;
+}
+
+export type FileVerdict = PublishedFile | UnpublishedFile;
 
 /** These can differ between two versions of which neither corrects the other. */
 const NOT_CONTENT = ['version', 'status', 'prices', 'updatedAt', 'reason', 'editedBy'];
 
-/** Only the hash leaves this machine. */
+/** Only hashes leave this machine. */
 export async function verifyFile(
   connection: Connection,
   file: string | { sha256: string },
 ): Promise<FileVerdict> {
   const sha256 =
     typeof file === 'string' ? await hashFile(file) : checked(Sha256, file.sha256, 'The hash');
+  const exact = await historyOf(connection, sha256);
+  if (exact) return exact.verdict;
+  const copy = typeof file === 'string' ? await verifyCopy(connection, file) : {};
+  return { published: false, sha256, ...copy };
+}
+
+async function verifyCopy(
+  connection: Connection,
+  path: string,
+): Promise<PublishedFile | Pick<UnpublishedFile, 'samePicture'>> {
+  const located = await withoutPosition(path, 'remove-signed', async (lent) =>
+    lent === path ? undefined : historyOf(connection, await hashFile(lent)),
+  ).catch((error: unknown) => {
+    if (error instanceof RefusalError && error.code === 'gps_choice_required') return undefined;
+    throw error;
+  });
+  if (located) return { ...located.verdict, differsBy: 'position' };
+
+  const copy = await readCopy(path);
+  if (!copy) return {};
+  let samePicture: string | undefined;
+  for (const sha256 of (await connection.get<PictureFiles>(`/v1/pictures/${copy.picture}`)).files) {
+    const history = await historyOf(connection, sha256);
+    if (!history) continue;
+    const { verdict, versions } = history;
+    const index = versions.findLastIndex(
+      (each, at) =>
+        each.version >= verdict.version && copy.says(captionOf(each, versions.slice(0, at))),
+    );
+    if (index >= 0) {
+      return {
+        ...verdict,
+        differsBy: 'caption',
+        corrections: correctionsIn(versions.slice(index)),
+      };
+    }
+    samePicture ??= verdict.asset.id;
+  }
+  return { samePicture };
+}
+
+async function historyOf(
+  connection: Connection,
+  sha256: string,
+): Promise<{ verdict: PublishedFile; versions: Asset[] } | undefined> {
   const origin = await unlessNotFound(connection.get<FileOrigin>(`/v1/files/${sha256}/origin`));
-  if (!origin) return { published: false, sha256 };
+  if (!origin) return undefined;
 
   const { asset, version } = origin;
-  const since: Asset[] = [];
-  const path = assetPath(asset.id, '/versions');
-  for await (const each of connection.list<Asset>(path, { after: version - 1 })) since.push(each);
-  const [first] = since;
-  if (first?.sha256 !== sha256) return { published: false, sha256 };
-  return {
+  const versions: Asset[] = [];
+  for await (const each of connection.list<Asset>(assetPath(asset.id, '/versions')))
+    versions.push(each);
+  const first = versions[version - 1];
+  if (first?.sha256 !== sha256) return undefined;
+  const verdict: PublishedFile = {
     published: true,
     sha256,
     photographer: first.photographer,
     version,
     publishedAt: first.updatedAt,
     replaced: asset.sha256 !== sha256,
-    corrections: correctionsIn(since),
+    corrections: correctionsIn(versions.slice(version - 1)),
     asset,
   };
+  return { verdict, versions };
 }
 
 /** Of each version after the first. */

@@ -6,6 +6,7 @@ import { MarketReader, networkIdOf } from '../network/market';
 import { PasswordGuesses } from './accounts/password-guesses';
 import { MintRelay } from './admin/mint-relay';
 import { LostOriginals } from './assets/lost-originals';
+import { startHashingOldPictures } from './assets/old-pictures';
 import { DEFAULT_QUOTA_BYTES, Quota } from './assets/quota';
 import { Spool } from './assets/spool';
 import { UsageTallies } from './assets/usage';
@@ -13,6 +14,7 @@ import { Background } from '../support/background';
 import { Notices } from './changes/notices';
 import { RefundRelay } from './changes/refund-relay';
 import { Committer, type CommitTiming } from './commit/committer';
+import { Decoders } from './decoders/decoders';
 import { LiveFeed } from './feed/live-feed';
 import { LiveReaders } from './feed/live-readers';
 import { UnreadCounts } from './feed/unread';
@@ -41,14 +43,21 @@ export interface Parts {
   registration: Services['registration'];
   rates: Rates | null;
   quotaBytes?: number | undefined;
+  decoderBytes?: number | undefined;
   capacity?: Capacity;
   metrics?: Metrics;
   log: Logger;
   timing?: CommitTiming;
 }
 
+interface Assembled extends Services {
+  /** Only for a store that is known to be this market's. */
+  hashOldPictures(): void;
+  close(): Promise<void>;
+}
+
 /** Puts the gateway's services together and starts their background work. */
-export async function assemble(parts: Parts): Promise<Services & { close(): Promise<void> }> {
+export async function assemble(parts: Parts): Promise<Assembled> {
   const { ledger, ledgerKind, store, dataDir, registration, log } = parts;
   const network = await networkIdOf(ledger);
   const spool = await Spool.open(join(dataDir, 'spool'));
@@ -71,6 +80,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
   const licenceCounts = new LicenceCounts(reader);
   const lostOriginals = new LostOriginals(reader, committer, store, background);
   const refundRelay = new RefundRelay(reader, committer, inboxes);
+  const decoders = new Decoders(parts.decoderBytes);
   const rateLimits = new RateLimits(parts.rates);
 
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
@@ -113,6 +123,7 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     committer,
     store,
     spool,
+    decoders,
     quota: new Quota(tallies, parts.quotaBytes ?? DEFAULT_QUOTA_BYTES),
     catalogue,
     liveFeed,
@@ -135,9 +146,12 @@ export async function assemble(parts: Parts): Promise<Services & { close(): Prom
     uploadSlots: accountSlots('uploads', capacity.uploads, capacity.uploadsPerAccount),
     metrics,
     background,
+    hashOldPictures: () =>
+      startHashingOldPictures({ reader, committer, store, spool, decoders, background }),
     async close() {
       const stopped = background.stop();
       committer.close();
+      await decoders.close();
       await stopped;
       index.close();
     },

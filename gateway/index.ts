@@ -26,6 +26,8 @@ export interface GatewayOptions extends ListeningOptions, LedgerChoice {
   storeKeyFile?: string | undefined;
   /** What each account may store, or `Infinity`. */
   quotaBytes?: number | undefined;
+  /** The memory that the decoders may take together. */
+  decoderBytes?: number | undefined;
   /** Takes a store that is new, or has none of the market's first originals, for its own. */
   acceptLostOriginals?: boolean;
 }
@@ -81,6 +83,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       registration,
       rates,
       quotaBytes: options.quotaBytes,
+      decoderBytes: options.decoderBytes,
       capacity,
       metrics,
       log,
@@ -93,6 +96,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     // The sweep is safe only while every publication pins its files.
     const committer = pinningCommitter(services);
     new Sweep(services, dataDir, log).start();
+    services.hashOldPictures();
     listener.serve(createApp({ ...services, committer }, log));
     let closing: Promise<void> | undefined;
     return {

@@ -9,6 +9,7 @@ import type { Background } from '../support/background';
 import type { Notices } from './changes/notices';
 import type { RefundRelay } from './changes/refund-relay';
 import type { RequestCommitter } from './commit/tracking-outcome';
+import { type Decoders } from './decoders/decoders';
 import type { LiveFeed } from './feed/live-feed';
 import type { LiveReaders } from './feed/live-readers';
 import type { UnreadCounts } from './feed/unread';
@@ -31,6 +32,7 @@ export interface Services {
   store: Stores;
   lostOriginals: LostOriginals;
   spool: Spool;
+  decoders: Decoders;
   quota: Quota;
   catalogue: Catalogue;
   liveFeed: LiveFeed;

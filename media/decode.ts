@@ -2,18 +2,13 @@ import { readFile } from 'node:fs/promises';
 import type { Sharp, SharpOptions } from 'sharp';
 import { LIMITS, MIB } from '../protocol/limits';
 import { RefusalError } from '../protocol/refusals';
-import { numberField, type RawPixels, TAG, TYPE, writeRgbTiff } from './containers/tiff-fields';
+import { adobeRgbToSrgb } from './adobe-rgb';
+import { type RawPixels, TAG, TYPE, writeRgbTiff } from './containers/tiff-fields';
 import { decodeHeic } from './heic';
-import type { Photo } from './probe';
+import { MAX_CHANNELS, probePhoto } from './probe';
 import { damaged, tooHardToDecode, truncated } from './refusals';
 import { sharp } from './sharp';
-
-const TIMEOUT_SECONDS = 300;
-/** Room for CMYK with a few masks, as Photoshop saves it. */
-const MAX_CHANNELS = 8;
-
-const HUGE_RASTER_PIXELS = 30_000_000;
-const MAX_JPEG_EDGE = 65_500;
+import { type Photo } from './types';
 
 const END_MARKER = Buffer.of(0xff, 0xd9);
 const MAX_MENDED_BYTES = 32 * MIB;
@@ -25,15 +20,23 @@ const LOST_PIXELS = /premature end|bad (huffman|arithmetic) code|instead of RST/
 
 /** Decodes to upright, opaque, 8-bit sRGB that fits a square of `edge` pixels. */
 export async function decodeScaled(photo: Photo, edge: number): Promise<RawPixels> {
-  if (photo.format === 'heic') return scaleHeic(photo, edge);
   try {
-    if (photo.format === 'jpeg') return await scaleJpeg(photo, edge);
-    if (isHugeRaster(photo)) return await scaleInPasses(photo, edge);
-    return await scale(open(photo.path), edge);
+    const pixels = await scaleAny(photo, edge);
+    return photo.isAdobeRgb ? { ...pixels, data: adobeRgbToSrgb(pixels.data) } : pixels;
   } catch (error) {
     if (error instanceof RefusalError) throw error;
-    throw /timeout|out of memory/i.test(String(error)) ? tooHardToDecode() : damaged(photo.format);
+    throw /memory/i.test(String(error)) ? tooHardToDecode() : damaged(photo.format);
   }
+}
+
+async function scaleAny(photo: Photo, edge: number): Promise<RawPixels> {
+  const { format, path } = photo;
+  if (format === 'heic') return scaleHeic(photo, edge);
+  if (format === 'jpeg') return scaleJpeg(photo, edge);
+  if (!photo.hasMasks) return scale(open(path, { unlimited: format === 'avif' }), edge);
+  // Resizing would weigh the colours by the last mask, so the masks go in a pass of their own.
+  const colours = open(path).removeAlpha().toColourspace('srgb');
+  return scale(open(await colours.tiff({ compression: 'deflate' }).toBuffer()), edge);
 }
 
 /** libjpeg only warns, whether of a stray byte or of half the picture missing. */
@@ -43,7 +46,6 @@ async function scaleJpeg(photo: Photo, edge: number): Promise<RawPixels> {
   try {
     return await scale(open(input, { failOn: 'warning' }), edge);
   } catch (error) {
-    if (/timeout/.test(String(error))) throw error;
     if (LOST_PIXELS.test(String(error))) throw damaged('jpeg');
     return scale(open(input), edge);
   }
@@ -68,35 +70,14 @@ async function mendEnd(photo: Photo): Promise<Buffer> {
 }
 
 async function scaleHeic(photo: Photo, edge: number): Promise<RawPixels> {
-  const { width, height, iccProfile } = photo;
-  const rgba = await decodeHeic(photo, TIMEOUT_SECONDS * 1000);
+  const { width, height } = photo;
+  const { iccProfile } = await probePhoto(photo.path);
+  const rgba = await decodeHeic(photo);
   const scaled = await scale(open(rgba, { raw: { width, height, channels: 4 } }), edge);
   if (!iccProfile) return scaled;
   // sharp takes a source profile only from a file, so the scaled pixels become one.
   const profile = { tag: TAG.iccProfile, type: TYPE.undefined, value: iccProfile };
   return scale(open(writeRgbTiff(scaled, [profile])), edge);
-}
-
-function isHugeRaster({ format, width, height }: Photo): boolean {
-  const fitsJpeg = Math.max(width, height) <= MAX_JPEG_EDGE;
-  return (format === 'tiff' || format === 'png') && width * height > HUGE_RASTER_PIXELS && fitsJpeg;
-}
-
-/**
- * To shrink a picture's height, libvips holds well over a thousand of its rows. Narrowing the rows
- * first, in a pass of their own, halves the memory. Turning comes last, as it holds every row.
- */
-async function scaleInPasses(photo: Photo, edge: number): Promise<RawPixels> {
-  const { path, orientation } = photo;
-  const [width, height] = storedSize(photo);
-  const scaled = (length: number): number => Math.round((length * edge) / Math.max(width, height));
-
-  const narrow = await toSrgb(open(path, { autoOrient: false }))
-    .resize(scaled(width), height, { fit: 'fill' })
-    .jpeg({ quality: 90, chromaSubsampling: '4:4:4', optimiseCoding: false })
-    .toBuffer();
-  const small = await toPixels(open(narrow).resize(scaled(width), scaled(height), { fit: 'fill' }));
-  return scale(open(writeRgbTiff(small, [numberField(TAG.orientation, orientation)])), edge);
 }
 
 function storedSize({ width, height, orientation }: Photo): [number, number] {
@@ -110,7 +91,7 @@ function open(input: string | Buffer, options: SharpOptions = {}): Sharp {
     limitInputPixels: LIMITS.pixels,
     limitInputChannels: MAX_CHANNELS,
     ...options,
-  }).timeout({ seconds: TIMEOUT_SECONDS });
+  });
 }
 
 function scale(image: Sharp, edge: number): Promise<RawPixels> {

@@ -1,18 +1,13 @@
 import type { OverlayOptions } from 'sharp';
+import { embargoLabel } from '../protocol/caption';
 import { sharp } from './sharp';
-import { FONT_FILE } from './watermark';
+import { FONT_FILE } from './fonts';
 
 const RED = '#c00000';
 const FONT_PIXELS = 48;
 const SHARE_OF_WIDTH = 0.92;
 const MAX_SHARE_OF_HEIGHT = 0.2;
 const PADDING = 1.6;
-
-/** In UTC, and with its seconds if it has any: an embargo must never seem to end early. */
-export function embargoLabel(until: string): string {
-  const clock = until.slice(11, 19).replace(/:00$/, '');
-  return `EMBARGO until ${until.slice(0, 10)} ${clock} UTC`;
-}
 
 /** White on red across the top, scaled so that it fits a picture of any shape. */
 export async function embargoBand(

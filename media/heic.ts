@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import type { Photo } from './probe';
+import type { Photo } from './types';
 import { damaged, tooHardToDecode } from './refusals';
 
 /** Source text, not a file, so that it runs the same from TypeScript and from a build. */
@@ -29,19 +29,14 @@ const WORKER_SOURCE = `
  * Decodes to upright RGBA in the photo's own colour space. The decoder is WebAssembly, which blocks
  * its thread and never gives memory back, so each picture gets a thread that ends with it.
  */
-export async function decodeHeic(photo: Photo, timeoutMs: number): Promise<Buffer> {
+export async function decodeHeic(photo: Photo): Promise<Buffer> {
   const { path, pictureBytes, width, height } = photo;
   const worker = new Worker(WORKER_SOURCE, {
     eval: true,
     workerData: { decoderPath: require.resolve('heic-decode'), path, pictureBytes, width, height },
-    // The decoder prints its complaints, which would land among the gateway's logs.
-    stdout: true,
-    stderr: true,
   });
-  let timer: NodeJS.Timeout | undefined;
   try {
     return await new Promise<Buffer>((resolve, reject) => {
-      timer = setTimeout(() => reject(tooHardToDecode()), timeoutMs);
       worker.once('message', (pixels: ArrayBuffer | null) => {
         if (pixels) resolve(Buffer.from(pixels));
         else reject(damaged('heic'));
@@ -53,7 +48,6 @@ export async function decodeHeic(photo: Photo, timeoutMs: number): Promise<Buffe
       });
     });
   } finally {
-    clearTimeout(timer);
     await worker.terminate();
   }
 }

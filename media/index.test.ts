@@ -1,6 +1,6 @@
 test('the image libraries are loaded by the first photo, not by the import', async () => {
   const loaded: string[] = [];
-  for (const name of ['sharp', 'exifreader', '@xmldom/xmldom']) {
+  for (const name of ['sharp', 'exiftool-vendored']) {
     jest.doMock(name, () => {
       loaded.push(name);
       return jest.requireActual(name);
@@ -11,5 +11,5 @@ test('the image libraries are loaded by the first photo, not by the import', asy
   expect(loaded).toEqual([]);
 
   await expect(inspectPhoto(__filename)).rejects.toMatchObject({ code: 'unsupported_media' });
-  expect(loaded).toHaveLength(3);
+  expect(loaded).toHaveLength(2);
 });

@@ -1,48 +1,32 @@
-// The image libraries are slow to load, so the first photo loads them and start-up does not.
-import type { Photo } from './probe';
-import type { Attribution, PhotoFacts, Previews } from './types';
+// The image libraries are slow to load, so each is loaded by the first call that needs it.
+type Call = (...args: never[]) => Promise<unknown>;
 
-export type { Photo };
-export type { Attribution, PhotoFacts, PhotoFormat, Previews } from './types';
+function lazily<F extends Call>(load: () => Promise<F>): F {
+  return (async (...args) => (await load())(...args)) as F;
+}
+
+export type { Captioning } from './text/write-caption';
+export type { Attribution, FileText, Photo, PhotoFacts, PhotoFormat, Previews } from './types';
+
+export const POSITION_REMOVED = 'Its GPS position was removed, so buyers do not get it.';
 
 /**
  * Reads a photo's format, size and text. Damage to the pixels may show only in `renderPreviews`.
  *
  * @throws RefusalError `invalid_image`, `unsupported_media` or `too_large`.
  */
-export async function inspectPhoto(path: string): Promise<PhotoFacts> {
-  return (await examinePhoto(path)).facts;
-}
+export const inspectPhoto = lazily(async () => (await import('./probe.js')).inspectPhoto);
 
-/** As `inspectPhoto`. Given `photo` in place of the path, `renderPreviews` skips the same checks. */
-export async function examinePhoto(path: string): Promise<{ facts: PhotoFacts; photo: Photo }> {
-  return (await import('./probe.js')).examinePhoto(path);
-}
+/** Makes a photo's watermarked preview and thumbnail. It throws as `inspectPhoto` does. */
+export const renderPreviews = lazily(async () => (await import('./previews.js')).renderPreviews);
+export const stampEmbargo = lazily(async () => (await import('./previews.js')).stampEmbargo);
 
-/**
- * Makes a photo's watermarked preview and thumbnail. Calls wait for a free core.
- *
- * @throws RefusalError `invalid_image`, `unsupported_media` or `too_large`.
- */
-export async function renderPreviews(
-  source: string | Photo,
-  attribution: Attribution,
-): Promise<Previews> {
-  return (await import('./previews.js')).renderPreviews(source, attribution);
-}
+export const mayHoldPosition = lazily(async () => (await import('./position.js')).mayHoldPosition);
+export const removePosition = lazily(async () => (await import('./position.js')).removePosition);
+export const readSidecar = lazily(async () => (await import('./text/sidecar.js')).readSidecar);
 
-/** A preview or thumbnail again, with a band across its top that gives the embargo's end. */
-export async function stampEmbargo(
-  jpeg: Buffer,
-  until: string,
-  attribution: Attribution,
-): Promise<Buffer> {
-  return (await import('./previews.js')).stampEmbargo(jpeg, until, attribution);
-}
-
-/** What an `.xmp` file says, by the rules for XMP inside a photo; `undefined` if it is unreadable. */
-export async function readSidecar(
-  bytes: Buffer,
-): Promise<Pick<PhotoFacts, 'text' | 'warnings'> | undefined> {
-  return (await import('./text/sidecar.js')).readSidecar(bytes);
-}
+const captions = (): Promise<typeof import('./text/write-caption.js')> =>
+  import('./text/write-caption.js');
+export const writeCaption = lazily(async () => (await captions()).writeCaption);
+export const sidecarFor = lazily(async () => (await captions()).sidecarFor);
+export const readCopy = lazily(async () => (await captions()).readCopy);

@@ -1,43 +1,22 @@
-import { availableParallelism } from 'node:os';
-import pLimit from 'p-limit';
 import type { Sharp } from 'sharp';
+import { generatedLabel, sourceTypeUri } from '../protocol/source-type';
 import type { RawPixels } from './containers/tiff-fields';
 import { decodeScaled } from './decode';
 import { embargoBand } from './embargo-band';
 import { escapeMarkup } from './markup';
-import { type Photo, probePhoto } from './probe';
 import { sharp } from './sharp';
 import { printable } from './text/characters';
-import type { Attribution, Previews } from './types';
+import type { Attribution, Photo, Previews } from './types';
 import { watermark } from './watermark';
 
 const PREVIEW_EDGE = 1200;
 const THUMBNAIL_EDGE = 400;
 const JPEG_QUALITY = 80;
 
-/** Some formats can only be decoded whole, so pictures above this are rendered one at a time. */
-const HUGE_PIXELS = 64_000_000;
-
-/** A render occupies a thread of libuv's pool, and the gateway's files and syncs need some too. */
-const POOL_THREADS = Number(process.env.UV_THREADPOOL_SIZE) || 4;
-export const MAX_RENDERS = Math.max(1, Math.min(availableParallelism(), POOL_THREADS - 2));
-
-const renderSemaphore = pLimit(MAX_RENDERS);
-const hugePictureMutex = pLimit(1);
-
-export async function renderPreviews(
-  source: string | Photo,
-  attribution: Attribution,
-): Promise<Previews> {
-  const photo = typeof source === 'string' ? (await probePhoto(source)).photo : source;
-  const run = (): Promise<Previews> => renderSemaphore(() => render(photo, attribution));
-  return photo.width * photo.height > HUGE_PIXELS ? hugePictureMutex(run) : run();
-}
-
 /** Works from bare pixels, so that nothing of the original's metadata can reach a preview. */
-async function render(photo: Photo, attribution: Attribution): Promise<Previews> {
+export async function renderPreviews(photo: Photo, attribution: Attribution): Promise<Previews> {
   const pixels = await decodeScaled(photo, PREVIEW_EDGE);
-  const overlay = await watermark(attribution.credit, pixels);
+  const overlay = await watermark(attribution.credit, generatedLabel(attribution), pixels);
   const data = await fromRgb(pixels).composite([overlay]).removeAlpha().raw().toBuffer();
   const marked = { ...pixels, data };
   return {
@@ -46,17 +25,16 @@ async function render(photo: Photo, attribution: Attribution): Promise<Previews>
   };
 }
 
-export function stampEmbargo(
+/** A preview or thumbnail again, with a band across its top that gives the embargo's end. */
+export async function stampEmbargo(
   jpeg: Buffer,
   until: string,
   attribution: Attribution,
 ): Promise<Buffer> {
-  return renderSemaphore(async () => {
-    const { width, height } = await sharp(jpeg).metadata();
-    const band = await embargoBand(until, { width, height });
-    const data = await sharp(jpeg).composite(band).removeAlpha().raw().toBuffer();
-    return encode({ data, width, height }, PREVIEW_EDGE, attribution);
-  });
+  const { width, height } = await sharp(jpeg).metadata();
+  const band = await embargoBand(until, { width, height });
+  const data = await sharp(jpeg).composite(band).removeAlpha().raw().toBuffer();
+  return encode({ data, width, height }, PREVIEW_EDGE, attribution);
 }
 
 function encode(pixels: RawPixels, edge: number, attribution: Attribution): Promise<Buffer> {
@@ -89,8 +67,9 @@ function exifText(text: string): string {
   return printable(text).replace(/\)$/, ') ()');
 }
 
-function xmpOf({ credit, creator, copyright }: Attribution): string {
+function xmpOf({ credit, creator, copyright, digitalSourceType: source }: Attribution): string {
   const properties = [
+    source && `<ext:DigitalSourceType>${sourceTypeUri(source)}</ext:DigitalSourceType>`,
     credit && `<photoshop:Credit>${escapeMarkup(credit)}</photoshop:Credit>`,
     creator &&
       `<dc:creator><rdf:Seq><rdf:li>${escapeMarkup(creator)}</rdf:li></rdf:Seq></dc:creator>`,
@@ -102,6 +81,7 @@ function xmpOf({ credit, creator, copyright }: Attribution): string {
     '<x:xmpmeta xmlns:x="adobe:ns:meta/">' +
     '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">' +
     '<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/"' +
+    ' xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"' +
     ' xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/">' +
     properties.join('') +
     '</rdf:Description></rdf:RDF></x:xmpmeta>'

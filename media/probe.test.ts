@@ -1,17 +1,9 @@
 import sharp from 'sharp';
 import { RefusalError } from '../protocol/refusals';
-import {
-  bigEndian,
-  bytes,
-  jpegSegment,
-  pngChunk,
-  useScratchFiles,
-  withChunks,
-  withSegments,
-} from '../test/support/photo-files';
+import { bigEndian, bytes, jpegSegment, pngChunk, TAG, useScratchFiles, withChunks, withSegments } from '../test/support/photo-files';
 import { drawPhoto } from '../test/support/photos';
 import { inspectPhoto, renderPreviews } from '.';
-import { type Field, numberField, TAG, TYPE, writeRgbTiff } from './containers/tiff-fields';
+import { type Field, numberField, TYPE, writeRgbTiff } from './containers/tiff-fields';
 
 const save = useScratchFiles();
 const SIZE = { width: 320, height: 200 };
@@ -19,10 +11,9 @@ const FORMATS = ['jpeg', 'png', 'tiff', 'webp', 'avif'] as const;
 
 /** Both calls, as publishing makes them. */
 async function admit(content: Buffer | string) {
-  const path = await save(content);
-  const facts = await inspectPhoto(path);
-  await renderPreviews(path, { credit: 'Pia', creator: null, copyright: null });
-  return facts;
+  const facts = await inspectPhoto(await save(content));
+  await renderPreviews(facts.photo, { credit: 'Pia', creator: null, copyright: null });
+  return { ...facts, ...facts.photo };
 }
 
 async function refusalOf(content: Buffer | string) {
@@ -108,17 +99,14 @@ describe('the limit on pixels', () => {
   }
 
   test('admits exactly 300 megapixels', async () => {
-    expect(await inspectPhoto(await claiming(20_000, 15_000))).toMatchObject({ width: 20_000 });
+    expect((await inspectPhoto(await claiming(20_000, 15_000))).photo.width).toBe(20_000);
   });
 
-  test('refuses more from the header alone, in both calls', async () => {
+  test('refuses more from the header alone', async () => {
     const path = await claiming(20_000, 15_001);
     const refusal = { code: 'too_large', detail: expect.stringContaining('300 megapixels') };
 
     await expect(inspectPhoto(path)).rejects.toMatchObject(refusal);
-    await expect(
-      renderPreviews(path, { credit: 'Pia', creator: null, copyright: null }),
-    ).rejects.toMatchObject(refusal);
   });
 });
 

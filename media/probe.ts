@@ -1,6 +1,7 @@
 import type { Metadata } from 'sharp';
+import { type Encoding } from '../protocol/encodings';
 import { LIMITS } from '../protocol/limits';
-import { type Container, MetadataBlocks } from './containers/container';
+import { type Container } from './containers/container';
 import { FileWindow } from './containers/file-window';
 import { walkHeif } from './containers/heif';
 import { walkJpeg } from './containers/jpeg';
@@ -8,28 +9,20 @@ import { walkPng } from './containers/png';
 import { SNIFF_BYTES, sniffFormat } from './containers/sniff';
 import { walkTiff } from './containers/tiff';
 import { walkWebp } from './containers/webp';
-import { damaged, tooManyPixels, unsupported } from './refusals';
+import { readTags, textOf } from './exiftool';
+import { PICTURE_TAGS, pictureOf } from './picture-hash';
+import { holdsPosition, POSITION_TAGS } from './position';
+import { damaged, tooManyChannels, tooManyPixels, unsupported } from './refusals';
 import { sharp } from './sharp';
+import { TEXT_TAGS } from './text/fields';
 import { readText } from './text/read-text';
-import type { PhotoFacts, PhotoFormat } from './types';
+import { type Photo, type PhotoFacts, type PhotoFormat } from './types';
 
-/** A file that is whole, of a supported format and within the limits, as far as headers show. */
-export interface Photo {
-  path: string;
-  format: PhotoFormat;
-  /** As displayed, after orientation. */
-  width: number;
-  height: number;
-  /** EXIF's: 1 is upright, and 5 to 8 are stored on their side. */
-  orientation: number;
-  /** How much of the file a decoder needs. */
-  pictureBytes: number;
-  lacksEndMarker: boolean;
-  iccProfile: Buffer | undefined;
-}
+/** Room for CMYK with a few masks, as Photoshop saves it. */
+export const MAX_CHANNELS = 8;
 
 /** Makes every check that needs no decoding. */
-export function probePhoto(path: string): Promise<{ photo: Photo; blocks: MetadataBlocks }> {
+export function probePhoto(path: string): Promise<{ photo: Photo; iccProfile?: Buffer }> {
   return FileWindow.use(path, async (file) => {
     const sniffed = sniffFormat(await file.read(0, SNIFF_BYTES));
     const container = await walk(file, sniffed);
@@ -37,6 +30,7 @@ export function probePhoto(path: string): Promise<{ photo: Photo; blocks: Metada
 
     const { width, height } = header.autoOrient;
     if (width * height > LIMITS.pixels) throw tooManyPixels(width, height);
+    if (header.channels > MAX_CHANNELS) throw tooManyChannels(header.channels, MAX_CHANNELS);
 
     const photo: Photo = {
       path,
@@ -44,11 +38,15 @@ export function probePhoto(path: string): Promise<{ photo: Photo; blocks: Metada
       width,
       height,
       orientation: header.orientation ?? 1,
+      channels: header.channels,
+      bytesPerSample: { uchar: 1, ushort: 2 }[header.depth as string] ?? 4,
+      isInterlaced: header.isProgressive,
       pictureBytes: container.pictureBytes ?? file.size,
       lacksEndMarker: container.lacksEndMarker ?? false,
-      iccProfile: header.icc,
+      isAdobeRgb: false,
+      hasMasks: container.hasMasks ?? false,
     };
-    return { photo, blocks: container.blocks ?? blocksOf(header) };
+    return { photo, iccProfile: header.icc };
   });
 }
 
@@ -70,9 +68,10 @@ function walk(file: FileWindow, format: PhotoFormat): Promise<Container> {
 
 async function readHeader(path: string, format: PhotoFormat): Promise<Metadata> {
   try {
-    // A phone's HEIC can have more tiles than libheif allows by default.
-    const unlimited = format === 'heic';
-    return await sharp(path, { failOn: 'none', limitInputPixels: false, unlimited }).metadata();
+    // By its own limits, libheif would call a large picture or a phone's many tiles damaged.
+    const unlimited = format === 'heic' || format === 'avif';
+    const limits = { limitInputPixels: false, limitInputChannels: false, unlimited };
+    return await sharp(path, { failOn: 'none', ...limits }).metadata();
   } catch {
     throw damaged(format);
   }
@@ -85,15 +84,17 @@ function heifFormat({ compression }: Metadata): PhotoFormat {
   throw unsupported('a HEIF picture that is neither HEIC nor AVIF');
 }
 
-function blocksOf(header: Metadata): MetadataBlocks {
-  const blocks = new MetadataBlocks();
-  blocks.add('exif', header.exif);
-  blocks.add('xmp', header.xmp);
-  return blocks;
-}
-
-export async function examinePhoto(path: string): Promise<{ facts: PhotoFacts; photo: Photo }> {
-  const { photo, blocks } = await probePhoto(path);
-  const { format, width, height } = photo;
-  return { facts: { format, width, height, ...readText(blocks) }, photo };
+export async function inspectPhoto(path: string, encoding?: Encoding): Promise<PhotoFacts> {
+  const { photo, iccProfile } = await probePhoto(path);
+  const wanted = [...TEXT_TAGS, ...POSITION_TAGS, ...PICTURE_TAGS, '-InteropIndex', '-ColorSpace'];
+  const tags = await readTags(path, wanted);
+  // Cameras follow DCF, which names Adobe RGB in EXIF in place of embedding its profile.
+  const space = ['EXIF:InteropIndex', 'EXIF:ColorSpace'].map((tag) => textOf(tags ?? [], tag));
+  const isAdobeRgb = !iccProfile && space[1] !== 'sRGB' && space.join().includes('Adobe RGB');
+  return {
+    photo: { ...photo, isAdobeRgb },
+    ...readText(tags, encoding),
+    hasGps: !tags || (await holdsPosition(path, tags)),
+    picture: await pictureOf(path, tags),
+  };
 }

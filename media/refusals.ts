@@ -1,6 +1,6 @@
-import { LIMITS } from '../protocol/limits';
+import { LIMITS, MIB } from '../protocol/limits';
 import { orAsFile, type Refusal, RefusalError } from '../protocol/refusals';
-import type { PhotoFormat } from './types';
+import type { Photo, PhotoFormat } from './types';
 
 function stillAFile(
   code: Refusal['code'],
@@ -47,9 +47,28 @@ export function tooManyPixels(width: number, height: number): RefusalError {
   );
 }
 
+export function tooManyChannels(channels: number, limit: number): RefusalError {
+  return stillAFile(
+    'too_large',
+    `The photo has ${channels} channels, and the limit is ${limit}. ` +
+      'Delete its extra channels, such as saved selections',
+  );
+}
+
 export function tooHardToDecode(): RefusalError {
   return stillAFile(
     'too_large',
-    'The photo takes too much time or memory to decode. ' + `Export it smaller or as a JPEG`,
+    'The photo takes too much time or memory to decode. Export it smaller or as a JPEG',
+  );
+}
+
+export function tooLargeToDecode(photo: Photo, bytes: number, limit: number): RefusalError {
+  const { format, width, height, isInterlaced } = photo;
+  const what = `${isInterlaced ? 'an interlaced' : 'a'} ${width} × ${height} ${format.toUpperCase()}`;
+  const [needed, allowed] = [bytes, limit].map((amount) => Math.round(amount / MIB));
+  return stillAFile(
+    'too_large',
+    `Decoding ${what} takes about ${needed} MiB of memory, and this market allows ${allowed} MiB. ` +
+      'Export it smaller or as a baseline JPEG',
   );
 }

@@ -1,12 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { OverlayOptions, Sharp } from 'sharp';
 import { MIB } from '../protocol/limits';
+import { FONT_FILE, undrawable } from './fonts';
 import { escapeMarkup } from './markup';
 import { sharp } from './sharp';
 import { cut, printable } from './text/characters';
-
-/** Shipped with the package, since servers often have no fonts. */
-export const FONT_FILE = require.resolve('dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf');
 
 // The lettering is drawn once at this size, and scaled down to suit each picture.
 const FONT_PIXELS = 64;
@@ -37,12 +35,13 @@ const letterings = new LRUCache<string, Lettering>({
   sizeCalculation: ({ data }) => data.length,
 });
 
-/** The credit in translucent white with a dark halo, which shows on any background. */
+/** The credit, over any remark, in translucent white with a dark halo, which shows on any background. */
 export async function watermark(
   credit: string,
+  remark: string | null,
   picture: { width: number; height: number },
 ): Promise<OverlayOptions> {
-  const label = labelOf(credit);
+  const label = [await labelOf(credit), remark ?? []].flat().join('\n');
   const lettering = await remembered([label], () => drawLettering(label));
 
   const edge = Math.max(picture.width, picture.height);
@@ -71,10 +70,14 @@ async function remembered(identity: unknown[], draw: () => Promise<Lettering>): 
   return lettering;
 }
 
-function labelOf(credit: string): string {
+/** A name with a letter missing would be another name, so that gives the fallback. */
+async function labelOf(credit: string): Promise<string> {
   const label = printable(credit).replace(/\s+/g, ' ').trim();
-  const visible = label.length > MAX_LABEL_LENGTH ? `${cut(label, MAX_LABEL_LENGTH)}…` : label;
-  return /(?!\p{DI})[\p{L}\p{N}\p{P}\p{S}]/u.test(visible) ? visible : FALLBACK_LABEL;
+  const short = label.length > MAX_LABEL_LENGTH ? `${cut(label, MAX_LABEL_LENGTH)}…` : label;
+  const missing = await undrawable(short);
+  const visible = Array.from(short, (one) => (missing.includes(one) ? '' : one)).join('');
+  const isWhole = !/\p{L}/u.test(missing.join(''));
+  return isWhole && /(?!\p{DI})[\p{L}\p{N}\p{P}\p{S}]/u.test(visible) ? visible : FALLBACK_LABEL;
 }
 
 async function drawLettering(label: string): Promise<Lettering> {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { CAPTURE_TIME } from './clock';
+import { CAPTURE_TIME, isRealTime } from './clock';
 import { LIMITS } from './limits';
 import { AccountName, Instant, Price, Sha256, ShortId, Version, wholeNumber } from './scalars';
+import { SOURCE_TYPES } from './source-type';
 import { text } from './text';
 import { Topic } from './topic';
 
@@ -26,27 +27,59 @@ export type AssetKind = z.infer<typeof AssetKind>;
 
 export const PHOTO_FORMATS = ['jpeg', 'png', 'tiff', 'webp', 'avif', 'heic'] as const;
 
-const TakenAt = z
-  .string()
-  .regex(CAPTURE_TIME, 'must be a date or time such as 2027-01-31 or 2027-01-31T18:00:00+01:00');
+const CaptureTime = z.string().regex(CAPTURE_TIME, {
+  error: 'must be a date or time such as 2027-01-31 or 2027-01-31T18:00:00+01:00',
+  abort: true,
+});
+
+function textList(most: number, length: number, lengthInAll: number): z.ZodArray<z.ZodString> {
+  return z
+    .array(text(length))
+    .max(most, `must be at most ${most}`)
+    .refine(
+      (items) => items.join('').length <= lengthInAll,
+      `must be at most ${lengthInAll} characters in all`,
+    );
+}
+
+const Detail = text(LIMITS.detailLength).nullable();
+
+/** What, where and who a picture shows, and how it came about. */
+export const AssetDetails = z.strictObject({
+  event: Detail,
+  location: Detail.describe('Within the city, such as a stadium'),
+  city: Detail,
+  state: Detail,
+  country: Detail,
+  people: textList(LIMITS.people, LIMITS.detailLength, LIMITS.peopleLength),
+  jobId: Detail,
+  digitalSourceType: z.enum(SOURCE_TYPES, `must be one of ${SOURCE_TYPES.join(', ')}`).nullable(),
+});
+export type AssetDetails = z.infer<typeof AssetDetails>;
+
+export const NO_DETAILS: AssetDetails = {
+  event: null,
+  location: null,
+  city: null,
+  state: null,
+  country: null,
+  people: [],
+  jobId: null,
+  digitalSourceType: null,
+};
 
 /** What a picture desk reads about an asset. */
 export const AssetText = z.strictObject({
   title: text(LIMITS.titleLength).nullable(),
   caption: text(LIMITS.captionLength).nullable(),
-  keywords: z
-    .array(text(LIMITS.keywordsLength))
-    .max(LIMITS.keywords, `must be at most ${LIMITS.keywords}`)
-    .refine(
-      (keywords) => keywords.join('').length <= LIMITS.keywordsLength,
-      `must be at most ${LIMITS.keywordsLength} characters in all`,
-    ),
+  keywords: textList(LIMITS.keywords, LIMITS.keywordsLength, LIMITS.keywordsLength),
   creator: text(LIMITS.creatorLength).nullable(),
   credit: text(LIMITS.creditLength).nullable(),
   copyright: text(LIMITS.copyrightLength).nullable(),
   instructions: text(LIMITS.instructionsLength).nullable(),
   usageTerms: text(LIMITS.usageTermsLength).nullable(),
-  takenAt: TakenAt.nullable(),
+  takenAt: CaptureTime.refine(isRealTime, 'must be a date and zone that exist').nullable(),
+  ...AssetDetails.shape,
 });
 export type AssetText = z.infer<typeof AssetText>;
 
@@ -60,6 +93,7 @@ export const NO_TEXT: AssetText = {
   instructions: null,
   usageTerms: null,
   takenAt: null,
+  ...NO_DETAILS,
 };
 
 /** What a gateway found when it received the bytes. A publication cannot say otherwise. */
@@ -92,6 +126,14 @@ export const Publication = z.strictObject({
   ...FileFacts.shape,
   fileName: FileName,
   ...AssetText.shape,
+  event: Detail.default(null),
+  location: AssetDetails.shape.location.default(null),
+  city: Detail.default(null),
+  state: Detail.default(null),
+  country: Detail.default(null),
+  people: AssetDetails.shape.people.default([]),
+  jobId: Detail.default(null),
+  digitalSourceType: AssetDetails.shape.digitalSourceType.default(null),
   topics: AssetTopics,
   prices: Prices,
   embargo: Instant.nullable(),
@@ -111,6 +153,8 @@ export const Asset = z
     status: AssetStatus,
     photographer: AccountName,
     ...Publication.shape,
+    // Format 1 holds days such as 31 February.
+    takenAt: CaptureTime.nullable(),
     publishedAt: Instant,
     updatedAt: Instant,
     reason: z.string().nullable(),
@@ -128,6 +172,9 @@ export function creditLine(asset: Pick<Asset, 'credit' | 'creator' | 'photograph
 
 /** The fields in which words are looked for. */
 export function searchedText(asset: AssetText & Pick<Asset, 'fileName'>): string[] {
-  const { title, caption, keywords, creator, credit, fileName } = asset;
-  return [title, caption, ...keywords, creator, credit, fileName].filter((field) => field !== null);
+  const { title, caption, keywords, creator, credit, fileName, event, people, jobId } = asset;
+  const details = [event, asset.location, asset.city, asset.state, asset.country, ...people, jobId];
+  return [title, caption, ...keywords, creator, credit, fileName, ...details].filter(
+    (field) => field !== null,
+  );
 }

@@ -36,6 +36,8 @@ export const Step = z.discriminatedUnion('step', [
   z.strictObject({ step: z.literal('reference.free'), mint: Version }),
   /** A gateway's word that the store has lost a published file, which stops sales, or has it again. */
   z.strictObject({ step: z.literal('file.mark'), sha256: Sha256, lost: z.boolean() }),
+  /** A gateway's word for the picture hash of a file from format 1, or that it has none. */
+  z.strictObject({ step: z.literal('file.picture'), sha256: Sha256, picture: Sha256.nullable() }),
   /** Tells other gateways that this one is, or is no longer, waiting to publish. Stores nothing. */
   z.strictObject({ step: z.literal('feed.turn'), gateway: ShortId, waiting: z.boolean() }),
 ]);
@@ -52,6 +54,7 @@ export const STEP_CHANNEL = {
   'debts.repay': 'trades',
   'reference.free': 'admin',
   'file.mark': 'photos',
+  'file.picture': 'photos',
   'feed.turn': 'photos',
 } as const satisfies Record<StepName, Channel>;
 
@@ -71,11 +74,21 @@ export interface StepResults {
   'debts.repay': { owes: number };
   'reference.free': null;
   'file.mark': null;
+  'file.picture': null;
   'feed.turn': null;
 }
 
+/** A request that names a new photo, with the hash of its image data as the gateway found it. */
+export const PicturedRequest = z.strictObject({ request: z.string(), picture: Sha256 });
+export type PicturedRequest = z.infer<typeof PicturedRequest>;
+
 /** `Apply` takes a JSON list of these: compact signed requests, and steps. */
-export type BatchItem = string | Step;
+export type BatchItem = string | PicturedRequest | Step;
+
+/** The signed request in an item, if it has one. */
+export function requestIn(item: unknown): { request: string; picture?: string } | undefined {
+  return typeof item === 'string' ? { request: item } : PicturedRequest.safeParse(item).data;
+}
 
 /**
  * `Apply` gives one of these for each item. Two are never recorded, and ask to be sent again:

@@ -10,6 +10,13 @@ export interface ClockReading {
 export const CAPTURE_TIME =
   /^\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01])(T([01]\d|2[0-3]):[0-5]\d(:[0-6]\d)?(Z|[+-]\d\d:\d\d)?)?)?)?$/;
 
+/** Whether a time in the form of `CAPTURE_TIME` has a day and a zone that exist. */
+export function isRealTime(time: string): boolean {
+  const day = time.slice(0, 10);
+  const hasRealZone = !/T.*[+-]/.test(time) || /[+-](0\d|1[0-4]):[0-5]\d$/.test(time);
+  return new Date(readClock(day).local).toISOString().startsWith(day) && hasRealZone;
+}
+
 const ZONE = /(?<=T.*)(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
 
 /**

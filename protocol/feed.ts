@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { Asset } from './asset';
-import { allOf, anyOf, type Filter, parseFilter } from './filter';
+import { allOf, anyOf, type Filter, parseFilter, searchFilter } from './filter';
 import { LIMITS } from './limits';
 import { accept, type Outcome } from './refusals';
 import { Count, PageLimit, TypedAccountName } from './scalars';
-import { queryPhrases } from './text';
 import { TypedTopic } from './topic';
 
 export const FeedEntry = z
@@ -60,6 +59,5 @@ export function filterFor({ topics, q, photographer, filter }: Criteria): Outcom
   if (photographer !== undefined) {
     parts.push({ op: 'is', field: 'photographer', value: photographer });
   }
-  for (const phrase of queryPhrases(q ?? '')) parts.push({ op: 'words', phrase });
-  return accept(allOf([...parts, written.value]));
+  return accept(allOf([...parts, searchFilter(q ?? ''), written.value]));
 }

@@ -27,6 +27,10 @@ export const LIMITS = {
   copyrightLength: 1000,
   instructionsLength: 2000,
   usageTermsLength: 2000,
+  /** Of an event, a place, a job id or a person's name. */
+  detailLength: 200,
+  people: 100,
+  peopleLength: 2000,
   keywords: 300,
   keywordsLength: 8000,
 

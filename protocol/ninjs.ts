@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { type Asset, creditLine, Licence } from './asset';
 import type { FeedEntry } from './feed';
+import { generatedLabel, sourceTypeUri } from './source-type';
 
 const STANDARD = {
   name: 'ninjs',
   version: '3.1',
   schema: 'http://www.iptc.org/std/ninjs/ninjs-schema_3.1.json#',
 } as const;
+
+const PLACES = ['location', 'city', 'state', 'country'] as const;
 
 const RoleValue = z.object({ role: z.string(), value: z.string() });
 type RoleValue = z.infer<typeof RoleValue>;
@@ -47,6 +50,12 @@ export const Ninjs = z
     copyrightNotice: z.string().optional(),
     usageTerms: z.string().optional(),
     subjects: z.array(z.object({ name: z.string(), rel: z.enum(['topic', 'keyword']) })),
+    events: z.array(z.object({ name: z.string() })).optional(),
+    places: z.array(z.object({ name: z.string(), rel: z.enum(PLACES) })).optional(),
+    people: z.array(z.object({ name: z.string() })).optional(),
+    digitalSourceType: z
+      .object({ uri: z.string(), name: z.string().optional().describe('If it is generated') })
+      .optional(),
     renditions: z
       .array(Rendition)
       .optional()
@@ -81,6 +90,7 @@ export function toNinjs(entry: FeedEntry, market: { network: string; baseUrl: st
       ...asset.topics.map((name) => ({ name, rel: 'topic' as const })),
       ...asset.keywords.map((name) => ({ name, rel: 'keyword' as const })),
     ],
+    ...details(asset),
     ...known('renditions', isKilled ? null : renditions(asset, market.baseUrl)),
     altIds: marketFacts(entry),
   };
@@ -91,6 +101,20 @@ function known<Key extends string, Value>(
   value: Value | null,
 ): Partial<Record<Key, Value>> {
   return value === null ? {} : ({ [key]: value } as Record<Key, Value>);
+}
+
+function details(asset: Asset): Partial<Ninjs> {
+  const { event, people, digitalSourceType: source } = asset;
+  const places = PLACES.flatMap((rel) => (asset[rel] === null ? [] : { name: asset[rel], rel }));
+  return {
+    ...known('events', event === null ? null : [{ name: event }]),
+    ...known('places', places.length > 0 ? places : null),
+    ...known('people', people.length > 0 ? people.map((name) => ({ name })) : null),
+    ...known(
+      'digitalSourceType',
+      source && { uri: sourceTypeUri(source), ...known('name', generatedLabel(asset)) },
+    ),
+  };
 }
 
 function byRole(values: Record<string, string | number | null>, prefix = ''): RoleValue[] {
@@ -153,9 +177,9 @@ function renditions(asset: Asset, baseUrl: string): Rendition[] {
  * one that a newsroom system cannot mistake for text to print.
  */
 function marketFacts({ cursor, type, asset }: FeedEntry): RoleValue[] {
-  const { id, status, photographer, fileName, sha256, takenAt, editedBy } = asset;
+  const { id, status, photographer, fileName, sha256, takenAt, jobId, editedBy } = asset;
   const offered = status === 'available' ? Licence.options : [];
   const prices = Object.fromEntries(offered.map((name) => [`price:${name}`, asset.prices[name]]));
-  const facts = { status, photographer, fileName, sha256, takenAt, editedBy };
+  const facts = { status, photographer, fileName, sha256, takenAt, jobId, editedBy };
   return byRole({ asset: id, cursor, entry: type, ...facts, ...prices }, 'hyperpubsub:');
 }

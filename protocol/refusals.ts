@@ -62,10 +62,12 @@ export const REFUSAL_STATUS = {
   nothing_to_decide: 409,
   coins_spent: 409,
   feed_forked: 409,
+  gps_choice_required: 409,
 
   asset_killed: 410,
   too_large: 413,
   unsupported_media: 415,
+  range_not_satisfiable: 416,
   invalid_image: 422,
   rate_limited: 429,
 

@@ -41,6 +41,8 @@ export interface RequestBody<A extends Action> {
 export interface SignedRequest<A extends Action = Action> extends RequestBody<A> {
   keyId: string;
   compact: string;
+  /** Of the photo that it names. It comes from the gateway, and the signature does not cover it. */
+  picture?: string | undefined;
 }
 
 export function isAction<A extends Action>(

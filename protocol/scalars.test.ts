@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { DayOrInstant } from './http/inputs';
 import { Price, typed, TypedAccountName, TypedInstant } from './scalars';
-import { canonical, queryPhrases, tokens } from './text';
+import { canonical, queryParts, tokens } from './text';
 import { checkTopics, topicList, withAncestors } from './topic';
 
 test.each([
@@ -94,5 +94,6 @@ test('words ignore case and accents, and unspaced scripts match by character', (
     'ワ',
     'ー',
   ]);
-  expect(queryPhrases('"T-45A" * 東京')).toEqual(['t 45a', '東 京']);
+  const parts = queryParts('"T-45A" * 東京').map((part) => tokens(part.text).join(' '));
+  expect(parts).toEqual(['t 45a', '', '東 京']);
 });

@@ -77,16 +77,41 @@ export const QUOTE_MARKS = '"“”„‟«»＂「」『』〝〞〟';
 const QUOTE = new RegExp(`[${QUOTE_MARKS}]`);
 const BETWEEN_WORDS = /[\s;，、；。]|(?<!\d),|,(?!\d)/;
 
-/** What a query asks for: each of its parts is a run of tokens that must stand together. */
-export function queryPhrases(query: string): string[] {
-  const phrases = query
-    .split(QUOTE)
-    .flatMap((part, index, parts) => {
-      const isQuoted = index % 2 === 1 && index < parts.length - 1;
-      return isQuoted ? [part] : part.split(BETWEEN_WORDS);
-    })
-    .map((part) => tokens(part).join(' '));
-  return [...new Set(phrases)].filter((phrase) => phrase !== '');
+/** A word, a quoted phrase, or else a sign: `OR`, `AND`, `NOT`, a bracket or a leading minus. */
+export interface QueryPart {
+  text: string;
+  isSign: boolean;
+}
+
+const SIGNED_WORD = /^(?<before>[-−(]*)(?<word>.*?)(?<after>\)*)$/su;
+const OPERATOR = /^(OR|AND|NOT)$/;
+
+export function queryParts(query: string): QueryPart[] {
+  const signs = (marks: string): QueryPart[] =>
+    Array.from(marks.replace('−', '-'), (text) => ({ text, isSign: true }));
+  return query.split(QUOTE).flatMap((part, index, parts): QueryPart[] => {
+    const isQuoted = index % 2 === 1 && index < parts.length - 1;
+    if (isQuoted) return [{ text: part, isSign: false }];
+    return part.split(BETWEEN_WORDS).flatMap((piece, place, pieces) => {
+      const { before = '', word = '', after = '' } = SIGNED_WORD.exec(piece)?.groups ?? {};
+      const touchesQuote = place === pieces.length - 1 && index < parts.length - 1;
+      // A dash that stands alone is punctuation.
+      const leading = word !== '' || touchesQuote ? before : before.replace(/[-−]+$/, '');
+      const own = word === '' ? [] : [{ text: word, isSign: OPERATOR.test(word) }];
+      return [...signs(leading), ...own, ...signs(after)];
+    });
+  });
+}
+
+/** The same words as a query in which none is an operator, and no minus leads. */
+export function withoutOperators(query: string): string {
+  const parts = queryParts(query);
+  if (!parts.some(({ text, isSign }) => isSign && !'()'.includes(text))) return query;
+  return query
+    .replace(/\b(OR|AND|NOT)\b/g, (operator) => operator.toLowerCase())
+    .replace(new RegExp(`(?<=^|[\\s,;，、；。${QUOTE_MARKS}])[-−(]+`, 'gu'), (marks) =>
+      marks.replace(/[-−]/g, ''),
+    );
 }
 
 /** Whether each word is part of one of the fields, whatever their case, accents or digit groups. */

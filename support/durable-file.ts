@@ -6,7 +6,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { errorCode } from './errors';
 
 /** A draft is named after the machine and the process that write it. */
-const DRAFT = /^\.hyperpubsub-(?:([0-9a-f]{8})-(\d+)-)?[0-9a-f]{16}\.part$/;
+const DRAFT = /^\.hyperpubsub-(?:([0-9a-f]{8})-(\d+)-)?[0-9a-f]{16}\.part/;
 const MACHINE = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
 
 /** For a draft whose writer cannot be asked, as on a shared disk. */
@@ -37,7 +37,7 @@ export async function writeWholeFile(
   write: (file: FileHandle) => Promise<void>,
   { overwrite = false, mode = 0o666, draft: given }: WholeFileOptions,
 ): Promise<void> {
-  const draft = given?.path ?? (await newDraftIn(resolve(dirname(path))));
+  const draft = given?.path ?? (await draftPath(dirname(path)));
   try {
     const file = await open(draft, given?.exists ? 'r+' : 'wx', mode);
     try {
@@ -50,6 +50,18 @@ export async function writeWholeFile(
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** Gives a finished draft its name, as `writeWholeFile` does. */
+export async function putInPlace(
+  draft: string,
+  path: string,
+  options: WholeFileOptions,
+): Promise<void> {
+  await writeWholeFile(path, () => Promise.resolve(), {
+    ...options,
+    draft: { path: draft, exists: true },
+  });
 }
 
 /** Creates a private folder, and any above it, so that they survive a power cut. */
@@ -74,10 +86,12 @@ export async function syncFolder(path: string): Promise<void> {
   await folder.sync().finally(() => folder.close());
 }
 
-async function newDraftIn(folder: string): Promise<string> {
-  await removeAbandonedDrafts(folder);
-  const name = `.hyperpubsub-${MACHINE}-${process.pid}-${randomBytes(8).toString('hex')}.part`;
-  return join(folder, name);
+/** A hidden name in a folder. With `identity`, a hash, it is the same in every run for a day. */
+export async function draftPath(folder: string, identity?: string): Promise<string> {
+  await removeAbandonedDrafts(resolve(folder));
+  const name =
+    identity?.slice(0, 16) ?? `${MACHINE}-${process.pid}-${randomBytes(8).toString('hex')}`;
+  return resolve(folder, `.hyperpubsub-${name}.part`);
 }
 
 /** Removes what killed commands left. A failure to do so must not stop this one. */

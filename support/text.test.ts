@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import fc from 'fast-check';
 import { encode } from 'iconv-lite';
-import { decodeMetadata, decodeText } from './text';
+import { decodeText } from './text';
 
 const PIECES = ['a', 'Z', ' ', 'é', 'ß', '€', '“', '–', '½', 'Ã', '\n', ',', '12', '<b>', 'Müller'];
 const words = fc.string({ unit: fc.constantFrom(...PIECES), minLength: 1, maxLength: 30 });
@@ -27,23 +27,6 @@ test('all of a long file counts, and nothing is text too', () => {
   const text = `${'a,1\n'.repeat(100_000)}Müller,2\n`;
   expect(decodeText(encode(text, 'windows-1252'))).toBe(text);
   expect(decodeText(Buffer.alloc(0))).toBe('');
-});
-
-test('UTF-8 that was cut inside a character is still UTF-8', () => {
-  expect(decodeMetadata(Buffer.from('Zoë Wąs').subarray(0, -2), { isCut: true })).toBe(
-    'Zoë W\ufffd',
-  );
-});
-
-test.each(['utf-8', 'windows-1252'])('%s in a photo is not misread for a NUL in it', (encoding) => {
-  const property = fc.property(words, words, (first, second) => {
-    for (const text of [`${first}\0`, `${first}\0${second}\0`]) {
-      const bytes = encode(text, encoding);
-      fc.pre(encoding === 'utf-8' || !isUtf8(bytes));
-      expect(decodeMetadata(bytes)).toBe(text);
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test.each([1, 2, 7, 512])(

@@ -1,9 +1,10 @@
 import type { KeyOrigin } from '../../protocol/account';
 import type { Results } from '../../protocol/actions';
+import { withoutOperators } from '../../protocol/text';
 import { defineMigration } from '../runtime/definition';
 import { type OutcomeRecord, pipelineTables } from '../runtime/tables';
 import { replacesReset } from './revocation';
-import { accounts, keys, revokedAt } from './tables';
+import { accounts, keys, revokedAt, subscriptions } from './tables';
 
 interface Made {
   account: string;
@@ -59,5 +60,11 @@ export const migrations = [
     }
     if (granter.origin !== 'reset' || revokedAt(key, account) !== null) return;
     state.put(keys.at(name, granter.id), { ...granter, revokedAt: granter.revokedAt ?? now });
+  }),
+
+  // In format 1 a query has no operators, so `OR` asks for that word and `-5` for the number.
+  defineMigration(subscriptions, (saved, [account = ''], { state }) => {
+    const q = saved.q === null ? null : withoutOperators(saved.q);
+    if (q !== saved.q) state.put(subscriptions.at(account, saved.name), { ...saved, q });
   }),
 ];

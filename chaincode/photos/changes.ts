@@ -3,6 +3,7 @@ import { accept } from '../../protocol/refusals';
 import { checkTopics } from '../../protocol/topic';
 import { topics } from '../admin/tables';
 import type { ActionHandler, Tx } from '../runtime/definition';
+import { notePicture } from './pictures';
 import { checkFile, killed, revise } from './rules';
 import { files, killCount, kills } from './tables';
 import {
@@ -17,7 +18,7 @@ import {
 export const correct: ActionHandler<'asset.correct'> = {
   reads: ({ input }) => [topics.at(), ...latestReads(input.asset)],
 
-  async decide({ account: photographer, input }, tx) {
+  async decide({ account: photographer, input, picture }, tx) {
     const { asset: id, changes, file, reason, basedOn } = input;
     const { state } = tx;
     const latest = await latestOf(state, id, photographer);
@@ -40,6 +41,7 @@ export const correct: ActionHandler<'asset.correct'> = {
     const made = await addNextVersion(tx, type, latest.value, { ...asset, reason, editedBy });
     if (file && earlier?.asset !== id) {
       state.put(files.at(file.sha256), { asset: id, version: made.version, photographer });
+      await notePicture(state, picture, file.sha256);
     }
     return accept(made);
   },

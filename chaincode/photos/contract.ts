@@ -94,6 +94,12 @@ export class PhotosContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  UnhashedFiles(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.UnhashedFiles, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   SealedFeeds(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, photosQueries.SealedFeeds, query);
   }

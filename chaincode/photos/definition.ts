@@ -4,6 +4,7 @@ import { correct, kill, takeDown, withdraw } from './changes';
 import { answer, ask, decide, propose } from './edits';
 import { markFile } from './lost-files';
 import { migrations } from './migrations';
+import { addPicture } from './pictures';
 import { publish } from './publish';
 import { appendEntry, openFeed, writeLetter } from './sealed';
 import * as tables from './tables';
@@ -34,6 +35,6 @@ export const photos: Definition<'photos'> = {
     'sealed.append': appendEntry,
     'sealed.write': writeLetter,
   },
-  steps: { 'file.mark': markFile, 'feed.turn': announceTurn },
+  steps: { 'file.mark': markFile, 'file.picture': addPicture, 'feed.turn': announceTurn },
   migrations,
 };

@@ -1,5 +1,5 @@
 import { defineMigration } from '../runtime/definition';
-import { feed, lineages } from './tables';
+import { feed, files, lineages, unhashedFiles } from './tables';
 
 export const migrations = [
   // In format 1 only the feed says which versions were repricings.
@@ -8,5 +8,10 @@ export const migrations = [
     const lineage = await state.require(lineages.at(asset));
     const repricings = [...(lineage.repricings ?? []), version];
     state.put(lineages.at(asset), { ...lineage, repricings });
+  }),
+
+  // Only a gateway can read the store, so each file waits in a list for its picture hash.
+  defineMigration(files, (_, [sha256 = ''], { state }) => {
+    state.put(unhashedFiles.at(sha256), sha256);
   }),
 ];

@@ -5,6 +5,7 @@ import type { SignedRequest } from '../../protocol/request';
 import { checkTopics } from '../../protocol/topic';
 import { topics } from '../admin/tables';
 import type { ActionHandler } from '../runtime/definition';
+import { notePicture, pictureReads } from './pictures';
 import { checkFile } from './rules';
 import { feedHead, files, offers } from './tables';
 import { addVersion } from './versions';
@@ -19,6 +20,7 @@ export const publish: ActionHandler<'asset.publish'> = {
     feedHead.at(),
     files.at(request.input.sha256),
     offers.at(assetIdFor(request)),
+    ...pictureReads(request.picture),
   ],
 
   async decide(request, tx) {
@@ -51,6 +53,7 @@ export const publish: ActionHandler<'asset.publish'> = {
       editedBy: null,
     };
     state.put(files.at(input.sha256), { asset: id, version: 1, photographer });
+    await notePicture(state, request.picture, input.sha256);
     return accept(await addVersion(tx, 'published', asset, { topics: [], files: [] }));
   },
 };

@@ -6,6 +6,7 @@ import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { readFeed } from './feed';
 import { lostOriginals } from './lost-files';
+import { unhashed } from './pictures';
 import { sealedQueries } from './sealed-queries';
 import { edits, editsOf, notices, offers, versions } from './tables';
 
@@ -15,6 +16,8 @@ export const photosQueries = {
   Feed: defineQuery(FeedQuery, (query, { state }) => readFeed(query, state)),
 
   LostOriginals: lostOriginals,
+
+  UnhashedFiles: unhashed,
 
   /** As `Feed`, but only corrections and kills. */
   Changes: defineQuery(FeedQuery.pick({ after: true, limit: true }), (query, { state }) =>

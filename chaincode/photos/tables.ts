@@ -1,4 +1,4 @@
-import type { Asset } from '../../protocol/asset';
+import { type Asset, NO_DETAILS } from '../../protocol/asset';
 import type { EditRight } from '../../protocol/change';
 import type { FeedEntry } from '../../protocol/feed';
 import { KIB } from '../../protocol/limits';
@@ -39,13 +39,19 @@ export interface KillRecord {
 }
 
 /** By asset and version. Never changed once written. */
-export const versions = defineTable<Asset>('photos', 'asset', 96 * KIB);
+export const versions = defineTable<Asset>('photos', 'asset', 96 * KIB, NO_DETAILS);
 
 /** By asset: its latest version, cut down to what `trades` reads for every order. */
 export const offers = defineTable<Offer>('photos', 'offer', 16 * KIB);
 
 /** From a file's SHA-256 to the version that published it. */
 export const files = defineTable<FileRecord>('photos', 'file', 256);
+
+/** From the hash of a photo's image data to the SHA-256s of the first files that had it. */
+export const pictures = defineTable<string[]>('photos', 'picture', 2 * KIB);
+
+/** The SHA-256s of the files from format 1 whose picture no gateway has hashed yet. */
+export const unhashedFiles = defineTable<string>('photos', 'unhashed', 128);
 
 /** The SHA-256s of the files that are marked as lost, so that they can be listed. */
 export const lostFiles = defineTable<string>('photos', 'lost', 128);

@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { type Action, ACTIONS } from '../../protocol/actions';
-import { type Answer, Step, STEP_CHANNEL, type StepName, type StepOf } from '../../protocol/batch';
+import {
+  type Answer,
+  requestIn,
+  Step,
+  STEP_CHANNEL,
+  type StepName,
+  type StepOf,
+} from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { parse, parseJson } from '../../protocol/parse';
 import { type Refused, refuse, unwrap } from '../../protocol/refusals';
@@ -57,9 +64,11 @@ export async function applyBatch(
 }
 
 function jobFor(definition: AnyDefinition, item: unknown, tx: Tx): Job {
-  if (typeof item === 'string') {
-    const request = readRequest(item, tx.network);
-    return request.ok ? requestJob(definition, request.value, tx) : refusedJob(request);
+  const signed = requestIn(item);
+  if (signed) {
+    const request = readRequest(signed.request, tx.network);
+    if (!request.ok) return refusedJob(request);
+    return requestJob(definition, { ...request.value, picture: signed.picture }, tx);
   }
   const step = parse(Step, item, 'The step');
   return step.ok ? stepJob(definition, step.value.step, step.value, tx) : refusedJob(step);

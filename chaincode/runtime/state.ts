@@ -2,7 +2,7 @@ import { byChannel, type Channel, type ChannelNames, READS_FROM } from '../../pr
 import { canonicalJson } from '../../protocol/hashing';
 import type { Json, PeerCalls } from './peer-calls';
 import { parseStored } from './stored-json';
-import type { Range, Ref } from './table';
+import { type Range, type Ref, withDefaults } from './table';
 
 export type Row<T> = [key: string, value: T];
 
@@ -42,7 +42,9 @@ export class State {
     for (const [channel, byKey] of missing) {
       const wanted = [...byKey.values()];
       const values = await this.fetch(channel, wanted);
-      wanted.forEach((ref, index) => this.fetched[channel].set(ref.key, values[index]));
+      wanted.forEach((ref, index) =>
+        this.fetched[channel].set(ref.key, withDefaults(ref, values[index])),
+      );
     }
   }
 

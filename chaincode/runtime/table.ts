@@ -14,6 +14,8 @@ export interface Table<T> {
   readonly name: string;
   /** No value is larger, which is what lets a bulk read be sized before it is made. */
   readonly maxBytes: number;
+  /** What a row from an earlier format lacks. Reading it by key fills that in. */
+  readonly defaults?: Partial<T>;
   at(...parts: KeyPart[]): Ref<T>;
   /** The keys that continue `parts`, optionally narrowed by the part that comes next. */
   range(parts: KeyPart[], bounds?: Bounds): Range<T>;
@@ -70,11 +72,21 @@ export function keysOf({ name }: Table<unknown>): { start: string; end: string }
   return { start: name + SEPARATOR, end: name + AFTER_SEPARATOR };
 }
 
-export function defineTable<T>(channel: Channel, name: string, maxBytes: number): Table<T> {
+export function withDefaults({ table }: Ref<unknown>, row: unknown): unknown {
+  return table.defaults && row ? { ...table.defaults, ...row } : row;
+}
+
+export function defineTable<T>(
+  channel: Channel,
+  name: string,
+  maxBytes: number,
+  defaults?: Partial<T>,
+): Table<T> {
   const table: Table<T> = {
     channel,
     name,
     maxBytes,
+    defaults,
     at: (...parts) => ({ table, key: keyOf([name, ...parts]) }),
     range(parts, { from = '', after, before } = {}) {
       if (maxBytes * ROWS_PER_MESSAGE > LIMITS.messageBytes) {

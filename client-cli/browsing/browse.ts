@@ -1,4 +1,6 @@
 import type { Asset, Client } from '../../client';
+import { type SearchFilter } from '../../client/options';
+import { DETAIL_FIELDS, type DetailField } from '../../protocol/filter';
 import { AssetsQuery } from '../../protocol/http/inputs';
 import { Price, typed, Version } from '../../protocol/scalars';
 import { argument, idArgument, Limit, optional } from '../shared/arguments';
@@ -7,9 +9,10 @@ import type { GlobalOptions } from '../shared/flags';
 import { openSession } from '../shared/session';
 import { type Line, note, print, printEach, printResult } from '../terminal/output';
 import { stdoutIsOpen } from '../terminal/pipes';
+import { safeJson } from '../terminal/safe-text';
 import { alerts, assetDetails, assetSummary, versionSummary } from './view';
 
-interface SearchOptions extends GlobalOptions {
+interface SearchOptions extends GlobalOptions, Partial<Record<DetailField, string>> {
   topic?: string[];
   photographer?: string;
   limit?: string;
@@ -23,7 +26,12 @@ interface SearchOptions extends GlobalOptions {
 export async function search(options: SearchOptions, words: string[]): Promise<void> {
   const { shape } = AssetsQuery;
   const limit = argument(Limit, options.limit, '--limit');
+  const details = DETAIL_FIELDS.map((field) => [
+    field,
+    argument(shape[field], options[field], `--${field}`),
+  ]);
   const filter = {
+    ...(Object.fromEntries(details) as SearchFilter),
     q: argument(shape.q, words.join(' ') || undefined, 'WORDS'),
     topics: options.topic,
     photographer: argument(shape.photographer, options.photographer, '--photographer'),
@@ -36,13 +44,17 @@ export async function search(options: SearchOptions, words: string[]): Promise<v
   const { client } = await openSession(options);
   let count = 0;
   for await (const { asset, photographer } of client.searchWithProfiles(filter)) {
+    if (count++ === limit) {
+      const warning = `These are the newest ${limit}, and more match. --limit shows more.`;
+      note(options.json ? safeJson({ warning }) : warning);
+      break;
+    }
     const profile = photographer?.profile;
     const result = profile ? { ...asset, photographerProfile: profile } : asset;
     printResult(options, result, ...assetSummary(asset, '', profile));
-    if (++count >= limit || !stdoutIsOpen()) break;
+    if (!stdoutIsOpen()) break;
   }
   if (count === 0) note('Nothing matches.');
-  if (count === limit && !options.json) note(`These are the newest ${limit}. --limit shows more.`);
 }
 
 export async function show(

@@ -1,6 +1,8 @@
 import type { Profile } from '../../protocol/account';
 import { type Asset, creditLine, Licence } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
+import { generatedLabel } from '../../protocol/source-type';
+import { placeOf, shownText, TEXT_LABELS, TEXT_NAMES } from '../../protocol/text-labels';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';
@@ -15,11 +17,14 @@ const CLOSED: Partial<Record<Asset['status'], string>> = {
   killed: 'KILLED: do not use',
 };
 
+/** It begins with the label of a generated picture, so that no view of one is without it. */
 export function headline(
-  asset: Pick<Asset, 'title' | 'caption' | 'fileName'>,
+  asset: Pick<Asset, 'title' | 'caption' | 'fileName' | 'digitalSourceType'>,
   maxLength = SUMMARY_LENGTH,
 ): string {
-  return oneLine(asset.title ?? asset.caption ?? asset.fileName, maxLength);
+  const label = generatedLabel(asset);
+  const name = asset.title ?? asset.caption ?? asset.fileName;
+  return oneLine(label === null ? name : `[${label}] ${name}`, maxLength);
 }
 
 export function embargoField(embargo: string | null): Field {
@@ -29,10 +34,18 @@ export function embargoField(embargo: string | null): Field {
     : ['Embargo', `ended ${exactTime(embargo)}`];
 }
 
+export function generatedField(asset: Pick<Asset, 'digitalSourceType'>): Field {
+  return ['GENERATED', generatedLabel(asset), 'caution'];
+}
+
 /** What must not be missed, for a view that gives an asset only one line. */
 export function alerts(asset: Asset): string[] {
   const [label, embargo, lasts] = embargoField(asset.embargo);
-  return [CLOSED[asset.status] ?? [], lasts ? `${label}: ${embargo}` : []].flat();
+  return [
+    CLOSED[asset.status] ?? [],
+    generatedLabel(asset) ?? [],
+    lasts ? `${label}: ${embargo}` : [],
+  ].flat();
 }
 
 function byline(name: string, profile?: Profile | null): string {
@@ -90,18 +103,17 @@ export function entrySummary({ cursor, type, asset }: FeedEntry): Line[] {
   return assetSummary(asset, `#${cursor} ${type === 'published' ? type : type.toUpperCase()} `);
 }
 
+export type Aspect = [label: string, read: (asset: Asset) => string | null];
+
+export const TEXT_ASPECTS = TEXT_NAMES.map((name): Aspect => [
+  TEXT_LABELS[name],
+  (asset) => shownText(asset, name),
+]);
+
 /** How each field reads in a history. */
 const TRACKED: Record<string, (asset: Asset) => string | null> = {
   Status: (asset) => (asset.status === 'sold' ? 'available' : asset.status),
-  Title: (asset) => asset.title,
-  Caption: (asset) => asset.caption,
-  Keywords: (asset) => asset.keywords.join(', '),
-  Instructions: (asset) => asset.instructions,
-  'Usage terms': (asset) => asset.usageTerms,
-  Credit: (asset) => asset.credit,
-  Creator: (asset) => asset.creator,
-  Copyright: (asset) => asset.copyright,
-  Taken: (asset) => asset.takenAt,
+  ...Object.fromEntries(TEXT_ASPECTS),
   Topics: (asset) => asset.topics.join(', '),
   Embargo: (asset) => asset.embargo && `not for use before ${exactTime(asset.embargo)}`,
   File: (asset) => `${asset.fileName} (${fileFacts(asset)})`,
@@ -134,6 +146,7 @@ export function assetDetails(asset: Asset, profile?: Profile | null): Line[] {
     ['Status', CLOSED[asset.status], 'alarm'],
     ['Reason', asset.reason],
     [asset.status === 'killed' ? 'Killed by' : 'Caption by', asset.editedBy],
+    generatedField(asset),
     embargoField(asset.embargo),
     ['Title', asset.title],
     ['Caption', asset.caption],
@@ -144,6 +157,11 @@ export function assetDetails(asset: Asset, profile?: Profile | null): Line[] {
     ['Creator', asset.creator],
     ['Copyright', asset.copyright],
     ['Taken', asset.takenAt?.replace('T', ' ')],
+    ['Event', asset.event],
+    ['Place', placeOf(asset).join(', ')],
+    ['People', asset.people.join(', ')],
+    ['Job id', asset.jobId],
+    ['Source type', asset.digitalSourceType],
     ['Published', `${time(asset.publishedAt)} by ${byline(asset.photographer, profile)}`],
     ['About', profile?.about],
     ['Contact', [profile?.contact, profile?.website].filter(Boolean).join(' · ')],

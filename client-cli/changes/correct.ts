@@ -3,8 +3,10 @@ import type { z } from 'zod';
 import type { Changes } from '../../client';
 import { AssetText, FileName, Licence } from '../../protocol/asset';
 import { CorrectionBody } from '../../protocol/http/desk-inputs';
+import { GpsChoice, TypedSourceType } from '../../protocol/http/inputs';
 import { Price, typed, TypedInstant } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
+import { TEXT_NAMES } from '../../protocol/text-labels';
 import { argument, flagOf, idArgument, optional } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
@@ -12,13 +14,16 @@ import { openSession, sendOnce } from '../shared/session';
 import { note, printResult } from '../terminal/output';
 import { versionDetails } from './view';
 
-const TEXTS = AssetText.keyof().exclude(['keywords']).options;
-const CLEARABLE = [...TEXTS, 'keywords', 'embargo', ...Licence.options] as const;
+const LISTS = ['keywords', 'people'] as const;
+const TEXTS = AssetText.keyof().exclude([...LISTS, 'digitalSourceType']).options;
+const CLEARABLE = [...TEXT_NAMES, 'embargo', ...Licence.options] as const;
 type Clearable = (typeof CLEARABLE)[number];
 
 interface CorrectOptions
-  extends GlobalOptions, Partial<Record<Exclude<Clearable, 'keywords'>, string>> {
+  extends GlobalOptions, Partial<Record<Exclude<Clearable, (typeof LISTS)[number]>, string>> {
   keywords?: string[];
+  people?: string[];
+  gps?: string;
   topic?: string[];
   clear?: string[];
   file?: string;
@@ -88,9 +93,13 @@ function changesAsked(options: CorrectOptions): Changes {
     const text = options[field]?.trim();
     changes[field] = text === '' ? null : read(field, AssetText.shape[field], text);
   }
-  const keywords = options.keywords && split(options.keywords);
-  const checkedKeywords = read('keywords', AssetText.shape.keywords, keywords);
-  changes.keywords = checkedKeywords === null ? [] : checkedKeywords;
+  for (const field of LISTS) {
+    const items = read(field, AssetText.shape[field], options[field] && split(options[field]));
+    changes[field] = items === null ? [] : items;
+  }
+  const source = options.digitalSourceType?.trim();
+  changes.digitalSourceType =
+    source === '' ? null : read('digitalSourceType', TypedSourceType, source);
   for (const licence of Licence.options) {
     const price = read(licence, typed(Price), options[licence]);
     if (price !== undefined) changes.prices = { ...changes.prices, [licence]: price };
@@ -103,5 +112,9 @@ function changesAsked(options: CorrectOptions): Changes {
   if (Object.values(changes).every((value) => value === undefined)) {
     throw new UsageError('Say what is to change, such as --caption, --editorial or --file.');
   }
+  if (options.gps !== undefined && options.file === undefined) {
+    throw new UsageError('--gps needs --file.');
+  }
+  changes.gps = optional(GpsChoice, options.gps, '--gps');
   return { ...changes, reason: argument(CorrectionBody.shape.reason, options.reason, '--reason') };
 }

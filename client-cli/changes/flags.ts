@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { withDelivery } from '../feeds/flags';
+import { GPS, withText } from '../filing/flags';
 import { lazily, repeated } from '../shared/flags';
 
 const REASON = [
@@ -13,7 +14,8 @@ const PROPOSAL = ['--proposal <number>', 'refuse unless this is still the open o
 const CORRECT_HELP = `
 What is not given stays as it is. If nothing would change, it says so and exits
 with 0. --clear takes the names of the text and price flags, and embargo. An
-empty price or embargo is wrong usage.
+empty price or embargo is wrong usage. With --file, buyers see that file's name
+unless --file-name is given.
 
 Examples:
   hyperpubsub correct ID --caption "Borg, not Berg" --reason "Wrong name"
@@ -31,13 +33,14 @@ has come meanwhile. A script gives --yes --proposal N, with the number that it
 read; --yes alone approves whichever is open.`;
 
 export function defineChanges(program: Command): void {
-  program
+  const correct = program
     .command('correct')
     .description('change the text, prices or file of your asset, as a new version')
     .addHelpText('after', CORRECT_HELP)
     .argument('<id>')
     .option(...REASON)
     .option('--file <path>', 'a new original; the text inside it is not applied')
+    .option(...GPS)
     .option('--topic <topics>', 'in place of the old ones; repeated or comma-separated', repeated)
     .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
     .option('--clear <fields>', 'remove text, a price or the embargo: title,exclusive', repeated)
@@ -45,18 +48,8 @@ export function defineChanges(program: Command): void {
     .option('--editorial <coins>')
     .option('--commercial <coins>')
     .option('--exclusive <coins>')
-    .optionsGroup('Text (an empty text clears a field; earlier versions keep theirs):')
-    .option('--title <text>')
-    .option('--caption <text>')
-    .option('--keywords <words>', 'in place of the old ones; repeated or comma-separated', repeated)
-    .option('--creator <text>')
-    .option('--credit <text>')
-    .option('--copyright <text>')
-    .option('--instructions <text>')
-    .option('--usage-terms <text>')
-    .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
-    .option('--file-name <name>', "the name that buyers see (with --file, by default that file's)")
-    .action(lazily(async () => (await import('./correct.js')).correct));
+    .optionsGroup('Text (a list replaces the old one; an empty text clears a field):');
+  withText(correct).action(lazily(async () => (await import('./correct.js')).correct));
 
   program
     .command('withdraw')

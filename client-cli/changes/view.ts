@@ -1,7 +1,7 @@
 import { type Asset, Licence } from '../../protocol/asset';
 import type { Notice } from '../../protocol/change';
 import { plural } from '../../protocol/text';
-import { embargoField, headline } from '../browsing/view';
+import { type Aspect, embargoField, headline, TEXT_ASPECTS } from '../browsing/view';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { coins, exactTime, fileSize, time } from '../terminal/units';
@@ -9,18 +9,8 @@ import { refundProgress } from '../trading/view';
 
 const RULE = '!'.repeat(40);
 
-type Aspect = [label: string, read: (asset: Asset) => string | null];
-
 const ASPECTS: Aspect[] = [
-  ['Title', (asset) => asset.title],
-  ['Caption', (asset) => asset.caption],
-  ['Keywords', (asset) => asset.keywords.join(', ') || null],
-  ['Creator', (asset) => asset.creator],
-  ['Credit', (asset) => asset.credit],
-  ['Copyright', (asset) => asset.copyright],
-  ['Instructions', (asset) => asset.instructions],
-  ['Usage terms', (asset) => asset.usageTerms],
-  ['Taken', (asset) => asset.takenAt],
+  ...TEXT_ASPECTS,
   ['Topics', (asset) => asset.topics.join(', ')],
   ['Embargo', ({ embargo }) => embargo && exactTime(embargo)],
   ['File name', (asset) => asset.fileName],

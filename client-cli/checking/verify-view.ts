@@ -20,22 +20,31 @@ const ENDED: Record<Exclude<GenuineReceipt['standing'], 'active'>, string> = {
   killed: 'the asset was KILLED',
 };
 
+const DIFFERENCES = {
+  caption: "has the published image data, and the market's text",
+  position: 'still has the GPS position that was removed for publishing',
+};
+
 export function fileVerdictLines(verdict: FileVerdict): Line[] {
   if (!verdict.published) {
     return [
       { text: 'Nobody has published these bytes on this market.', style: 'alarm' },
-      'Any change to a file, even to its metadata, makes it another. So is a preview.',
+      verdict.samePicture === undefined
+        ? 'Any change to its picture makes it another file. So is a preview.'
+        : `It has the image data of ${verdict.samePicture}, but text that the asset has never had.`,
       ...fields([['SHA-256', verdict.sha256, 'faint']]),
     ];
   }
   const { photographer, publishedAt, version, asset, sha256 } = verdict;
   const warnings = warningsOf(verdict);
-  const text = `${photographer} published these bytes at ${time(publishedAt)}, as version ${version} of ${asset.id}.`;
+  const what = verdict.differsBy ? 'this picture' : 'these bytes';
+  const text = `${photographer} published ${what} at ${time(publishedAt)}, as version ${version} of ${asset.id}.`;
   return [
     { text, style: warnings.length === 0 ? 'good' : 'strong' },
     ...fields([
       ...warnings,
       embargoField(asset.embargo),
+      ['This copy', verdict.differsBy && DIFFERENCES[verdict.differsBy]],
       ['Asset', headline(asset)],
       ['Now', `version ${asset.version}, ${asset.status}`],
       ['SHA-256', sha256, 'faint'],

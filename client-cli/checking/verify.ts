@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import type { Client, ReceiptVerdict } from '../../client';
 import { isNotFound } from '../../client/problems';
 import { MIB } from '../../protocol/limits';
@@ -37,7 +38,9 @@ async function verifyPath(options: VerifyOptions, client: Client, given: string)
       `${given} holds no receipt in JSON, or is over 64 MiB.`,
     );
   }
-  const verdict = await client.verifyFile({ sha256 });
+  // Only an ordinary file can be read again, to see whether it is a copy with other metadata.
+  const isFile = given !== '-' && (await stat(given)).isFile();
+  const verdict = await client.verifyFile(isFile ? given : { sha256 });
   printResult(options, verdict, ...fileVerdictLines(verdict));
   if (verdict.published) return;
   process.exitCode = EXIT.refused;

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { extname, join } from 'node:path';
 import type { Asset, FeedEntry, FeedPage, Notice, StatementRow, Wallet } from '../../client';
-import { hashFile } from '../../support/file-chunks';
 import { EXIT } from '../shared/exit';
 import { print } from '../terminal/output';
 import { type Sandbox, stepFailed } from './sandbox';
@@ -64,7 +63,7 @@ export async function tellStory(sandbox: Sandbox, folder: string, files: string[
 
   chapter('8. The Daily buys. Coins and licence change hands in one transaction.');
   await sandbox.show([...order, '--reference', 'front page', '--output', copy]);
-  await checkSameBytes(join(sandbox.folder, copy), files);
+  await sandbox.show(['verify', copy]);
 
   chapter('9. Ordering it again costs nothing, and the books add up.');
   await sandbox.show(order);
@@ -130,16 +129,6 @@ async function readOverHttp(sandbox: Sandbox, expected: Asset): Promise<void> {
   });
   if (items[0]?.asset.id !== expected.id) throw stepFailed('HTTP gave another feed.');
   print(`Its first entry is ${expected.id} too.`);
-}
-
-async function checkSameBytes(copy: string, originals: string[]): Promise<void> {
-  const bought = await hashFile(copy);
-  for (const original of originals) {
-    if ((await hashFile(original).catch(() => undefined)) !== bought) continue;
-    print({ text: "The download is the very same bytes as Pia's file.", style: 'good' });
-    return;
-  }
-  throw stepFailed('the download differs from the file that was published.');
 }
 
 async function checkWallet(sandbox: Sandbox, who: string[], expected: number): Promise<void> {

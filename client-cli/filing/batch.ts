@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import pLimit, { type Limit } from 'p-limit';
 import { type Listing, type Published, RefusalError, UnreachableError } from '../../client';
 import type { Staged } from '../../client/publish';
@@ -73,7 +73,9 @@ export class Batch {
 
   private async file(file: string): Promise<void> {
     let release = (): void => undefined;
+    let taken = { sha256: '', bytes: 0 };
     const hold = async (sha256: string): Promise<void> => {
+      taken = { sha256, bytes: (await stat(file)).size };
       while (this.underWay.has(sha256)) await this.underWay.get(sha256);
       const held = new Promise<void>((done) => {
         release = () => done(void this.underWay.delete(sha256));
@@ -83,7 +85,7 @@ export class Batch {
     try {
       if (await this.correctIfGrown(file)) return;
       const result = await this.publish(file, hold);
-      if (result?.created) await this.growing?.remember(file, result.asset);
+      if (result?.created) await this.growing?.remember(file, result.asset, taken);
       if (result) this.report.filed(file, result);
       else this.report.notSent(file);
     } catch (error) {
@@ -100,7 +102,9 @@ export class Batch {
     if (!growing || this.stopping.signal.aborted) return false;
     const part = await this.retrying(file, () => growing.partOf(file));
     if (!part) return false;
-    const whole = await this.sending(() => this.retrying(file, () => growing.complete(part, file)));
+    const whole = await this.sending(() =>
+      this.retrying(file, () => growing.complete(part, file, this.listing.gps)),
+    );
     if (whole) this.report.completed(file, whole);
     else this.report.warn(file, `${part.id} had only the start of this file, and is withdrawn.`);
     return whole !== undefined;
@@ -140,23 +144,28 @@ export class Batch {
     }
   }
 
-  private async sendUnlessPublished(file: string, sha256: string): Promise<Staged | Published> {
+  private sendUnlessPublished(file: string, sha256: string): Promise<Staged | Published> {
     const { filing, name } = this.session.client;
-    const asset = await filing.find(sha256);
-    if (asset?.photographer === name) {
-      const { lost, ...own } = asset;
-      if (lost)
-        await filing.stage(file, { ...this.listing, kind: own.kind, cover: undefined }, sha256);
-      const warnings = lost ? ['The market had lost this original, and now has it again.'] : [];
-      return { created: false, asset: own, warnings };
-    }
-    if (asset) {
-      const detail = `Another photographer has published these very bytes, as ${asset.id}. If they are yours, tell an admin.`;
-      throw new RefusalError('already_published', detail, { asset: asset.id });
-    }
-    const { listing, warnings } = await withSidecars(file, this.listing);
-    const staged = await filing.stage(file, listing, sha256);
-    return { ...staged, warnings: [...warnings, ...staged.warnings] };
+    return filing.prepare(file, { gps: this.listing.gps, sha256 }, async (prepared) => {
+      const stage = (listing: Listing): Promise<Staged> => {
+        const { fileName = basename(file) } = listing;
+        return filing.stage(prepared.path, { ...listing, fileName, gps: 'keep' }, prepared.sha256);
+      };
+      const asset = prepared.published;
+      if (asset?.photographer === name) {
+        const { lost, ...own } = asset;
+        if (lost) await stage({ ...this.listing, kind: own.kind, cover: undefined });
+        const warnings = lost ? ['The market had lost this original, and now has it again.'] : [];
+        return { created: false, asset: own, warnings };
+      }
+      if (asset) {
+        const detail = `Another photographer has published these very bytes, as ${asset.id}. If they are yours, tell an admin.`;
+        throw new RefusalError('already_published', detail, { asset: asset.id });
+      }
+      const { listing, warnings } = await withSidecars(file, this.listing);
+      const staged = await stage(listing);
+      return { ...staged, warnings: [...warnings, ...staged.warnings, ...prepared.warnings] };
+    });
   }
 
   private retrying<T>(file: string, step: () => Promise<T>): Promise<T> {

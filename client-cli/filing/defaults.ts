@@ -8,7 +8,7 @@ import { note, printResult } from '../terminal/output';
 import { coins } from '../terminal/units';
 import { givenListing, hasPrice, type ListingFlags, overDefaults } from './listing';
 
-/** Shows or changes what `publish` uses when it is given no topics or no prices. */
+/** Shows or changes what `publish` uses when it is given no topics, no prices or no encoding. */
 export async function defaults(
   options: GlobalOptions & ListingFlags & { clear?: boolean },
 ): Promise<void> {
@@ -18,7 +18,8 @@ export async function defaults(
     throw new UsageError('Defaults are saved in a profile, and a token has none. Log in first.');
   }
   const now = overDefaults(given, options.clear ? {} : await savedDefaults(profile));
-  if (options.clear || given.topics || hasPrice(given)) await saveDefaults(profile, now);
+  if (options.clear || given.topics || given.encoding || hasPrice(given))
+    await saveDefaults(profile, now);
 
   const prices = Licence.options.flatMap((licence) => {
     const price = now[licence];
@@ -27,6 +28,7 @@ export async function defaults(
   const lines = fields([
     ['Topics', now.topics?.join(', ')],
     ['Prices', prices.join(' · ')],
+    ['Encoding', now.encoding],
   ]);
   printResult(options, now, ...lines);
   if (lines.length === 0 && !options.json) note(`The profile ${profile} has no defaults.`);

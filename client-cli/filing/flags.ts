@@ -10,7 +10,16 @@ file again when it or its sidecar changes. Ctrl-C finishes the files that are
 under way. The exit status is the highest of any file. With --json, stderr has
 {file, warning} and {file, code, detail}. A correction cannot change --cover.`;
 
-function withText(command: Command): Command {
+export const GPS = [
+  '--gps <choice>',
+  'keep a position in the file (default: remove; remove-signed drops Content Credentials too)',
+] as const;
+const ENCODING = [
+  '--encoding <name>',
+  'of text in the file that is not UTF-8, such as windows-1250',
+] as const;
+
+export function withText(command: Command): Command {
   return command
     .option('--title <text>')
     .option('--caption <text>')
@@ -21,6 +30,14 @@ function withText(command: Command): Command {
     .option('--instructions <text>')
     .option('--usage-terms <text>')
     .option('--taken-at <time>', 'such as 2027-01-31 or 2027-01-31T18:00:00+01:00')
+    .option('--event <text>')
+    .option('--location <text>', 'within the city, such as a stadium')
+    .option('--city <text>')
+    .option('--state <text>')
+    .option('--country <text>')
+    .option('--people <names>', 'those shown; repeated or comma-separated', repeated)
+    .option('--job-id <text>')
+    .option('--digital-source-type <code>', "IPTC's, such as trainedAlgorithmicMedia")
     .option('--file-name <name>', 'the name that buyers see, for a single file');
 }
 
@@ -30,6 +47,8 @@ export function withConfidentialListing(command: Command): Command {
     .optionsGroup('Encrypted with the file, and matched against filters:')
     .requiredOption(...TOPIC)
     .option('--kind <kind>', 'photo, or file for anything else (default: photo)')
+    .option(...GPS)
+    .option(...ENCODING)
     .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
     .option('--editorial <coins>', 'an asking price; nothing is charged')
     .option('--commercial <coins>')
@@ -47,6 +66,8 @@ export function defineFiling(program: Command): void {
     .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
     .option('--kind <kind>', 'photo, or file for anything else (default: photo)')
     .option('--cover <picture>', 'with --kind file: the picture to make previews from')
+    .option(...GPS)
+    .option(...ENCODING)
     .optionsGroup('Folders:')
     .option('--watch', 'go on publishing files as they come, until Ctrl-C')
     .option('--settle <seconds>', 'with --watch: how long a file must stay unchanged (default: 2)')
@@ -63,11 +84,12 @@ export function defineFiling(program: Command): void {
 
   program
     .command('defaults')
-    .description('show or save the topics and prices that publish uses when given none')
+    .description('show or save the topics, prices and encoding that publish uses when given none')
     .option(...TOPIC)
     .option('--editorial <coins>')
     .option('--commercial <coins>')
     .option('--exclusive <coins>')
+    .option(...ENCODING)
     .option('--clear', 'forget what is saved')
     .action(lazily(async () => (await import('./defaults.js')).defaults));
 }

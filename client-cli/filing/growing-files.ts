@@ -7,15 +7,24 @@ import { type Published, RefusalError } from '../../client';
 import { readRecord, replaceRecord } from '../../client/records';
 import type { Asset } from '../../protocol/asset';
 import { labelledHash } from '../../protocol/hashing';
+import { type GpsChoice } from '../../protocol/http/inputs';
 import { Sha256 } from '../../protocol/scalars';
 import { homePath } from '../shared/home';
 import type { Session } from '../shared/session';
 
-const PublishedFile = z.object({ sha256: Sha256 });
+/** The file as it was on disk. It differs from the published one if its GPS position was removed. */
+const LocalFile = z.object({ sha256: Sha256, bytes: z.int() });
+const PublishedFile = z.object({ sha256: Sha256, local: LocalFile.optional() });
 const REASON = 'The file was published before it was fully written.';
 
 /** After these, sending the file again would not help. */
-const CANNOT_CORRECT = ['already_published', 'limit_reached', 'scope_missing', 'too_large'];
+const CANNOT_CORRECT = [
+  'already_published',
+  'gps_choice_required',
+  'limit_reached',
+  'scope_missing',
+  'too_large',
+];
 
 /**
  * A watch cannot tell a finished file from one whose writer has stalled. So it remembers what it
@@ -24,8 +33,9 @@ const CANNOT_CORRECT = ['already_published', 'limit_reached', 'scope_missing', '
 export class GrowingFiles {
   constructor(private readonly session: Session) {}
 
-  remember(file: string, { sha256 }: Asset): Promise<void> {
-    return replaceRecord(this.recordOf(file), { sha256 });
+  remember(file: string, { sha256 }: Asset, local: z.infer<typeof LocalFile>): Promise<void> {
+    const record = local.sha256 === sha256 ? { sha256 } : { sha256, local };
+    return replaceRecord(this.recordOf(file), record);
   }
 
   /** The asset that was published from this path, if its bytes are only the start of the file. */
@@ -33,19 +43,24 @@ export class GrowingFiles {
     const taken = await readRecord(this.recordOf(file), PublishedFile);
     const asset = taken && (await this.session.client.filing.find(taken.sha256));
     if (!asset || asset.status === 'withdrawn' || asset.status === 'killed') return undefined;
-    if ((await stat(file)).size <= asset.bytes) return undefined;
+    const { sha256, bytes } = taken.local ?? asset;
+    if ((await stat(file)).size <= bytes) return undefined;
     const start = createHash('sha256');
-    for await (const chunk of createReadStream(file, { end: asset.bytes - 1 })) {
+    for await (const chunk of createReadStream(file, { end: bytes - 1 })) {
       start.update(chunk as Buffer);
     }
-    return start.digest('hex') === asset.sha256 ? asset : undefined;
+    return start.digest('hex') === sha256 ? asset : undefined;
   }
 
   /** Makes the file the part's next version. If it cannot be that, the part is withdrawn. */
-  async complete({ id, fileName }: Asset, file: string): Promise<Published | undefined> {
+  async complete(
+    { id, fileName }: Asset,
+    file: string,
+    gps?: GpsChoice,
+  ): Promise<Published | undefined> {
     const { client } = this.session;
     try {
-      return await client.correct(id, { file, fileName, reason: REASON });
+      return await client.correct(id, { file, gps, fileName, reason: REASON });
     } catch (error) {
       if (!(error instanceof RefusalError && CANNOT_CORRECT.includes(error.code))) throw error;
       await client.withdraw(id, { reason: REASON });

@@ -8,16 +8,17 @@ import { CommandError, UsageError } from '../shared/exit';
 import { isClutter, isFolder, walkFolder } from '../shared/folders';
 import type { FilingDefaults } from '../shared/profiles';
 
-type Flag = Exclude<keyof PublishFields, 'topics' | 'keywords'>;
+type Flag = Exclude<keyof PublishFields, 'topics' | 'keywords' | 'people'>;
 export type ListingFlags = Partial<Record<Flag, string>> & {
   topic?: string[];
   keywords?: string[];
+  people?: string[];
   cover?: string;
 };
 
 /** What the flags say, checked. */
 export function givenListing(options: ListingFlags): Partial<Listing> {
-  const { topics, keywords, ...flags } = PublishFields.shape;
+  const { topics, keywords, people, ...flags } = PublishFields.shape;
   const given = (Object.keys(flags) as Flag[]).map((field) => {
     const flag = flagOf(field);
     // A form's blank field means "none", but here it is most likely a variable that was not set.
@@ -28,6 +29,7 @@ export function givenListing(options: ListingFlags): Partial<Listing> {
     ...(Object.fromEntries(given) as Partial<Listing>),
     topics: options.topic && argument(AssetTopics, topicList(options.topic), '--topic'),
     keywords: argument(keywords, options.keywords?.join(','), '--keywords'),
+    people: argument(people, options.people?.join(','), '--people'),
     cover: options.cover,
   };
   if (listing.cover !== undefined && listing.kind !== 'file') {
@@ -43,19 +45,20 @@ export function hasPrice({ editorial, commercial, exclusive }: FilingDefaults): 
 /** Prices go together, or `--editorial 20` would also offer an exclusive that was not meant. */
 export function overDefaults(given: FilingDefaults, saved: FilingDefaults = {}): FilingDefaults {
   const { editorial, commercial, exclusive } = hasPrice(given) ? given : saved;
-  return { topics: given.topics ?? saved.topics, editorial, commercial, exclusive };
+  const { topics = saved.topics, encoding = saved.encoding } = given;
+  return { topics, editorial, commercial, exclusive, encoding };
 }
 
 export function completeListing(given: Partial<Listing>, saved?: FilingDefaults): Listing {
-  const { topics, ...prices } = overDefaults(given, saved);
+  const { topics, ...rest } = overDefaults(given, saved);
   const advice = '"hyperpubsub defaults" saves them for next time.';
   if (!topics) throw new UsageError(`Give at least one --topic. ${advice}`);
-  if (!hasPrice(prices)) {
+  if (!hasPrice(rest)) {
     throw new UsageError(
       `Give at least one price: --editorial, --commercial or --exclusive. ${advice}`,
     );
   }
-  return { ...given, ...prices, topics };
+  return { ...given, ...rest, topics };
 }
 
 /** The cover may be in the folder that is published, and is not itself for sale. */

@@ -9,6 +9,7 @@ import { withSidecars } from './sidecars';
 /** What is wrong with one file says nothing about the next. */
 const ABOUT_ONE_FILE = [
   'file_error',
+  'gps_choice_required',
   'invalid_image',
   'invalid_input',
   'too_large',

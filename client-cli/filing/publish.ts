@@ -6,7 +6,7 @@ import { checkTopics } from '../../protocol/topic';
 import { optional } from '../shared/arguments';
 import { EXIT, UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
-import { isFolder } from '../shared/folders';
+import { isFolder, misnamedError } from '../shared/folders';
 import { stillUnknown } from '../shared/pending';
 import { savedDefaults } from '../shared/profiles';
 import { openSession, type Session } from '../shared/session';
@@ -107,6 +107,10 @@ async function publishAsWritten(
         if (report.isPublished(file) && !isRemoved) report.warn(file, warning);
       }
       return files.filter((file) => !report.isPublished(file));
+    },
+    onMisnamed(path) {
+      report.expect();
+      report.failed(path, misnamedError());
     },
     onError: (error) =>
       report.warn(folders.join(', '), `Some files may be missed. ${String(error)}`),

@@ -1,4 +1,4 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Listing } from '../../client';
@@ -61,7 +61,7 @@ export async function withSidecars(
   // A file that is missing is reported as that, and not as a fault of its folder or sidecar.
   await stat(file);
   for (const path of await sidecarsOf(file)) {
-    const sidecar = await contentOf(path).then((bytes) => bytes && readSidecar(bytes));
+    const sidecar = (await isSmallFile(path)) && (await readSidecar(path));
     if (!sidecar) {
       const message = `The sidecar ${basename(path)} cannot be read as XMP, and it may restrict use. Mend it or remove it.`;
       throw new CommandError('invalid_input', message);
@@ -74,7 +74,7 @@ export async function withSidecars(
   return { listing, warnings };
 }
 
-async function contentOf(path: string): Promise<Buffer | undefined> {
+async function isSmallFile(path: string): Promise<boolean> {
   const facts = await stat(path);
-  return facts.isFile() && facts.size <= LIMITS.sidecarBytes ? readFile(path) : undefined;
+  return facts.isFile() && facts.size <= LIMITS.sidecarBytes;
 }

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { watch } from 'chokidar';
 import { pause } from '../../support/retry';
-import { isClutter } from '../shared/folders';
+import { isClutter, listFolder } from '../shared/folders';
 import { isSidecar, sidecarsOf } from './sidecars';
 
 const POLL_MS = 250;
@@ -15,6 +15,8 @@ export interface Watching {
   onWritten(file: string): void;
   /** Gives the files that are to be handed over again, now that it is written or removed. */
   onSidecar(sidecar: string, isRemoved: boolean): string[];
+  /** Called once for each file or folder whose name is not UTF-8. */
+  onMisnamed(path: string): void;
   onError(error: unknown): void;
 }
 
@@ -41,10 +43,28 @@ export async function watchFolders(folders: string[], watching: Watching): Promi
   for (const event of ['add', 'change', 'unlink'] as const) {
     watcher.on(event, (path: string) => onFile(path, event === 'unlink'));
   }
+  // Chokidar passes over a name that it cannot open, so the folders are searched for those.
+  const unsearched = new Set<string>();
+  const misnamed = new Set<string>();
+  watcher.on('addDir', (folder) => unsearched.add(folder));
+  watcher.on('raw', (_, name: string | null, details) => {
+    const { watchedPath } = details as { watchedPath?: string };
+    if (watchedPath !== undefined && name?.includes('\ufffd')) unsearched.add(watchedPath);
+  });
+  const reportMisnamed = async (): Promise<void> => {
+    for (const folder of unsearched) {
+      unsearched.delete(folder);
+      for (const path of (await listFolder(folder).catch(() => undefined))?.misnamed ?? []) {
+        if (!misnamed.has(resolve(path))) watching.onMisnamed(path);
+        misnamed.add(resolve(path));
+      }
+    }
+  };
   watcher.on('ready', () => watching.onReady()).on('error', (error) => watching.onError(error));
 
   try {
     while (await pause(POLL_MS, signal)) {
+      await reportMisnamed();
       for (const file of [...waiting.keys()].sort()) {
         const state = await stateOf(file);
         if (signal.aborted) return;

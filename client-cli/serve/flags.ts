@@ -41,6 +41,7 @@ export function defineServe(program: Command): void {
     .addOption(setting('--backup-store <place>', 'a folder or S3 URL that gets a second copy'))
     .addOption(setting('--store-key <file>', 'encrypt what is stored; `store key` makes the file'))
     .addOption(setting('--quota <size>', 'what each account may store, or off (default: 100TiB)'))
+    .addOption(setting('--decoder-memory <size>', 'for all decoding together (default: 2GiB)'))
     .addOption(
       setting(
         '--lost-originals <choice>',

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { GatewayOptions } from '../../gateway';
+import { LEAST_DECODER_BYTES } from '../../gateway/decoders/decoders';
 import { proxyTrust } from '../../gateway/http/addresses';
-import { parseByteSize } from '../../protocol/byte-size';
+import { formatByteSize, parseByteSize } from '../../protocol/byte-size';
 import { typed, wholeNumber } from '../../protocol/scalars';
 import { messageOf } from '../../support/errors';
 import { type ConnectionFlags, marketAddress } from '../network/connection';
@@ -18,6 +19,7 @@ export interface ServeFlags extends ListenerFlags, ConnectionFlags {
   backupStore?: string;
   storeKey?: string;
   quota?: string;
+  decoderMemory?: string;
   lostOriginals?: 'refuse' | 'accept';
   logLevel: string;
   network?: string;
@@ -34,6 +36,7 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
     backupStore,
     storeKeyFile: flags.storeKey,
     quotaBytes: quotaBytes(flags.quota),
+    decoderBytes: decoderBytes(flags.decoderMemory),
     acceptLostOriginals: flags.lostOriginals === 'accept',
     dataDir: data,
     host,
@@ -50,6 +53,14 @@ function quotaBytes(given: string | undefined): number | undefined {
   // Elsewhere 0 often means no limit, and here it would refuse every upload.
   if (!bytes) throw new UsageError('--quota takes a size above 0, such as 500GiB or 2TB, or off.');
   return bytes;
+}
+
+function decoderBytes(given: string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  const bytes = parseByteSize(given) ?? 0;
+  if (bytes >= LEAST_DECODER_BYTES) return bytes;
+  const least = formatByteSize(LEAST_DECODER_BYTES);
+  throw new UsageError(`--decoder-memory takes a size of at least ${least}, such as 4GiB.`);
 }
 
 /** A gateway that kept files in its own folder would sell photos that no other can deliver. */

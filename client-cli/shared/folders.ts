@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { CommandError } from './exit';
 
 const CLUTTER = [
   // Hidden files, which include .DS_Store, AppleDouble's ._NAME and rsync's partial copies.
@@ -17,24 +19,40 @@ export function isClutter(name: string): boolean {
   return CLUTTER.some((pattern) => pattern.test(name));
 }
 
+export interface FolderListing {
+  files: string[];
+  folders: string[];
+  /** Those whose names are not UTF-8, read as Latin-1. No such path can be opened. */
+  misnamed: string[];
+}
+
 /** The files directly in a folder, by name. Folders inside it are named but not entered. */
-export async function listFolder(folder: string): Promise<{ files: string[]; folders: string[] }> {
-  const names = (await readdir(folder)).filter((name) => !isClutter(name)).sort();
-  const files: string[] = [];
-  const folders: string[] = [];
-  for (const path of names.map((name) => join(folder, name))) {
-    ((await isFolder(path)) ? folders : files).push(path);
+export async function listFolder(folder: string): Promise<FolderListing> {
+  const listing: FolderListing = { files: [], folders: [], misnamed: [] };
+  for (const bytes of await readdir(folder, 'buffer')) {
+    const name = bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+    if (isClutter(name)) continue;
+    const path = join(folder, name);
+    if (!isUtf8(bytes)) listing.misnamed.push(path);
+    else ((await isFolder(path)) ? listing.folders : listing.files).push(path);
   }
-  return { files, folders };
+  for (const paths of [listing.files, listing.folders, listing.misnamed]) paths.sort();
+  return listing;
+}
+
+export function misnamedError(): CommandError {
+  const advice =
+    'Rename it, or convert the names with: convmv -f latin1 -t utf8 -r --notest FOLDER';
+  return new CommandError('file_error', `Its name is not UTF-8, so it cannot be opened. ${advice}`);
 }
 
 /** The files in a folder and all below it. Links are followed, but into no folder twice. */
 export async function* walkFolder(
   folder: string,
-  onUnreadable: (folder: string, error: unknown) => void,
+  onUnreadable: (path: string, error: unknown) => void,
   entered = new Set<string>(),
 ): AsyncGenerator<string> {
-  let listed: { files: string[]; folders: string[] };
+  let listed: FolderListing;
   try {
     const real = await realpath(folder);
     if (entered.has(real)) return;
@@ -44,6 +62,7 @@ export async function* walkFolder(
     onUnreadable(folder, error);
     return;
   }
+  for (const path of listed.misnamed) onUnreadable(path, misnamedError());
   yield* listed.files;
   for (const inner of listed.folders) yield* walkFolder(inner, onUnreadable, entered);
 }

@@ -5,13 +5,14 @@ import { unlessMissing } from '../../support/errors';
 import { UsageError } from './exit';
 import { homePath } from './home';
 
-/** What `publish` uses when it is given no topics or no prices. */
+/** What `publish` uses when it is given no topics, no prices or no encoding. */
 const FilingDefaults = z
   .object({
     topics: z.array(z.string()),
     editorial: z.number(),
     commercial: z.number(),
     exclusive: z.number(),
+    encoding: z.string(),
   })
   .partial();
 export type FilingDefaults = z.infer<typeof FilingDefaults>;

@@ -5,7 +5,6 @@ import { OrderBody } from '../../protocol/http/inputs';
 import { Price, typed } from '../../protocol/scalars';
 import { messageOf } from '../../support/errors';
 import { argument, idArgument, optional } from '../shared/arguments';
-import type { DestinationOptions } from '../shared/destination';
 import { CommandError, EXIT, UsageError } from '../shared/exit';
 import { describeFailure } from '../shared/failure';
 import type { GlobalOptions } from '../shared/flags';
@@ -15,10 +14,10 @@ import { note, print, printResult } from '../terminal/output';
 import { confirm, hasTerminal } from '../terminal/prompt';
 import { shellWord } from '../terminal/safe-text';
 import { coins } from '../terminal/units';
-import { originalDestination, saveOriginal } from './download';
+import { originalDestination, saveOriginal, type SavingOptions } from './download';
 import { offerDetails, receiptDetails } from './view';
 
-interface BuyOptions extends GlobalOptions, DestinationOptions {
+interface BuyOptions extends GlobalOptions, SavingOptions {
   licence?: string;
   license?: string;
   yes?: boolean;
@@ -113,8 +112,8 @@ async function deliver(
   options: BuyOptions,
 ): Promise<void> {
   try {
-    const line = await saveOriginal(client, asset, path, options);
-    if (!options.json) print(line);
+    const { lines } = await saveOriginal(client, asset, path, options);
+    if (!options.json) print(...lines);
   } catch (error) {
     // Status 3 would say that nothing was done, and coins have been spent.
     const { status, detail } = describeFailure(error);

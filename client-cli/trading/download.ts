@@ -1,9 +1,10 @@
 import { parse } from 'node:path';
 import type { Asset, Client } from '../../client';
+import { type Delivery } from '../../client/download';
 import { safeFileName } from '../../client/safe-file-name';
 import { typed, Version } from '../../protocol/scalars';
 import { writeWholeFile } from '../../support/durable-file';
-import { embargoField } from '../browsing/view';
+import { embargoField, generatedField } from '../browsing/view';
 import { idArgument, optional } from '../shared/arguments';
 import { chooseDestination, type DestinationOptions } from '../shared/destination';
 import { CommandError, EXIT } from '../shared/exit';
@@ -13,7 +14,11 @@ import { fields } from '../terminal/layout';
 import { type Line, printResult } from '../terminal/output';
 import { fileSize } from '../terminal/units';
 
-interface DownloadOptions extends GlobalOptions, DestinationOptions {
+export interface SavingOptions extends DestinationOptions {
+  original?: boolean;
+}
+
+interface DownloadOptions extends GlobalOptions, SavingOptions {
   version?: string;
   preview?: boolean;
 }
@@ -25,7 +30,7 @@ export async function download(options: DownloadOptions, given: string): Promise
   const asset = await client.asset(id, { version });
   // A licence covers every version, and the embargo that binds it is the latest one's.
   const { embargo } = version === undefined ? asset : await client.asset(id);
-  const warning = fields([embargoField(embargo)]);
+  const warning = fields([generatedField(asset), embargoField(embargo)]);
 
   if (options.preview) {
     const name = safeFileName(`${parse(asset.fileName).name}-preview.jpg`, id);
@@ -37,14 +42,9 @@ export async function download(options: DownloadOptions, given: string): Promise
     return;
   }
   const path = await originalDestination(asset, options);
-  const line = await saveOriginal(client, asset, path, options);
-  const { bytes, sha256 } = asset;
-  printResult(
-    options,
-    { asset: id, version: asset.version, path, bytes, sha256, embargo },
-    line,
-    ...warning,
-  );
+  const { saved, lines } = await saveOriginal(client, asset, path, options);
+  const result = { asset: id, version: asset.version, path, ...saved, embargo };
+  printResult(options, result, ...lines, ...warning);
 }
 
 export function originalDestination(asset: Asset, options: DestinationOptions): Promise<string> {
@@ -56,19 +56,32 @@ export async function saveOriginal(
   client: Client,
   asset: Asset,
   path: string,
-  { force }: DestinationOptions,
-): Promise<Line> {
+  { force, original }: SavingOptions,
+): Promise<{ saved: Delivery; lines: Line[] }> {
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort();
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  const how = { overwrite: force, resume: true, signal: interruption.signal };
+  const { bytes, sha256 } = asset;
+  let saved: Delivery = { bytes, sha256, captioned: false, sidecar: null };
   try {
-    await client.download(asset, path, { overwrite: force, signal: interruption.signal });
+    if (original) await client.download(asset, path, how);
+    else saved = await client.deliver(asset, path, how);
   } catch (error) {
     if (!interruption.signal.aborted) throw error;
     throw new CommandError('cancelled', 'Cancelled. Nothing was saved.', EXIT.interrupted);
   } finally {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
-  const text = `Saved ${path} (${fileSize(asset.bytes)}). Its SHA-256 matches the ledger.`;
-  return { text, style: 'good' };
+  const check = saved.captioned
+    ? 'It matched the ledger, and was then given the present caption.'
+    : 'Its SHA-256 matches the ledger.';
+  const lines: Line[] = [
+    { text: `Saved ${path} (${fileSize(saved.bytes)}). ${check}`, style: 'good' },
+  ];
+  if (saved.sidecar !== null) {
+    const text = `The file cannot be changed, so its present caption is in ${saved.sidecar}`;
+    lines.push({ text, style: 'caution' });
+  }
+  return { saved, lines };
 }

@@ -13,9 +13,12 @@ Example, for a script:
   hyperpubsub buy ID --licence editorial --yes --max-price 50 -o front-page.jpg`;
 
 const DOWNLOAD_HELP = `
-The file appears only once its SHA-256 matches the ledger. The photographer's
-file name is made safe first: .profile becomes _profile. The embargo shown is
-the latest version's, whichever version is saved.`;
+The file appears only once its SHA-256 has matched the ledger and it has the
+present text and embargo, whichever version is saved. One that cannot be changed
+gets NAME.xmp beside it. A download that is cut off goes on when it is run again
+within a day. The file's name is made safe: .profile becomes _profile.`;
+
+const ORIGINAL = ['--original', 'the bytes as published, without the present text'] as const;
 
 export function defineTrading(program: Command): void {
   program
@@ -28,17 +31,19 @@ export function defineTrading(program: Command): void {
     .option('-y, --yes', 'do not ask; needed without a terminal')
     .option('--max-price <coins>', 'refuse if it costs more')
     .option('--reference <text>', 'your own order or story number, for the receipt')
-    .option('-o, --output <path>', 'also download the original, to this file or folder')
+    .option('-o, --output <path>', 'also download it, to this file or folder')
     .option('--force', 'replace the file if it exists')
+    .option(...ORIGINAL)
     .action(lazily(async () => (await import('./buy.js')).buy));
 
   program
     .command('download')
-    .description('save a licensed original, checked against the ledger')
+    .description('save a licensed file with its present caption, checked against the ledger')
     .addHelpText('after', DOWNLOAD_HELP)
     .argument('<id>')
     .option('-o, --output <path>', 'a file or folder (default: this folder)')
     .option('--force', 'replace the file if it exists')
+    .option(...ORIGINAL)
     .option('--version <number>', 'an earlier version')
     .option('--preview', 'save the watermarked preview, which needs no licence')
     .action(lazily(async () => (await import('./download.js')).download));

@@ -16,7 +16,11 @@ import { RefusalError } from '../../protocol/refusals';
 import { ShortId, Version } from '../../protocol/scalars';
 import { fewAttempts, retry } from '../../support/retry';
 import { Bodies, changedWhileRead } from '../confidential/bodies';
-import { type ConfidentialListing, describeFile } from '../confidential/describe-file';
+import {
+  type ConfidentialListing,
+  type DescribedFile,
+  withDescribedFile,
+} from '../confidential/describe-file';
 import type { Transport } from '../confidential/remote';
 import { OutcomeUnknownError, UnreachableError } from '../errors';
 import { hashFile, lendChunks } from '../../support/file-chunks';
@@ -55,9 +59,18 @@ export class BlindPublisher {
     { again = false }: { again?: boolean | undefined } = {},
   ): Promise<BlindPublication> {
     const letter = await this.fetchLetter();
-    const { asset: described, warnings } = await describeFile(path, listing, letter.name);
+    return withDescribedFile(path, listing, letter.name, (file) =>
+      this.publishOnce(file, letter, again),
+    );
+  }
+
+  private async publishOnce(
+    { path, asset: described, warnings, locatedSha256 }: DescribedFile,
+    letter: PublisherLetter,
+    again: boolean,
+  ): Promise<BlindPublication> {
     const sha256 = await hashFile(path);
-    const attemptPath = join(this.party.folder, 'published', `${sha256}.json`);
+    const attemptPath = join(this.party.folder, 'published', `${locatedSha256 ?? sha256}.json`);
     const fresh = { id: described.id, isAccepted: false };
     await createRecord(attemptPath, fresh);
     const earlier = (await readRecord(attemptPath, Attempt)) ?? fresh;

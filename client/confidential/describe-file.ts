@@ -10,43 +10,60 @@ import { shortId } from '../../protocol/hashing';
 import { PublishFields } from '../../protocol/http/inputs';
 import { MIB } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
+import { hashFile } from '../../support/file-chunks';
 import { checked } from '../connection';
 import type { Listing } from '../options';
+import { withoutPosition } from '../without-position';
 
 /** Prices are optional. They are the photographer's asking prices, for filters to look at. */
 export type ConfidentialListing = Omit<Listing, 'cover'>;
 
-const GPS_WARNING = 'This file holds a GPS position, and readers get it untouched.';
+/** A file as its readers get it. */
+export interface DescribedFile {
+  path: string;
+  asset: ConfidentialAsset;
+  warnings: string[];
+  /** The SHA-256 of the photographer's own file, if this is a copy without its GPS position. */
+  locatedSha256: string | undefined;
+}
 
-const NO_PICTURE = { format: null, width: null, height: null, text: NO_TEXT, warnings: [] };
+const NO_PICTURE = {
+  photo: { format: null, width: null, height: null },
+  text: NO_TEXT,
+  warnings: [],
+};
 
 /** Does here what a gateway does for an open publication, since no gateway may see this file. */
-export async function describeFile(
-  path: string,
+export async function withDescribedFile<T>(
+  own: string,
   listing: ConfidentialListing,
   photographer: string,
-): Promise<{ asset: ConfidentialAsset; warnings: string[] }> {
-  const fields = checked(PublishFields, listing, 'The listing');
+  work: (file: DescribedFile) => Promise<T>,
+): Promise<T> {
+  const { gps, encoding, ...fields } = checked(PublishFields, listing, 'The listing');
   const { kind = 'photo', editorial = null, commercial = null, exclusive = null, ...text } = fields;
   const topics = checked(AssetTopics, fields.topics, 'topics');
-  const fileName = checked(FileName, fields.fileName ?? basename(path), "The file's name");
-  const bytes = await sizeOf(path);
-  const picture = kind === 'photo' ? await inspectPhoto(path) : { ...NO_PICTURE, hasGps: false };
-  const { format, width, height, warnings, hasGps } = picture;
+  const fileName = checked(FileName, fields.fileName ?? basename(own), "The file's name");
+  await sizeOf(own);
 
-  const now = new Date().toISOString();
-  const asset: ConfidentialAsset = {
-    id: shortId('confidential asset', randomUUID()),
-    version: 1,
-    photographer,
-    ...{ kind, bytes, format, width, height },
-    ...picture.text,
-    ...defined(text),
-    ...{ fileName, topics, prices: { editorial, commercial, exclusive } },
-    embargo: fields.embargo ?? null,
-    ...{ publishedAt: now, updatedAt: now, reason: null, editedBy: null },
-  };
-  return { asset, warnings: hasGps ? [...warnings, GPS_WARNING] : warnings };
+  return withoutPosition(own, gps, async (path, removal) => {
+    const facts = kind === 'photo' ? await inspectPhoto(path, encoding) : NO_PICTURE;
+    const { format, width, height } = facts.photo;
+    const now = new Date().toISOString();
+    const asset: ConfidentialAsset = {
+      id: shortId('confidential asset', randomUUID()),
+      version: 1,
+      photographer,
+      ...{ kind, bytes: await sizeOf(path), format, width, height },
+      ...facts.text,
+      ...defined(text),
+      ...{ fileName, topics, prices: { editorial, commercial, exclusive } },
+      embargo: fields.embargo ?? null,
+      ...{ publishedAt: now, updatedAt: now, reason: null, editedBy: null },
+    };
+    const locatedSha256 = path === own ? undefined : await hashFile(own);
+    return work({ path, asset, warnings: [...facts.warnings, ...removal], locatedSha256 });
+  });
 }
 
 async function sizeOf(path: string): Promise<number> {

@@ -3,7 +3,7 @@ import { Caption, Reason } from '../../protocol/change';
 import { RefusalError } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { Abstract, type RoutingMode } from '../../protocol/sealed';
-import { type ConfidentialListing, describeFile } from '../confidential/describe-file';
+import { type ConfidentialListing, withDescribedFile } from '../confidential/describe-file';
 import { checked } from '../connection';
 import { removeRecord } from '../records';
 import { requireTopics } from './credential';
@@ -51,12 +51,11 @@ export class OwnFeed {
   ): Promise<SealedPublication & { warnings: string[] }> {
     const { session } = this;
     const abstract = checked(Abstract.optional(), given?.trim(), 'The abstract') ?? null;
-    const { asset, warnings } = await describeFile(path, listing, session.keyring.account);
-    await requireTopics(session.connection, asset.topics);
-    const published = await session.work(() =>
-      publishFile(session, path, asset, { abstract, again }),
-    );
-    return { ...published, warnings };
+    return withDescribedFile(path, listing, session.keyring.account, async (file) => {
+      await requireTopics(session.connection, file.asset.topics);
+      const published = await session.work(() => publishFile(session, file, { abstract, again }));
+      return { ...published, warnings: file.warnings };
+    });
   }
 
   /** Its latest version. */

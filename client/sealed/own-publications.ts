@@ -8,6 +8,7 @@ import { KEY_BYTES } from '../../confidential/secrets';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { lendChunks } from '../../support/file-chunks';
+import { type DescribedFile } from '../confidential/describe-file';
 import type { PublisherSession } from './publisher-session';
 import { marketSource } from './market-source';
 import { fetchBody } from './source';
@@ -43,11 +44,13 @@ export async function latestVersion(
 
 export async function publishFile(
   session: PublisherSession,
-  path: string,
-  asset: ConfidentialAsset,
+  { path, asset, locatedSha256 = '' }: DescribedFile,
   { abstract, again }: { abstract: string | null; again: boolean },
 ): Promise<SealedPublication> {
   const { journal } = session;
+  const withPosition = (await journal.roster()).files.get(locatedSha256);
+  if (withPosition !== undefined && !again) return latestVersion(session, withPosition);
+
   const fileKey = randomBytes(KEY_BYTES);
   const { body, sha256 } = await journal.cache.bodies.encrypt(fileKey, asset, lendChunks(path));
   const publication = { asset, sha256, fileKey: fileKey.toString('hex'), body, abstract };

@@ -2,6 +2,7 @@
  * What a publisher decides. Each entry carries its changes in a memo that only she can read, so
  * one write commits both a decision and its letters, and any of her devices can catch up.
  */
+import { NO_DETAILS } from '../../protocol/asset';
 import type { EditState } from '../../protocol/edit-rules';
 import { KIB } from '../../protocol/limits';
 import type { SealingKeys } from '../../protocol/sealed';
@@ -58,5 +59,8 @@ export function readMemo(
 ): Change[] {
   const json = decryptOnce(memoKey(publisher, nonce), memo);
   if (!json) throw damaged('The entry', 'its memo does not open with these keys');
-  return JSON.parse(json.toString()) as Change[];
+  // An asset of format 1 has no details.
+  return (JSON.parse(json.toString()) as Change[]).map((change) =>
+    change.type === 'published' ? { ...change, asset: { ...NO_DETAILS, ...change.asset } } : change,
+  );
 }

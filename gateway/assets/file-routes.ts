@@ -1,11 +1,17 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { type Readable } from 'node:stream';
+import { versions } from '../../chaincode/photos/tables';
 import type { MarketReader } from '../../network/market';
 import type { Asset } from '../../protocol/asset';
+import { captionOf, type FileCaption, saysAnything, sidecarName } from '../../protocol/caption';
 import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
 import { RefusalError } from '../../protocol/refusals';
-import { route } from '../http/route';
+import { hashFile } from '../../support/file-chunks';
+import { type Call, route } from '../http/route';
 import { LostBlobError } from '../../store/object-store';
 import { previewOf } from './previews';
-import { assertCoverUsable, usableAsset } from './read-assets';
+import { assertCoverUsable, requireAsset, usableAsset } from './read-assets';
 import { AssetParams } from './read-routes';
 import { sendBlob } from './send-blob';
 
@@ -31,6 +37,74 @@ function attachment(fileName: string): string {
     (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
   );
   return `attachment; filename="${plain}"; filename*=UTF-8''${encoded}`;
+}
+
+type FileCall = Call<
+  { scope: 'download' },
+  { id: string },
+  { version?: number | undefined },
+  unknown
+>;
+
+async function licensedAsset({
+  services: { reader },
+  caller,
+  params,
+  query,
+}: FileCall): Promise<Asset> {
+  const asset = await usableAsset(reader, params.id, query.version);
+  await requireLicence(reader, asset, caller.account.name);
+  return asset;
+}
+
+async function presentCaption(reader: MarketReader, id: string): Promise<FileCaption> {
+  const latest = await requireAsset(reader, id);
+  const refs = Array.from({ length: latest.version - 1 }, (_, past) => versions.at(id, past + 1));
+  return captionOf(
+    latest,
+    (await reader.read(refs)).flatMap((version) => version ?? []),
+  );
+}
+
+function sendAs(
+  { req, res }: FileCall,
+  asset: Asset,
+  stream: Readable,
+  content: { sha256: string; bytes: number } = asset,
+): Promise<void> {
+  res.set({
+    // The type comes from inspecting the bytes, never from the name that the uploader chose.
+    'Content-Type': asset.format ? `image/${asset.format}` : 'application/octet-stream',
+    'Content-Disposition': attachment(asset.fileName),
+  });
+  return sendBlob(req, res, content, stream);
+}
+
+async function sendCaptioned(call: FileCall): Promise<void> {
+  const { reader, lostOriginals, spool, decoders } = call.services;
+  const asset = await licensedAsset(call);
+  const caption = await presentCaption(reader, asset.id);
+  const linkSidecar = (): unknown =>
+    call.res.links({ describedby: `/v1/assets/${asset.id}/sidecar?version=${asset.version}` });
+  const blob = await lostOriginals.open(asset);
+  if (asset.kind === 'file') {
+    if (saysAnything(caption)) linkSidecar();
+    return sendAs(call, asset, blob.stream);
+  }
+  await spool
+    .withCopy(blob, async (path) => {
+      const done = await decoders.run(call.caller.account.name, 'writeCaption', path, caption);
+      if (done === 'sidecar') linkSidecar();
+      const written = async (): Promise<{ sha256: string; bytes: number }> => ({
+        sha256: await hashFile(path),
+        bytes: (await stat(path)).size,
+      });
+      const content = done === 'written' ? await written() : asset;
+      await sendAs(call, asset, createReadStream(path), content);
+    })
+    .catch(async (error: unknown) => {
+      throw error instanceof LostBlobError ? await lostOriginals.refusalFor(error) : error;
+    });
 }
 
 export const fileRoutes = [
@@ -61,21 +135,49 @@ export const fileRoutes = [
     method: 'get',
     path: '/v1/assets/:id/original',
     summary: 'The bytes as uploaded, for a licence holder or the photographer',
-    description: '`Repr-Digest` has their SHA-256. A damaged copy cuts the reply short.',
+    description:
+      '`ETag` and `Repr-Digest` have their SHA-256, and one `Range` is answered. A damaged copy cuts the reply short.',
     access: { scope: 'download' },
     params: AssetParams,
     query: VersionQuery,
     reply: 'application/octet-stream',
-    async handle({ services: { reader, lostOriginals }, caller, params, query, req, res }) {
-      const asset = await usableAsset(reader, params.id, query.version);
-      await requireLicence(reader, asset, caller.account.name);
-      const { stream } = await lostOriginals.open(asset);
-      res.set({
-        // The type comes from inspecting the bytes, never from the name that the uploader chose.
-        'Content-Type': asset.format ? `image/${asset.format}` : 'application/octet-stream',
-        'Content-Disposition': attachment(asset.fileName),
-      });
-      await sendBlob(req, res, asset, stream);
+    async handle(call) {
+      const asset = await licensedAsset(call);
+      await sendAs(call, asset, (await call.services.lostOriginals.open(asset)).stream);
+      return undefined;
+    },
+  }),
+
+  route({
+    operationId: 'download',
+    method: 'get',
+    path: '/v1/assets/:id/download',
+    summary: "The original with the asset's present text and embargo in its XMP and IPTC",
+    description:
+      'A file that cannot be changed comes as it is, with a `Link` to its sidecar. Otherwise as `/original`.',
+    access: { scope: 'download' },
+    params: AssetParams,
+    query: VersionQuery,
+    reply: 'application/octet-stream',
+    handle: (call) => sendCaptioned(call).then(() => undefined),
+  }),
+
+  route({
+    operationId: 'getSidecar',
+    method: 'get',
+    path: '/v1/assets/:id/sidecar',
+    summary: "The asset's present text and embargo as an XMP sidecar",
+    access: { scope: 'download' },
+    params: AssetParams,
+    query: VersionQuery,
+    reply: 'application/rdf+xml',
+    async handle(call) {
+      const { reader, decoders } = call.services;
+      const { id, fileName } = await licensedAsset(call);
+      const caption = await presentCaption(reader, id);
+      const xmp = await decoders.run(call.caller.account.name, 'sidecarFor', caption);
+      call.res.set('Content-Disposition', attachment(sidecarName(fileName)));
+      call.res.type('application/rdf+xml').send(xmp);
       return undefined;
     },
   }),

@@ -20,6 +20,7 @@ import { putJson } from '../../store/json-records';
 import { PENDING, recordKey } from '../../store/names';
 import { DamagedRecordError, unlessDamaged } from '../../store/object-store';
 import { storeUnavailable } from '../../store/replica';
+import { claimedPicture } from './claims';
 
 const MARK = 'sweeping-';
 
@@ -101,7 +102,10 @@ async function pinForPublication(store: Stores, sha256: string): Promise<void> {
   await requireStored();
 }
 
-/** A committer that sends no request to the ledger until the files that it names are pinned. */
+/**
+ * A committer that sends no request to the ledger until the files that it names are pinned, and
+ * that sends a photo's picture hash with it.
+ */
 export function pinningCommitter({
   committer,
   store,
@@ -113,8 +117,12 @@ export function pinningCommitter({
       return committer.lacksDisk;
     },
     async request(request) {
-      await Promise.all(filesOf(request).map((sha256) => pinForPublication(store, sha256)));
-      return committer.request(request);
+      const named = filesOf(request);
+      const [picture] = await Promise.all([
+        claimedPicture(store, request),
+        ...named.map((sha256) => pinForPublication(store, sha256)),
+      ]);
+      return committer.request({ ...request, picture });
     },
   };
 }

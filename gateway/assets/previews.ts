@@ -1,40 +1,44 @@
-import { createWriteStream } from 'node:fs';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { type Asset, creditLine } from '../../protocol/asset';
 import { shortId } from '../../protocol/hashing';
 import { RefusalError } from '../../protocol/refusals';
-import {
-  type Attribution,
-  type Photo,
-  type Previews,
-  renderPreviews,
-  stampEmbargo,
-} from '../../media';
+import { type Attribution, type Previews } from '../../media';
+import { generatedLabel } from '../../protocol/source-type';
 import { diskProblem } from '../../support/disk-errors';
+import { KeyedMutex } from '../../support/keyed-mutex';
 import type { Services } from '../services';
 import { openOriginal, type Records, unlessDamaged } from '../../store/object-store';
 
 export type PreviewSize = keyof Previews;
 
 /** What a preview is made from. */
-export type Pictured = Pick<Asset, 'sha256' | 'photographer' | 'credit' | 'creator' | 'copyright'>;
+export type Pictured = Pick<Asset, 'sha256' | 'photographer' | 'digitalSourceType'> &
+  Pick<Asset, 'credit' | 'creator' | 'copyright'>;
+
+type Parts = Pick<Services, 'store' | 'spool' | 'decoders'>;
+
+/** Readers who ask for a missing preview at once wait for the first of them to make it. */
+const making = new KeyedMutex();
+
+/** Stored previews of format 1 have boxes for such letters, so these get names of their own. */
+const BEYOND_FIRST_FONT = /(?=\p{L})[\u0700-\u1dff\u2c00-\u{10ffff}]/u;
 
 export const previewsFolder = (sha256: string): string => `previews/${sha256}/`;
 
 /** Previews are derived, so they are records that can be deleted and made again, and not blobs. */
 function recordName(photo: Pictured, size: PreviewSize): string {
-  const marks = shortId('preview', creditLine(photo), photo.creator ?? '', photo.copyright ?? '');
+  const credit = creditLine(photo);
+  const further = [
+    generatedLabel(photo) ?? [],
+    BEYOND_FIRST_FONT.test(credit) ? 'fonts' : [],
+  ].flat();
+  const marks = shortId('preview', credit, photo.creator ?? '', photo.copyright ?? '', ...further);
   return `${previewsFolder(photo.sha256)}${marks}-${size}`;
 }
 
-export function render(photo: Pictured, source: string | Photo): Promise<Previews> {
-  return renderPreviews(source, attributionOf(photo));
-}
-
-function attributionOf(photo: Pictured): Attribution {
+export function attributionOf(photo: Pictured): Attribution {
   const { creator, copyright } = photo;
-  return { credit: creditLine(photo), creator, copyright };
+  const digitalSourceType = generatedLabel(photo) === null ? null : photo.digitalSourceType;
+  return { credit: creditLine(photo), creator, copyright, digitalSourceType };
 }
 
 export async function savePreviews(
@@ -53,7 +57,7 @@ function unlessDiskIsFull(error: unknown): void {
 
 /** A photo's preview, or that of a file's cover, with the embargo on it while that lasts. */
 export async function previewOf(
-  services: Pick<Services, 'store' | 'spool'>,
+  parts: Parts,
   asset: Pictured & Pick<Asset, 'kind' | 'cover' | 'embargo'>,
   size: PreviewSize,
 ): Promise<Buffer> {
@@ -67,32 +71,40 @@ export async function previewOf(
   const photo = { ...asset, sha256 };
   const { embargo } = asset;
   if (embargo === null || Date.parse(embargo) <= Date.now()) {
-    return plainPreview(services, photo, size);
+    return plainPreview(parts, photo, size);
   }
   // Kept beside the plain preview, so that nothing need happen when the embargo ends.
   const name = `${recordName(photo, size)}-${shortId('embargo', embargo)}`;
-  const stored = await unlessDamaged(services.store.getRecord(name));
-  if (stored) return stored;
-  const plain = await plainPreview(services, photo, size);
-  const stamped = await stampEmbargo(plain, embargo, attributionOf(photo));
-  await services.store.putRecord(name, stamped).catch(unlessDiskIsFull);
-  return stamped;
+  return storedOrMade(parts.store, name, name, async () => {
+    const plain = await plainPreview(parts, photo, size);
+    const marks = attributionOf(photo);
+    const stamped = await parts.decoders.stampEmbargo(photo.photographer, plain, embargo, marks);
+    await parts.store.putRecord(name, stamped).catch(unlessDiskIsFull);
+    return stamped;
+  });
 }
 
 /** The stored preview, or a new one if the photo was published under another credit. */
-async function plainPreview(
-  { store, spool }: Pick<Services, 'store' | 'spool'>,
-  photo: Pictured,
-  size: PreviewSize,
-): Promise<Buffer> {
-  const stored = await unlessDamaged(store.getRecord(recordName(photo, size)));
-  if (stored) return stored;
-  const previews = await spool.withFolder(async (folder) => {
-    const path = join(folder, 'original');
-    const { stream } = await openOriginal(store, photo.sha256);
-    await pipeline(stream, createWriteStream(path, { mode: 0o600 }));
-    return render(photo, path);
+function plainPreview(parts: Parts, photo: Pictured, size: PreviewSize): Promise<Buffer> {
+  const { store, spool, decoders } = parts;
+  const { photographer, sha256 } = photo;
+  // One render gives both sizes.
+  return storedOrMade(store, recordName(photo, size), recordName(photo, 'preview'), async () => {
+    const previews = await spool.withCopy(await openOriginal(store, sha256), async (path) => {
+      const facts = await decoders.run(photographer, 'inspectPhoto', path);
+      return decoders.render(photographer, facts.photo, attributionOf(photo));
+    });
+    await savePreviews(store, photo, previews).catch(unlessDiskIsFull);
+    return previews[size];
   });
-  await savePreviews(store, photo, previews).catch(unlessDiskIsFull);
-  return previews[size];
+}
+
+async function storedOrMade(
+  store: Records,
+  name: string,
+  lock: string,
+  make: () => Promise<Buffer>,
+): Promise<Buffer> {
+  const stored = (): Promise<Buffer | undefined> => unlessDamaged(store.getRecord(name));
+  return (await stored()) ?? making.run(lock, async () => (await stored()) ?? make());
 }

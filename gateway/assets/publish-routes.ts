@@ -1,7 +1,5 @@
-import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { files } from '../../chaincode/photos/tables';
-import { readSidecar } from '../../media';
 import { ACTIONS } from '../../protocol/actions';
 import { Asset, FileFacts, FileName, NO_TEXT } from '../../protocol/asset';
 import { PublishFields, UploadFields } from '../../protocol/http/inputs';
@@ -16,16 +14,17 @@ import { Sha256 } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { isAnswered, perform } from '../requests/perform';
+import { COVER_NEEDS_FILE } from './claims';
 import { showAsset, vetTopics } from './read-assets';
 import { receiveForm } from './receive-form';
-import { acceptCover, acceptFile, COVER_NEEDS_FILE, inspectFile } from './uploads';
+import { acceptCover, acceptFile, inspectFile } from './uploads';
 
 const CoverPart = z.string().meta({
   format: 'binary',
   description: 'For kind `file`: a picture from which its previews are made',
 });
 const NoFields = z.strictObject({});
-const CoverFields = UploadFields.omit({ kind: true });
+const CoverFields = UploadFields.omit({ kind: true, gps: true, encoding: true });
 
 export const publishRoutes = [
   route({
@@ -34,7 +33,8 @@ export const publishRoutes = [
     path: '/v1/assets',
     summary: 'Publish a file that is sent as a form, or a stored upload that JSON names',
     description:
-      "A form's text wins over the file's. JSON publishes only the text that it gives, so pass " +
+      "A form's text wins over the file's, and its file loses any GPS position unless `gps` is " +
+      '`keep`. JSON publishes only the text that it gives, so pass ' +
       "on what you keep of the upload's `text`. Bytes that this account has not uploaded are " +
       'refused as `upload_required`.',
     access: { signs: 'asset.publish' },
@@ -52,14 +52,17 @@ export const publishRoutes = [
       }
       const { asked, upload } = await services.spool.withFolder(async (folder) => {
         const form = await receiveForm(call, folder, PublishFields, { takesCover: true });
-        const { file, fileName, fields, cover } = form;
+        const { file, fileName, cover } = form;
+        const fields = { ...form.fields, gps: form.fields.gps ?? 'remove' };
         const asked = unwrap(askedPublication(fields, fileName));
         if (cover && fields.kind !== 'file')
           throw new RefusalError('invalid_input', COVER_NEEDS_FILE);
         if (cover) asked.cover = cover.sha256;
         throwIfRefused(await vetTopics(services.reader, asked.topics));
-        if (await isAnswered(call)) return { asked, upload: await inspectFile(file, fields) };
         const { name } = caller.account;
+        if (await isAnswered(call)) {
+          return { asked, upload: await inspectFile(services, name, file, fields) };
+        }
         // The cover is the likelier to be refused, and the file would then be stored in vain.
         if (cover) await acceptCover(services, name, cover, fields);
         return { asked, upload: await acceptFile(services, name, file, fields) };
@@ -77,6 +80,7 @@ export const publishRoutes = [
     path: '/v1/uploads',
     summary: 'Upload a file for POST /v1/assets or a signed asset.publish request to name',
     description:
+      'Its bytes are changed only if `gps` asks for that. ' +
       "It is removed if it is not published within 7 days. Past the account's quota, any upload" +
       ' gets `limit_reached` with `limitBytes` and `usedBytes`.',
     access: { scope: 'publish' },
@@ -130,7 +134,11 @@ export const publishRoutes = [
           const most = `${LIMITS.sidecarBytes / MIB} MiB`;
           throw new RefusalError('too_large', `A sidecar may take at most ${most}.`);
         }
-        const sidecar = await readSidecar(await readFile(file.path));
+        const sidecar = await call.services.decoders.run(
+          call.caller.account.name,
+          'readSidecar',
+          file.path,
+        );
         if (sidecar) return ok(sidecar);
         throw new RefusalError('invalid_input', 'The sidecar cannot be read as XMP.');
       });

@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { type StoredBlob } from '../../store/object-store';
 
 const PREFIX = 'hyperpubsub-';
 
@@ -23,6 +26,15 @@ export class Spool {
       if (!name.startsWith(PREFIX) || this.lent.has(name)) continue;
       await rm(join(this.dir, name), { recursive: true, force: true });
     }
+  }
+
+  /** Lends `work` a file with this content, in a folder of its own. */
+  withCopy<T>({ stream }: StoredBlob, work: (path: string) => Promise<T>): Promise<T> {
+    return this.withFolder(async (folder) => {
+      const path = join(folder, 'original');
+      await pipeline(stream, createWriteStream(path, { mode: 0o600 }));
+      return work(path);
+    }).finally(() => stream.destroy());
   }
 
   /** Lends `work` a folder, and removes it however the work ends. */

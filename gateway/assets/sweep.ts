@@ -11,9 +11,9 @@ import type { Services } from '../services';
 import { getJson } from '../../store/json-records';
 import { blobKey, PENDING, recordKey, TEMP } from '../../store/names';
 import { unlessDamaged } from '../../store/object-store';
+import { removeClaims } from './claims';
 import { isMark, isPinned, newMark, type Note, pendingFolder, pin } from './pending';
 import { previewsFolder } from './previews';
-import { removeClaims } from './uploads';
 
 const HOUR_MS = 3_600_000;
 

@@ -4,8 +4,8 @@ import type { EditResult, KillResult, VersionResult } from '../../protocol/actio
 import type { Asset } from '../../protocol/asset';
 import type { EditRight } from '../../protocol/change';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
+import { checkClaim } from '../assets/claims';
 import { requireAsset, vetTopics } from '../assets/read-assets';
-import { checkClaim } from '../assets/uploads';
 import { created, ok, type Reply } from '../http/route';
 import type { Flows } from '../requests/flow';
 import type { Services } from '../services';

@@ -47,14 +47,14 @@ async function replaceFile(
   }
   const { correction, warnings } = await services.spool.withFolder(async (folder) => {
     const form = await receiveForm(call, folder, CorrectionFields);
-    const { editorial, commercial, exclusive, reason = null, basedOn, ...fields } = form.fields;
+    const { editorial, commercial, exclusive, reason = null, basedOn, ...rest } = form.fields;
+    const { gps = 'remove', ...fields } = rest;
     throwIfRefused(await vetTopics(services.reader, fields.topics ?? []));
     const prices = defined({ editorial, commercial, exclusive });
     const changes: AssetChanges = { fileName: form.fileName, ...defined(fields), prices };
     const { kind } = asset;
-    const upload = (await isAnswered(call))
-      ? await inspectFile(form.file, { kind })
-      : await acceptFile(services, asset.photographer, form.file, { ...fields, kind });
+    const take = (await isAnswered(call)) ? inspectFile : acceptFile;
+    const upload = await take(services, asset.photographer, form.file, { ...fields, kind, gps });
     return {
       ...upload,
       correction: { asset: asset.id, changes, file: upload.file, reason, basedOn },

@@ -1,8 +1,13 @@
 import { z } from 'zod';
 import { accounts, keys, revokedAt } from '../../chaincode/clients/tables';
-import { files } from '../../chaincode/photos/tables';
+import { files, pictures } from '../../chaincode/photos/tables';
 import { sha256Hex } from '../../protocol/hashing';
-import { FileOrigin, ReceiptCheckBody, ReceiptEvidence } from '../../protocol/http/checking';
+import {
+  FileOrigin,
+  PictureFiles,
+  ReceiptCheckBody,
+  ReceiptEvidence,
+} from '../../protocol/http/checking';
 import { RefusalError } from '../../protocol/refusals';
 import { Sha256 } from '../../protocol/scalars';
 import { showAsset } from '../assets/read-assets';
@@ -23,6 +28,18 @@ export const checkingRoutes = [
       if (!record) throw new RefusalError('not_found', 'Nobody has published these bytes.');
       return ok({ version: record.version, asset: await showAsset(reader, record.asset) });
     },
+  }),
+
+  route({
+    operationId: 'findPicture',
+    method: 'get',
+    path: '/v1/pictures/:sha256',
+    summary: "The published files whose image data has this hash: ExifTool's ImageDataHash",
+    access: { scope: 'read' },
+    params: z.strictObject({ sha256: Sha256 }),
+    reply: PictureFiles,
+    handle: async ({ services: { reader }, params }) =>
+      ok({ files: (await reader.find(pictures.at(params.sha256))) ?? [] }),
   }),
 
   route({

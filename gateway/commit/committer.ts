@@ -73,11 +73,9 @@ export class Committer {
   }
 
   async request<A extends Action>(request: SignedRequest<A>): Promise<Outcome<Results[A]>> {
-    const outcome = await this.submit(
-      ACTIONS[request.action].channel,
-      request.account,
-      request.compact,
-    );
+    const { action, account, compact, picture } = request;
+    const item = picture === undefined ? compact : { request: compact, picture };
+    const outcome = await this.submit(ACTIONS[action].channel, account, item);
     return outcome as Outcome<Results[A]>;
   }
 

@@ -7,7 +7,7 @@ import { appendedOf, verifyHeader } from '../../confidential/sealed/header';
 import type { MarketReader } from '../../network/market';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { type Appended, blobsOf, type SealedEntry, type SealedFeed } from '../../protocol/sealed';
-import { checkClaim } from '../assets/uploads';
+import { checkClaim } from '../assets/claims';
 import { created } from '../http/route';
 import type { Flows } from '../requests/flow';
 import type { Blobs } from '../../store/object-store';

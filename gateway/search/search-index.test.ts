@@ -126,7 +126,7 @@ test("search agrees with the feed's filter, whatever is typed and however assets
   const pieces = [
     ...['goal', 'GOAL', 'late', 'Łódź', 'lodz', 'é', '\u0301', '東', '京', 'น้ำ', 'ß', '7', '🙂'],
     ...[' ', ' ', ' ', '"', '“', '”', "'", '-', '*', '(', ':', '^', ',', ' OR ', ' NOT ', 'NEAR('],
-    ...['¶', '§offered', '\0'],
+    ...['¶', '§offered', '\0', 'goals', ')', ' -', ' (', ' AND ', '007', 'U-7'],
   ];
   const piece = fc.oneof(
     { weight: 12, arbitrary: fc.constantFrom(...pieces) },

@@ -9,11 +9,11 @@ import { atomically, createPrivateFile } from '../../support/sqlite';
 import { matchFor, termsOf } from './terms';
 import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 
-/** Raise it with any change to the tables, `termsOf` or `tokens`. The index is then built anew. */
-const INDEX_FORMAT = 5;
+/** Raise it with any change to the tables, `termsOf` or `spellings`. The index is then built anew. */
+const INDEX_FORMAT = 6;
 
 // `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
-// split by `tokens`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
+// split by `spellings`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;

@@ -1,12 +1,13 @@
-import { type Asset, searchedText } from '../../protocol/asset';
+import { type Asset } from '../../protocol/asset';
+import { DETAIL_FIELDS, type Filter, searchFilter, textsIn } from '../../protocol/filter';
 import type { AssetsQuery } from '../../protocol/http/inputs';
-import { queryPhrases, tokens } from '../../protocol/text';
+import { searchedSpellings } from '../../protocol/spellings';
 import { withAncestors } from '../../protocol/topic';
 import { readClock } from '../../protocol/clock';
 
 // Every filter is a term in the full-text index, beside the words. FTS5 then steps through all of
 // them together from the newest asset, skips what any rules out, and stops when the page is full.
-// No word holds § or ¶, so no query reaches such a term or runs from one field into the next.
+// No word holds § or ¶, so no query reaches such a term, but for an id's, or runs from one field into the next.
 const BETWEEN_FIELDS = ' ¶ ';
 const ON_OFFER = '§offered';
 
@@ -28,28 +29,48 @@ export function termsOf(asset: Asset): string {
     ...(asset.status === 'available' ? [ON_OFFER] : []),
     nameTerm(asset.status === 'killed' ? 'killed' : 'by', asset.photographer),
     ...withAncestors(asset.topics).map((topic) => nameTerm('topic', topic)),
+    ...DETAIL_FIELDS.flatMap((field) => textsIn(asset, field).map((text) => nameTerm(field, text))),
     ...numberTerms('price', lowestPrice(asset)),
     ...numberTerms('published', hourOf(Date.parse(asset.publishedAt))),
     ...(asset.takenAt === null ? [] : numberTerms('taken', hourOf(readClock(asset.takenAt).local))),
   ];
-  const fields = searchedText(asset).map((field) => tokens(field).join(' '));
-  return [...fields, terms.join(' ')].join(BETWEEN_FIELDS);
+  return [...searchedSpellings(asset), terms.join(' ')].join(BETWEEN_FIELDS);
 }
 
 /** The FTS5 expression for a query. It is exact but for times, which it widens to whole hours. */
 export function matchFor(query: AssetsQuery): string {
   const { q = '', photographer, topic = [], maxPrice, from, to, takenFrom, takenTo } = query;
   const owned = query.killed ? ['by', 'killed'] : ['by'];
-  const groups = [
-    photographer === undefined ? [ON_OFFER] : owned.map((field) => nameTerm(field, photographer)),
-    ...queryPhrases(q).map((phrase) => [phrase]),
-  ];
+  const listed =
+    photographer === undefined ? [ON_OFFER] : owned.map((field) => nameTerm(field, photographer));
+  const groups = [listed];
+  for (const field of DETAIL_FIELDS) {
+    if (query[field] !== undefined) groups.push([nameTerm(field, query[field])]);
+  }
   if (topic.length > 0) groups.push(topic.map((name) => nameTerm('topic', name)));
   if (maxPrice !== undefined) groups.push(rangeTerms('price', 0, maxPrice + 1));
   if (from ?? to) groups.push(periodTerms('published', from, to));
   if (takenFrom ?? takenTo) groups.push(periodTerms('taken', takenFrom, takenTo, DAY_MS));
-  // Tokens are letters and digits only, so quoting them leaves FTS5 no operator to find.
-  return groups.map((terms) => `(${terms.map((term) => `"${term}"`).join(' OR ')})`).join(' AND ');
+  return narrowed(groups.map(anyTerm).join(' AND '), searchFilter(q), anyTerm(listed));
+}
+
+/** Terms are letters and digits only, so quoting them leaves FTS5 no operator to find. */
+function anyTerm(terms: string[]): string {
+  return `(${terms.map((term) => `"${term}"`).join(' OR ')})`;
+}
+
+/** Those of `found` that match a search. FTS5's NOT needs something to take from: `everything`. */
+function narrowed(found: string | undefined, search: Filter, everything: string): string {
+  const expression = (part: Filter): string => {
+    if (part.op === 'words') return anyTerm([part.phrase]);
+    if (part.op === 'or') return `(${part.of.map(expression).join(' OR ')})`;
+    return `(${narrowed(undefined, part, everything)})`;
+  };
+  const parts = search.op === 'and' ? search.of : [search];
+  const wanted = parts.flatMap((part) => (part.op === 'not' ? [] : expression(part)));
+  const unwanted = parts.flatMap((part) => (part.op === 'not' ? expression(part.of) : []));
+  const kept = [found ?? [], wanted].flat().join(' AND ') || everything;
+  return unwanted.length > 0 ? `(${kept}) NOT (${unwanted.join(' OR ')})` : kept;
 }
 
 /** In hex, because the tokenizer would split a name at its punctuation. */

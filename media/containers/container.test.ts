@@ -1,27 +1,10 @@
 import { deflateSync } from 'node:zlib';
 import sharp from 'sharp';
 import { AssetText } from '../../protocol/asset';
-import {
-  asciiField,
-  bigEndian,
-  bytes,
-  exifSegment,
-  IIM,
-  iimBlock,
-  jpegSegment,
-  photoshopResource,
-  pngChunk,
-  rationalField,
-  useScratchFiles,
-  withChunks,
-  withSegments,
-  xmpList,
-  xmpPacket,
-  xmpSegment,
-} from '../../test/support/photo-files';
+import { asciiField, bigEndian, bytes, exifSegment, IIM, iimBlock, jpegSegment, photoshopResource, pngChunk, rationalField, TAG, useScratchFiles, withChunks, withSegments, xmpList, xmpPacket, xmpSegment } from '../../test/support/photo-files';
 import { drawPhoto } from '../../test/support/photos';
 import { inspectPhoto } from '..';
-import { TAG, TYPE, writeRgbTiff, writeTiff } from './tiff-fields';
+import { TYPE, writeRgbTiff, writeTiff } from './tiff-fields';
 
 const save = useScratchFiles();
 const SIZE = { width: 16, height: 16 };

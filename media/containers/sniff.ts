@@ -1,6 +1,7 @@
 import { emptyFile, unsupported } from '../refusals';
 import type { PhotoFormat } from '../types';
 import { startsWith } from './container';
+import { FileWindow } from './file-window';
 
 export const SNIFF_BYTES = 1024;
 export const CAMERA_RAW = 'a camera raw file';
@@ -55,6 +56,12 @@ export function sniffFormat(head: Buffer): PhotoFormat {
   if (head.includes('<svg')) throw unsupported('an SVG drawing');
   if (startsWith(head, 'BM') && startsWith(head, '\0\0\0\0', 6)) throw unsupported('a BMP picture');
   throw unsupported(match(head, OTHERS) ?? 'not an image in a known format');
+}
+
+/** Whether a camera may have made it: a photo, a raw file or a video. ExifTool sees nothing else. */
+export async function isCameraFile(path: string): Promise<boolean> {
+  const head = await FileWindow.use(path, (file) => file.read(0, SNIFF_BYTES));
+  return Boolean(match(head, RAW) ?? match(head, PHOTOS)) || startsWith(head, 'ftyp', 4);
 }
 
 function match<T>(head: Buffer, signatures: Signature<T>[]): T | undefined {

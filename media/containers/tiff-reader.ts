@@ -18,13 +18,13 @@ export interface Directory {
 
 /** Reads the directories of a TIFF or BigTIFF, which may lie anywhere in the file. */
 export class TiffReader {
-  readonly littleEndian: boolean;
+  private readonly littleEndian: boolean;
   readonly firstOffset: number;
   private readonly offsetBytes: number;
 
   /** `header` is the first 16 bytes of `file`. */
   constructor(
-    readonly file: FileWindow,
+    readonly file: Pick<FileWindow, 'size' | 'read'>,
     header: Buffer,
   ) {
     this.littleEndian = header.toString('latin1', 0, 2) === 'II';

@@ -1,15 +1,17 @@
-import { KIB, LIMITS } from '../../protocol/limits';
+import { createHash } from 'node:crypto';
+import { LIMITS } from '../../protocol/limits';
 import { truncated, unsupported } from '../refusals';
-import { type BlockKind, type Container, MAX_BLOCK_BYTES, MetadataBlocks } from './container';
-import type { FileWindow } from './file-window';
+import type { Container } from './container';
+import { type FileWindow, WINDOW_BYTES } from './file-window';
 import { CAMERA_RAW } from './sniff';
-import { type Field, TAG, writeTiff } from './tiff-fields';
+import { TAG } from './tiff-fields';
 import { type Directory, TiffReader } from './tiff-reader';
 
 const HEADER_BYTES = 16;
+const MAX_STRIPS = 500_000;
 const MAX_PAGES = 256;
 const MAX_SUB_DIRECTORIES = 16;
-const MAX_TEXT_BYTES = 64 * KIB;
+const MAX_EXTRA_CHANNELS = 16;
 
 /** A colour filter array, and linear raw. */
 const RAW_PHOTOMETRICS = [32803, 34892];
@@ -24,7 +26,9 @@ export async function walkTiff(file: FileWindow): Promise<Container> {
 
   await refuseRaw(tiff, first);
   await refuseTruncated(tiff, first);
-  return { blocks: await readBlocks(tiff, first) };
+  // One extra channel of kind 1 or 2 is transparency. The decoder takes any other for that too.
+  const extras = await tiff.numbers(first, TAG.extraSamples, MAX_EXTRA_CHANNELS);
+  return { hasMasks: extras.length > 1 || extras[0] === 0 };
 }
 
 /** A raw file's first picture is often a small preview, which would pass for the photo. */
@@ -59,53 +63,35 @@ async function refuseTruncated(tiff: TiffReader, first: Directory): Promise<void
   }
 }
 
-async function endOfPixels(tiff: TiffReader, page: Directory): Promise<number> {
-  const [offsets, byteCounts] = page.entries.has(TAG.tileOffsets)
+function pixelTags(page: Directory): [offsets: number, byteCounts: number] {
+  return page.entries.has(TAG.tileOffsets)
     ? [TAG.tileOffsets, TAG.tileByteCounts]
     : [TAG.stripOffsets, TAG.stripByteCounts];
+}
+
+async function endOfPixels(tiff: TiffReader, page: Directory): Promise<number> {
+  const [offsets, byteCounts] = pixelTags(page);
   return (await tiff.number(page, offsets)) + (await tiff.number(page, byteCounts));
 }
 
-async function readBlocks(tiff: TiffReader, first: Directory): Promise<MetadataBlocks> {
-  const blocks = new MetadataBlocks();
-
-  async function read(tag: number, kind: BlockKind): Promise<Buffer | undefined> {
-    const entry = first.entries.get(tag);
-    if (!entry) return undefined;
-    if (entry.bytes <= MAX_BLOCK_BYTES) return tiff.file.read(entry.offset, entry.bytes);
-    blocks.unreadable.add(kind);
-    return undefined;
-  }
-
-  blocks.add('xmp', await read(TAG.xmp, 'xmp'));
-  blocks.add('iim', await read(TAG.iim, 'iim'));
-  const resources = await read(TAG.photoshop, 'iim');
-  if (resources) blocks.addPhotoshopResources(resources);
-  blocks.add('exif', await extractExif(tiff, first));
-  return blocks;
-}
-
-/** A TIFF is its own EXIF block. Copying out the few fields that matter keeps that block small. */
-async function extractExif(tiff: TiffReader, first: Directory): Promise<Buffer> {
-  async function copy(directory: Directory | undefined, tags: number[]): Promise<Field[]> {
-    const fields: Field[] = [];
-    for (const tag of tags) {
-      const entry = directory?.entries.get(tag);
-      if (!entry) continue;
-      const value = await tiff.file.read(entry.offset, Math.min(entry.bytes, MAX_TEXT_BYTES));
-      fields.push({ tag, type: entry.type, value });
+/** The SHA-256 of the first page's strips or tiles. Empty for any other file. */
+export async function hashStrips(file: FileWindow): Promise<string> {
+  const header = await file.read(0, HEADER_BYTES);
+  if (!/^(II|MM).{14}/s.test(header.toString('latin1'))) return '';
+  const tiff = new TiffReader(file, header);
+  const page = await tiff.directory(tiff.firstOffset);
+  if (!page) return '';
+  const [offsetsTag, byteCountsTag] = pixelTags(page);
+  const offsets = await tiff.numbers(page, offsetsTag, MAX_STRIPS);
+  const byteCounts = await tiff.numbers(page, byteCountsTag, MAX_STRIPS);
+  // Strips may overlap, and so be many times the file.
+  if (byteCounts.reduce((sum, bytes) => sum + bytes, 0) > file.size) return '';
+  const hash = createHash('sha256');
+  for (const [index, start] of offsets.entries()) {
+    const end = start + (byteCounts[index] ?? 0);
+    for (let at = start; at < end; at += WINDOW_BYTES) {
+      hash.update(await file.read(at, Math.min(WINDOW_BYTES, end - at)));
     }
-    return fields;
   }
-
-  async function copyChild(tag: number, tags: number[]): Promise<Field> {
-    return { tag, fields: await copy(await tiff.directory(await tiff.number(first, tag)), tags) };
-  }
-
-  const fields = [
-    ...(await copy(first, [TAG.description, TAG.artist, TAG.copyright, TAG.dateTimeOriginal])),
-    await copyChild(TAG.exifDirectory, [TAG.dateTimeOriginal, TAG.offsetTimeOriginal]),
-    await copyChild(TAG.gpsDirectory, [TAG.gpsLatitude, TAG.gpsLongitude]),
-  ];
-  return writeTiff(fields, { littleEndian: tiff.littleEndian });
+  return hash.digest('hex');
 }

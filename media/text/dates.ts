@@ -20,3 +20,28 @@ function isOnCalendar(year: string, month = '01', day = '01'): boolean {
   const time = Date.parse(date);
   return Number(year) > 1 && !Number.isNaN(time) && new Date(time).toISOString().startsWith(date);
 }
+
+/** The date and the clock of a time, as far as they are known. Editors write midnight for unknown. */
+function known(time: string): string {
+  return time.slice(0, 19).replace(/T00:00:00$|(?<=T\d\d:\d\d):00$/, '');
+}
+
+function zoneOf(time: string): string {
+  return time.slice(19).replace('Z', '+00:00');
+}
+
+/** Whether `fuller` says all that `time` says, and perhaps more. */
+export function spellsOut(fuller: string, time: string): boolean {
+  if (!fuller.startsWith(known(time))) return false;
+  return known(time).length <= 10 || zoneOf(time) === '' || zoneOf(time) === zoneOf(fuller);
+}
+
+/** The first well-formed time, made fuller by each later one that agrees with it. */
+export function fullestTime(candidates: string[]): string | null {
+  const [first, ...others] = candidates.flatMap((text) => wellFormedDate(text) ?? []);
+  const fullness = (time: string): number =>
+    known(time).length + (known(time).includes('T') && zoneOf(time) ? 0.5 : 0);
+  const fuller = (best: string, time: string): string =>
+    spellsOut(time, best) && fullness(time) > fullness(best) ? time : best;
+  return first === undefined ? null : others.reduce(fuller, first);
+}

@@ -1,23 +1,13 @@
+import { createHash } from 'node:crypto';
+import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
+import { encode } from 'iconv-lite';
 import { AssetText } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
-import {
-  asciiField,
-  exifSegment,
-  IIM,
-  iimSegment,
-  pngChunk,
-  rationalField,
-  useScratchFiles,
-  withChunks,
-  withSegments,
-  xmpList,
-  xmpPacket,
-  xmpSegment,
-} from '../../test/support/photo-files';
+import { asciiField, exifSegment, IIM, iimBlock, iimSegment, jpegSegment, photoshopResource, pngChunk, rationalField, TAG, useScratchFiles, withChunks, withSegments, xmpList, xmpPacket, xmpSegment } from '../../test/support/photo-files';
 import { drawPhoto } from '../../test/support/photos';
+import { EXIFTOOL_BYTES } from '../memory';
 import { inspectPhoto } from '..';
-import { TAG } from '../containers/tiff-fields';
 
 const save = useScratchFiles();
 const SIZE = { width: 16, height: 16 };
@@ -96,13 +86,62 @@ test.each<[string, Buffer[], object]>([
     { caption: 'abcd😀' },
   ],
   ['IIM in UTF-8', [iimSegment([IIM.caption, Buffer.from('Łódź')])], { caption: 'Łódź' }],
-  ['IIM from Windows', [iimSegment([IIM.caption, '\x93Caf\xe9\x94\0'])], { caption: '“Café”' }],
   [
     'IIM cut inside a character',
     [iimSegment([IIM.charset, '\x1b%G'], [IIM.byline, Buffer.from('Юля').subarray(0, -1)])],
     { creator: 'Юл' },
   ],
-  ['EXIF in Latin-1', [exifSegment(asciiField(TAG.artist, 'Bj\xf8rn'))], { creator: 'Bjørn' }],
+  [
+    'the zone from EXIF, if XMP has the same time without one',
+    [xmpSegment('', 'photoshop:DateCreated="2026-05-15T18:39:11.5"'), exifSegment(exifDate('2026:05:15 18:39:11', '-04:00'))],
+    { takenAt: '2026-05-15T18:39:11-04:00' },
+  ],
+  ...['2026', '2026-05', '2026-05-15', '2026-05-15T13:19', '2026-05-15T00:00:00'].map(
+    (vague): [string, Buffer[], object] => [
+      `the time from EXIF, if XMP has ${vague}`,
+      [xmpSegment('', `photoshop:DateCreated="${vague}"`), exifSegment(exifDate('2026:05:15 13:19:37', '+08:00'))],
+      { takenAt: '2026-05-15T13:19:37+08:00' },
+    ],
+  ),
+  ...['2026-05-14', '2026-05-15T14:19:37', '2026-05-15T13:19:37+09:00', '1969'].map(
+    (edited): [string, Buffer[], object] => [
+      `the edited time ${edited}, and not the camera's`,
+      [xmpSegment('', `photoshop:DateCreated="${edited}"`), exifSegment(exifDate('2026:05:15 13:19:37', '+08:00'))],
+      { takenAt: edited },
+    ],
+  ),
+  ...['OLYMPUS DIGITAL CAMERA   ', 'SONY DSC', '<KENOX S630 / Samsung S630>', 'DCIM\\100GOPRO', 'dav', 'Acme Z1'].map(
+    (branding): [string, Buffer[], object] => [
+      `no caption from ${branding}, even once it is copied into XMP`,
+      [
+        xmpSegment(xmpCaption(branding.replace('<', '&lt;'))),
+        exifSegment(asciiField(TAG.description, branding), asciiField(TAG.make, 'Acme'), asciiField(TAG.model, 'Z1')),
+      ],
+      { caption: null },
+    ],
+  ),
+  [
+    'a caption that is about a camera',
+    [exifSegment(asciiField(TAG.description, 'A boy with an Olympus digital camera'))],
+    { caption: 'A boy with an Olympus digital camera' },
+  ],
+  ['numbers as they are written', [xmpSegment(xmpList('dc:subject', 'Bag', '1.10', '007', 'true'))], { keywords: ['1.10', '007', 'true'] }],
+  [
+    'the details',
+    [
+      xmpSegment(
+        xmpList('ext:Event', 'Alt', 'Cup final') + xmpList('ext:PersonInImage', 'Bag', 'Anna Borg', 'Li Wei'),
+        `core:Location="Ullevaal" photoshop:State="Oslo fylke" photoshop:Country="Norway"
+         ext:DigitalSourceType="https://cv.iptc.org/newscodes/digitalsourcetype/trainedAlgorithmicMedia"`,
+      ),
+      iimSegment([IIM.city, 'Oslo'], [IIM.job, 'NTB-17']),
+    ],
+    {
+      ...{ event: 'Cup final', location: 'Ullevaal', city: 'Oslo', state: 'Oslo fylke' },
+      ...{ country: 'Norway', people: ['Anna Borg', 'Li Wei'], jobId: 'NTB-17' },
+      digitalSourceType: 'trainedAlgorithmicMedia',
+    },
+  ],
   [
     'the first well-formed date',
     [
@@ -136,6 +175,42 @@ test.each<[string, Buffer[], object]>([
   ['no GPS from a camera with no fix', [exifSegment(gps(0, 0, 0, 0, 0, 0))], { hasGps: false }],
 ])('reads %s', async (_, segments, expected) => {
   expect(await readJpeg(...segments)).toMatchObject({ ...expected, warnings: [] });
+});
+
+describe('text that names no encoding', () => {
+  test.each([
+    [iimSegment([IIM.caption, '\x93Caf\xe9\x94\0']), { caption: '“Café”' }, 'Caption "“Café”"'],
+    [exifSegment(asciiField(TAG.artist, 'Bj\xf8rn')), { creator: 'Bjørn' }, 'Creator "Bjørn"'],
+  ])('is read as Western European, and shown as it was read', async (segment, text, shown) => {
+    expect(await readJpeg(segment)).toMatchObject({ ...text, warnings: [expect.stringContaining(shown)] });
+  });
+
+  test.each([
+    ['windows-1250', 'Michał Wąsik'],
+    ['windows-1251', 'Юлия Белова'],
+    ['shift_jis', '山田太郎'],
+  ])('is read as %s once that is named, and UTF-8 stays UTF-8', async (encoding, creator) => {
+    const iim = iimSegment([IIM.byline, encode(creator, encoding)], [IIM.caption, Buffer.from('Łódź')]);
+    const path = await save(withSegments(await drawPhoto(1, SIZE), iim));
+
+    expect(await inspectPhoto(path, encoding)).toMatchObject({ text: { creator, caption: 'Łódź' }, warnings: [] });
+  });
+});
+
+describe('the IPTC digest', () => {
+  const long = 'Anna-Karin Margareta Borg-Lindqvist';
+  const xmp = xmpSegment(xmpCaption('Berg scores. More follows.') + xmpList('dc:creator', 'Seq', long), 'photoshop:Credit="Łódź"');
+  const iim = iimBlock([IIM.caption, 'Berg scores.'], [IIM.byline, long.slice(0, 32)], [IIM.credit, '?\xf3d?']);
+  const withDigest = (digest: Buffer) =>
+    jpegSegment(0xed, 'Photoshop 3.0\0', photoshopResource(0x0404, iim), photoshopResource(0x0425, digest));
+
+  test.each([
+    ['right', createHash('md5').update(iim).digest(), 'Berg scores. More follows.'],
+    ['blank', Buffer.alloc(16), 'Berg scores. More follows.'],
+    ['wrong', Buffer.alloc(16, 7), 'Berg scores.'],
+  ])('when %s gives the later caption, but never what IIM has only cut or flattened', async (_, digest, caption) => {
+    expect(await readJpeg(xmp, withDigest(digest))).toMatchObject({ caption, creator: long, credit: 'Łódź', warnings: [] });
+  });
 });
 
 test('a damaged block costs only what it says, with a warning', async () => {
@@ -198,10 +273,7 @@ describe('limits', () => {
   });
 });
 
-test.each([
-  ['photoshop:DocumentAncestors', { caption: 'xmp', warnings: [] }],
-  ['photoshop:History', { caption: null, warnings: [expect.stringContaining('too large')] }],
-])('megabytes of %s do not cost the photo', async (name, expected) => {
+test.each(['photoshop:DocumentAncestors', 'photoshop:History'])('megabytes of %s do not cost the caption', async (name) => {
   const bloat = `<${name}>${'<rdf:li>0123456789abcdef</rdf:li>'.repeat(70_000)}</${name}>`;
   const chunk = pngChunk(
     'iTXt',
@@ -211,5 +283,14 @@ test.each([
 
   const png = withChunks(await drawPhoto(1, { ...SIZE, format: 'png' }), chunk);
 
-  expect(await read(png)).toMatchObject(expected);
+  expect(await read(png)).toMatchObject({ caption: 'xmp', warnings: [] });
+});
+
+test('metadata that unpacks to more than ExifTool may hold costs only the text', async () => {
+  const chunk = pngChunk('zTXt', 'Comment\0\0', deflateSync(Buffer.alloc(EXIFTOOL_BYTES, 'a'), { level: 1 }));
+  const png = withChunks(await drawPhoto(1, { ...SIZE, format: 'png' }), chunk);
+
+  // It may hide a position, so it is not published unless she chooses to keep one.
+  expect(await read(png)).toMatchObject({ hasGps: true, warnings: [expect.stringContaining('too large')] });
+  expect(await readJpeg(XMP)).toMatchObject({ caption: 'xmp' });
 });

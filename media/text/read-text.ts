@@ -1,97 +1,114 @@
-import type { AssetText } from '../../protocol/asset';
+import { AssetDetails, type AssetText, NO_TEXT } from '../../protocol/asset';
+import { type Encoding, ENCODINGS } from '../../protocol/encodings';
 import { LIMITS } from '../../protocol/limits';
-import type { BlockKind, MetadataBlocks } from '../containers/container';
-import type { PhotoFacts } from '../types';
-import { cut, printable } from './characters';
-import { wellFormedDate } from './dates';
-import { readExif } from './exif';
-import { readIim } from './iim';
-import type { Reading } from './reading';
-import { readXmp } from './xmp';
+import { type SourceType, sourceTypeNamed } from '../../protocol/source-type';
+import { quoted } from '../../protocol/text';
+import { TEXT_LABELS } from '../../protocol/text-labels';
+import { type Tag, valuesOf } from '../exiftool';
+import type { FileText } from '../types';
+import { Blocks, USUAL_ENCODING } from './blocks';
+import { cut } from './characters';
+import { type Field, SIGNED_SOURCE_TYPE } from './fields';
 
-/** In order of precedence. */
-const READERS: { kind: BlockKind; name: string; read: (block: Buffer) => Reading }[] = [
-  { kind: 'xmp', name: 'XMP', read: readXmp },
-  { kind: 'iim', name: 'IPTC-IIM', read: readIim },
-  { kind: 'exif', name: 'EXIF', read: readExif },
+type Single = Exclude<Field, 'headline' | 'keywords' | 'people' | 'digitalSourceType'>;
+
+/** ExifTool's warnings that mean lost text. Its others are about form, or other metadata. */
+const DAMAGE: [name: string, warning: RegExp][] = [
+  ['XMP', /XMP format error|Error (reading|inflating) .*(XMP|XML)/i],
+  ['IPTC-IIM', /(bad|invalid|truncated) (IPTC|Photoshop)/i],
 ];
 
-type TextField = Exclude<keyof AssetText, 'keywords' | 'takenAt'>;
-type ReadingField = Exclude<keyof Reading, 'dates' | 'hasGps'>;
+export function damagedBlocks(tags: readonly Tag[]): string[] {
+  const said = tags.flatMap(({ block, values }) => (block === 'ExifTool' ? values : [])).join('\n');
+  return DAMAGE.filter(([, warning]) => warning.test(said)).map(([name]) => name);
+}
 
 /** Never throws: a block that cannot be read costs only what it says. */
-export function readText(blocks: MetadataBlocks): Pick<PhotoFacts, 'text' | 'hasGps' | 'warnings'> {
-  const warnings: string[] = [];
-  const readings = readAll(blocks, warnings);
+export function readText(tags: readonly Tag[] | undefined, encoding?: Encoding): FileText {
+  const unread = (what: string): string =>
+    `${what} metadata is damaged or too large, and was not read. Check the caption and credit.`;
+  if (!tags) return { text: NO_TEXT, warnings: [unread("The photo's")] };
+  const warnings = damagedBlocks(tags).map((name) => unread(`Some of the photo's ${name}`));
 
-  const first = (...fields: ReadingField[]): string[] =>
-    fields
-      .flatMap((field) => readings.map((reading) => clean(reading[field])))
-      .find((values) => values.length > 0) ?? [];
-  const single = (field: TextField, values = first(field)): string | null =>
-    fitText(field, values.join(', '), warnings);
+  const blocks = new Blocks(tags, encoding);
+  const doubtful: string[] = [];
+  const read = (field: Exclude<Field, 'headline'>): string[] => {
+    const headline = field === 'title' ? blocks.best('headline') : [];
+    const texts = headline.length > 0 ? headline : blocks.best(field);
+    // The same text in XMP shows that the guess was right.
+    const sure = [field, 'headline' as const].flatMap((one) => blocks.xmp(one));
+    const guess = texts.find((text) => blocks.guessed.has(text) && !sure.includes(text));
+    if (guess !== undefined) doubtful.push(`${TEXT_LABELS[field]} ${quoted(telling(guess))}`);
+    return texts;
+  };
+  const single = (field: Single): string | null =>
+    fitText(field, [...new Set(read(field))].join(', '), warnings);
+  const list = (field: 'keywords' | 'people'): string[] => fitList(field, read(field), warnings);
 
   const text: AssetText = {
-    title: single('title', first('headline', 'title')),
+    title: single('title'),
     caption: single('caption'),
-    keywords: fitKeywords(first('keywords'), warnings),
+    keywords: list('keywords'),
     creator: single('creator'),
     credit: single('credit'),
     copyright: single('copyright'),
     instructions: single('instructions'),
     usageTerms: single('usageTerms'),
-    takenAt:
-      clean(readings.flatMap((reading) => reading.dates))
-        .map(wellFormedDate)
-        .find((date) => date !== undefined) ?? null,
+    takenAt: blocks.takenAt(),
+    event: single('event'),
+    location: single('location'),
+    city: single('city'),
+    state: single('state'),
+    country: single('country'),
+    people: list('people'),
+    jobId: single('jobId'),
+    digitalSourceType: sourceTypeIn(blocks),
   };
-  return { text, hasGps: readings.some((reading) => reading.hasGps), warnings };
-}
-
-function readAll(blocks: MetadataBlocks, warnings: string[]): Reading[] {
-  const readings: Reading[] = [];
-  for (const { kind, name, read } of READERS) {
-    let unreadable = blocks.unreadable.has(kind);
-    for (const block of blocks[kind]) {
-      try {
-        readings.push(read(block));
-      } catch {
-        unreadable = true;
-      }
-    }
-    if (unreadable) {
-      warnings.push(
-        `Some of the photo's ${name} metadata is damaged or too large, and was not read. ` +
-          'Check the caption and credit.',
-      );
-    }
+  if (doubtful.length > 0 && encoding === undefined) {
+    warnings.push(
+      `The file does not name its text's encoding, so it was read as ${ENCODINGS[USUAL_ENCODING]}: ` +
+        `${doubtful.join(', ')}. If that is wrong, correct it, and name your encoding for next time.`,
+    );
   }
-  return readings;
+  return { text, warnings };
 }
 
-function clean(values: string[] = []): string[] {
-  return values.map((value) => printable(value).trim()).filter((value) => value !== '');
+/** A text from shortly before its first letter that is in doubt. */
+function telling(text: string): string {
+  const start = text.search(/[^\0-~]/) - 30;
+  return start > 0 ? `…${text.slice(start)}` : text;
 }
 
-function fitText(field: TextField, text: string, warnings: string[]): string | null {
-  const maxLength = LIMITS[`${field}Length`];
+function sourceTypeIn(blocks: Blocks): SourceType | null {
+  const named = [...blocks.xmp('digitalSourceType'), ...valuesOf(blocks.tags, SIGNED_SOURCE_TYPE)];
+  return named.flatMap((name) => sourceTypeNamed(String(name)) ?? [])[0] ?? null;
+}
+
+function isDetail(field: string): field is keyof AssetDetails {
+  return field in AssetDetails.shape;
+}
+
+function fitText(field: Single, text: string, warnings: string[]): string | null {
+  const maxLength = isDetail(field) ? LIMITS.detailLength : LIMITS[`${field}Length`];
   if (text.length <= maxLength) return text || null;
   warnings.push(`The ${field} field has ${text.length} characters, and was cut to ${maxLength}.`);
   return cut(text, maxLength);
 }
 
-function fitKeywords(keywords: string[], warnings: string[]): string[] {
+function fitList(field: 'keywords' | 'people', items: string[], warnings: string[]): string[] {
+  const [most, mostLength] = [LIMITS[field], LIMITS[`${field}Length`]];
+  const longest = field === 'people' ? LIMITS.detailLength : mostLength;
   const kept: string[] = [];
-  let room: number = LIMITS.keywordsLength;
-  for (const keyword of keywords) {
-    if (kept.length === LIMITS.keywords || keyword.length > room) continue;
-    kept.push(keyword);
-    room -= keyword.length;
+  let room: number = mostLength;
+  for (const item of items) {
+    if (kept.length === most || item.length > Math.min(room, longest)) continue;
+    kept.push(item);
+    room -= item.length;
   }
-  if (kept.length < keywords.length) {
+  if (kept.length < items.length) {
     warnings.push(
-      `Kept ${kept.length} of ${keywords.length} keywords: the limit is ${LIMITS.keywords}, ` +
-        `of ${LIMITS.keywordsLength} characters in all.`,
+      `Kept ${kept.length} of ${items.length} ${field}: the limit is ${most}, ` +
+        `of ${mostLength} characters in all.`,
     );
   }
   return kept;

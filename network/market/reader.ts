@@ -4,7 +4,7 @@ import type { clientsQueries } from '../../chaincode/clients/queries';
 import type { photosQueries } from '../../chaincode/photos/queries';
 import type { Query } from '../../chaincode/runtime/definition';
 import type { OutcomeQuery } from '../../chaincode/runtime/runtime';
-import type { Ref } from '../../chaincode/runtime/table';
+import { type Ref, withDefaults } from '../../chaincode/runtime/table';
 import type { OutcomeRecord } from '../../chaincode/runtime/tables';
 import type { tradesQueries } from '../../chaincode/trades/queries';
 import { byChannel, type Channel } from '../../protocol/channels';
@@ -45,7 +45,8 @@ export class MarketReader {
     const channel = refs[0]?.table.channel;
     if (channel === undefined) return [] as ValuesOf<Refs>;
     const keys = refs.map((ref) => ref.key);
-    return (await this.batchers[channel].read(keys)) as ValuesOf<Refs>;
+    const rows = await this.batchers[channel].read(keys);
+    return refs.map((ref, index) => withDefaults(ref, rows[index])) as ValuesOf<Refs>;
   }
 
   async get<T>(ref: Ref<T>): Promise<T | undefined> {

@@ -1,6 +1,6 @@
 import { keys } from '../../chaincode/clients/tables';
 import { wholeAnswers } from '../../protocol/answers';
-import type { Fact } from '../../protocol/batch';
+import { type Fact, requestIn } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { readRequest } from '../../protocol/request';
 import { difference, fail, failIfDifferent, locate, valueOf } from './finding';
@@ -62,7 +62,7 @@ export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Pro
     done.facts.push(...trial.facts);
     done.serial = trial.serial;
     done.writtenBytes = trial.writtenBytes;
-    books.counts[typeof item === 'string' ? 'requests' : 'steps'] += 1;
+    books.counts[requestIn(item) ? 'requests' : 'steps'] += 1;
     if (isAccepted(recorded)) noteIfStale(batch, index + 1, view, books.staleReads);
     await replayed.scratch.yieldSometimes();
   }
@@ -89,7 +89,8 @@ async function explain(
 }
 
 function blame(batch: Batch, item: unknown, expected: unknown, found: unknown): never {
-  const request = typeof item === 'string' ? readRequest(item, batch.network) : undefined;
+  const given = requestIn(item);
+  const request = given && readRequest(given.request, batch.network);
   const signed = request?.ok ? request.value : undefined;
   const place = signed ? { account: signed.account } : {};
   if (signed) {

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { AssetKind, PHOTO_FORMATS } from '../asset';
 import { readClock } from '../clock';
+import { LIMITS } from '../limits';
 import { TypedAccountName } from '../scalars';
+import { SOURCE_TYPES, sourceTypeNamed } from '../source-type';
 import { canonical, quoted, tokens } from '../text';
 import { TypedTopic } from '../topic';
 import type { Comparator, Token } from './lexer';
 import {
   type Condition,
   DATE_FIELDS,
+  type DetailField,
   type Filter,
   FilterSyntaxError,
   NUMBER_FIELDS,
@@ -25,6 +28,9 @@ const ALIASES = new Map<string, Field>([
   ['keywords', 'keyword'],
   ['publishedat', 'published'],
   ['takenat', 'taken'],
+  ['people', 'person'],
+  ['jobid', 'job'],
+  ['digitalsourcetype', 'source'],
 ]);
 
 export function fieldNamed(name: string): Field | undefined {
@@ -63,6 +69,7 @@ function isOneOf<T extends string>(fields: readonly T[], field: string): field i
 
 const Words = z
   .string()
+  .max(LIMITS.filterLength, `must be at most ${LIMITS.filterLength} characters`)
   .transform((value) => tokens(value).join(' '))
   .pipe(z.string().min(1, 'must hold a letter or a digit'));
 
@@ -72,7 +79,24 @@ const FORMAT_SPELLINGS = new Map([
   ['heif', 'heic'],
 ]);
 
+const SOURCES = ['generated', ...SOURCE_TYPES];
+
+export const DETAIL_VALUES: Record<DetailField, z.ZodType<string>> = {
+  event: Words,
+  location: Words,
+  city: Words,
+  state: Words,
+  country: Words,
+  person: Words,
+  job: Words,
+  source: z
+    .string()
+    .overwrite((name) => sourceTypeNamed(name) ?? canonical(name))
+    .pipe(z.enum(SOURCES, `must be one of ${SOURCES.join(', ')}`)),
+};
+
 const TEXT_VALUES: Record<TextField, z.ZodType<string>> = {
+  ...DETAIL_VALUES,
   topic: TypedTopic,
   photographer: TypedAccountName,
   keyword: Words,

@@ -1,10 +1,13 @@
 export { Candidate, type Filtered, numberIn, textsIn } from './match';
 export { parseFilter } from './parser';
+export { searchFilter } from './search';
 export {
   allOf,
   anyOf,
   type Condition,
   conditionsOf,
+  DETAIL_FIELDS,
+  type DetailField,
   type Filter,
   type RangeField,
   TEXT_FIELDS,

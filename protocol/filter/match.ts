@@ -1,5 +1,7 @@
 import { type Asset, type AssetText, searchedText } from '../asset';
 import { readClock } from '../clock';
+import { generatedLabel } from '../source-type';
+import { searchedSpellings } from '../spellings';
 import { tokens } from '../text';
 import { withAncestors } from '../topic';
 import type { Filter, RangeField, TextField } from './syntax';
@@ -7,7 +9,7 @@ import type { Filter, RangeField, TextField } from './syntax';
 /** All that a filter can ask about. */
 export type Filtered = AssetText &
   Pick<Asset, 'photographer' | 'fileName' | 'topics' | 'prices' | 'embargo' | 'publishedAt'> &
-  Pick<Asset, 'kind' | 'format' | 'width' | 'height' | 'bytes'>;
+  Pick<Asset, 'id' | 'kind' | 'format' | 'width' | 'height' | 'bytes'>;
 
 const spelled = (texts: (string | null)[]): string[] =>
   texts.flatMap((text) => (text === null ? [] : [tokens(text).join(' ')]));
@@ -20,6 +22,15 @@ const TEXTS: Record<TextField, (asset: Filtered) => string[]> = {
   credit: ({ credit }) => spelled([credit]),
   kind: ({ kind }) => [kind],
   format: ({ format }) => spelled([format]),
+  event: ({ event }) => spelled([event]),
+  location: ({ location }) => spelled([location]),
+  city: ({ city }) => spelled([city]),
+  state: ({ state }) => spelled([state]),
+  country: ({ country }) => spelled([country]),
+  person: ({ people }) => spelled(people),
+  job: ({ jobId }) => spelled([jobId]),
+  source: (asset) =>
+    [asset.digitalSourceType, generatedLabel(asset) && 'generated'].filter((one) => one !== null),
 };
 
 const NUMBERS: Record<RangeField, (asset: Filtered) => number | null> = {
@@ -45,9 +56,15 @@ export function numberIn(asset: Filtered, field: RangeField): number | null {
   return NUMBERS[field](asset);
 }
 
+/** The line break keeps a phrase from running on into the next field. */
+function asOneText(fields: string[]): string {
+  return ` ${fields.join(' \n ')} `;
+}
+
 /** One version of an asset, ready to be tried against filters. Its text is split at most once. */
 export class Candidate {
   private words: string | undefined;
+  private spellings: string | undefined;
   private readonly texts: Partial<Record<TextField, string[]>> = {};
 
   constructor(private readonly asset: Filtered) {}
@@ -60,10 +77,12 @@ export class Candidate {
         return filter.of.some((part) => this.matches(part));
       case 'not':
         return !this.matches(filter.of);
-      case 'words':
-        // The line break keeps a phrase from running on into the next field.
-        this.words ??= ` ${spelled(searchedText(this.asset)).join(' \n ')} `;
-        return this.words.includes(` ${filter.phrase} `);
+      case 'words': {
+        const words = filter.inAnySpelling
+          ? (this.spellings ??= asOneText(searchedSpellings(this.asset)))
+          : (this.words ??= asOneText(spelled(searchedText(this.asset))));
+        return words.includes(` ${filter.phrase} `);
+      }
       case 'is':
         return (this.texts[filter.field] ??= TEXTS[filter.field](this.asset)).includes(
           filter.value,

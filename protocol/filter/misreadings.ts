@@ -3,7 +3,7 @@
 import { quoted } from '../text';
 import { fieldNamed } from './comparison';
 import type { Token } from './lexer';
-import { FilterSyntaxError, NUMBER_FIELDS } from './syntax';
+import { DETAIL_FIELDS, FilterSyntaxError, NUMBER_FIELDS } from './syntax';
 
 const OTHER_OPERATOR = /^[\p{Pd}−!]|&&|\||^&$|\*/u;
 const SPELLED_COMPARATOR = /^(in|is|between|like|contains|has|equals)$/i;
@@ -18,7 +18,10 @@ export function refuseMisreadWord(word: Token, next: Token): void {
       'a colon means nothing here; write field = value, or "words"',
     );
   }
-  if (fieldNamed(word.text) && next.kind === 'word' && SPELLED_COMPARATOR.test(next.text)) {
+  const field = fieldNamed(word.text);
+  // The details have everyday names: `city in flames` is three words.
+  const isTechnical = field !== undefined && !DETAIL_FIELDS.some((detail) => detail === field);
+  if (isTechnical && next.kind === 'word' && SPELLED_COMPARATOR.test(next.text)) {
     throw new FilterSyntaxError(next.at, `compare ${word.text} with =, !=, <, <=, > or >=`);
   }
 }

@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits';
 import { accept, type Outcome, refuse } from '../refusals';
-import { queryPhrases, quoted, tokens } from '../text';
+import { queryParts, quoted, tokens } from '../text';
 import { comparison } from './comparison';
 import { type Token, tokenise } from './lexer';
 import { refuseMisreadValue, refuseMisreadWord } from './misreadings';
@@ -140,7 +140,8 @@ function stray({ kind, at, text }: Token): FilterSyntaxError {
 function words(token: Token, next: Token): Filter {
   const { kind, at, text } = token;
   refuseMisreadWord(token, next);
-  const phrases = kind === 'quoted' ? [tokens(text).join(' ')] : queryPhrases(text);
+  const parts = kind === 'quoted' ? [text] : queryParts(text).map((part) => part.text);
+  const phrases = [...new Set(parts.map((part) => tokens(part).join(' ')))].filter(Boolean);
   if (!phrases[0])
     throw new FilterSyntaxError(at, `${quoted(text)} holds no letter or digit to look for`);
   return allOf(phrases.map((phrase) => ({ op: 'words', phrase })));

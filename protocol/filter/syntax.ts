@@ -1,3 +1,16 @@
+/** The text fields for an asset's details. */
+export const DETAIL_FIELDS = [
+  'event',
+  'location',
+  'city',
+  'state',
+  'country',
+  'person',
+  'job',
+  'source',
+] as const;
+export type DetailField = (typeof DETAIL_FIELDS)[number];
+
 /** Compared as a whole with `=`. An asset may have several values, or none. */
 export const TEXT_FIELDS = [
   'topic',
@@ -7,6 +20,7 @@ export const TEXT_FIELDS = [
   'credit',
   'kind',
   'format',
+  ...DETAIL_FIELDS,
 ] as const;
 export type TextField = (typeof TEXT_FIELDS)[number];
 
@@ -30,7 +44,7 @@ export type RangeField = (typeof NUMBER_FIELDS)[number] | (typeof DATE_FIELDS)[n
 
 /** Values and phrases are in the spelling that they are compared in. Ranges include both ends. */
 export type Condition =
-  | { op: 'words'; phrase: string }
+  | { op: 'words'; phrase: string; inAnySpelling?: true }
   | { op: 'is'; field: TextField; value: string }
   | { op: 'within'; field: RangeField; min: number; max: number };
 

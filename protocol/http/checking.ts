@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Key } from '../account';
 import { Asset } from '../asset';
 import { KIB } from '../limits';
-import { ShortId, Version } from '../scalars';
+import { Sha256, ShortId, Version } from '../scalars';
 import { Receipt } from '../trade';
 
 export const ReceiptCheckBody = z.strictObject({
@@ -29,3 +29,8 @@ export const FileOrigin = z
   })
   .meta({ id: 'FileOrigin' });
 export type FileOrigin = z.infer<typeof FileOrigin>;
+
+export const PictureFiles = z.object({
+  files: z.array(Sha256).describe('The first 20 published files with this image data'),
+});
+export type PictureFiles = z.infer<typeof PictureFiles>;

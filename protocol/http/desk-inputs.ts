@@ -30,7 +30,7 @@ export const CorrectionBody = AssetChanges.extend({
 export type CorrectionBody = z.infer<typeof CorrectionBody>;
 
 /** `PATCH /v1/assets/:id` as a form with a new file. */
-export const CorrectionFields = PublishFields.omit({ kind: true })
+export const CorrectionFields = PublishFields.omit({ kind: true, encoding: true })
   .partial({ topics: true })
   .extend({ basedOn: formField(typed(Version)), reason: formField(Reason) });
 export type CorrectionFields = z.infer<typeof CorrectionFields>;

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { Label, OpenRole, PublicKey, Scopes } from '../account';
 import { AssetKind, AssetText, FileName, Licence } from '../asset';
+import { type Encoding, encodingNamed, ENCODINGS } from '../encodings';
 import { Words } from '../feed';
+import { DETAIL_VALUES } from '../filter/comparison';
 import { LIMITS } from '../limits';
 import {
   Count,
@@ -17,6 +19,7 @@ import {
   typedInstant,
   Version,
 } from '../scalars';
+import { sourceTypeNamed } from '../source-type';
 import { topicList, TypedTopic } from '../topic';
 import { FeeBasisPoints, TermsChanges } from '../trade';
 
@@ -96,9 +99,31 @@ export function formField<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | 
 
 const textField = AssetText.shape;
 
-/** The fields beside the file in `POST /v1/uploads`. They decide what the preview carries. */
+export const GpsChoice = z
+  .string()
+  .toLowerCase()
+  .pipe(z.enum(['remove', 'remove-signed', 'keep'], 'must be remove, remove-signed or keep'))
+  .describe('`remove` refuses a file with Content Credentials, and `remove-signed` drops them');
+export type GpsChoice = z.infer<typeof GpsChoice>;
+
+const ENCODING_NAMES = Object.keys(ENCODINGS) as Encoding[];
+
+export const TypedEncoding = z
+  .string()
+  .overwrite(encodingNamed)
+  .pipe(z.enum(ENCODING_NAMES, `must be one of ${ENCODING_NAMES.join(', ')}`))
+  .describe('Of text in the file that is not UTF-8, such as windows-1250');
+
+export const TypedSourceType = z
+  .string()
+  .overwrite((name) => sourceTypeNamed(name) ?? name)
+  .pipe(textField.digitalSourceType.unwrap());
+
+/** The fields beside the file in `POST /v1/uploads`: how to read it, and what its preview carries. */
 export const UploadFields = z.strictObject({
   kind: formField(AssetKind),
+  gps: formField(GpsChoice),
+  encoding: formField(TypedEncoding),
   creator: formField(textField.creator.unwrap()),
   credit: formField(textField.credit.unwrap()),
   copyright: formField(textField.copyright.unwrap()),
@@ -106,11 +131,13 @@ export const UploadFields = z.strictObject({
 export type UploadFields = z.infer<typeof UploadFields>;
 
 /** One value is split at commas; repeated values are taken as they are. */
-const Keywords = OneOrMany.transform((given) =>
+const TextList = OneOrMany.transform((given) =>
   (typeof given === 'string' ? given.split(',') : given)
-    .map((keyword) => keyword.trim())
-    .filter((keyword) => keyword !== ''),
-).pipe(textField.keywords);
+    .map((item) => item.trim())
+    .filter((item) => item !== ''),
+);
+
+const detail = formField(textField.event.unwrap());
 
 /** The fields beside the file in `POST /v1/assets`. */
 export const PublishFields = UploadFields.extend({
@@ -122,10 +149,18 @@ export const PublishFields = UploadFields.extend({
   fileName: formField(FileName),
   title: formField(textField.title.unwrap()),
   caption: formField(textField.caption.unwrap()),
-  keywords: formField(Keywords),
+  keywords: formField(TextList.pipe(textField.keywords)),
   instructions: formField(textField.instructions.unwrap()),
   usageTerms: formField(textField.usageTerms.unwrap()),
   takenAt: formField(textField.takenAt.unwrap()),
+  event: detail,
+  location: detail,
+  city: detail,
+  state: detail,
+  country: detail,
+  people: formField(TextList.pipe(textField.people)),
+  jobId: detail,
+  digitalSourceType: formField(TypedSourceType),
 });
 export type PublishFields = z.infer<typeof PublishFields>;
 
@@ -144,7 +179,9 @@ const period = {
 
 export const assetFilter = {
   topic: Topics.optional(),
-  q: Words.optional().describe('Words and "quoted phrases" that must all appear'),
+  q: Words.optional().describe(
+    'Words and "quoted phrases" that must all appear. It takes OR, NOT, a leading - and brackets.',
+  ),
   photographer: TypedAccountName.optional(),
 };
 
@@ -180,6 +217,7 @@ export const AssetsQuery = NumberedPageQuery.extend({
   takenFrom: CaptureTime.optional().describe("Inclusive. With no zone, by the camera's clock"),
   takenTo: CaptureTime.optional().describe("Exclusive. With no zone, by the camera's clock"),
   maxPrice: typed(Price).optional().describe('At least one licence costs no more than this'),
+  ...z.object(DETAIL_VALUES).partial().shape,
   killed: z.literal('include').optional().describe('With `photographer`: her killed assets too'),
 });
 export type AssetsQuery = z.infer<typeof AssetsQuery>;

@@ -9,7 +9,15 @@ export function askedPublication(
   fields: PublishFields,
   uploadedName: string,
 ): Outcome<AskedPublication> {
-  const { kind, editorial = null, commercial = null, exclusive = null, ...rest } = fields;
+  const {
+    kind,
+    gps,
+    encoding,
+    editorial = null,
+    commercial = null,
+    exclusive = null,
+    ...rest
+  } = fields;
   const prices = parse(Prices, { editorial, commercial, exclusive }, 'The price list');
   if (!prices.ok) return prices;
   const topics = parse(AssetTopics, fields.topics, 'topics');

@@ -83,6 +83,10 @@ export function largestPublication(changes: Partial<Publication> = {}): Publicat
     copyright: text(LIMITS.copyrightLength),
     instructions: text(LIMITS.instructionsLength),
     usageTerms: text(LIMITS.usageTermsLength),
+    ...Object.fromEntries(
+      ['event', 'location', 'city', 'state', 'country', 'jobId'].map((detail) => [detail, text(LIMITS.detailLength)]),
+    ),
+    people: Array(LIMITS.people).fill(text(LIMITS.peopleLength / LIMITS.people)),
     ...changes,
   });
 }

@@ -5,7 +5,15 @@ import { sha256Hex } from '../../protocol/hashing';
 import { filesIn } from '../http/fixture';
 import { useDesk } from '../support/cli-desk';
 import { closeMocks, listen } from '../support/mock-gateway';
-import { withSegments, xmpList, xmpPacket, xmpSegment } from '../support/photo-files';
+import {
+  bytes,
+  IIM,
+  iimSegment,
+  withSegments,
+  xmpList,
+  xmpPacket,
+  xmpSegment,
+} from '../support/photo-files';
 import { drawPhoto } from '../support/photos';
 import { spawnCli } from '../support/serve';
 
@@ -102,7 +110,7 @@ test('when the link stays down, the files not yet begun are left for the next ru
   expect(result).toMatchObject({ status: 3, stderr: expect.stringMatching(/failed, \d not sent/) });
 });
 
-test('flags win over a sidecar, which wins over the file; GPS is told', async () => {
+test('flags win over a sidecar, which wins over the file; removing GPS is told', async () => {
   const own = 'photoshop:Headline="File" photoshop:Credit="File" photoshop:Instructions="File"';
   const gps = xmpSegment('', `${own} exif:GPSLatitude="51,30.1N"`);
   await put('text/a.jpg', withSegments(await drawPhoto('text'), gps));
@@ -112,7 +120,7 @@ test('flags win over a sidecar, which wins over the file; GPS is told', async ()
   const { status, stderr } = await pia.run(['publish', 'text', ...OFFER, '--credit', 'Flag']);
 
   expect(status).toBe(0);
-  expect(stderr).toContain('text/a.jpg: This file holds a GPS position');
+  expect(stderr).toContain('text/a.jpg: Its GPS position was removed');
   expect(await pia.lines(['search', 'Smith'])).toMatchObject([
     { credit: 'Flag', title: 'Side', instructions: 'File', keywords: ['Smith, John'] },
   ]);
@@ -285,4 +293,37 @@ test('publishing a file again restores an original that the market has lost', as
   expect((await pia.run(publish)).stderr).toContain('now has it again');
   expect((await download()).status).toBe(0);
   expect((await pia.run(['show', id])).stdout).not.toContain('NOT ON SALE');
+});
+
+test('an encoding is named once, and until then she is shown how the text was read', async () => {
+  const wanda = await desk.account('photographer');
+  const polish = async (name: string) =>
+    put(name, withSegments(await drawPhoto(name), iimSegment([IIM.byline, 'Micha\xb3 W\xb9sik'])));
+
+  const guessed = await wanda.run(['publish', await polish('guessed.jpg'), ...OFFER]);
+  await wanda.json(['defaults', '--encoding', 'CP1250']);
+
+  expect(guessed.stderr).toContain('Western European: Creator "Micha³ W¹sik"');
+  const named = await wanda.json(['publish', await polish('named.jpg'), ...OFFER]);
+  expect([named.creator, named.warnings]).toEqual(['Michał Wąsik', undefined]);
+});
+
+test('a name that is not UTF-8 is reported, before a watch and during one', async () => {
+  const misname = (name: string) =>
+    writeFileSync(bytes(Buffer.from(desk.path('latin')), name), 'x');
+  await put('latin/plain.jpg');
+  misname('/m\xfcller.jpg');
+  misname('/m\xf6ller.jpg');
+
+  const { status, stderr } = await watching('latin', [], async ({ printed, warned }) => {
+    await printed(/plain\.jpg/);
+    misname('/caf\xe9.jpg');
+    await warned('café.jpg: Its name is not UTF-8');
+  });
+
+  expect(status).toBe(1);
+  expect(stderr).toContain('4 files: 1 published, 3 failed');
+  expect((await pia.run(['publish', 'latin', ...OFFER])).stderr).toMatch(
+    /möller.*not UTF-8.*müller/s,
+  );
 });

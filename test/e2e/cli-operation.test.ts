@@ -161,7 +161,7 @@ describe('demo', () => {
       const result = await runCli(['demo'], options());
       expect(result).toEqual({
         status: 0,
-        stdout: expect.stringContaining('very same bytes'),
+        stdout: expect.stringContaining('pia published these bytes'),
         stderr: '',
       });
       expect(readdirSync(scratch())).toEqual([]);

@@ -4,7 +4,7 @@ import { STATE_FORMAT } from '../../chaincode/runtime/tables';
 import { isAccepted, withoutWording } from '../../operator/audit/wording';
 import { upgradeMarket } from '../../network/market';
 import { ACTIONS } from '../../protocol/actions';
-import { type BatchItem, STEP_CHANNEL } from '../../protocol/batch';
+import { type BatchItem, requestIn, STEP_CHANNEL } from '../../protocol/batch';
 import { CHANNELS } from '../../protocol/channels';
 import { canonicalJson } from '../../protocol/hashing';
 import { releasedRows } from '../upgrade/released-state';
@@ -48,7 +48,7 @@ async function replay(peer: MemoryPeer, file: string): Promise<Effect[]> {
 const payloadOf = (request: string) =>
   JSON.parse(Buffer.from(request.split('.')[1], 'base64url').toString());
 const nameOf = (item: BatchItem): string =>
-  typeof item === 'string' ? payloadOf(item).action : item.step;
+  requestIn(item) ? payloadOf(requestIn(item).request).action : item.step;
 
 /** As an audit compares them: a refusal's words may change. */
 function meaningOf({ result, writes, event }: Effect) {

@@ -116,6 +116,10 @@ async function trade(market: Recorder): Promise<void> {
 
   const unwanted = await market.act(pia, 'payout.request', { amount: 5 });
   await market.act(pia, 'payout.cancel', { payout: unwanted.id });
+  const picture = sha256Hex('picture');
+  const pictured = publication({ sha256: sha256Hex('pictured') });
+  await market.apply('photos', { request: market.sign(pia, 'asset.publish', pictured), picture });
+  await market.step({ step: 'file.picture', sha256: later.sha256, picture });
   await market.step({ step: 'file.mark', sha256: later.sha256, lost: true });
   await market.act(admin, 'asset.takedown', { asset: later.id, reason: 'Stolen' });
   await market.operator.submit('photos', 'Skip', ['{"to":1000}']);

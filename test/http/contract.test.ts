@@ -80,6 +80,7 @@ test("every route's real reply has a documented status and passes its schema", a
   const handed = { id: receipt.id, request: receipt.request };
   await check('POST /v1/licences/check', { ...cal, json: handed });
   await check('GET /v1/files/:sha256/origin', cal, receipt.sha256);
+  await check('GET /v1/pictures/:sha256', cal, receipt.sha256);
   await check('GET /v1/files/:sha256', { token }, receipt.sha256);
   await check('PATCH /v1/assets/:id', { token, json: { caption: 'New' } }, id);
   const edit = await check('POST /v1/edits', { ...cal, json: { asset: id } });

@@ -59,7 +59,10 @@ describeWithPhotos('a press handout', () => {
     const name = 'press-handout-navy.jpg';
     const { hasGps, ...facts } = sampleManifest().find(({ file }) => file === name)!.expect;
     expect(hasGps).toBe(false);
-    expect(await tellStory(readFileSync(samplePhoto(name)), name)).toMatchObject(facts);
+    expect(await tellStory(readFileSync(samplePhoto(name)), name)).toMatchObject({
+      ...facts,
+      takenAt: `${facts.takenAt}T12:51:32-05:00`,
+    });
   });
 });
 

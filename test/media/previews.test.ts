@@ -1,22 +1,14 @@
-import { load } from 'exifreader';
 import sharp, { type Sharp } from 'sharp';
+import { exifTool } from '../support/exiftool';
 import { useScratchFiles } from '../support/photo-files';
 import { drawPhoto } from '../support/photos';
 import { type Attribution, inspectPhoto, renderPreviews } from '../../media';
-import * as decode from '../../media/decode';
-import { MAX_RENDERS } from '../../media/previews';
-
-// A compiled module's exports cannot be spied on, and a copy's can.
-jest.mock('../../media/decode', () => ({
-  __esModule: true,
-  ...jest.requireActual<object>('../../media/decode'),
-}));
 
 const save = useScratchFiles();
 const PIA = { credit: 'Pia Lind', creator: null, copyright: null };
 
 const render = async (photo: Buffer, attribution: Partial<Attribution> = {}) =>
-  renderPreviews(await save(photo), { ...PIA, ...attribution });
+  renderPreviews((await inspectPhoto(await save(photo))).photo, { ...PIA, ...attribution });
 
 const plain = (background: string, width = 600, height = 400, channels: 3 | 4 = 3) =>
   sharp({ create: { width, height, channels, background } });
@@ -34,8 +26,6 @@ async function markedShare(jpeg: Buffer, level: number) {
   const pixels = await pixelsOf(jpeg);
   return pixels.filter((value) => Math.abs(value - level) > 30).length / pixels.length;
 }
-
-afterEach(() => jest.restoreAllMocks());
 
 test.each([
   [3000, 2000, '1200x800', '400x267'],
@@ -77,7 +67,7 @@ describe('orientation', () => {
     expect(await sharp(preview).metadata()).toMatchObject({ width, orientation: 1 });
   });
 
-  test('is undone in a TIFF large enough to be scaled in passes', async () => {
+  test('is undone in a large TIFF', async () => {
     const photo = await redCorner('southwest', 7200, 4200)
       .withMetadata({ orientation: 6 })
       .tiff({ compression: 'packbits' })
@@ -148,30 +138,15 @@ test("previews carry the attribution and nothing of the original's metadata", as
       hasGps: false,
       text: { ...attribution, caption: null },
     });
-    expect(load(jpeg, { expanded: true }).exif?.Artist?.description).toBe('Pia (staff)');
+    expect(await exifTool(await save(jpeg))).toMatchObject({ 'IFD0:Artist': 'Pia (staff)' });
   }
 });
 
 test('a file that is replaced under the same name is read afresh', async () => {
   const path = await save(await plain('red').webp().toBuffer());
-  await renderPreviews(path, PIA);
+  const { photo } = await inspectPhoto(path);
+  await renderPreviews(photo, PIA);
   await plain('blue').webp().toFile(path);
 
-  await expectTopLeft((await renderPreviews(path, PIA)).preview, [0, 0, 255]);
-});
-
-test('each render decodes once, and only a few run at a time', async () => {
-  const path = await save(await drawPhoto(1));
-  const { decodeScaled } = decode;
-  let running = 0;
-  let mostRunning = 0;
-  const decoding = jest.spyOn(decode, 'decodeScaled').mockImplementation((photo, edge) => {
-    mostRunning = Math.max(mostRunning, ++running);
-    return decodeScaled(photo, edge).finally(() => running--);
-  });
-
-  await Promise.all(Array.from({ length: 12 }, () => renderPreviews(path, PIA)));
-
-  expect(decoding).toHaveBeenCalledTimes(12);
-  expect(mostRunning).toBeLessThanOrEqual(MAX_RENDERS);
+  await expectTopLeft((await renderPreviews(photo, PIA)).preview, [0, 0, 255]);
 });

@@ -5,27 +5,43 @@ import { bytes, useScratchFiles } from '../support/photo-files';
 import { describeWithPhotos, sampleManifest, samplePhoto } from '../support/photos';
 import { inspectPhoto, renderPreviews } from '../../media';
 import { decodeScaled } from '../../media/decode';
-import { probePhoto } from '../../media/probe';
 
 const save = useScratchFiles();
 const ATTRIBUTION = { credit: 'Pia', creator: null, copyright: null };
 
+const guessed = { warnings: [expect.stringContaining('read as Western European')] };
+const fromIim = expect.stringContaining('IIM)');
+
+/** Where the manifest's README allows a better answer than the one that it lists. */
+const FULLER = {
+  'press-handout-navy.jpg': { takenAt: '2008-06-04T12:51:32-05:00' },
+  'conflict-xmp-iim-exif.jpg': { caption: fromIim, creator: fromIim, copyright: fromIim },
+  'gps-captioned.jpg': { takenAt: '2022-01-10T15:15:44-04:00' },
+  'iim-only-latin1.jpg': guessed,
+  'iim-latin1-in-png.png': guessed,
+};
+
+const render = async (path: string) =>
+  renderPreviews((await inspectPhoto(path)).photo, ATTRIBUTION);
+
 describeWithPhotos('The sample photos', () => {
   describe.each(sampleManifest().filter((sample) => sample.expect.format !== 'dng'))(
     '$file',
-    ({ file, expect: expected }) => {
-      test("gives its manifest's answer", async () => {
-        const { text, ...facts } = await inspectPhoto(samplePhoto(file));
+    ({ file, expect: listed }) => {
+      const expected = { ...listed, warnings: [], ...FULLER[file] };
 
-        expect({ ...facts, ...AssetText.parse(text) }).toMatchObject({ ...expected, warnings: [] });
+      test("gives its manifest's answer", async () => {
+        const { text, photo, ...facts } = await inspectPhoto(samplePhoto(file));
+
+        expect({ ...facts, ...photo, ...AssetText.parse(text) }).toMatchObject(expected);
       });
 
       test('gets a preview of its shape, without GPS', async () => {
-        const { preview } = await renderPreviews(samplePhoto(file), ATTRIBUTION);
+        const { preview } = await render(samplePhoto(file));
 
-        const facts = await inspectPhoto(await save(preview));
+        const { photo: facts, hasGps } = await inspectPhoto(await save(preview));
         const scale = Math.min(1, 1200 / Math.max(expected.width, expected.height));
-        expect(facts).toMatchObject({ format: 'jpeg', hasGps: false });
+        expect([facts.format, hasGps]).toEqual(['jpeg', false]);
         expect(Math.abs(facts.width - expected.width * scale)).toBeLessThan(1);
         expect(Math.abs(facts.height - expected.height * scale)).toBeLessThan(1);
       });
@@ -34,7 +50,7 @@ describeWithPhotos('The sample photos', () => {
         const whole = await readFile(samplePhoto(file));
         const path = await save(whole.subarray(0, Math.floor(whole.length * 0.8)));
 
-        await expect(renderPreviews(path, ATTRIBUTION)).rejects.toMatchObject({
+        await expect(render(path)).rejects.toMatchObject({
           code: 'invalid_image',
         });
       });
@@ -57,23 +73,24 @@ describeWithPhotos('The sample photos', () => {
 
   test("a HEIC's colours are converted from its profile, and a trailer does no harm", async () => {
     const heic = await readFile(samplePhoto('iphone-display-p3.heic'));
-    const { photo } = await probePhoto(await save(bytes(heic, 'a video of the moment')));
-    const colourfulness = async (iccProfile: Buffer | undefined) => {
-      const { data, width, height } = await decodeScaled({ ...photo, iccProfile }, 100);
+    const colourfulness = async (file: Buffer) => {
+      const { photo } = await inspectPhoto(await save(bytes(file, 'a video of the moment')));
+      const { data, width, height } = await decodeScaled(photo, 100);
       const image = sharp(data, { raw: { width, height, channels: 3 } });
       const lch = await image.toColourspace('lch').raw().toBuffer();
       return lch.reduce((sum, value, index) => (index % 3 === 1 ? sum + value : sum), 0);
     };
 
     // Display P3 values that are mistaken for sRGB look duller.
-    expect(await colourfulness(photo.iccProfile)).toBeGreaterThan(await colourfulness(undefined));
+    const withoutProfile = bytes(heic.toString('latin1').replaceAll('acsp', 'none'));
+    expect(await colourfulness(heic)).toBeGreaterThan(await colourfulness(withoutProfile));
   });
 
   test('a HEIC whose pixels are wiped is refused', async () => {
     const heic = await readFile(samplePhoto('iphone-display-p3.heic'));
     const path = await save(heic.fill(0xff, 20_000));
 
-    await expect(renderPreviews(path, ATTRIBUTION)).rejects.toMatchObject({
+    await expect(render(path)).rejects.toMatchObject({
       code: 'invalid_image',
     });
   });

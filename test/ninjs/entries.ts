@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import type { Asset } from '../../protocol/asset';
+import { type Asset, NO_DETAILS } from '../../protocol/asset';
 import { FeedEntry } from '../../protocol/feed';
 import { type Ninjs, toNinjs } from '../../protocol/ninjs';
+import { SOURCE_TYPES } from '../../protocol/source-type';
 
 export const NETWORK = 'n'.repeat(20);
 export const ID = 'a'.repeat(20);
@@ -28,6 +29,7 @@ export const PHOTO: Asset = {
   instructions: 'No sales in Spain',
   usageTerms: 'Editorial use only',
   takenAt: '2027-01-31T17:58:03+01:00',
+  ...NO_DETAILS,
   topics: ['sport/football'],
   prices: { editorial: 50, commercial: null, exclusive: 2000 },
   embargo: '2027-01-31T20:00:00.000Z',
@@ -76,6 +78,14 @@ export const anyEntry: fc.Arbitrary<FeedEntry> = fc
       instructions: maybe(anyText),
       usageTerms: maybe(anyText),
       takenAt: maybe(anyTakenAt),
+      event: maybe(anyText),
+      location: maybe(anyText),
+      city: maybe(anyText),
+      state: maybe(anyText),
+      country: maybe(anyText),
+      people: fc.array(anyText),
+      jobId: maybe(anyText),
+      digitalSourceType: maybe(fc.constantFrom(...SOURCE_TYPES)),
       topics: fc.subarray(['sport', 'sport/ice hockey', 'météo'], { minLength: 1 }),
       prices: fc.record({
         editorial: maybe(anyNumber),

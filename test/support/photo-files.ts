@@ -2,9 +2,30 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { type Field, TYPE, writeTiff } from '../../media/containers/tiff-fields';
+import {
+  type Field,
+  TAG as PICTURE_TAG,
+  TYPE,
+  writeTiff,
+} from '../../media/containers/tiff-fields';
 
 type Bytes = Buffer | string;
+
+export const TAG = {
+  ...PICTURE_TAG,
+  description: 270,
+  make: 271,
+  model: 272,
+  artist: 315,
+  xmp: 700,
+  copyright: 33432,
+  iim: 33723,
+  exifDirectory: 34665,
+  dateTimeOriginal: 36867,
+  offsetTimeOriginal: 36881,
+  colourSpace: 40961,
+  interopDirectory: 40965,
+};
 
 /** Strings stand for their Latin-1 bytes. */
 export const bytes = (...parts: Bytes[]) =>
@@ -47,6 +68,8 @@ export const xmpPacket = (properties: string, attributes = '') =>
     <rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"
       xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/"
       xmlns:xmpRights="http://ns.adobe.com/xap/1.0/rights/"
+      xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"
+      xmlns:core="http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/"
       xmlns:exif="http://ns.adobe.com/exif/1.0/" ${attributes}>${properties}</rdf:Description>
     </rdf:RDF></x:xmpmeta>   <?xpacket end="w"?>`);
 
@@ -65,10 +88,13 @@ export const IIM = {
   date: 0x0237,
   time: 0x023c,
   byline: 0x0250,
+  city: 0x025a,
+  job: 0x0267,
   headline: 0x0269,
   credit: 0x026e,
   copyright: 0x0274,
   caption: 0x0278,
+  writer: 0x027a,
 };
 
 export type Dataset = [id: number, value: Bytes];
@@ -130,4 +156,20 @@ export function sidecar({ caption = '', instructions = '' }): Buffer {
       </rdf:Description>
     </rdf:RDF>
   </x:xmpmeta>`);
+}
+
+export const gpsField = () => ({
+  tag: TAG.gpsDirectory,
+  fields: [rationalField(TAG.gpsLatitude, 59, 1, 54, 1, 5004, 100)],
+});
+
+/** The outer box of Content Credentials, with no manifest in it. */
+export function signatureSegment(): Buffer {
+  const box = (type: string, body: Buffer) => bytes(bigEndian(body.length + 8, 4), type, body);
+  const kind = bytes('c2pa', Buffer.from('00110010800000aa00389b71', 'hex'));
+  return jpegSegment(
+    0xeb,
+    'JP\0\x01\0\0\0\x01',
+    box('jumb', box('jumd', bytes(kind, '\x03c2pa\0'))),
+  );
 }

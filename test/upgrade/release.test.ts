@@ -5,8 +5,13 @@ import { Client } from '../../client';
 import type { Key } from '../../protocol/account';
 import { byChannel } from '../../protocol/channels';
 import { useWorkshop } from '../backup/workshop';
+import { exifTool } from '../support/exiftool';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
+import { marketAt, success } from '../support/http';
+import { IIM, iimSegment, withSegments } from '../support/photo-files';
+import { drawPhoto } from '../support/photos';
+import { until } from '../support/wait';
 import { describeRelease, RELEASE_DIST, releaseIn } from './release';
 
 jest.setTimeout(2 * NETWORK_TIMEOUT_MS);
@@ -95,6 +100,33 @@ describeRelease('a market that version 0.1.0 made', () => {
     const receipts = [];
     for await (const receipt of as('own').licences()) receipts.push(receipt);
     expect(receipts).toMatchObject([{ status: 'killed', refund: { paid: 20, owed: 30 } }]);
+  });
+
+  test('keeps what its subscriptions ask for, and comes to know captioned copies of its photos', async () => {
+    const old = await release().serve([]);
+    cleanUps.push(old.stop);
+    const market = await marketAt(old.url, readFileSync(path('data/admin.token'), 'utf8').trim());
+    const pia = await market.register('photographer');
+    const file = withSegments(await drawPhoto('old'), iimSegment([IIM.city, 'Oslo']));
+    const { id } = await market.publish(pia, { file, caption: 'Borg', takenAt: '2027-02-31' });
+    for (const caption of ['Borg or Berg', 'Berg at -5']) await market.publish(pia, { caption });
+    const queries = { either: 'Borg OR Berg', cold: 'Berg -5' };
+    for (const [name, q] of Object.entries(queries)) {
+      await success(market.post(pia, '/v1/subscriptions', { name, q, after: 0 }));
+    }
+    await old.stop();
+    const client = new Client({ gateways: [(await serve('data')).url], token: pia.token });
+
+    const captions = [];
+    for (const name of Object.keys(queries)) {
+      for await (const { asset } of client.subscriptions.read(name)) captions.push(asset.caption);
+    }
+    expect(captions).toEqual(['Borg or Berg', 'Berg at -5']);
+    const asset = await client.asset(id);
+    expect(asset).toMatchObject({ city: null, people: [], takenAt: '2027-02-31' });
+    expect(await client.deliver(asset, path('copy.jpg'))).toMatchObject({ captioned: true });
+    expect(await exifTool(path('copy.jpg'))).toMatchObject({ 'IPTC:City': 'Oslo' });
+    await until(async () => (await client.verifyFile(path('copy.jpg'))).published);
   });
 
   describeFabric('on Fabric', () => {

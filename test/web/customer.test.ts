@@ -118,7 +118,7 @@ describeBrowser("a customer's page", () => {
     await button(page, 'Buy for 50 coins').click();
 
     const downloading = page.waitForEvent('download');
-    await page.getByRole('dialog').getByRole('link', { name: 'Download original' }).click();
+    await page.getByRole('dialog').getByRole('link', { name: 'Download' }).click();
     expect(readFileSync(await (await downloading).path())).toEqual(file);
     await button(page, 'Close').click();
     await page.getByText('You hold this').waitFor();

@@ -3,10 +3,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 import type { Asset } from '../../protocol/asset';
+import { sha256Hex } from '../../protocol/hashing';
 import { describeBrowser, expectSound, useSite } from '../support/browser';
+import { exifTool } from '../support/exiftool';
 import { success, type User } from '../support/http';
-import { IIM, iimSegment, withSegments } from '../support/photo-files';
+import {
+  exifSegment,
+  gpsField,
+  IIM,
+  iimSegment,
+  signatureSegment,
+  withSegments,
+} from '../support/photo-files';
 import { describeWithPhotos, drawPhoto, samplePhoto } from '../support/photos';
+import { until } from '../support/wait';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
 
@@ -278,6 +288,71 @@ describeBrowser("the photographer's views", () => {
     await button(page, 'Cancel').click();
     await sees(page.getByRole('table'), 'Cancelled');
     await sees(page.getByRole('banner'), '100 coins');
+  });
+
+  test('a position goes unless she keeps it, and an encoding is named once', async () => {
+    const page = await site.open(pia, '/upload');
+    const located = async (name: string, ...more: Buffer[]) => ({
+      name,
+      mimeType: 'image/jpeg',
+      buffer: withSegments(await drawPhoto(pia.account + name), exifSegment(gpsField()), ...more),
+    });
+    const plain = await located('plain.jpg', iimSegment([IIM.byline, 'Micha\xb3']));
+    const signed = await located('signed.jpg', signatureSegment());
+    await page.locator('input[type=file]').setInputFiles([plain, signed]);
+    await sees(row(page, 'plain.jpg'), 'Creator "Micha³"');
+    await sees(row(page, 'signed.jpg'), 'would break its Content Credentials');
+    await expectSound(page, 'upload-choices');
+
+    await button(page, 'Keep the position').click();
+    await page.getByLabel('Text encoding').selectOption('windows-1250');
+    await sees(row(page, 'plain.jpg'), 'Michał');
+    await setTerms(page);
+    await button(page, 'Publish 2 files').click();
+    await sees(page, '2 published');
+
+    const byName = Object.fromEntries((await portfolio()).map((one) => [one.fileName, one]));
+    expect(byName['signed.jpg'].sha256).toBe(sha256Hex(signed.buffer));
+    expect(byName['plain.jpg'].bytes).toBeLessThan(plain.buffer.length);
+    await page.reload();
+    expect(await page.getByLabel('Text encoding').inputValue()).toBe('windows-1250');
+  });
+
+  test('details are corrected, a generated picture says so, and a download has the caption', async () => {
+    const { id } = await publishPhoto('Berg');
+    const page = await site.open(pia, `/assets/${id}`);
+    await button(page, 'Correct').click();
+    await page.getByLabel('Caption').fill('Borg');
+    await page.getByText('Event, place and people').click();
+    await page.getByLabel('City').fill('Oslo');
+    await page.getByLabel('People').fill('Anna Borg\nLi Wei');
+    await page.getByLabel('Source type').selectOption('trainedAlgorithmicMedia');
+    await expectSound(page, 'correct-details');
+    await button(page, 'Save new version').click();
+    await sees(page, 'Marked as: AI-generated');
+    await sees(page, 'Anna Borg, Li Wei');
+    await expectSound(page, 'generated');
+
+    const downloading = page.waitForEvent('download');
+    await page.getByRole('link', { name: 'Download' }).click();
+    const tags = await exifTool(await (await downloading).path());
+    expect(tags).toMatchObject({ 'IPTC:Caption-Abstract': 'Borg', 'IPTC:City': 'Oslo' });
+    await page.getByRole('link', { name: 'All pictures' }).click();
+    await sees(page.getByRole('list', { name: 'Pictures' }), 'AI-generated');
+  });
+
+  test('a file that cannot carry its caption is downloaded with a sidecar', async () => {
+    const { id } = await site.market.publish(pia, { fileName: 'story.txt', caption: 'Borg' });
+    const page = await site.open(pia, `/assets/${id}`);
+    const saved: string[] = [];
+    page.on('download', (download) => saved.push(download.suggestedFilename()));
+
+    await page.getByRole('link', { name: 'Download' }).click();
+
+    await until(() => saved.length === 2);
+    expect(saved.sort()).toEqual(['story.txt', 'story.xmp']);
+    await sees(page, 'cannot be changed');
+    await expectSound(page, 'sidecar');
   });
 
   describeWithPhotos('with real photos', () => {

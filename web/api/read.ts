@@ -65,8 +65,8 @@ export function previewUrl({ id, version }: Asset, size: 'preview' | 'thumbnail'
   return withQuery(`/v1/assets/${id}/preview`, { version, size });
 }
 
-export function originalUrl(id: string, version?: number): string {
-  return withQuery(`/v1/assets/${id}/original`, { version });
+export function downloadUrl(id: string, version?: number): string {
+  return withQuery(`/v1/assets/${id}/download`, { version });
 }
 
 export const accountPath = (name: string): string => `/v1/accounts/${encodeURIComponent(name)}`;

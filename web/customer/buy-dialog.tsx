@@ -3,9 +3,10 @@ import { useState } from 'preact/hooks';
 import type { Licence } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
+import { generatedLabel } from '../../protocol/source-type';
 import type { Receipt } from '../../protocol/trade';
 import { useWallet } from '../api/cache';
-import { type Answer, originalUrl } from '../api/read';
+import { type Answer, downloadUrl } from '../api/read';
 import { create } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Download } from '../ui/download';
@@ -104,6 +105,7 @@ export function BuyDialog({ licence, offers: present, onClose }: BuyProps): VNod
       <Form submit={`Buy for ${coins(offer.price)}`} onSubmit={buy} onCancel={onClose}>
         <dl class="facts">
           <Fact label="Picture">{nameOf(asset)}</Fact>
+          <Fact label="Marked as">{generatedLabel(asset)}</Fact>
           <TermsFacts terms={offer.terms} />
           <Fact label="Your balance">{wallet && coins(wallet.balance)}</Fact>
         </dl>
@@ -155,8 +157,8 @@ function Bought({
         <button type="button" onClick={onClose}>
           Close
         </button>
-        <Download href={originalUrl(receipt.asset)} isPrimary autofocus>
-          Download original
+        <Download href={downloadUrl(receipt.asset)} isPrimary autofocus>
+          Download
         </Download>
       </div>
     </Dialog>

@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits';
 import type { Receipt } from '../../protocol/trade';
 import { SearchBox, useParameter } from '../ui/search-box';
 import { type Part, UNPOLLED, useAsset, useParts } from '../api/cache';
-import { get, getAll, originalUrl, withQuery } from '../api/read';
+import { get, getAll, downloadUrl, withQuery } from '../api/read';
 import { AssetLink } from '../ui/asset-link';
 import { Dialog } from '../ui/dialog';
 import { Download } from '../ui/download';
@@ -96,7 +96,7 @@ export function LicencesView(): VNode {
               cell: (receipt) => (
                 <>
                   {receipt.status === 'active' && (
-                    <Download href={originalUrl(receipt.asset)}>Download</Download>
+                    <Download href={downloadUrl(receipt.asset)}>Download</Download>
                   )}
                   <button type="button" onClick={() => setOpened(receipt.id)}>
                     Receipt

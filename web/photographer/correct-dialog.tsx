@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Asset } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import { LIMITS } from '../../protocol/limits';
+import { TEXT_LABELS } from '../../protocol/text-labels';
 import { basedWrite, changesBetween, type Write } from '../api/based-write';
 import { get } from '../api/read';
 import { Refusal } from '../api/refusal';
@@ -12,7 +13,7 @@ import { LICENCES } from '../ui/format';
 import { toast } from '../ui/states';
 import { asTyped, haveSameTopics, repricedLicences, termsIn } from './terms';
 import { TermsFields } from './terms-fields';
-import { LABELS, textChangesIn, TextFields } from './text-fields';
+import { textChangesIn, TextFields } from './text-fields';
 
 /** Only what differs, so that a correction of one field never undoes that of another. */
 function changesIn(values: Values, asset: Asset): AssetChanges {
@@ -31,7 +32,7 @@ export function writeBasedOn(asset: Asset): Write<number> {
     const now = await get<Asset>(`/v1/assets/${asset.id}`);
     const prices = Object.fromEntries(LICENCES.map((one) => [one, `The ${one} price`]));
     const changes = [
-      ...changesBetween(asset, now, { ...LABELS, topics: 'Topics', embargo: 'Embargo' }),
+      ...changesBetween(asset, now, { ...TEXT_LABELS, topics: 'Topics', embargo: 'Embargo' }),
       ...changesBetween(asset.prices, now.prices, prices),
       ...(now.sha256 === asset.sha256 ? [] : [`It has a new file, ${now.fileName}.`]),
     ];

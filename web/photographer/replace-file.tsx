@@ -20,7 +20,11 @@ export function ReplaceFile({ asset }: { asset: Asset }): VNode {
     const path = `/v1/assets/${asset.id}`;
     const replaced = await based((basedOn) => {
       const sending = sendFile<Asset & { warnings?: string[] }>('PATCH', path, file, {
-        fields: { reason: values.text('reason'), basedOn: String(basedOn) },
+        fields: {
+          reason: values.text('reason'),
+          basedOn: String(basedOn),
+          gps: values.text('gps'),
+        },
         onProgress: (fraction) => (sentFraction.value = fraction),
       });
       return refreshAfter(sending, path).finally(() => (sentFraction.value = undefined));
@@ -44,6 +48,13 @@ export function ReplaceFile({ asset }: { asset: Asset }): VNode {
         </p>
         <Field label="New file">
           <input name="file" type="file" required />
+        </Field>
+        <Field label="GPS position in it">
+          <select name="gps">
+            <option value="remove">Remove it</option>
+            <option value="remove-signed">Remove it, even with its Content Credentials</option>
+            <option value="keep">Keep it for buyers</option>
+          </select>
         </Field>
         <Field label="Reason" hint="Optional.">
           <input name="reason" maxLength={LIMITS.reasonLength} autocomplete="off" />

@@ -1,11 +1,13 @@
 import { batch, type Signal, signal } from '@preact/signals';
 import pLimit from 'p-limit';
 import type { Asset, AssetKind, AssetText } from '../../protocol/asset';
+import type { GpsChoice } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
 import { orAsFile } from '../../protocol/refusals';
 import { get } from '../api/read';
 import { hasLapsed, messageOf, Refusal } from '../api/refusal';
 import { create } from '../api/write';
+import { type Reading, reading, setReading } from './reading';
 import { sendFile } from './send-file';
 import {
   byPath,
@@ -49,7 +51,14 @@ const DRAWN_UNSEEN_BYTES = 30e6;
 
 export type Stage =
   | { is: 'waiting' | 'sending' }
-  | { is: 'refused'; error: string; canBeFile: boolean; canRetry: boolean }
+  | {
+      is: 'refused';
+      error: string;
+      canBeFile: boolean;
+      canRetry: boolean;
+      needsGpsChoice: boolean;
+      isSigned: boolean;
+    }
   | { is: 'ready'; upload: Upload; error?: string }
   | { is: 'publishing'; upload: Upload }
   | { is: 'published'; upload: Upload; asset: Asset }
@@ -59,6 +68,8 @@ export type Stage =
 export interface Item extends Dropped {
   id: number;
   kind: AssetKind;
+  /** Her choice for this file alone, after a refusal. */
+  gps?: GpsChoice;
   sha256?: string;
   /** The sidecars whose text it has been given. */
   usedSidecars: Dropped[];
@@ -158,6 +169,17 @@ export function send(item: Item, kind = item.kind): void {
   });
 }
 
+export function sendWithGps(item: Item, gps: GpsChoice): void {
+  item.gps = gps;
+  send(item);
+}
+
+/** What is not yet published is sent again, so that it follows the new choice. */
+export function chooseReading(choice: Partial<Reading>): void {
+  setReading(choice);
+  for (const item of queue.value) sendAnew(item);
+}
+
 function sendAnew(item: Item): void {
   if (!isAt(item, 'ready', 'refused', 'duplicate')) return;
   item.sha256 = undefined;
@@ -166,11 +188,13 @@ function sendAnew(item: Item): void {
 }
 
 async function store(item: Item): Promise<Stage> {
+  const chosen = reading.value;
   const upload = await sendFile<Upload>('POST', '/v1/uploads', item.file, {
-    fields: { kind: item.kind },
+    fields: { kind: item.kind, gps: item.gps ?? chosen.gps, encoding: chosen.encoding },
     onProgress: (fraction) => (item.sentFraction.value = fraction),
     signal: item.removal.signal,
   });
+  if (chosen !== reading.value) return store(item);
   const { sha256, width, height } = upload.file;
   if (width && height && width * height <= DRAWN_PIXELS) draw(item);
   // Only a courtesy: publishing finds the same, so a failure here is no reason to send it again.
@@ -196,6 +220,8 @@ function refused(cause: unknown): Stage {
         ? orAsFile(fault, 'as a plain file, with no preview')
         : messageOf(cause),
     canBeFile: fault !== undefined,
+    needsGpsChoice: problem?.code === 'gps_choice_required',
+    isSigned: problem?.credentials !== undefined,
     canRetry: isPassing || problem.code === 'upload_incomplete',
   };
 }

@@ -2,18 +2,20 @@ import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import type { AssetText } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
+import { TEXT_LABELS } from '../../protocol/text-labels';
 import { hasPreview, previewUrl } from '../api/read';
 import { DialogButton } from '../ui/dialog';
-import { fileSize, shownTakenAt } from '../ui/format';
+import { fileSize, shownSourceType, shownTakenAt } from '../ui/format';
 import { Badge, Fact, type Tone } from '../ui/view';
 import { sidecarsOf } from './sidecars';
-import { LABELS, textChangesIn, TextFields } from './text-fields';
+import { textChangesIn, TextFields } from './text-fields';
 import {
   isAt,
   isFinished,
   type Item,
   remove,
   send,
+  sendWithGps,
   sidecars,
   type Stage,
   textOf,
@@ -105,6 +107,18 @@ export function UploadRow({ item }: { item: Item }): VNode {
           </p>
         ))}
         {error && <p class="notice bad">{error}</p>}
+        {stage.is === 'refused' && stage.needsGpsChoice && (
+          <div class="row">
+            <button type="button" onClick={() => sendWithGps(item, 'keep')}>
+              Keep the position
+            </button>
+            {stage.isSigned && (
+              <button type="button" onClick={() => sendWithGps(item, 'remove-signed')}>
+                Remove both
+              </button>
+            )}
+          </div>
+        )}
         {stage.is === 'refused' && stage.canBeFile && item.kind === 'photo' && (
           <button type="button" onClick={() => send(item, 'file')}>
             Upload as a plain file
@@ -142,7 +156,12 @@ function Text({ item, text, isFixed }: { item: Item; text: AssetText; isFixed: b
   const change = (changes: Partial<AssetText>): void => {
     item.typed.value = { ...item.typed.value, ...changes };
   };
-  const { caption, ...rest } = { ...text, takenAt: text.takenAt && shownTakenAt(text.takenAt) };
+  const { takenAt, digitalSourceType: source } = text;
+  const { caption, ...rest } = {
+    ...text,
+    takenAt: takenAt && shownTakenAt(takenAt),
+    digitalSourceType: source && shownSourceType(source),
+  };
   return (
     <>
       <textarea
@@ -157,7 +176,7 @@ function Text({ item, text, isFixed }: { item: Item; text: AssetText; isFixed: b
       />
       <dl class="facts upload-text">
         {(Object.keys(rest) as (keyof typeof rest)[]).map((field) => (
-          <Fact key={field} label={LABELS[field]}>
+          <Fact key={field} label={TEXT_LABELS[field]}>
             {[rest[field]].flat().join(', ')}
           </Fact>
         ))}

@@ -1,16 +1,19 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
+import { ENCODINGS } from '../../protocol/encodings';
 import { Refusal } from '../api/refusal';
-import { ActionButton, Form, Values } from '../ui/form';
+import { ActionButton, Field, Form, Values } from '../ui/form';
 import { counted, number } from '../ui/format';
 import { Card, View } from '../ui/view';
 import { DropZone } from './drop-zone';
+import { type Reading, reading } from './reading';
 import { spareSidecars } from './sidecars';
 import { termsIn, typedIn, type TypedTerms } from './terms';
 import { TermsFields } from './terms-fields';
 import {
   addFiles,
   canRetry,
+  chooseReading,
   isAt,
   isFinished,
   publish,
@@ -53,6 +56,7 @@ export function UploadView(): VNode {
       <div class="upload-desk">
         <div class="stack">
           <DropZone isSmall={items.length > 0} onFiles={addFiles} />
+          <ReadingChoices />
           {unused.length > 0 && (
             <p class="notice">
               No picture here has the name of{' '}
@@ -81,6 +85,38 @@ export function UploadView(): VNode {
         </div>
       </div>
     </View>
+  );
+}
+
+function ReadingChoices(): VNode {
+  const { gps, encoding } = reading.value;
+  return (
+    <div class="fields">
+      <Field label="GPS position in a file">
+        <select
+          value={gps}
+          onChange={({ currentTarget: { value } }) =>
+            chooseReading({ gps: value as Reading['gps'] })
+          }
+        >
+          <option value="remove">Remove it</option>
+          <option value="keep">Keep it for buyers</option>
+        </select>
+      </Field>
+      <Field label="Text encoding">
+        <select
+          value={encoding}
+          onChange={({ currentTarget: { value } }) => chooseReading({ encoding: value })}
+        >
+          <option value="">Not named</option>
+          {Object.entries(ENCODINGS).map(([name, script]) => (
+            <option key={name} value={name}>
+              {script}, {name}
+            </option>
+          ))}
+        </select>
+      </Field>
+    </div>
   );
 }
 

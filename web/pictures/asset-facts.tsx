@@ -2,13 +2,16 @@ import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
 import type { PublicAccount } from '../../protocol/http/replies';
+import { withoutOperators } from '../../protocol/text';
+import { placeOf } from '../../protocol/text-labels';
 import { UNPOLLED, useGet } from '../api/cache';
 import { accountPath, withQuery } from '../api/read';
-import { fileSize, number, shownTakenAt, time } from '../ui/format';
+import { fileSize, number, shownSourceType, shownTakenAt, time } from '../ui/format';
 import { Fact } from '../ui/view';
 
 export function AssetFacts({ asset }: { asset: Asset }): VNode {
   const { photographer, caption, keywords, topics, width, height, format, takenAt } = asset;
+  const source = asset.digitalSourceType;
   // The account's name is enough if its profile cannot be had.
   const profile = useGet<PublicAccount>(accountPath(photographer), {}, UNPOLLED).data?.profile;
   const file = [
@@ -33,6 +36,11 @@ export function AssetFacts({ asset }: { asset: Asset }): VNode {
         <Fact label="Credit">{asset.credit}</Fact>
         <Fact label="Copyright">{asset.copyright}</Fact>
         <Fact label="Taken">{takenAt && shownTakenAt(takenAt)}</Fact>
+        <Fact label="Event">{asset.event}</Fact>
+        <Fact label="Place">{placeOf(asset).join(', ')}</Fact>
+        <Fact label="People">{asset.people.join(', ')}</Fact>
+        <Fact label="Job id">{asset.jobId}</Fact>
+        <Fact label="Source type">{source && shownSourceType(source)}</Fact>
         <Fact label="Published">{time(asset.publishedAt)}</Fact>
         <Fact label="File">{`${asset.fileName}\n${file.filter(Boolean).join(' · ')}`}</Fact>
         <Fact label="Id">
@@ -49,7 +57,7 @@ export function AssetFacts({ asset }: { asset: Asset }): VNode {
         ))}
         {[...new Set(keywords)].map((keyword) => (
           <li key={keyword}>
-            <Link class="badge" href={withQuery('/', { q: keyword })}>
+            <Link class="badge" href={withQuery('/', { q: withoutOperators(keyword) })}>
               {keyword}
             </Link>
           </li>

@@ -1,3 +1,4 @@
+import { generatedLabel } from '../../protocol/source-type';
 import { type Load, UNPOLLED, useGet, useLoad } from '../api/cache';
 import { useLiveAssets } from '../api/follow';
 import { Download } from '../ui/download';
@@ -6,7 +7,7 @@ import { useEffect } from 'preact/hooks';
 import { Link, useParams, useSearchParams } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
-import { getAll, originalUrl } from '../api/read';
+import { getAll, downloadUrl } from '../api/read';
 import { myAccount } from '../api/session';
 import { Licences } from '../customer/offers';
 import { AssetTools } from '../photographer/asset-tools';
@@ -95,8 +96,8 @@ function Details({ offers, error, reload }: Load<Offers> & { offers: Offers }): 
         <>
           <AssetTools asset={latest} />
           {mayDownload && (
-            <Download href={originalUrl(asset.id, earlier?.version)} isPrimary>
-              Download original
+            <Download href={downloadUrl(asset.id, earlier?.version)} isPrimary>
+              Download
             </Download>
           )}
         </>
@@ -166,6 +167,7 @@ function Restrictions(asset: Asset): VNode {
   const until = embargo && isEmbargoed(asset) ? `not for use before ${zonedTime(embargo)}.` : null;
   return (
     <>
+      <Warning tone="warn" title="Marked as:" text={generatedLabel(asset)} />
       <Warning tone="warn" title="Embargo:" text={until} />
       <Warning tone="warn" title="Instructions:" text={instructions} />
       <Warning tone="warn" title="Usage terms:" text={usageTerms} />

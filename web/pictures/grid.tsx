@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
 import { useTileAsset } from '../api/cache';
+import { GeneratedBadge } from '../ui/asset-link';
 import { coins, isEmbargoed, nameOf } from '../ui/format';
 import { Loading, Problem } from '../ui/states';
 import { Badge } from '../ui/view';
@@ -173,6 +174,7 @@ function Badges({ asset }: { asset: Asset }): VNode {
   if (status === 'killed') return <Badge tone="bad">Killed</Badge>;
   return (
     <>
+      <GeneratedBadge asset={asset} />
       {status === 'sold' && <Badge>Sold</Badge>}
       {status === 'withdrawn' && <Badge>Withdrawn</Badge>}
       {isEmbargoed(asset) && <Badge tone="warn">Embargo</Badge>}

@@ -182,7 +182,7 @@ function NoPictures({ search }: { search: Search }): VNode {
   if (search.q) {
     return (
       <Empty title="No picture matches.">
-        Only whole words match. New matches appear here as they are published.
+        Only whole words match. OR widens a search. New matches appear here as they are published.
       </Empty>
     );
   }

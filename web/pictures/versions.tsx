@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
+import { TEXT_LABELS, TEXT_NAMES } from '../../protocol/text-labels';
 import type { Load } from '../api/cache';
 import { capitalised, time } from '../ui/format';
 import { Loaded } from '../ui/states';
@@ -10,14 +11,7 @@ import { Card } from '../ui/view';
 const COMPARED: Partial<Record<keyof Asset, string>> = {
   sha256: 'file',
   fileName: 'file name',
-  title: 'title',
-  caption: 'caption',
-  keywords: 'keywords',
-  creator: 'creator',
-  credit: 'credit',
-  copyright: 'copyright',
-  instructions: 'instructions',
-  usageTerms: 'usage terms',
+  ...Object.fromEntries(TEXT_NAMES.map((name) => [name, TEXT_LABELS[name].toLowerCase()])),
   takenAt: 'date taken',
   topics: 'topics',
   prices: 'prices',

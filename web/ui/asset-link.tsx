@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
+import type { Asset } from '../../protocol/asset';
+import { generatedLabel } from '../../protocol/source-type';
 import { useAsset } from '../api/cache';
 import { hasPreview, previewUrl } from '../api/read';
 import { isEmbargoed, nameOf } from './format';
@@ -27,10 +29,16 @@ export function AssetLink({ id }: { id: string }): VNode {
         {shown && hasPreview(shown) && <img src={previewUrl(shown, 'thumbnail')} alt="" />}
       </span>
       <bdi>{shown ? nameOf(shown) : id}</bdi>
+      {shown && <GeneratedBadge asset={shown} />}
       {shown?.status === 'killed' && <Badge tone="bad">Killed</Badge>}
       {shown && shown.status !== 'killed' && isEmbargoed(shown) && (
         <Badge tone="warn">Embargoed</Badge>
       )}
     </Link>
   );
+}
+
+export function GeneratedBadge({ asset }: { asset: Asset }): VNode | null {
+  const label = generatedLabel(asset);
+  return label === null ? null : <Badge tone="warn">{label}</Badge>;
 }

@@ -1,4 +1,5 @@
 import type { Asset, Licence } from '../../protocol/asset';
+import { generatedLabel, type SourceType } from '../../protocol/source-type';
 import type { Refund } from '../../protocol/trade';
 
 const NUMBER = new Intl.NumberFormat();
@@ -53,3 +54,10 @@ export const shownTakenAt = (takenAt: string): string => takenAt.replace('T', ' 
 
 /** In the order shown. The protocol's own list would bring its schemas into the page's script. */
 export const LICENCES: readonly Licence[] = ['editorial', 'commercial', 'exclusive'];
+
+/** IPTC's code in words, after what it means to a desk if it marks a generated picture. */
+export function shownSourceType(digitalSourceType: SourceType): string {
+  const words = digitalSourceType.replace(/[A-Z]/g, ' $&').toLowerCase();
+  const label = generatedLabel({ digitalSourceType });
+  return label === null ? capitalised(words) : `${label} (${words})`;
+}

@@ -20,6 +20,7 @@ module.exports = {
   filing: require('./filing'),
   startup: require('./startup'),
   files: require('./files'),
+  decoding: require('./decoding'),
   store: require('./store'),
   network: require('./network'),
   routing: require('./routing'),

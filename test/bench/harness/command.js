@@ -38,7 +38,7 @@ function withServe(dataDir, work, args = []) {
     startServe({ dataDir, args: ['--log-level', 'error', ...args] }),
     (serve) => serve.stop().then(() => process.stderr.write(serve.stderr())),
     ({ url, pid }) =>
-      work({ url, readyMs: performance.now() - startedAt, usage: () => usageOf(pid) }),
+      work({ url, pid, readyMs: performance.now() - startedAt, usage: () => usageOf(pid) }),
   );
 }
 

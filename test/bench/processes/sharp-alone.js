@@ -13,7 +13,7 @@ let metadata;
 /** The watermark is drawn once, and the previews' metadata is taken from one of the gateway's. */
 async function prepare({ credit, creator, copyright }, previewBase64) {
   const { width, height, xmp } = await sharp(Buffer.from(previewBase64, 'base64')).metadata();
-  mark = await watermark(credit, { width, height });
+  mark = await watermark(credit, null, { width, height });
   metadata = { xmp: xmp.toString(), exif: { IFD0: { Artist: creator, Copyright: copyright } } };
 }
 

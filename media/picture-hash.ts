@@ -1,0 +1,19 @@
+import { Sha256 } from '../protocol/scalars';
+import { FileWindow } from './containers/file-window';
+import { hashStrips } from './containers/tiff';
+import { type Tag, textOf } from './exiftool';
+
+export const PICTURE_TAGS = ['-api', 'ImageHashType=SHA256', '-ImageDataHash'];
+
+/** ExifTool gives this if it found no image data. */
+const HASH_OF_NOTHING = /^e3b0c44298fc1c149afbf4c8996fb924/;
+
+/** The SHA-256 of a file's image data. `tags` must have been read with `PICTURE_TAGS`. */
+export async function pictureOf(
+  path: string,
+  tags: readonly Tag[] = [],
+): Promise<string | undefined> {
+  // ExifTool takes the strips of a TIFF with JPEG compression for a preview, and skips BigTIFF.
+  const hash = textOf(tags, 'File:ImageDataHash') || (await FileWindow.use(path, hashStrips));
+  return HASH_OF_NOTHING.test(hash) ? undefined : Sha256.safeParse(hash).data;
+}
