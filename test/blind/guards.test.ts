@@ -475,12 +475,15 @@ describe('a reader', () => {
     const mal = await system.publisher('mal');
     await system.nextEpoch();
     const { id } = await pia.publish('goal');
-    const { describeFile } = { ...describing };
+    const { withDescribedFile } = { ...describing };
     for (const pose of [{ id }, { version: 2 }, { editedBy: 'pia' }, { reason: 'Wrong caption' }]) {
-      jest.spyOn(describing, 'describeFile').mockImplementationOnce(async (...args) => {
-        const { asset, warnings } = await describeFile(...args);
-        return { asset: { ...asset, ...pose }, warnings };
-      });
+      jest
+        .spyOn(describing, 'withDescribedFile')
+        .mockImplementationOnce((path, listing, name, work) =>
+          withDescribedFile(path, listing, name, (file) =>
+            work({ ...file, asset: { ...file.asset, ...pose } }),
+          ),
+        );
       await mal.publish('own goal');
     }
     await system.settled();

@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { shortId } from '../../protocol/hashing';
 import { outputOf } from '../support/process';
 import { describeUnless } from '../support/programs';
 import { spawnCli, startServe } from '../support/serve';
@@ -11,8 +10,7 @@ import { spawnCli, startServe } from '../support/serve';
 const COMMIT = 'a33619f';
 const ROOT = resolve(__dirname, '../..');
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'hyperpubsub');
-/** One for each checkout, whose packages it shares. */
-const RELEASE = join(CACHE, `release-${COMMIT}-${shortId('checkout', ROOT)}`);
+const RELEASE = join(CACHE, `release-${COMMIT}`);
 
 export const RELEASE_DIST = join(RELEASE, 'dist');
 
@@ -36,8 +34,7 @@ function buildRelease(): void {
   try {
     execFileSync('git', ['archive', '--output', join(cwd, 'source.tar'), COMMIT], { cwd: ROOT });
     execFileSync('tar', ['-xf', 'source.tar'], { cwd });
-    symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'), 'junction');
-    // The packages' types may have moved on since.
+    execFileSync('npm', ['ci', '--ignore-scripts', '--prefer-offline', '--no-audit'], { cwd });
     const compile = ['node_modules/typescript/bin/tsc', '--noCheck', '--declaration', 'false'];
     execFileSync(process.execPath, compile, { cwd });
     execFileSync(process.execPath, ['scripts/build-page.js'], { cwd });
