@@ -1,11 +1,18 @@
-import { rm, stat } from 'node:fs/promises';
+import { readFile, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { sidecarFor, writeCaption } from '../media';
 import type { Asset } from '../protocol/asset';
-import { captionOf, type FileCaption, saysAnything, sidecarName } from '../protocol/caption';
+import {
+  captionOf,
+  type FileCaption,
+  saysAnything,
+  SIDECAR_MAKER,
+  sidecarName,
+} from '../protocol/caption';
 import { labelledHash } from '../protocol/hashing';
 import { ShortId } from '../protocol/scalars';
 import { draftPath, putInPlace, writeWholeFile } from '../support/durable-file';
+import { unlessMissing } from '../support/errors';
 import { hashFile } from '../support/file-chunks';
 import { checked, type Connection, withQuery } from './connection';
 import { UnreachableError } from './errors';
@@ -56,10 +63,18 @@ export function deliver(
     if (sidecar !== null) {
       const xmp = await sidecarFor(caption);
       await writeWholeFile(sidecar, (file) => file.writeFile(xmp), options);
+    } else if (options.overwrite) {
+      await removeOwnSidecar(sidecarName(destination));
     }
     await putInPlace(draft, destination, options);
     return { sha256, bytes, captioned, sidecar };
   });
+}
+
+/** One that came with an earlier download would be preferred to the new file's own caption. */
+async function removeOwnSidecar(path: string): Promise<void> {
+  const xmp = await readFile(path, 'utf8').catch(() => '');
+  if (xmp.includes(`xmptk='${SIDECAR_MAKER}'`)) await rm(path);
 }
 
 async function presentCaption(connection: Connection, asset: Asset): Promise<FileCaption> {
@@ -79,13 +94,16 @@ async function withOriginal<T>(
   work: (draft: string) => Promise<T>,
 ): Promise<T> {
   const identity = labelledHash('download', [asset.sha256, basename(destination)]);
-  const draft = await draftPath(dirname(destination), resume ? identity : undefined);
+  const draft = await draftPath(dirname(destination));
+  const kept = await draftPath(dirname(destination), identity);
+  // Moved, so that two downloads never write to one file.
+  if (resume) await unlessMissing(rename(kept, draft));
   const part = await PartialFile.open(draft, asset);
   try {
     await fetchRest(connection, asset, part, signal).finally(() => part.close());
   } catch (error) {
     const isWorthKeeping = resume && error instanceof UnreachableError && part.bytes > 0;
-    if (!isWorthKeeping) await rm(draft, { force: true });
+    await (isWorthKeeping ? rename(draft, kept) : rm(draft, { force: true }));
     throw error;
   }
   return work(draft).finally(() => rm(draft, { force: true }));

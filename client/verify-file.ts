@@ -32,6 +32,8 @@ export interface PublishedFile {
    * `position` still. `sha256` is then of the published file.
    */
   differsBy?: 'caption' | 'position';
+  /** For such a copy: the fields in which it has further text, which the market cannot vouch for. */
+  unchecked?: string[];
   /** Since the version whose text the file has, oldest first. New prices are not corrections. */
   corrections: LaterCorrection[];
   /** As it is now. Its `status` says whether it has been withdrawn or killed. */
@@ -82,15 +84,16 @@ async function verifyCopy(
     const history = await historyOf(connection, sha256);
     if (!history) continue;
     const { verdict, versions } = history;
-    const index = versions.findLastIndex(
-      (each, at) =>
-        each.version >= verdict.version && copy.says(captionOf(each, versions.slice(0, at))),
-    );
-    if (index >= 0) {
+    const captions = versions.map((each, at) => captionOf(each, versions.slice(0, at)));
+    const index = captions.findLastIndex((one, at) => at + 1 >= verdict.version && copy.says(one));
+    const caption = captions[index];
+    if (caption) {
+      const corrections = correctionsIn(versions.slice(index));
       return {
         ...verdict,
         differsBy: 'caption',
-        corrections: correctionsIn(versions.slice(index)),
+        unchecked: copy.saysBesides(caption),
+        corrections,
       };
     }
     samePicture ??= verdict.asset.id;

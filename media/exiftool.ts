@@ -1,7 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { symlink } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { ExifTool, exiftoolPath } from 'exiftool-vendored';
 import { KIB } from '../protocol/limits';
 import { SetupError } from '../protocol/setup-error';
+import { withTempFolder } from '../support/temp-folder';
 import { EXIFTOOL_BYTES } from './memory';
 
 /** One value or list that ExifTool found, as the file's own bytes. */
@@ -58,21 +61,42 @@ function exiftool(): Promise<ExifTool> {
   return (running ??= start());
 }
 
+/** ExifTool takes one argument a line, so a path with a line break goes by a link. */
+async function withPlainPath<T>(path: string, use: (path: string) => Promise<T>): Promise<T> {
+  if (!/[\r\n]/.test(resolve(path))) return use(path);
+  return withTempFolder(async (folder) => {
+    await symlink(resolve(path), join(folder, 'link'));
+    return use(join(folder, 'link'));
+  });
+}
+
 /** `wanted` are ExifTool's arguments. `undefined` if it ran out of time or memory, or gave up. */
 export async function readTags(path: string, wanted: string[]): Promise<Tag[] | undefined> {
   const tool = await exiftool();
-  const readArgs = [...AS_BYTES, '-api', 'ExtendedXMP=2', '-G:0:1:4', '-a', '-e', '-Warning', '-Error', ...wanted];
-  const found = await Promise.resolve()
-    .then(() => tool.readRaw(path, { readArgs, useMWG: false, ignoreMinorErrors: false }))
-    .catch(() => undefined);
+  const readArgs = [
+    ...AS_BYTES,
+    '-api',
+    'ExtendedXMP=2',
+    '-G:0:1:4',
+    '-a',
+    '-e',
+    '-Warning',
+    '-Error',
+    ...wanted,
+  ];
+  const found = await withPlainPath(path, (plain) =>
+    tool.readRaw(plain, { readArgs, useMWG: false, ignoreMinorErrors: false }),
+  ).catch(() => undefined);
   if (!found) return undefined;
   // Of two tags with one name, the one that ExifTool prefers has no copy number.
   const isCopy = ([key]: [string, unknown]): number => Number(key.includes(':Copy'));
-  return Object.entries(found).sort((a, b) => isCopy(a) - isCopy(b)).flatMap(([key, value]) => {
-    const [block = '', group = '', , name] = key.split(':');
-    const values = [value].flat().map((hex) => Buffer.from(String(hex).slice(1), 'hex'));
-    return name === undefined ? [] : [{ block, group, name, values }];
-  });
+  return Object.entries(found)
+    .sort((a, b) => isCopy(a) - isCopy(b))
+    .flatMap(([key, value]) => {
+      const [block = '', group = '', , name] = key.split(':');
+      const values = [value].flat().map((hex) => Buffer.from(String(hex).slice(1), 'hex'));
+      return name === undefined ? [] : [{ block, group, name, values }];
+    });
 }
 
 /** An argument that sets a tag to a user's text, or deletes it. */
@@ -83,13 +107,13 @@ export function assignment(tag: string, text: string): string {
 /** Changes a file in place, or makes a new sidecar. Says whether ExifTool could. */
 export async function writeTags(path: string, args: string[]): Promise<boolean> {
   const tool = await exiftool();
-  const writeArgs = ['-overwrite_original', ...args];
-  return Promise.resolve()
-    .then(() => tool.write(path, {}, { writeArgs, useMWG: false, ignoreMinorErrors: true }))
-    .then(
-      () => true,
-      () => false,
-    );
+  return withPlainPath(path, (plain) => {
+    const writeArgs = [`-overwrite_original${plain === path ? '' : '_in_place'}`, ...args];
+    return tool.write(plain, {}, { writeArgs, useMWG: false, ignoreMinorErrors: true });
+  }).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** The values of the first tag of this name that has any. `GROUP:Name` may end in `*`. */

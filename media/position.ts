@@ -18,13 +18,14 @@ function positionsIn(tags: readonly Tag[]): Tag[] {
   return tags.filter(({ name, values }) => POSITION_NAME.test(name) && /[1-9]/.test(values.join()));
 }
 
-type Finder = (file: FileWindow, at: number) => Promise<boolean>;
+type Bytes = Pick<FileWindow, 'size' | 'read'>;
+type Finder = (file: Bytes, at: number) => Promise<boolean>;
 
 function followedBy(pattern: RegExp): Finder {
   return async (file, at) => pattern.test((await file.read(at, 80)).toString('latin1'));
 }
 
-async function exifHasPosition(file: FileWindow, at: number): Promise<boolean> {
+async function exifHasPosition(file: Bytes, at: number): Promise<boolean> {
   const start = at + 'Exif\0\0'.length;
   const header = await file.read(start, 16);
   if (!/^(II\*\0|MM\0\*).{12}/s.test(header.toString('latin1'))) return false;
@@ -42,35 +43,43 @@ async function exifHasPosition(file: FileWindow, at: number): Promise<boolean> {
   return false;
 }
 
+/** XMP keeps its thumbnails in base64, with line breaks as entities. */
+async function base64HasPosition(file: Bytes, at: number): Promise<boolean> {
+  const text = (await file.read(at, 128 * KIB)).toString('latin1').replace(/&#\w+;|\s/g, '');
+  const jpeg = Buffer.from(/^[\w+/]*/.exec(text)?.[0] ?? '', 'base64');
+  const read = (offset: number, length: number): Promise<Buffer> =>
+    Promise.resolve(jpeg.subarray(offset, offset + length));
+  return embedsPosition({ size: jpeg.length, read }, EMBEDDED.slice(0, 2));
+}
+
 /** How the metadata of an embedded thumbnail, preview or video begins. ExifTool passes these over. */
 const EMBEDDED: [mark: string, hasPosition: Finder][] = [
   ['Exif\0\0', exifHasPosition],
   [':GPSLatitude', followedBy(/^:GPSLatitude\s{0,9}(=\s{0,9}["']|>)[\s+\-0.,]{0,40}[1-9]/)],
+  ['/9j/', base64HasPosition],
   ['\xa9xyz', followedBy(/^.{8}[+-][\d.]*[1-9]/s)],
   ['quicktime.location.ISO6709', () => Promise.resolve(true)],
 ];
 /** Past this many marks a file is taken to hold a position, and nothing is read further. */
 const MAX_MARKS = 1000;
 
-function embedsPosition(path: string): Promise<boolean> {
-  return FileWindow.use(path, async (file) => {
-    const step = WIDE_WINDOW_BYTES;
-    let marks = 0;
-    for (let offset = 0; offset < file.size; offset += step) {
-      const bytes = await file.read(offset, step + KIB);
-      for (const [mark, hasPosition] of EMBEDDED) {
-        let at = bytes.indexOf(mark, 0, 'latin1');
-        for (; at >= 0 && at < step; at = bytes.indexOf(mark, at + 1, 'latin1')) {
-          if (++marks > MAX_MARKS || (await hasPosition(file, offset + at))) return true;
-        }
+async function embedsPosition(file: Bytes, kinds = EMBEDDED): Promise<boolean> {
+  const step = WIDE_WINDOW_BYTES;
+  let marks = 0;
+  for (let offset = 0; offset < file.size; offset += step) {
+    const bytes = await file.read(offset, step + KIB);
+    for (const [mark, hasPosition] of kinds) {
+      let at = bytes.indexOf(mark, 0, 'latin1');
+      for (; at >= 0 && at < step; at = bytes.indexOf(mark, at + 1, 'latin1')) {
+        if (++marks > MAX_MARKS || (await hasPosition(file, offset + at))) return true;
       }
     }
-    return false;
-  });
+  }
+  return false;
 }
 
 export async function holdsPosition(path: string, tags: readonly Tag[]): Promise<boolean> {
-  return positionsIn(tags).length > 0 || embedsPosition(path);
+  return positionsIn(tags).length > 0 || FileWindow.use(path, embedsPosition);
 }
 
 /** Also true of a file from a camera whose metadata cannot be read. */
@@ -98,7 +107,8 @@ const REMOVALS: ((left: Tag[]) => string[])[] = [
       block === 'EXIF' ? EXIF_REBUILT : deleting(`${block === 'XMP' ? group : block}:all`),
     ),
   () => deleting('Trailer:all', 'MPF:all'),
-  () => deleting('IFD1:all', 'PreviewImage', 'PhotoshopThumbnail', 'XMP:Thumbnails'),
+  () => deleting('IFD1:all', 'PreviewImage', 'PhotoshopThumbnail'),
+  () => deleting('XMP:Thumbnails', 'XMP:PageInfo', 'XMP-GImage:all', 'XMPToolkit'),
 ];
 
 /**

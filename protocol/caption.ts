@@ -35,3 +35,6 @@ export function saysAnything(caption: FileCaption): boolean {
 export function sidecarName(fileName: string): string {
   return `${fileName.replace(/(?<=[^/\\])\.(?!xmp$)\w{1,16}$/i, '')}.xmp`;
 }
+
+/** It tells a sidecar of the market's from one of the user's own. */
+export const SIDECAR_MAKER = 'HyperPubSub';

@@ -28,6 +28,11 @@ test.each([
   ['horses', 'horse'],
   ['movies', 'movie'],
   ['knives', 'knife'],
+  ['rookies', 'rookie'],
+  ['selfies', 'selfie'],
+  ['avalanches', 'avalanche'],
+  ['matches', 'match'],
+  ['lenses', 'lens'],
   ['children', 'child'],
   ['women', 'woman'],
   ['feet', 'foot'],
@@ -60,6 +65,15 @@ test("an account's name and a whole id find a picture, and a part of the id does
   expect(queries.filter((query) => finds(query, {}))).toEqual(queries.slice(0, 4));
 });
 
+test.each([
+  ['Borg OR(Berg)', ['Borg', 'Berg', 'Borg frame']],
+  ['Borg NOT(frame)', ['Borg']],
+  ['Borg –frame', ['Borg']],
+])('%s finds %j', (query, found) => {
+  const captions = ['Borg', 'Berg', 'Borg frame'];
+  expect(captions.filter((caption) => finds(query, { caption }))).toEqual(found);
+});
+
 test('a filter still takes words as they are written, and a detail as a word', () => {
   const passes = (filter: string, caption: string) =>
     candidate({ caption }).matches(unwrap(parseFilter(filter)));
@@ -68,7 +82,23 @@ test('a filter still takes words as they are written, and a detail as a word', (
 });
 
 test('a query without its operators requires all of the same words', () => {
-  const pieces = ['Borg', 'OR', 'NOT', 'AND', '5', ' ', ' ', ',', '-', '−', '(', ')', '"', '_'];
+  const pieces = [
+    'Borg',
+    'OR',
+    'NOT',
+    'AND',
+    '5',
+    ' ',
+    ' ',
+    ',',
+    '-',
+    '−',
+    '–',
+    '(',
+    ')',
+    '"',
+    '_',
+  ];
   const queries = fc.array(fc.constantFrom(...pieces)).map((some) => some.join(''));
   const wordsOf = (query: string) => queryParts(query).flatMap(({ text }) => tokens(text));
   fc.assert(

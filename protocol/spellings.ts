@@ -1,4 +1,4 @@
-import { singular } from 'pluralize';
+import { addIrregularRule, singular } from 'pluralize';
 import { type Asset, type AssetText, searchedText } from './asset';
 import { tokens } from './text';
 
@@ -29,6 +29,11 @@ const UNSPACED_BREAK = /(?<=\p{Ll})(?=\p{Lu})|\u200c/gu;
 /** Every plural that `singular` knows ends like this, and asking it is slow. */
 const MAY_BE_PLURAL = /^(?=[a-z]{3,}$).*(s|en|ple|ice|eet|eeth|eese|[aix]|ae)$/;
 
+addIrregularRule('lens', 'lenses');
+
+/** No rule tells rookies from cities, or niches from matches, so these get both singulars. */
+const AMBIGUOUS_PLURAL = /(ie|che|oe|ve|se)s\b/gi;
+
 function plain(text: string): string {
   return tokens(text)
     .join(' ')
@@ -51,6 +56,7 @@ export function spellings(text: string): string[] {
     text.replace(INNER_APOSTROPHE, ''),
     text.replace(INNER_JOINER, ''),
     text.replace(UNSPACED_BREAK, ' '),
+    text.replace(AMBIGUOUS_PLURAL, '$1'),
   ]);
   return [...new Set([...written].map(plain))].filter((run) => run !== '');
 }

@@ -83,20 +83,21 @@ export interface QueryPart {
   isSign: boolean;
 }
 
-const SIGNED_WORD = /^(?<before>[-−(]*)(?<word>.*?)(?<after>\)*)$/su;
+const SIGNED_WORD = /^(?<before>[-−–(]*)(?<word>.*?)(?<after>\)*)$/su;
 const OPERATOR = /^(OR|AND|NOT)$/;
 
 export function queryParts(query: string): QueryPart[] {
   const signs = (marks: string): QueryPart[] =>
-    Array.from(marks.replace('−', '-'), (text) => ({ text, isSign: true }));
+    Array.from(marks.replace(/[−–]/g, '-'), (text) => ({ text, isSign: true }));
   return query.split(QUOTE).flatMap((part, index, parts): QueryPart[] => {
     const isQuoted = index % 2 === 1 && index < parts.length - 1;
     if (isQuoted) return [{ text: part, isSign: false }];
-    return part.split(BETWEEN_WORDS).flatMap((piece, place, pieces) => {
+    const spaced = part.replace(/\b(OR|AND|NOT)\(/g, '$1 (');
+    return spaced.split(BETWEEN_WORDS).flatMap((piece, place, pieces) => {
       const { before = '', word = '', after = '' } = SIGNED_WORD.exec(piece)?.groups ?? {};
       const touchesQuote = place === pieces.length - 1 && index < parts.length - 1;
       // A dash that stands alone is punctuation.
-      const leading = word !== '' || touchesQuote ? before : before.replace(/[-−]+$/, '');
+      const leading = word !== '' || touchesQuote ? before : before.replace(/[-−–]+$/, '');
       const own = word === '' ? [] : [{ text: word, isSign: OPERATOR.test(word) }];
       return [...signs(leading), ...own, ...signs(after)];
     });
@@ -109,8 +110,8 @@ export function withoutOperators(query: string): string {
   if (!parts.some(({ text, isSign }) => isSign && !'()'.includes(text))) return query;
   return query
     .replace(/\b(OR|AND|NOT)\b/g, (operator) => operator.toLowerCase())
-    .replace(new RegExp(`(?<=^|[\\s,;，、；。${QUOTE_MARKS}])[-−(]+`, 'gu'), (marks) =>
-      marks.replace(/[-−]/g, ''),
+    .replace(new RegExp(`(?<=^|[\\s,;，、；。${QUOTE_MARKS}])[-−–(]+`, 'gu'), (marks) =>
+      marks.replace(/[-−–]/g, ''),
     );
 }
 

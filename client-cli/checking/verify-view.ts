@@ -52,7 +52,7 @@ export function fileVerdictLines(verdict: FileVerdict): Line[] {
   ];
 }
 
-function warningsOf({ asset, replaced, corrections }: PublishedFile): Field[] {
+function warningsOf({ asset, replaced, corrections, unchecked = [] }: PublishedFile): Field[] {
   const because = (reason: string | null): string => (reason ? ` Reason: ${oneLine(reason)}` : '');
   const warnings: Field[] = [];
   if (asset.status === 'killed') {
@@ -60,6 +60,10 @@ function warningsOf({ asset, replaced, corrections }: PublishedFile): Field[] {
   }
   if (asset.status === 'withdrawn') {
     warnings.push(['WITHDRAWN', 'It is no longer sold. Licences stand.', 'alarm']);
+  }
+  if (unchecked.length > 0) {
+    const text = `It also has text that the market cannot vouch for: ${unchecked.join(', ')}.`;
+    warnings.push(['UNCHECKED', text, 'alarm']);
   }
   if (replaced) warnings.push(['REPLACED', 'The asset now has another file.', 'alarm']);
   for (const { version, at, reason, fields: changed } of corrections) {

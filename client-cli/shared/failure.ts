@@ -33,7 +33,8 @@ export function describeFailure(error: unknown): Failure {
   if (error instanceof RefusalError) {
     const { code, data } = error;
     const fault = data?.photoFault;
-    const detail = typeof fault === 'string' ? orAsFile(fault, 'with --kind file') : message;
+    const flagged = message.replace(/\(gps "([\w-]+)"\)/g, '(--gps $1)');
+    const detail = typeof fault === 'string' ? orAsFile(fault, 'with --kind file') : flagged;
     return { ...refused(code, detail), data };
   }
   if (error instanceof ConfidentialError) return refused(error.code, message);

@@ -7,7 +7,8 @@ import { readClock } from '../../protocol/clock';
 
 // Every filter is a term in the full-text index, beside the words. FTS5 then steps through all of
 // them together from the newest asset, skips what any rules out, and stops when the page is full.
-// No word holds § or ¶, so no query reaches such a term, but for an id's, or runs from one field into the next.
+// No typed word holds § or ¶. So a query cannot name a filter's term, and a phrase cannot run from
+// one field into the next.
 const BETWEEN_FIELDS = ' ¶ ';
 const ON_OFFER = '§offered';
 

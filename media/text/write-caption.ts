@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { constants, copyFile, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FileCaption } from '../../protocol/caption';
+import { type FileCaption, SIDECAR_MAKER } from '../../protocol/caption';
 import { sourceTypeNamed, sourceTypeUri } from '../../protocol/source-type';
 import { withTempFolder } from '../../support/temp-folder';
 import { isCameraFile } from '../containers/sniff';
@@ -25,7 +25,12 @@ const COPIES: Partial<Record<Field, string[]>> = {
   title: ['EXIF:XPTitle', 'PNG:Title'],
   caption: [
     ...['EXIF:XPTitle', 'EXIF:XPSubject', 'EXIF:XPComment', 'PNG:Description'],
-    ...['XMP-tiff:ImageDescription', 'XMP-acdsee:Notes'],
+    ...[
+      'EXIF:UserComment',
+      'XMP-exif:UserComment',
+      'XMP-tiff:ImageDescription',
+      'XMP-acdsee:Notes',
+    ],
   ],
   keywords: ['EXIF:XPKeywords', 'XMP-lr:HierarchicalSubject', 'XMP-microsoft:LastKeywordXMP'],
   creator: ['EXIF:XPAuthor', 'PNG:Author', 'XMP-tiff:Artist'],
@@ -75,14 +80,37 @@ function says(tags: readonly Tag[], caption: FileCaption): boolean {
   return hasText && hasTime(blocks, caption);
 }
 
-/** The hash of a photo's image data, and a test of what it says. `undefined` for any other file. */
-export async function readCopy(
-  path: string,
-): Promise<{ picture: string; says(caption: FileCaption): boolean } | undefined> {
+/** The fields in which a file that says this caption has further text, somewhere. */
+function furtherFields(tags: readonly Tag[], caption: FileCaption): Field[] {
+  const blocks = new Blocks(tags);
+  const withoutXmpAndIim = new Blocks(tags.filter(({ block }) => !/XMP|IPTC/.test(block)));
+  return (Object.keys(FIELDS) as Field[]).filter((field) =>
+    [blocks, withoutXmpAndIim].some((some) => {
+      const found = withPlainBreaks(some.best(field).join(', '));
+      if (field === 'digitalSourceType') return found !== '' && !(field in caption);
+      return found !== '' && found !== withPlainBreaks(textsOf(caption, field).join(', '));
+    }),
+  );
+}
+
+interface Copy {
+  /** The hash of its image data. */
+  picture: string;
+  says(caption: FileCaption): boolean;
+  saysBesides(caption: FileCaption): Field[];
+}
+
+/** `undefined` for a file that is no photo. */
+export async function readCopy(path: string): Promise<Copy | undefined> {
   if (!(await isCameraFile(path))) return undefined;
   const tags = (await readTags(path, WANTED)) ?? [];
   const picture = await pictureOf(path, tags);
-  return picture === undefined ? undefined : { picture, says: (caption) => says(tags, caption) };
+  if (picture === undefined) return undefined;
+  return {
+    picture,
+    says: (caption) => says(tags, caption),
+    saysBesides: (caption) => furtherFields(tags, caption),
+  };
 }
 
 function setting(tag: string, texts: string[]): string[] {
@@ -183,7 +211,8 @@ export function sidecarFor(caption: FileCaption): Promise<Buffer> {
     const path = join(folder, 'caption.xmp');
     await writeFile(path, EMPTY_SIDECAR);
     const args = assignments([], caption).filter((arg) => arg.startsWith('-XMP'));
-    if (!(await writeTags(path, args))) throw new Error('ExifTool could not write a sidecar');
+    if (!(await writeTags(path, [...args, `-XMPToolkit=${SIDECAR_MAKER}`])))
+      throw new Error('ExifTool could not write a sidecar');
     return readFile(path);
   });
 }

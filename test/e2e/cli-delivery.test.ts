@@ -57,7 +57,11 @@ test('a buyer gets the corrected caption, and verify knows that copy and no othe
   expect(await cal.json(['verify', 'front.jpg'])).toMatchObject({
     ...known,
     corrections: [{ version: 3 }],
+    unchecked: [],
   });
+  const added = ['-XMP:Country=Elsewhere', '-EXIF:ImageDescription=Berg arrested'];
+  await runExifTool('-overwrite_original', ...added, desk.path('front.jpg'));
+  expect((await cal.run(['verify', 'front.jpg'])).stdout).toMatch(/UNCHECKED.*caption, country/s);
   await runExifTool(
     '-overwrite_original',
     '-XMP:Description=Somebody else',
@@ -93,6 +97,22 @@ test('a signed photo comes as it is, with a sidecar that replaces no file', asyn
     'XMP-dc:Description': 'Borg',
   });
   expect((await cal.run(['search', id])).stdout).toContain('[AI-generated] Borg');
+
+  const other = await pia.json(['publish', await shoot('other.jpg'), ...OFFER]);
+  await pia.json(['download', other.id, '-o', 'in/signed.jpg', '--force']);
+  expect(readdirSync(desk.path('in'))).toEqual(['signed.jpg']);
+});
+
+test('a line break in a path, or two downloads at once, change nothing', async () => {
+  mkdirSync(desk.path('a\nb'));
+  const file = await shoot('a\nb/located.jpg', exifSegment(gpsField()));
+  const { id, warnings } = await pia.json(['publish', file, ...OFFER, '--caption', 'Borg']);
+  const download = () => pia.json(['download', id, '-o', 'a\nb/copy.jpg', '--force']);
+
+  expect(warnings).toEqual([expect.stringContaining('was removed')]);
+  expect(await Promise.all([download(), download()])).toMatchObject(
+    Array(2).fill({ captioned: true, sidecar: null }),
+  );
 });
 
 test('a position never leaves her computer, and her own copy is still known', async () => {

@@ -59,6 +59,7 @@ async function expectCorrected(photo: Buffer, hasIim: boolean) {
     '-IPTC:Caption-Abstract=Berg',
     '-EXIF:ImageDescription=Berg',
     '-XPComment=Berg',
+    '-EXIF:UserComment=Berg',
     '-IPTCDigest=new',
   ];
   const position = ['-GPSLatitude=59.9', '-GPSLongitude=10.7', '-XMP:GPSLatitude=59.9'];
@@ -227,6 +228,18 @@ describe('a position', () => {
       'a preview after the picture',
       async () => bytes(await drawPhoto('trailer'), await located('p')),
       MARK,
+    ],
+    [
+      'a thumbnail in XMP',
+      async () => {
+        const image = `<g:image>${(await located('x')).toString('base64')}</g:image>`;
+        const item = `<rdf:li rdf:parseType="Resource">${image}</rdf:li>`;
+        const spaces =
+          'xmlns:x2="http://ns.adobe.com/xap/1.0/" xmlns:g="http://ns.adobe.com/xap/1.0/g/img/"';
+        const thumbnails = `<x2:Thumbnails><rdf:Alt>${item}</rdf:Alt></x2:Thumbnails>`;
+        return withSegments(await drawPhoto('in XMP'), xmpSegment(thumbnails, spaces));
+      },
+      '/9j/',
     ],
     [
       'the video of a motion photo',

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import type { Asset } from '../../protocol/asset';
 import { describeBrowser, expectSound, useSite } from '../support/browser';
+import { exifTool } from '../support/exiftool';
 import { type Form, inMinutes, success, type User } from '../support/http';
 import { drawPhoto } from '../support/photos';
 import { beforeNextWrite } from './dialogs';
@@ -119,7 +120,8 @@ describeBrowser("a customer's page", () => {
 
     const downloading = page.waitForEvent('download');
     await page.getByRole('dialog').getByRole('link', { name: 'Download' }).click();
-    expect(readFileSync(await (await downloading).path())).toEqual(file);
+    const delivered = await exifTool(await (await downloading).path());
+    expect(delivered).toMatchObject({ 'XMP-dc:Title': 'Late goal', 'File:ImageWidth': 640 });
     await button(page, 'Close').click();
     await page.getByText('You hold this').waitFor();
 

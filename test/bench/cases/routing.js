@@ -1,7 +1,7 @@
 // What one publication costs a sealed feed's publisher and a broker, beside open routing.
 const assert = require('node:assert/strict');
 const { createCipheriv, randomBytes } = require('node:crypto');
-const { describeFile } = require('../../../dist/client/confidential/describe-file');
+const { withDescribedFile } = require('../../../dist/client/confidential/describe-file');
 const { Identity } = require('../../../dist/confidential/identity');
 const { Marks } = require('../../../dist/confidential/marks');
 const { signCharter } = require('../../../dist/confidential/sealed/charter');
@@ -68,7 +68,8 @@ async function openTurn(filters, asset, due) {
 }
 
 async function measureOne({ rv, srv, filters }, popularity, { runs }) {
-  const { asset } = await describeFile(__filename, audience.listingFor(popularity), 'pia');
+  const listing = audience.listingFor(popularity);
+  const { asset } = await withDescribedFile(__filename, listing, 'pia', (file) => file);
   const due = audience.matchesAmong(filters.length, popularity);
   const turn = async () => ({
     open: await openTurn(filters, asset, due),

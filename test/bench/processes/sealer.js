@@ -4,7 +4,7 @@ const { createCipheriv, createHash, randomBytes } = require('node:crypto');
 const { open } = require('node:fs/promises');
 const { join } = require('node:path');
 const { Bodies } = require('../../../dist/client/confidential/bodies');
-const { describeFile } = require('../../../dist/client/confidential/describe-file');
+const { withDescribedFile } = require('../../../dist/client/confidential/describe-file');
 const { saveDecrypted } = require('../../../dist/client/confidential/save-file');
 const { lendChunks } = require('../../../dist/support/file-chunks');
 const { measured } = require('../harness/usage');
@@ -33,7 +33,12 @@ answerCalls({
 
   async sealed(file, folder) {
     const bodies = new Bodies(folder);
-    const { asset } = await describeFile(file.path, { kind: 'file', topics: ['sport'] }, 'pia');
+    const { asset } = await withDescribedFile(
+      file.path,
+      { kind: 'file', topics: ['sport'] },
+      'pia',
+      (described) => described,
+    );
     let body;
     const usage = await measured(async () => {
       ({ body } = await bodies.encrypt(key, asset, lendChunks(file.path)));
