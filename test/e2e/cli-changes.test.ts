@@ -59,9 +59,9 @@ describe('correct', () => {
     const after = await pia.json(['correct', id, '--file', 'retouched.jpg']);
 
     expect(after).toMatchObject({ version: 2, fileName: 'retouched.jpg', caption: 'Berg scores' });
-    await cal.json(['download', id, '-o', 'new.jpg']);
+    await cal.json(['download', id, '--version', '2', '--original', '-o', 'new.jpg']);
     expect(readFileSync(desk.path('new.jpg')).equals(readFileSync(retouched))).toBe(true);
-    const first = await cal.json(['download', id, '--version', '1', '-o', 'old.jpg']);
+    const first = await cal.json(['download', id, '--version', '1', '--original', '-o', 'old.jpg']);
     expect(first.sha256).toBe(sha256);
   });
 
