@@ -10,6 +10,7 @@ import { defineDemo } from './demo/flags';
 import { defineFeeds } from './feeds/flags';
 import { defineFiling } from './filing/flags';
 import { defineNetwork } from './network/flags';
+import { defineReviews } from './rights/flags';
 import { defineSealed } from './sealed/flags';
 import { defineServe } from './serve/flags';
 import { defineStore } from './store/flags';
@@ -86,6 +87,7 @@ export function createProgram(): Command {
   defineSealed(program.commandsGroup('Confidential feeds:'));
   defineBlind(program);
   defineChanges(program.commandsGroup('Corrections and kills:'));
+  defineReviews(program);
   defineTrading(program.commandsGroup('Licences and coins:'));
   defineAdmin(program.commandsGroup('Running a market:'));
   defineServe(program);

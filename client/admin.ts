@@ -1,9 +1,10 @@
-import type { Account, Key } from '../protocol/account';
+import { type Account, type Key, type OpenRole } from '../protocol/account';
 import type { Debt, Payout, Reversal } from '../protocol/accounting';
 import type { Asset } from '../protocol/asset';
 import { readToken } from '../protocol/credentials';
 import type { StoreCheckPage } from '../protocol/http/store';
 import { unwrap } from '../protocol/refusals';
+import { type Takedown } from '../protocol/review';
 import { TypedAccountName } from '../protocol/scalars';
 import type { Settings, TermsChanges } from '../protocol/trade';
 import { checked, type Connection, jsonPost } from './connection';
@@ -12,13 +13,60 @@ import type { WriteOptions } from './options';
 
 type SettleOptions = WriteOptions & { reference?: string };
 
+const nameOf = (typed: string): string => checked(TypedAccountName, typed, 'The name');
+
 /** An admin's say over other people's assets, coins and accounts. */
 export class Admin {
   constructor(private readonly connection: Connection) {}
 
-  /** Kills anyone's asset, frees its bytes for their true owner, and gives the killed version. */
+  /** Kills anyone's asset. Nobody can publish its picture again, until `release`. */
   takeDown(asset: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
     return this.connection.write('asset.takedown', { asset, reason: reason.trim() }, options);
+  }
+
+  /** Lets one photographer publish a picture that was taken down. */
+  async release(asset: string, name: string, options: WriteOptions = {}): Promise<Takedown> {
+    return this.connection.write('asset.release', { asset, account: nameOf(name) }, options);
+  }
+
+  /** As `takeDown`, and also hides the text of every version and deletes the files. */
+  redact(asset: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
+    return this.connection.write('asset.redact', { asset, reason: reason.trim() }, options);
+  }
+
+  /** Takes anyone's asset off sale. Its licences stand, and only `relist` here undoes it. */
+  withdraw(asset: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
+    return this.connection.write('asset.pull', { asset, reason: reason.trim() }, options);
+  }
+
+  relist(asset: string, options: WriteOptions = {}): Promise<Asset> {
+    return this.connection.write('asset.restore', { asset }, options);
+  }
+
+  /** Whatever their status, scoops too. */
+  async *assetsOf(name: string): AsyncIterable<Asset> {
+    yield* this.connection.list<Asset>(`/v1/accounts/${encodeURIComponent(nameOf(name))}/assets`);
+  }
+
+  /** Withdraws or takes down all of an account's assets, and counts them. It is safe to repeat. */
+  async retractAll(name: string, reason: string, { kill = false } = {}): Promise<number> {
+    const asked = { photographer: nameOf(name), kill, reason: reason.trim() };
+    for (let [after, count] = ['', 0]; ;) {
+      const part = await this.connection.write('assets.retract', { ...asked, after }, {});
+      [after, count] = [part.cursor, count + part.count];
+      if (!part.more) return count;
+    }
+  }
+
+  /** Makes the account that `token`, from `createToken`, names. The token then works as `reset`'s. */
+  async invite(token: string, role: OpenRole, options: WriteOptions = {}): Promise<Account> {
+    const { account, key } = unwrap(readToken(token));
+    const input = { account, role, publicKey: key.publicKey };
+    return (await this.connection.write('account.invite', input, options)).account;
+  }
+
+  async setVerified(name: string, verified: boolean, options: WriteOptions = {}): Promise<Account> {
+    return this.connection.write('account.verify', { account: nameOf(name), verified }, options);
   }
 
   /** Takes back a mint whose coins are unspent, and frees its reference. */
@@ -89,8 +137,7 @@ export class Admin {
     suspended: boolean,
     options: WriteOptions,
   ): Promise<Account> {
-    const account = checked(TypedAccountName, name, 'The name');
-    return this.connection.write('account.suspend', { account, suspended }, options);
+    return this.connection.write('account.suspend', { account: nameOf(name), suspended }, options);
   }
 }
 

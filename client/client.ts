@@ -28,6 +28,7 @@ import { orderAsShown } from './order';
 import { Payouts, statementCsv } from './accounting';
 import { Filing, publish, type Published } from './publish';
 import { entriesOf, pagedSteps, type Source, startingAt } from './reading';
+import { Reviews } from './reviews';
 import type { Sealed, SealedOptions } from './sealed';
 import { type SearchResult, searchResults } from './search-results';
 import { Subscriptions } from './subscriptions';
@@ -51,6 +52,7 @@ export class Client {
   readonly filing: Filing;
   readonly subscriptions: Subscriptions;
   readonly edits: Edits;
+  readonly reviews: Reviews;
   readonly payouts: Payouts;
   readonly admin: Admin;
   private readonly connection: Connection;
@@ -66,6 +68,7 @@ export class Client {
     this.connection = new Connection(new Gateways(gateways, timeoutMs, network, tls), credential);
     this.subscriptions = new Subscriptions(this.connection);
     this.edits = new Edits(this.connection);
+    this.reviews = new Reviews(this.connection);
     this.payouts = new Payouts(this.connection);
     this.admin = new Admin(this.connection);
     this.filing = new Filing(this.connection);
@@ -167,12 +170,17 @@ export class Client {
     return this.connection.write('asset.withdraw', { asset: id, reason }, options);
   }
 
+  /** Undoes `withdraw`. */
+  relist(id: string, options: WriteOptions = {}): Promise<Asset> {
+    return this.connection.write('asset.relist', { asset: id }, options);
+  }
+
   /** Forbids all use of the caller's own asset, for good, and refunds its licences. */
   kill(id: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
     return this.connection.write('asset.kill', { asset: id, reason: reason.trim() }, options);
   }
 
-  /** Corrections and kills of what the caller has licensed, oldest first. */
+  /** Corrections and kills of what the caller has licensed, and admins' changes to her assets. */
   notices({ after }: given.Start = {}, options: given.ReadOptions = {}): AsyncIterable<Notice> {
     return entriesOf(
       pagedSteps<Notice>(this.connection, this.noticeSource(after), options),

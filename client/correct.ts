@@ -13,10 +13,10 @@ import type { Changes, WriteOptions } from './options';
 import { uploadPrepared } from './prepare';
 
 export interface Corrected {
-  /** False if the asset was like that already, and has no new version. */
+  /** False if there is no new version: it was like that already, or its new file is held. */
   created: boolean;
   asset: Asset;
-  /** What the photographer should know about a new file. */
+  /** What the photographer should know about a new file or price. */
   warnings: string[];
 }
 
@@ -49,7 +49,8 @@ export async function correct(
   }
   const asked = intent('asset.correct', { asset, changes, file: received?.file ?? null, reason });
   const { created, reply } = await connection.submit(asked, requestId);
-  return { created, asset: reply, warnings: received?.warnings ?? [] };
+  const { warnings = [], ...corrected } = reply;
+  return { created, asset: corrected, warnings: [...(received?.warnings ?? []), ...warnings] };
 }
 
 async function madeBy(connection: Connection, requestId?: string): Promise<Asset | undefined> {

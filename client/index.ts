@@ -10,7 +10,7 @@ export type { ConfidentialCode } from '../confidential/errors';
 export type { Credential as SealedCredential } from '../confidential/sealed/letters';
 export type { Account, Dependents, Key, Profile, Role, Scope } from '../protocol/account';
 export type { Debt, Payout, PayoutStatus, Reversal, StatementRow } from '../protocol/accounting';
-export type { Asset, Licence } from '../protocol/asset';
+export type { Asset, ContentCredentials, Licence } from '../protocol/asset';
 export type { EditRight, Notice } from '../protocol/change';
 export type { FeedEntry, FeedPage } from '../protocol/feed';
 export type {
@@ -25,6 +25,7 @@ export type {
 export type { Ninjs } from '../protocol/ninjs';
 export type { Acknowledgement, CountedSubscription, Subscription } from '../protocol/subscription';
 export type { StoreCheckPage, StoreFinding } from '../protocol/http/store';
+export type { Review, Takedown } from '../protocol/review';
 export type { RefusalCode } from '../protocol/refusals';
 export type {
   Mint,

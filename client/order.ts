@@ -2,7 +2,7 @@ import type { Licence } from '../protocol/asset';
 import { OrderBody } from '../protocol/http/inputs';
 import type { Offers } from '../protocol/http/replies';
 import { type Intent, intent } from '../protocol/intents';
-import { RefusalError } from '../protocol/refusals';
+import { membersOnly, RefusalError, unwrap } from '../protocol/refusals';
 import { hashTerms } from '../protocol/trade';
 import { checked } from './connection';
 
@@ -12,6 +12,7 @@ const CLOSED = {
   sold: ['asset_sold', 'has been sold exclusively'],
   withdrawn: ['asset_withdrawn', 'has been withdrawn from sale'],
   killed: ['asset_killed', 'has been killed and must not be used'],
+  held: ['unknown_asset', 'waits for an admin'],
 } as const;
 
 export function offerFor({ asset, offers, paused }: Offers, licence: Licence): LicenceOffer {
@@ -32,7 +33,9 @@ export function orderAsShown(
   shown: Offers,
   licence: Licence,
   reference: string | undefined,
+  pass?: string,
 ): Intent<'order.place'> {
+  if (shown.asset.orderKey !== undefined && pass === undefined) unwrap(membersOnly());
   const { price, terms } = offerFor(shown, licence);
   const { id: asset, version } = shown.asset;
   // Not the gateway's own hash, which could stand for other terms than it displayed.
@@ -45,6 +48,7 @@ export function orderAsShown(
     termsVersion: terms.version,
     reference: asked.reference ?? null,
     earlierLicences: earlierLicences ?? null,
+    pass,
   };
   return intent('order.place', order, asked);
 }

@@ -5,6 +5,7 @@ import { PublishFields, type UploadFields } from '../protocol/http/inputs';
 import { askedPublication } from '../protocol/http/publish-fields';
 import type { PublishedFile } from '../protocol/http/replies';
 import { type Intent, publishIntent } from '../protocol/intents';
+import { forRefiling } from '../protocol/position-notes';
 import { RefusalError, unwrap } from '../protocol/refusals';
 import { checked, type Connection } from './connection';
 import { hashFile } from '../support/file-chunks';
@@ -13,8 +14,10 @@ import { findFile, prepare, type Prepared, type Preparing, uploadPrepared } from
 import { uploadCover, uploadSize } from './upload';
 
 export interface Published {
-  /** False if these bytes were the caller's already; that asset is then unchanged. */
+  /** False if this picture was the caller's already. Its `status` is `held` if it waits for an admin. */
   created: boolean;
+  /** For her own picture in another file: the fields that its text has corrected. */
+  corrected?: string[];
   asset: Asset;
   /** What the photographer should know about the file, such as that its GPS position was removed. */
   warnings: string[];
@@ -70,7 +73,9 @@ export class Filing {
   /** Signs the publication of a staged file. */
   async submit({ intent, warnings }: Staged, options: WriteOptions = {}): Promise<Published> {
     const { created, reply } = await this.connection.submit(intent, options.requestId);
-    return { created, asset: reply, warnings };
+    const { warnings: told = [], corrected, ...asset } = reply;
+    const own = corrected ? forRefiling(warnings) : warnings;
+    return { created, asset, warnings: [...own, ...told], ...(corrected && { corrected }) };
   }
 
   /** A batch of files shares one cover, which is sent once. */

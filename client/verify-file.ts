@@ -4,6 +4,7 @@ import { captionOf } from '../protocol/caption';
 import { canonicalJson } from '../protocol/hashing';
 import { type FileOrigin, type PictureFiles } from '../protocol/http/checking';
 import { RefusalError } from '../protocol/refusals';
+import { type Takedown } from '../protocol/review';
 import { Sha256 } from '../protocol/scalars';
 import { hashFile } from '../support/file-chunks';
 import { checked, type Connection } from './connection';
@@ -36,6 +37,8 @@ export interface PublishedFile {
   unchecked?: string[];
   /** Since the version whose text the file has, oldest first. New prices are not corrections. */
   corrections: LaterCorrection[];
+  /** Of any asset that has had this picture. */
+  takedowns: Takedown[];
   /** As it is now. Its `status` says whether it has been withdrawn or killed. */
   asset: Asset;
 }
@@ -45,12 +48,23 @@ export interface UnpublishedFile {
   sha256: string;
   /** An asset with the same image data, none of whose versions has this file's text. */
   samePicture?: string;
+  takedowns?: Takedown[];
 }
 
 export type FileVerdict = PublishedFile | UnpublishedFile;
 
 /** These can differ between two versions of which neither corrects the other. */
-const NOT_CONTENT = ['version', 'status', 'prices', 'updatedAt', 'reason', 'editedBy'];
+const NOT_CONTENT = [
+  'version',
+  'status',
+  'prices',
+  'updatedAt',
+  'reason',
+  'editedBy',
+  'withdrawnBy',
+  'redacted',
+  'credentials',
+];
 
 /** Only hashes leave this machine. */
 export async function verifyFile(
@@ -68,7 +82,7 @@ export async function verifyFile(
 async function verifyCopy(
   connection: Connection,
   path: string,
-): Promise<PublishedFile | Pick<UnpublishedFile, 'samePicture'>> {
+): Promise<PublishedFile | Pick<UnpublishedFile, 'samePicture' | 'takedowns'>> {
   const located = await withoutPosition(path, 'remove-signed', async (lent) =>
     lent === path ? undefined : historyOf(connection, await hashFile(lent)),
   ).catch((error: unknown) => {
@@ -80,7 +94,9 @@ async function verifyCopy(
   const copy = await readCopy(path);
   if (!copy) return {};
   let samePicture: string | undefined;
-  for (const sha256 of (await connection.get<PictureFiles>(`/v1/pictures/${copy.picture}`)).files) {
+  const { files, takedowns } = await connection.get<PictureFiles>(`/v1/pictures/${copy.picture}`);
+  // A picture that was released to its owner is hers now.
+  for (const sha256 of files.toReversed()) {
     const history = await historyOf(connection, sha256);
     if (!history) continue;
     const { verdict, versions } = history;
@@ -98,7 +114,7 @@ async function verifyCopy(
     }
     samePicture ??= verdict.asset.id;
   }
-  return { samePicture };
+  return samePicture === undefined ? {} : { samePicture, takedowns };
 }
 
 async function historyOf(
@@ -108,7 +124,7 @@ async function historyOf(
   const origin = await unlessNotFound(connection.get<FileOrigin>(`/v1/files/${sha256}/origin`));
   if (!origin) return undefined;
 
-  const { asset, version } = origin;
+  const { asset, version, takedowns } = origin;
   const versions: Asset[] = [];
   for await (const each of connection.list<Asset>(assetPath(asset.id, '/versions')))
     versions.push(each);
@@ -122,6 +138,7 @@ async function historyOf(
     publishedAt: first.updatedAt,
     replaced: asset.sha256 !== sha256,
     corrections: correctionsIn(versions.slice(version - 1)),
+    takedowns,
     asset,
   };
   return { verdict, versions };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { POSITION_REMOVED, removePosition } from '../media';
+import { removePosition } from '../media';
 import type { GpsChoice } from '../protocol/http/inputs';
+import { POSITION_REMOVED } from '../protocol/position-notes';
 import { withTempFolder } from '../support/temp-folder';
 
 /** Lends `work` the file, or a copy without its GPS position, which then never leaves this machine. */

@@ -27,6 +27,7 @@ import { keepToTls } from './http/tls';
 import { metricsRoutes } from './metrics/routes';
 import { orderRoutes } from './orders/routes';
 import { requestRoutes } from './requests/routes';
+import { rightsRoutes } from './rights/routes';
 import { sealedRoutes } from './sealed/routes';
 import type { Services } from './services';
 import { DATA_POLICY, servePage } from './http/serve-page';
@@ -54,6 +55,7 @@ const ROUTES_BY_TAG: Record<string, readonly Route[]> = {
   keys: keyRoutes,
   assets: [...publishRoutes, ...readRoutes, ...fileRoutes],
   changes: [...changeRoutes, ...editRoutes],
+  rights: rightsRoutes,
   feeds: [...feedRoutes, ...subscriptionRoutes],
   sealed: sealedRoutes,
   buying: [...orderRoutes, ...checkingRoutes],

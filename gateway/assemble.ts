@@ -25,6 +25,8 @@ import { accountSlots } from './http/slots';
 import { Metrics } from './metrics/metrics';
 import { Inboxes } from './orders/inboxes';
 import { LicenceCounts } from './orders/licence-counts';
+import { Eraser } from './rights/eraser';
+import { LookAlikes } from './rights/look-alikes';
 import { SealedBroker } from './sealed/broker';
 import { Catalogue } from './search/catalogue';
 import { SearchIndex } from './search/search-index';
@@ -44,6 +46,7 @@ export interface Parts {
   rates: Rates | null;
   quotaBytes?: number | undefined;
   decoderBytes?: number | undefined;
+  trustAnchors?: string | undefined;
   capacity?: Capacity;
   metrics?: Metrics;
   log: Logger;
@@ -52,13 +55,13 @@ export interface Parts {
 
 interface Assembled extends Services {
   /** Only for a store that is known to be this market's. */
-  hashOldPictures(): void;
+  startUpkeep(): void;
   close(): Promise<void>;
 }
 
 /** Puts the gateway's services together and starts their background work. */
 export async function assemble(parts: Parts): Promise<Assembled> {
-  const { ledger, ledgerKind, store, dataDir, registration, log } = parts;
+  const { ledger, ledgerKind, store, dataDir, registration, trustAnchors, log } = parts;
   const network = await networkIdOf(ledger);
   const spool = await Spool.open(join(dataDir, 'spool'));
   const tallies = await UsageTallies.open(store, dataDir);
@@ -81,6 +84,9 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   const lostOriginals = new LostOriginals(reader, committer, store, background);
   const refundRelay = new RefundRelay(reader, committer, inboxes);
   const decoders = new Decoders(parts.decoderBytes);
+  const lookAlikes = new LookAlikes(reader, licenceCounts, background.signal);
+  const quota = new Quota(tallies, parts.quotaBytes ?? DEFAULT_QUOTA_BYTES);
+  const eraser = new Eraser({ reader, store, quota });
   const rateLimits = new RateLimits(parts.rates);
 
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
@@ -98,10 +104,13 @@ export async function assemble(parts: Parts): Promise<Assembled> {
     resume() {
       readOn();
       notices.wakeAll();
+      eraser.markDue();
+      background.once('reading looks', lookAlikes.update);
     },
     observe(facts) {
       committer.observe(facts);
       sealedBroker.observe(facts);
+      if (facts.some(({ type }) => type === 'asset.redacted')) eraser.markDue();
       readOn();
       background.once('telling holders', () => notices.observe(facts));
     },
@@ -124,7 +133,10 @@ export async function assemble(parts: Parts): Promise<Assembled> {
     store,
     spool,
     decoders,
-    quota: new Quota(tallies, parts.quotaBytes ?? DEFAULT_QUOTA_BYTES),
+    trustAnchors,
+    lookAlikes,
+    eraser,
+    quota,
     catalogue,
     liveFeed,
     liveReaders,
@@ -146,8 +158,11 @@ export async function assemble(parts: Parts): Promise<Assembled> {
     uploadSlots: accountSlots('uploads', capacity.uploads, capacity.uploadsPerAccount),
     metrics,
     background,
-    hashOldPictures: () =>
-      startHashingOldPictures({ reader, committer, store, spool, decoders, background }),
+    startUpkeep() {
+      const needs = { reader, committer, store, spool, decoders, trustAnchors, background };
+      startHashingOldPictures(needs);
+      background.repeat('erasing redacted files', RECOVERY_MS, eraser.erase);
+    },
     async close() {
       const stopped = background.stop();
       committer.close();

@@ -28,6 +28,8 @@ export interface GatewayOptions extends ListeningOptions, LedgerChoice {
   quotaBytes?: number | undefined;
   /** The memory that the decoders may take together. */
   decoderBytes?: number | undefined;
+  /** In PEM: the certificates whose signers of Content Credentials are trusted. */
+  trustAnchors?: string | undefined;
   /** Takes a store that is new, or has none of the market's first originals, for its own. */
   acceptLostOriginals?: boolean;
 }
@@ -84,6 +86,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       rates,
       quotaBytes: options.quotaBytes,
       decoderBytes: options.decoderBytes,
+      trustAnchors: options.trustAnchors,
       capacity,
       metrics,
       log,
@@ -96,7 +99,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     // The sweep is safe only while every publication pins its files.
     const committer = pinningCommitter(services);
     new Sweep(services, dataDir, log).start();
-    services.hashOldPictures();
+    services.startUpkeep();
     listener.serve(createApp({ ...services, committer }, log));
     let closing: Promise<void> | undefined;
     return {

@@ -18,6 +18,8 @@ import type { Slots } from './http/slots';
 import type { Metrics } from './metrics/metrics';
 import type { Inboxes } from './orders/inboxes';
 import type { LicenceCounts } from './orders/licence-counts';
+import { type Eraser } from './rights/eraser';
+import { type LookAlikes } from './rights/look-alikes';
 import type { SealedBroker } from './sealed/broker';
 import type { Catalogue } from './search/catalogue';
 import type { Stores } from '../store';
@@ -33,6 +35,10 @@ export interface Services {
   lostOriginals: LostOriginals;
   spool: Spool;
   decoders: Decoders;
+  /** In PEM: the certificates whose signers of Content Credentials are trusted. */
+  trustAnchors: string | undefined;
+  lookAlikes: LookAlikes;
+  eraser: Eraser;
   quota: Quota;
   catalogue: Catalogue;
   liveFeed: LiveFeed;

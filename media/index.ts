@@ -8,8 +8,6 @@ function lazily<F extends Call>(load: () => Promise<F>): F {
 export type { Captioning } from './text/write-caption';
 export type { Attribution, FileText, Photo, PhotoFacts, PhotoFormat, Previews } from './types';
 
-export const POSITION_REMOVED = 'Its GPS position was removed, so buyers do not get it.';
-
 /**
  * Reads a photo's format, size and text. Damage to the pixels may show only in `renderPreviews`.
  *
@@ -21,6 +19,9 @@ export const inspectPhoto = lazily(async () => (await import('./probe.js')).insp
 export const renderPreviews = lazily(async () => (await import('./previews.js')).renderPreviews);
 export const stampEmbargo = lazily(async () => (await import('./previews.js')).stampEmbargo);
 
+export const checkCredentials = lazily(async () => (await import('./c2pa.js')).checkCredentials);
+
+export const hashPicture = lazily(async () => (await import('./picture-hash.js')).hashPicture);
 export const mayHoldPosition = lazily(async () => (await import('./position.js')).mayHoldPosition);
 export const removePosition = lazily(async () => (await import('./position.js')).removePosition);
 export const readSidecar = lazily(async () => (await import('./text/sidecar.js')).readSidecar);

@@ -1,7 +1,7 @@
 import { Sha256 } from '../protocol/scalars';
 import { FileWindow } from './containers/file-window';
 import { hashStrips } from './containers/tiff';
-import { type Tag, textOf } from './exiftool';
+import { readTags, type Tag, textOf } from './exiftool';
 
 export const PICTURE_TAGS = ['-api', 'ImageHashType=SHA256', '-ImageDataHash'];
 
@@ -16,4 +16,9 @@ export async function pictureOf(
   // ExifTool takes the strips of a TIFF with JPEG compression for a preview, and skips BigTIFF.
   const hash = textOf(tags, 'File:ImageDataHash') || (await FileWindow.use(path, hashStrips));
   return HASH_OF_NOTHING.test(hash) ? undefined : Sha256.safeParse(hash).data;
+}
+
+/** For what cannot be decoded here, such as camera raw or a video. */
+export async function hashPicture(path: string): Promise<string | undefined> {
+  return pictureOf(path, await readTags(path, PICTURE_TAGS));
 }

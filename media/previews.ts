@@ -3,6 +3,7 @@ import { generatedLabel, sourceTypeUri } from '../protocol/source-type';
 import type { RawPixels } from './containers/tiff-fields';
 import { decodeScaled } from './decode';
 import { embargoBand } from './embargo-band';
+import { lookOf } from './look';
 import { escapeMarkup } from './markup';
 import { sharp } from './sharp';
 import { printable } from './text/characters';
@@ -22,6 +23,7 @@ export async function renderPreviews(photo: Photo, attribution: Attribution): Pr
   return {
     preview: await encode(marked, PREVIEW_EDGE, attribution),
     thumbnail: await encode(marked, THUMBNAIL_EDGE, attribution),
+    look: await lookOf(pixels),
   };
 }
 

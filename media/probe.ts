@@ -9,6 +9,7 @@ import { walkPng } from './containers/png';
 import { SNIFF_BYTES, sniffFormat } from './containers/sniff';
 import { walkTiff } from './containers/tiff';
 import { walkWebp } from './containers/webp';
+import { CREDENTIAL_TAGS, isSigned } from './credentials';
 import { readTags, textOf } from './exiftool';
 import { PICTURE_TAGS, pictureOf } from './picture-hash';
 import { holdsPosition, POSITION_TAGS } from './position';
@@ -86,7 +87,14 @@ function heifFormat({ compression }: Metadata): PhotoFormat {
 
 export async function inspectPhoto(path: string, encoding?: Encoding): Promise<PhotoFacts> {
   const { photo, iccProfile } = await probePhoto(path);
-  const wanted = [...TEXT_TAGS, ...POSITION_TAGS, ...PICTURE_TAGS, '-InteropIndex', '-ColorSpace'];
+  const wanted = [
+    ...TEXT_TAGS,
+    ...POSITION_TAGS,
+    ...PICTURE_TAGS,
+    ...CREDENTIAL_TAGS,
+    '-InteropIndex',
+    '-ColorSpace',
+  ];
   const tags = await readTags(path, wanted);
   // Cameras follow DCF, which names Adobe RGB in EXIF in place of embedding its profile.
   const space = ['EXIF:InteropIndex', 'EXIF:ColorSpace'].map((tag) => textOf(tags ?? [], tag));
@@ -96,5 +104,6 @@ export async function inspectPhoto(path: string, encoding?: Encoding): Promise<P
     ...readText(tags, encoding),
     hasGps: !tags || (await holdsPosition(path, tags)),
     picture: await pictureOf(path, tags),
+    isSigned: isSigned(tags ?? []),
   };
 }

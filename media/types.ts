@@ -38,6 +38,8 @@ export interface PhotoFacts extends FileText {
   hasGps: boolean;
   /** The SHA-256 of its image data alone, which a new caption does not change. */
   picture: string | undefined;
+  /** It has Content Credentials, which are yet to be checked. */
+  isSigned: boolean;
 }
 
 export interface Attribution {
@@ -48,8 +50,9 @@ export interface Attribution {
   digitalSourceType: SourceType | null;
 }
 
-/** Two JPEGs. */
+/** Two JPEGs, and the look of the picture without its watermark. */
 export interface Previews {
   preview: Buffer;
   thumbnail: Buffer;
+  look: string | undefined;
 }

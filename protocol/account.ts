@@ -65,7 +65,7 @@ export const Label = text(LIMITS.labelLength);
 export const KeyOrigin = z
   .enum(['registration', 'password', 'key', 'reset'])
   .describe(
-    "A login comes from the `password`, a named token from a `key`, and an admin's from a `reset`",
+    "A login comes from the `password`, a named token from a `key`, and an admin's from a `reset` or an invitation",
   );
 export type KeyOrigin = z.infer<typeof KeyOrigin>;
 
@@ -115,6 +115,7 @@ export const Account = z
     status: z.enum(['active', 'suspended']),
     createdAt: Instant,
     resetAt: Instant.nullable().describe('When an admin last replaced its keys'),
+    verified: z.boolean().describe('An admin has made sure of who is behind it'),
   })
   .meta({ id: 'Account' });
 export type Account = z.infer<typeof Account>;

@@ -10,14 +10,17 @@ import {
   Scopes,
 } from './account';
 import { type Debt, MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
-import { type Asset, Publication } from './asset';
+import { type Asset, Prices, Publication } from './asset';
 import { BasedOn, Caption, Correction, type EditRight, Reason } from './change';
 import type { Channel } from './channels';
 import type { PublicAccount, Session, TopicReply } from './http/replies';
+import { type Review, type Takedown } from './review';
 import { AccountName, Count, Instant, Reference, Sha256, ShortId, Version } from './scalars';
+import { SealedPicture } from './scoop';
 import {
   type AnnouncedKeys,
   Appended,
+  BodyRef,
   CharterTerms,
   type SealedEntry,
   type SealedFeed,
@@ -70,6 +73,23 @@ export interface VersionResult {
   version: number;
 }
 
+export interface FilingResult extends VersionResult {
+  /** The file waits for an admin in this review, and has made no version. */
+  review?: number;
+  /** It was her own picture in another file: the fields that this changed, may not change, and lacks. */
+  refiled?: { corrected: string[]; kept: string[]; missing: string[] };
+}
+
+/** With what its photographer should know. `corrected` names what her own picture's new file changed. */
+export type FiledAsset = Asset & { warnings?: string[]; corrected?: string[] };
+
+/** One part of an account's assets. `count` of them were changed. */
+export interface Retracted {
+  count: number;
+  cursor: string;
+  more: boolean;
+}
+
 /** `kill` is its number, by which `trades` counts off its refunds. */
 export type KillResult = VersionResult & { kill: number };
 
@@ -81,6 +101,7 @@ export interface EditResult {
 const ANYONE = Role.options;
 const BY_ADMIN = { needs: 'admin', roles: ['admin'] } as const;
 const BY_PHOTOGRAPHER = { channel: 'photos', needs: 'publish', roles: ['photographer'] } as const;
+const MODERATION = { channel: 'photos', ...BY_ADMIN } as const;
 const BY_SUBSCRIBER = { channel: 'clients', needs: 'subscribe', roles: ANYONE } as const;
 const TRADERS = ['customer', 'photographer'] as const;
 
@@ -167,6 +188,20 @@ export const ACTIONS = {
     input: z.strictObject({ account: AccountName, suspended: z.boolean() }),
     result: shape<Account>(),
   },
+  'account.verify': {
+    channel: 'clients',
+    ...BY_ADMIN,
+    input: z.strictObject({ account: AccountName, verified: z.boolean() }),
+    result: shape<Account>(),
+  },
+  /** Makes an account whose one key works as a reset's does. */
+  'account.invite': {
+    channel: 'clients',
+    ...BY_ADMIN,
+    input: z.strictObject({ account: AccountName, role: OpenRole, publicKey: PublicKey }),
+    result: shape<{ account: Account; key: Key }>(),
+    reply: shape<Session>(),
+  },
   /** Revokes the account's keys and password, and gives it `publicKey` with `all`. */
   'account.reset': {
     channel: 'clients',
@@ -244,19 +279,38 @@ export const ACTIONS = {
     ...BY_PHOTOGRAPHER,
     input: Publication,
     carriesText: true,
-    result: shape<VersionResult>(),
-    reply: shape<Asset>(),
+    result: shape<FilingResult>(),
+    reply: shape<FiledAsset>(),
   },
   'asset.correct': {
     ...BY_PHOTOGRAPHER,
     input: Correction,
     carriesText: true,
-    result: shape<VersionResult>(),
-    reply: shape<Asset>(),
+    result: shape<FilingResult>(),
+    reply: shape<FiledAsset>(),
   },
   'asset.withdraw': {
     ...BY_PHOTOGRAPHER,
     input: z.strictObject({ asset: ShortId, reason: Reason.nullable() }),
+    result: shape<VersionResult>(),
+    reply: shape<Asset>(),
+  },
+  'asset.relist': {
+    ...BY_PHOTOGRAPHER,
+    input: z.strictObject({ asset: ShortId }),
+    result: shape<VersionResult>(),
+    reply: shape<Asset>(),
+  },
+  /** An admin's withdrawal, which only `asset.restore` undoes. */
+  'asset.pull': {
+    ...MODERATION,
+    input: Kill,
+    result: shape<VersionResult>(),
+    reply: shape<Asset>(),
+  },
+  'asset.restore': {
+    ...MODERATION,
+    input: z.strictObject({ asset: ShortId }),
     result: shape<VersionResult>(),
     reply: shape<Asset>(),
   },
@@ -266,12 +320,59 @@ export const ACTIONS = {
     result: shape<KillResult>(),
     reply: shape<Asset>(),
   },
-  /** An admin's kill, which also frees the bytes for their true owner. */
+  /** An admin's kill. Nobody can publish its picture again, until `asset.release`. */
   'asset.takedown': {
-    channel: 'photos',
-    ...BY_ADMIN,
+    ...MODERATION,
     input: Kill,
     result: shape<KillResult>(),
+    reply: shape<Asset>(),
+  },
+  'asset.release': {
+    ...MODERATION,
+    input: z.strictObject({ asset: ShortId, account: AccountName }),
+    result: shape<Takedown>(),
+  },
+  /** A takedown that also erases the asset's text and files. */
+  'asset.redact': {
+    ...MODERATION,
+    input: Kill,
+    result: shape<KillResult>(),
+    reply: shape<Asset>(),
+  },
+  /** Pulls or takes down the next part of an account's assets. */
+  'assets.retract': {
+    ...MODERATION,
+    input: z.strictObject({
+      photographer: AccountName,
+      kill: z.boolean(),
+      reason: Reason,
+      after: z.union([ShortId, z.literal('')]),
+    }),
+    result: shape<Retracted & { kill: number }>(),
+    reply: shape<Retracted>(),
+  },
+  'asset.report': {
+    channel: 'photos',
+    needs: 'subscribe',
+    roles: ANYONE,
+    input: Kill.extend({ priority: SealedPicture.optional() }),
+    result: shape<{ created: boolean; review: number }>(),
+    reply: shape<Review>(),
+  },
+  /** Refusing a picture that is published takes it off sale. */
+  'review.decide': {
+    ...MODERATION,
+    input: z
+      .strictObject({ review: Version, allow: z.boolean(), reason: Reason.nullable() })
+      .refine(({ allow, reason }) => allow || reason !== null, 'needs a reason for a refusal'),
+    result: shape<{ created: boolean; review: number }>(),
+    reply: shape<Review>(),
+  },
+  /** Puts a scoop's encrypted original on sale. */
+  'scoop.offer': {
+    ...BY_PHOTOGRAPHER,
+    input: BodyRef.extend({ prices: Prices, orderKey: PublicKey }),
+    result: shape<VersionResult>(),
     reply: shape<Asset>(),
   },
   'edit.ask': {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PublicKey } from './account';
 import { CAPTURE_TIME, isRealTime } from './clock';
 import { LIMITS } from './limits';
 import { AccountName, Instant, Price, Sha256, ShortId, Version, wholeNumber } from './scalars';
@@ -142,8 +143,22 @@ export const Publication = z.strictObject({
 });
 export type Publication = z.infer<typeof Publication>;
 
-/** `sold` is known only to `trades`, so asset reads can say it and feed entries never do. */
-export const AssetStatus = z.enum(['available', 'sold', 'withdrawn', 'killed']);
+export const CREDENTIAL_STATES = ['none', 'intact', 'altered', 'unconfirmed'] as const;
+
+/** What the file's C2PA signature showed when it was uploaded. */
+export const ContentCredentials = z
+  .strictObject({
+    state: z.enum(CREDENTIAL_STATES),
+    signer: text(LIMITS.detailLength).nullable().describe('As its certificate says'),
+    trusted: z.boolean().describe("It is intact, and its signer is on the operator's list"),
+  })
+  .meta({ id: 'ContentCredentials', description: 'It never shows that a scene is true.' });
+export type ContentCredentials = z.infer<typeof ContentCredentials>;
+
+export const NO_CREDENTIALS: ContentCredentials = { state: 'none', signer: null, trusted: false };
+
+/** Feed entries never say `sold`, which only `trades` knows, or `held`, which waits for an admin. */
+export const AssetStatus = z.enum(['available', 'sold', 'withdrawn', 'killed', 'held']);
 export type AssetStatus = z.infer<typeof AssetStatus>;
 
 export const Asset = z
@@ -155,15 +170,27 @@ export const Asset = z
     ...Publication.shape,
     // Format 1 holds days such as 31 February.
     takenAt: CaptureTime.nullable(),
+    topics: z.array(Topic).describe('A scoop has none'),
+    credentials: ContentCredentials,
     publishedAt: Instant,
     updatedAt: Instant,
     reason: z.string().nullable(),
     editedBy: AccountName.nullable().describe(
       'The customer whose caption it has, or the admin who killed it',
     ),
+    withdrawnBy: AccountName.optional().describe('The admin who took it off sale'),
+    redacted: z.literal(true).optional().describe('An admin has erased its text and files'),
+    orderKey: PublicKey.optional().describe('It is a scoop, and an order needs a pass by this key'),
   })
   .meta({ id: 'Asset' });
 export type Asset = z.infer<typeof Asset>;
+
+/** A version as every read gives it once its asset has been redacted. */
+export function masked(asset: Asset): Asset {
+  if (asset.redacted) return asset;
+  const erased = { fileName: 'redacted', credentials: NO_CREDENTIALS, reason: null };
+  return { ...asset, ...NO_TEXT, ...erased, redacted: true };
+}
 
 /** Who must be named wherever the asset is used. */
 export function creditLine(asset: Pick<Asset, 'credit' | 'creator' | 'photographer'>): string {

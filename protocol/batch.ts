@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Licence } from './asset';
 import type { Channel } from './channels';
 import type { FeedEntry } from './feed';
+import { FileFindings, Findings } from './findings';
 import type { Outcome } from './refusals';
 import { AccountName, Sha256, ShortId, Version } from './scalars';
 
@@ -36,8 +37,8 @@ export const Step = z.discriminatedUnion('step', [
   z.strictObject({ step: z.literal('reference.free'), mint: Version }),
   /** A gateway's word that the store has lost a published file, which stops sales, or has it again. */
   z.strictObject({ step: z.literal('file.mark'), sha256: Sha256, lost: z.boolean() }),
-  /** A gateway's word for the picture hash of a file from format 1, or that it has none. */
-  z.strictObject({ step: z.literal('file.picture'), sha256: Sha256, picture: Sha256.nullable() }),
+  /** A gateway's word for what it finds in a file from format 1. */
+  z.strictObject({ step: z.literal('file.picture'), sha256: Sha256, found: FileFindings }),
   /** Tells other gateways that this one is, or is no longer, waiting to publish. Stores nothing. */
   z.strictObject({ step: z.literal('feed.turn'), gateway: ShortId, waiting: z.boolean() }),
 ]);
@@ -78,16 +79,15 @@ export interface StepResults {
   'feed.turn': null;
 }
 
-/** A request that names a new photo, with the hash of its image data as the gateway found it. */
-export const PicturedRequest = z.strictObject({ request: z.string(), picture: Sha256 });
-export type PicturedRequest = z.infer<typeof PicturedRequest>;
+export const ExaminedRequest = z.strictObject({ request: z.string(), found: Findings });
+export type ExaminedRequest = z.infer<typeof ExaminedRequest>;
 
 /** `Apply` takes a JSON list of these: compact signed requests, and steps. */
-export type BatchItem = string | PicturedRequest | Step;
+export type BatchItem = string | ExaminedRequest | Step;
 
 /** The signed request in an item, if it has one. */
-export function requestIn(item: unknown): { request: string; picture?: string } | undefined {
-  return typeof item === 'string' ? { request: item } : PicturedRequest.safeParse(item).data;
+export function requestIn(item: unknown): { request: string; found?: Findings } | undefined {
+  return typeof item === 'string' ? { request: item } : ExaminedRequest.safeParse(item).data;
 }
 
 /**
@@ -112,6 +112,8 @@ export type Fact =
   | { type: 'topic.added'; topic: string }
   | { type: 'terms.set'; termsVersion: number }
   | { type: 'edit.changed'; edit: string }
+  | { type: 'review.changed'; review: number }
+  | { type: 'asset.redacted'; asset: string }
   | { type: 'sealed.appended'; feed: string; sequence: number }
   | { type: 'payout.changed'; payout: string; account: string }
   | { type: 'fee.set'; feeBasisPoints: number }

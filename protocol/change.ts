@@ -64,11 +64,14 @@ export const EditRight = z
   .meta({ id: 'EditRight' });
 export type EditRight = z.infer<typeof EditRight>;
 
-/** A correction or kill of something that the reader has licensed. Its cursor is the feed's. */
+/**
+ * A correction or kill of something that the reader has licensed, or what an admin has done to an
+ * asset of her own. Its cursor is the feed's.
+ */
 export const Notice = z
   .object({
     cursor: Count,
-    type: z.enum(['corrected', 'killed']),
+    type: z.enum(['corrected', 'killed', 'withdrawn', 'relisted']),
     asset: Asset,
     refund: Refund.optional().describe("Of the reader's licences, once the kill has reached them"),
   })

@@ -9,7 +9,7 @@ import { TypedTopic } from './topic';
 export const FeedEntry = z
   .object({
     cursor: Count,
-    type: z.enum(['published', 'corrected', 'repriced', 'withdrawn', 'killed']),
+    type: z.enum(['published', 'corrected', 'repriced', 'withdrawn', 'relisted', 'killed']),
     asset: Asset,
   })
   .meta({ id: 'FeedEntry', description: 'Readers ignore types that they do not know.' });

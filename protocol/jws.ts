@@ -7,7 +7,7 @@ import { ShortId } from './scalars';
 import type { SigningKey } from './signing';
 
 /** Each use has its own type, so a proof can never be passed off as a request. */
-export type JwsType = 'hps-request' | 'hps-proof' | 'hps-consent';
+export type JwsType = 'hps-request' | 'hps-proof' | 'hps-consent' | 'hps-pass';
 
 /** A compact JWS (RFC 7515, EdDSA) that has been read but not yet verified. */
 export interface Jws<T> {

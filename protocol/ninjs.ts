@@ -42,7 +42,7 @@ export const Ninjs = z
       .string()
       .optional()
       .describe(
-        'Begins with CORRECTION, NEW PRICES, WITHDRAWN FROM SALE or KILL after such a change, and has its reason and any instructions',
+        'Begins with CORRECTION, NEW PRICES, WITHDRAWN FROM SALE, ON SALE AGAIN or KILL after such a change, and has its reason and any instructions',
       ),
     headlines: z.array(RoleValue).optional().describe('The title, as `main`'),
     descriptions: z.array(RoleValue).describe('The `caption` and the `creditline`'),
@@ -140,6 +140,7 @@ const ANNOUNCEMENTS: Record<FeedEntry['type'], string | null> = {
   corrected: 'CORRECTION: This version replaces the earlier ones.',
   repriced: 'NEW PRICES: Nothing else has changed.',
   withdrawn: 'WITHDRAWN FROM SALE: Licences already bought stand.',
+  relisted: 'ON SALE AGAIN: Nothing else has changed.',
   killed: 'KILL: Do not use any version of this item.',
 };
 
@@ -180,6 +181,7 @@ function marketFacts({ cursor, type, asset }: FeedEntry): RoleValue[] {
   const { id, status, photographer, fileName, sha256, takenAt, jobId, editedBy } = asset;
   const offered = status === 'available' ? Licence.options : [];
   const prices = Object.fromEntries(offered.map((name) => [`price:${name}`, asset.prices[name]]));
-  const facts = { status, photographer, fileName, sha256, takenAt, jobId, editedBy };
+  const credentials = asset.credentials.state === 'none' ? null : asset.credentials.state;
+  const facts = { status, photographer, fileName, sha256, takenAt, jobId, editedBy, credentials };
   return byRole({ asset: id, cursor, entry: type, ...facts, ...prices }, 'hyperpubsub:');
 }

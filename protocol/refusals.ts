@@ -27,6 +27,7 @@ export const REFUSAL_STATUS = {
   licence_required: 403,
   not_owner: 403,
   edit_right_required: 403,
+  members_only: 403,
 
   not_found: 404,
   unknown_account: 404,
@@ -44,6 +45,7 @@ export const REFUSAL_STATUS = {
   key_exists: 409,
   last_key: 409,
   already_published: 409,
+  picture_refused: 409,
   own_asset: 409,
   asset_sold: 409,
   asset_withdrawn: 409,
@@ -158,4 +160,10 @@ export function changedMeanwhile(what: string): Refused {
     'version_changed',
     `${what} changed since you read it. Read it again, and decide anew.`,
   );
+}
+
+export function membersOnly(): Refused {
+  const detail =
+    'This is a scoop from a sealed feed. Members who have read it buy it with "sealed buy".';
+  return refuse('members_only', detail);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Action, ACTIONS, type InputOf, specOf } from './actions';
+import { type Findings } from './findings';
 import { labelledHash } from './hashing';
 import { readJws, signJws } from './jws';
 import { KIB } from './limits';
@@ -41,8 +42,7 @@ export interface RequestBody<A extends Action> {
 export interface SignedRequest<A extends Action = Action> extends RequestBody<A> {
   keyId: string;
   compact: string;
-  /** Of the photo that it names. It comes from the gateway, and the signature does not cover it. */
-  picture?: string | undefined;
+  found?: Findings | undefined;
 }
 
 export function isAction<A extends Action>(

@@ -103,6 +103,7 @@ export const Appended = z.strictObject({
   header: blobOf(SEALED_LIMITS.headerBytes),
   body: BodyRef.nullable(),
   abstract: Abstract.nullable(),
+  commitment: Sha256.optional().describe('A salted hash of the picture'),
 });
 export type Appended = z.infer<typeof Appended>;
 

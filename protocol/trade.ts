@@ -74,13 +74,16 @@ export interface Offer extends Pick<Asset, 'photographer' | 'version' | 'status'
   conditions: Pick<Terms, 'creditLine' | 'instructions' | 'usageTerms' | 'embargo'>;
   /** As in the record of its file. */
   lost?: true;
+  orderKey?: string;
+  withdrawnBy?: string;
 }
 
 export function offerOf(asset: Asset): Offer {
   const { photographer, version, status, sha256, prices, instructions, usageTerms, embargo } =
     asset;
   const conditions = { creditLine: creditLine(asset), instructions, usageTerms, embargo };
-  return { photographer, version, status, sha256, prices, conditions };
+  const { orderKey, withdrawnBy } = asset;
+  return { photographer, version, status, sha256, prices, conditions, orderKey, withdrawnBy };
 }
 
 export const Terms = z
@@ -113,6 +116,8 @@ export const Order = z.strictObject({
   termsHash: Sha256,
   reference: Reference.nullable(),
   earlierLicences: Count.nullable(),
+  /** For a scoop. */
+  pass: z.string().max(600).optional(),
 });
 export type Order = z.infer<typeof Order>;
 

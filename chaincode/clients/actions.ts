@@ -9,10 +9,11 @@ export function createAccount(
   name: string,
   role: Role,
   { login, ...first }: Pick<KeyRecord, 'publicKey' | 'label' | 'login'>,
+  origin: KeyRecord['origin'] = 'registration',
 ): AccountRecord {
   const scopes: Scope[] = login ? [] : ['all'];
   const wanted = { ...first, scopes, expiresAt: null, grantedBy: null };
-  const key = { ...newKey({ ...wanted, origin: 'registration' }, tx.now), login };
+  const key = { ...newKey({ ...wanted, origin }, tx.now), login };
   const account: AccountRecord = {
     name,
     role,
@@ -22,6 +23,7 @@ export function createAccount(
     profileHash: null,
     generation: 0,
     resetAt: null,
+    verified: false,
   };
   tx.state.put(accounts.at(name), account);
   tx.state.put(keys.at(name, key.id), key);

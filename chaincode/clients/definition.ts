@@ -1,7 +1,7 @@
 import { FIRST_ADMIN } from '../../protocol/account';
 import type { Definition } from '../runtime/definition';
 import { createAccount, register, setProfile } from './actions';
-import { reset, suspend } from './admin-actions';
+import { invite, reset, suspend, verify } from './admin-actions';
 import { addKey, endSessions, openSession, revoke, setPassword } from './key-actions';
 import { migrations } from './migrations';
 import { announceKeys } from './sealing-keys';
@@ -41,6 +41,8 @@ export const clients: Definition<'clients'> = {
     'profile.set': setProfile,
     'password.set': setPassword,
     'account.suspend': suspend,
+    'account.verify': verify,
+    'account.invite': invite,
     'account.reset': reset,
     'subscription.create': createSubscription,
     'subscription.change': changeSubscription,

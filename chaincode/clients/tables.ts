@@ -21,7 +21,7 @@ export interface KeyRecord extends Key {
 }
 
 /** By name. */
-export const accounts = defineTable<AccountRecord>('clients', 'account', KIB);
+export const accounts = defineTable<AccountRecord>('clients', 'account', KIB, { verified: false });
 
 /** By account and key id. A revoked key stays, so that what it signed can still be checked. */
 export const keys = defineTable<KeyRecord>('clients', 'key', KIB);
@@ -41,8 +41,9 @@ export const sealingKeys = defineTable<AnnouncedKeys>('clients', 'sealing', KIB)
 /** By account: the same again for those who replaced theirs, so a publisher need not ask for all. */
 export const replacedSealingKeys = defineTable<AnnouncedKeys>('clients', 'resealed', KIB);
 
-export function toAccount({ name, role, status, createdAt, resetAt }: AccountRecord): Account {
-  return { name, role, status, createdAt, resetAt };
+export function toAccount(record: AccountRecord): Account {
+  const { name, role, status, createdAt, resetAt, verified } = { ...accounts.defaults, ...record };
+  return { name, role, status, createdAt, resetAt, verified };
 }
 
 /** A reset revokes keys without touching their records. */

@@ -1,11 +1,16 @@
-import type { KillResult } from '../../protocol/actions';
-import { accept } from '../../protocol/refusals';
+import { type FilingResult, type KillResult } from '../../protocol/actions';
+import { type Asset, NO_CREDENTIALS } from '../../protocol/asset';
+import { type Correction } from '../../protocol/change';
+import { type Findings } from '../../protocol/findings';
+import { accept, type Outcome, refuse, type Refused } from '../../protocol/refusals';
 import { checkTopics } from '../../protocol/topic';
 import { topics } from '../admin/tables';
 import type { ActionHandler, Tx } from '../runtime/definition';
-import { notePicture } from './pictures';
-import { checkFile, killed, revise } from './rules';
-import { files, killCount, kills } from './tables';
+import { type State } from '../runtime/state';
+import { addFile, type FileId, ownAssetWith } from './ownership';
+import { cancelHold, holdIfAlike } from './review-queue';
+import { checkRoom, killed, revise } from './rules';
+import { killCount, killedScoops, kills } from './tables';
 import {
   addNextVersion,
   checkBasis,
@@ -17,40 +22,61 @@ import {
 
 export const correct: ActionHandler<'asset.correct'> = {
   reads: ({ input }) => [topics.at(), ...latestReads(input.asset)],
-
-  async decide({ account: photographer, input, picture }, tx) {
-    const { asset: id, changes, file, reason, basedOn } = input;
-    const { state } = tx;
-    const latest = await latestOf(state, id, photographer);
-    if (!latest.ok) return latest;
-    const revision = revise(latest.value.asset, latest.value.lineage, changes, file);
-    if (!revision.ok) return revision;
-    const earlier = file ? await state.get(files.at(file.sha256)) : undefined;
-    const refused =
-      checkTopics(changes.topics ?? [], await state.require(topics.at())) ??
-      checkFile(earlier, photographer, id);
-    if (refused) return refused;
-
-    const { type, asset } = revision.value;
-    if (type === null) return accept(unchanged(asset));
-    const before = latest.value.asset;
-    const stale = await checkBasis(state, before, basedOn, { ...changes, ...file });
-    if (stale) return stale;
-    // A customer is credited for as long as the caption is hers.
-    const editedBy = asset.caption === before.caption ? before.editedBy : null;
-    const made = await addNextVersion(tx, type, latest.value, { ...asset, reason, editedBy });
-    if (file && earlier?.asset !== id) {
-      state.put(files.at(file.sha256), { asset: id, version: made.version, photographer });
-      await notePicture(state, picture, file.sha256);
-    }
-    return accept(made);
-  },
+  decide: ({ account, input, found = {} }, tx) => applyCorrection(tx, account, input, found),
 };
+
+export async function applyCorrection(
+  tx: Tx,
+  photographer: string,
+  correction: Correction,
+  found: Findings,
+): Promise<Outcome<FilingResult>> {
+  const { asset: id, changes, file, reason, basedOn } = correction;
+  const { state } = tx;
+  const latest = await latestOf(state, id, photographer);
+  if (!latest.ok) return latest;
+  const before = latest.value.asset;
+  const isNewFile = file !== null && file.sha256 !== before.sha256;
+  const credentials = isNewFile ? (found.credentials ?? NO_CREDENTIALS) : before.credentials;
+  const revision = revise(before, latest.value.lineage, changes, file && { ...file, credentials });
+  if (!revision.ok) return revision;
+  const refused =
+    checkTopics(changes.topics ?? [], await state.require(topics.at())) ??
+    (isNewFile ? await checkReplacement(state, before, { ...file, ...found }) : undefined);
+  if (refused) return refused;
+
+  const { type, asset } = revision.value;
+  if (type === null) return accept(unchanged(asset));
+  const stale = await checkBasis(state, before, basedOn, { ...changes, ...file });
+  if (stale) return stale;
+  // A customer is credited for as long as the caption is hers.
+  const editedBy = asset.caption === before.caption ? before.editedBy : null;
+  const next = { ...asset, reason, editedBy, version: before.version + 1 };
+  if (file && !latest.value.lineage.files.includes(file.sha256)) {
+    const held = await holdIfAlike(tx, { asset: next, correction, found });
+    if (held) return held;
+    await addFile(state, next, file.sha256, found);
+  }
+  return accept(await addNextVersion(tx, type, latest.value, next));
+}
+
+async function checkReplacement(
+  state: State,
+  { id, photographer }: Asset,
+  file: FileId,
+): Promise<Refused | undefined> {
+  const own = await ownAssetWith(state, photographer, file);
+  if (!own.ok) return own;
+  if ((own.value ?? id) === id) return undefined;
+  const detail = `You have already published this picture or file, as ${own.value ?? ''}.`;
+  return refuse('already_published', detail, { asset: own.value ?? '' });
+}
 
 export const withdraw: ActionHandler<'asset.withdraw'> = {
   reads: ({ input }) => latestReads(input.asset),
 
   async decide({ account, input: { asset: id, reason } }, tx) {
+    if (await cancelHold(tx, id, account)) return accept({ created: false, asset: id, version: 1 });
     const latest = await latestOf(tx.state, id, account);
     if (!latest.ok) return latest;
     const { asset } = latest.value;
@@ -58,6 +84,29 @@ export const withdraw: ActionHandler<'asset.withdraw'> = {
     if (asset.status === 'withdrawn') return accept(unchanged(asset));
     const changed = { status: 'withdrawn', reason, editedBy: asset.editedBy } as const;
     return accept(await addNextVersion(tx, 'withdrawn', latest.value, changed));
+  },
+};
+
+export const relist: ActionHandler<'asset.relist'> = {
+  reads: ({ input }) => latestReads(input.asset),
+
+  async decide({ account, input }, tx) {
+    const latest = await latestOf(tx.state, input.asset, account);
+    if (!latest.ok) return latest;
+    const { asset, lineage } = latest.value;
+    if (asset.status === 'killed') return killed();
+    if (asset.status === 'available') return accept(unchanged(asset));
+    if (asset.withdrawnBy !== undefined) {
+      return refuse(
+        'not_owner',
+        'An admin took this asset off sale, so only an admin can undo that.',
+      );
+    }
+    const changed = { status: 'available', reason: null, editedBy: asset.editedBy } as const;
+    return (
+      checkRoom(asset, lineage) ??
+      accept(await addNextVersion(tx, 'relisted', latest.value, changed))
+    );
   },
 };
 
@@ -70,27 +119,8 @@ export const kill: ActionHandler<'asset.kill'> = {
   },
 };
 
-export const takeDown: ActionHandler<'asset.takedown'> = {
-  reads: ({ input }) => [killCount.at(), ...latestReads(input.asset)],
-
-  async decide({ account, input }, tx) {
-    const { state } = tx;
-    const latest = await latestOf(state, input.asset);
-    if (!latest.ok) return latest;
-
-    // Also for an asset that is already killed, or a thief could keep the bytes by killing it first.
-    const refs = latest.value.lineage.files.map((sha256) => files.at(sha256));
-    await state.load(refs);
-    for (const ref of refs) {
-      const record = await state.require(ref);
-      if (record.asset === input.asset) state.put(ref, { ...record, freed: true });
-    }
-    return accept(await killAsset(tx, latest.value, input.reason, account));
-  },
-};
-
 /** Numbers the kill, which is how `trades` knows what it has still to refund. */
-async function killAsset(
+export async function killAsset(
   tx: Tx,
   latest: Latest,
   reason: string,
@@ -107,6 +137,7 @@ async function killAsset(
     photographer: asset.photographer,
     at: tx.now,
   });
+  if (asset.orderKey) tx.state.put(killedScoops.at(asset.photographer, asset.id), asset.id);
   const made = await addNextVersion(tx, 'killed', latest, { status: 'killed', reason, editedBy });
   return { ...made, kill: count + 1 };
 }

@@ -115,4 +115,52 @@ export class PhotosContract extends Contract {
   SealedInbox(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, photosQueries.SealedInbox, query);
   }
+
+  @Transaction(false)
+  @Returns('string')
+  Edit(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Edit, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Ownership(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Ownership, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Takedowns(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Takedowns, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Looks(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Looks, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  AssetsOf(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.AssetsOf, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Review(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Review, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Reviews(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Reviews, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Redactions(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Redactions, query);
+  }
 }

@@ -1,11 +1,13 @@
 import { accept } from '../../protocol/refusals';
 import type { Definition, StepHandler } from '../runtime/definition';
-import { correct, kill, takeDown, withdraw } from './changes';
+import { correct, kill, relist, withdraw } from './changes';
 import { answer, ask, decide, propose } from './edits';
 import { markFile } from './lost-files';
 import { migrations } from './migrations';
+import { pull, redact, release, restore, retractAll, takeDown } from './moderation';
 import { addPicture } from './pictures';
-import { publish } from './publish';
+import { offerScoop, publish } from './publish';
+import { decideReview, report } from './reviews';
 import { appendEntry, openFeed, writeLetter } from './sealed';
 import * as tables from './tables';
 
@@ -26,7 +28,16 @@ export const photos: Definition<'photos'> = {
     'asset.correct': correct,
     'asset.withdraw': withdraw,
     'asset.kill': kill,
+    'asset.relist': relist,
+    'asset.pull': pull,
+    'asset.restore': restore,
     'asset.takedown': takeDown,
+    'asset.release': release,
+    'asset.redact': redact,
+    'assets.retract': retractAll,
+    'asset.report': report,
+    'review.decide': decideReview,
+    'scoop.offer': offerScoop,
     'edit.ask': ask,
     'edit.answer': answer,
     'edit.propose': propose,

@@ -11,8 +11,8 @@ import { shortId } from '../../protocol/hashing';
 import { accept, type Outcome, refuse } from '../../protocol/refusals';
 import type { ActionHandler, Tx } from '../runtime/definition';
 import type { State } from '../runtime/state';
-import { killed, revise, unknownAsset } from './rules';
-import { edits, editsOf, offers } from './tables';
+import { killed, revise, scoopHasNoText, unknownAsset } from './rules';
+import { edits, editsOf, offers, redactions } from './tables';
 import { addNextVersion, checkBasis, latestOf } from './versions';
 
 type Parties = Omit<EditRight, keyof EditState | 'updatedAt'>;
@@ -45,6 +45,7 @@ export const ask: ActionHandler<'edit.ask'> = {
     const offer = await tx.state.get(offers.at(asset));
     if (!offer) return unknownAsset(asset);
     if (offer.status === 'killed') return killed();
+    if (offer.orderKey) return scoopHasNoText();
     const { photographer } = offer;
     if (photographer === customer)
       return refuse('own_asset', 'This asset is your own: correct it.');
@@ -102,3 +103,10 @@ export const decide: ActionHandler<'edit.decide'> = {
     return save(tx, edit, decided.value);
   },
 };
+
+/** Notes and proposals quote an asset's text, so its redaction masks them too. */
+export async function showEdit(state: State, id: string): Promise<EditRight | undefined> {
+  const edit = await state.get(edits.at(id));
+  if (!edit || !(await state.get(redactions.at(edit.asset)))) return edit;
+  return { ...edit, note: null, proposal: null };
+}

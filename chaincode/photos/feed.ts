@@ -6,7 +6,8 @@ import { unwrap } from '../../protocol/refusals';
 import { PageBudget } from '../runtime/page';
 import type { State } from '../runtime/state';
 import { lastPart, type Range } from '../runtime/table';
-import { feed, feedHead, lineages, type Posting, topicFeeds, versions } from './tables';
+import { feed, feedHead, lineages, type Posting, redactions, topicFeeds, versions } from './tables';
+import { shown } from './versions';
 
 /** The most index entries that one page looks at, over all its topics. */
 const SCAN_LIMIT = 1000;
@@ -22,9 +23,13 @@ type Numbered = [cursor: number, posting: Posting];
 /**
  * One page of a subscription. The cursor is the last position up to which every topic has been
  * looked at, so reading on from it misses nothing, and it advances even when nothing matched.
- * `index` lists the entries for a filter that no topics cover.
+ * `index` lists the entries for a filter that no topics cover. Scoops come only with `unlisted`.
  */
-export async function readFeed(query: FeedQuery, state: State, index = feed): Promise<FeedPage> {
+export async function readFeed(
+  query: FeedQuery & { unlisted?: boolean | undefined },
+  state: State,
+  index = feed,
+): Promise<FeedPage> {
   const filter = unwrap(filterFor(query));
   const head = (await state.get(feedHead.at())) ?? 0;
   const after = query.after === 'latest' ? head : query.after;
@@ -65,14 +70,26 @@ export async function readFeed(query: FeedQuery, state: State, index = feed): Pr
     if (budget.isFull) return { items, cursor: reached, more: true };
     if (place % FETCH_SIZE === 0) {
       const upcoming = postings.slice(place, place + FETCH_SIZE);
-      await state.load(upcoming.map(([, { asset, version }]) => versions.at(asset, version)));
+      await state.load(
+        upcoming.flatMap(([, { asset, version }]) => [
+          versions.at(asset, version),
+          redactions.at(asset),
+        ]),
+      );
     }
-    const asset = await state.require(versions.at(posting.asset, posting.version));
+    const asset = await shown(
+      state,
+      await state.require(versions.at(posting.asset, posting.version)),
+    );
     reached = cursor;
     budget.examine(asset);
     // No version has another photographer, so there is no need to fetch the earlier ones.
     if ((query.photographer ?? asset.photographer) !== asset.photographer) continue;
-    if (!matches(asset) && !(await earlierMatches(posting))) continue;
+    if (asset.orderKey !== undefined && !query.unlisted) continue;
+    // Matching on erased text would give it away, so such a kill goes to all who may have seen it.
+    const isDue = async (): Promise<boolean> =>
+      asset.redacted ? posting.type === 'killed' : earlierMatches(posting);
+    if (!matches(asset) && !(await isDue())) continue;
     items.push({ cursor, type: posting.type, asset });
     budget.count();
   }

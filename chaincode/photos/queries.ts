@@ -4,25 +4,33 @@ import { LIMITS } from '../../protocol/limits';
 import { AccountName, Count, PageLimit, ShortId, Version } from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
+import { showEdit } from './edits';
 import { readFeed } from './feed';
 import { lostOriginals } from './lost-files';
 import { unhashed } from './pictures';
+import { rightsQueries } from './rights-queries';
 import { sealedQueries } from './sealed-queries';
-import { edits, editsOf, notices, offers, versions } from './tables';
+import { editsOf, notices, offers, versions } from './tables';
+import { shown } from './versions';
 
 export const photosQueries = {
   ...sealedQueries,
+  ...rightsQueries,
 
-  Feed: defineQuery(FeedQuery, (query, { state }) => readFeed(query, state)),
+  Feed: defineQuery(FeedQuery.extend({ unlisted: z.boolean().optional() }), (query, { state }) =>
+    readFeed(query, state),
+  ),
 
   LostOriginals: lostOriginals,
 
   UnhashedFiles: unhashed,
 
-  /** As `Feed`, but only corrections and kills. */
+  /** As `Feed`, but only the entries that make notices. */
   Changes: defineQuery(FeedQuery.pick({ after: true, limit: true }), (query, { state }) =>
-    readFeed({ ...query, topics: [] }, state, notices),
+    readFeed({ ...query, topics: [], unlisted: true }, state, notices),
   ),
+
+  Edit: defineQuery(z.strictObject({ id: ShortId }), ({ id }, { state }) => showEdit(state, id)),
 
   /** The edit rights in which an account is either party. */
   Edits: defineQuery(
@@ -34,7 +42,7 @@ export const photosQueries = {
     (query, { state }) =>
       fillPage(state.scan(editsOf.range([query.account], query)), query, async ([, id]) => [
         id,
-        await state.require(edits.at(id)),
+        await showEdit(state, id),
       ]),
   ),
 
@@ -43,7 +51,8 @@ export const photosQueries = {
     z.strictObject({ id: ShortId, version: Version.optional() }),
     async ({ id, version }, { state }) => {
       const wanted = version ?? (await state.get(offers.at(id)))?.version;
-      return wanted === undefined ? undefined : state.get(versions.at(id, wanted));
+      const asset = wanted === undefined ? undefined : await state.get(versions.at(id, wanted));
+      return asset && shown(state, asset);
     },
   ),
 
@@ -60,7 +69,7 @@ export const photosQueries = {
       const numbers = Array.from({ length }, (_, index) => query.after + 1 + index);
       return fillPage(numbers, query, async (version) => [
         version,
-        await state.require(versions.at(query.id, version)),
+        await shown(state, await state.require(versions.at(query.id, version))),
       ]);
     },
   ),

@@ -1,7 +1,7 @@
 import { type Asset, type FileFacts, NO_TEXT } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import { LIMITS } from '../../protocol/limits';
-import { checkFile, revise } from './rules';
+import { revise } from './rules';
 
 const FILE: FileFacts = {
   kind: 'photo',
@@ -52,21 +52,6 @@ test('topics count towards their limit for ever', () => {
   const full = Array.from({ length: LIMITS.topicsEverPerAsset }, (_, index) => `topic-${index}`);
   expect(revised({}, { topics: ['topic-3'] }, null, full)).toBe('corrected');
   expect(revised({}, { topics: ['animal'] }, null, full)).toBe('limit_reached');
-});
-
-test.each([
-  // who publishes pia's bytes, in which asset, whether an admin freed them, expected
-  ['pia', undefined, false, undefined],
-  ['pia', 'first', false, undefined],
-  ['pia', 'second', false, 'already_published'],
-  ['max', undefined, false, 'already_published'],
-  ['max', undefined, true, undefined],
-  ['max', 'second', true, undefined],
-  ['pia', undefined, true, 'asset_killed'],
-  ['pia', 'second', true, 'asset_killed'],
-])('%s publishing known bytes in %s (freed: %s): %s', (by, asset, freed, expected) => {
-  const record = { asset: 'first', version: 1, photographer: 'pia', ...(freed && { freed }) };
-  expect(checkFile(record, by, asset)?.refusal.code).toBe(expected);
 });
 
 test.each<[number, number, AssetChanges, string]>([

@@ -4,7 +4,7 @@ import type { FeedEntry } from '../../protocol/feed';
 import { canonicalJson } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
-import type { FileRecord, Lineage } from './tables';
+import type { Lineage } from './tables';
 
 export function unknownAsset(id: string): Refused {
   return refuse('unknown_asset', `There is no asset ${id}. Check the id.`);
@@ -14,26 +14,15 @@ export function killed(): Refused {
   return refuse('asset_killed', 'This asset has been killed, which is final. It must not be used.');
 }
 
-/** Whether `photographer` may publish bytes that have this record, in `asset` or in a new one. */
-export function checkFile(
-  record: FileRecord | undefined,
-  photographer: string,
-  asset?: string,
-): Refused | undefined {
-  if (!record) return undefined;
-  const isHers = record.photographer === photographer;
-  if (record.freed) {
-    if (!isHers) return undefined;
-    return refuse('asset_killed', `An admin killed these bytes as ${record.asset}.`);
-  }
-  if (isHers && (asset ?? record.asset) === record.asset) return undefined;
-  return refuse(
-    'already_published',
-    isHers
-      ? `You have already published these very bytes, as ${record.asset}.`
-      : `Another photographer has published these very bytes, as ${record.asset}. If they are yours, tell an admin.`,
-    { asset: record.asset },
-  );
+export function scoopHasNoText(): Refused {
+  const detail = 'Only the prices of a scoop can be changed here. Its text is in its sealed feed.';
+  return refuse('invalid_input', detail);
+}
+
+export function checkRoom({ version }: Asset, { repricings = [] }: Lineage): Refused | undefined {
+  const most = LIMITS.versionsPerAsset;
+  if (version - repricings.length < most) return undefined;
+  return refuse('limit_reached', `An asset has at most ${most} versions, besides repricings.`);
 }
 
 export interface Revision {
@@ -46,11 +35,14 @@ export function revise(
   latest: Asset,
   lineage: Lineage,
   changes: AssetChanges,
-  file: FileFacts | null,
+  file: (FileFacts & Partial<Pick<Asset, 'credentials'>>) | null,
 ): Outcome<Revision> {
   if (latest.status === 'killed') return killed();
   if (file && file.kind !== latest.kind) {
     return refuse('invalid_input', `A ${latest.kind} can only be replaced by another.`);
+  }
+  if (latest.orderKey && (file || Object.keys(changes).some((field) => field !== 'prices'))) {
+    return scoopHasNoText();
   }
   const prices = { ...latest.prices, ...changes.prices };
   if (Object.values(prices).every((price) => price === null)) {
@@ -70,10 +62,8 @@ export function revise(
     const most = LIMITS.repricingsPerAsset;
     return refuse('limit_reached', `An asset can be repriced at most ${most} times.`);
   }
-  if (!isRepricing && latest.version - repricings >= LIMITS.versionsPerAsset) {
-    const most = LIMITS.versionsPerAsset;
-    return refuse('limit_reached', `An asset has at most ${most} versions, besides repricings.`);
-  }
+  const full = isRepricing ? undefined : checkRoom(latest, lineage);
+  if (full) return full;
   if (new Set([...lineage.topics, ...asset.topics]).size > LIMITS.topicsEverPerAsset) {
     const most = LIMITS.topicsEverPerAsset;
     return refuse('limit_reached', `An asset has at most ${most} topics over all its versions.`);

@@ -1,8 +1,10 @@
 import { accept, type Refused, refuse } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
-import { feedId, SEALED_LIMITS, type SealedFeed } from '../../protocol/sealed';
+import { blobsOf, feedId, SEALED_LIMITS, type SealedFeed } from '../../protocol/sealed';
 import type { ActionHandler } from '../runtime/definition';
 import {
+  commitments,
+  fileUses,
   letterCounts,
   letters,
   lettersOfDay,
@@ -53,7 +55,7 @@ export const appendEntry: ActionHandler<'sealed.append'> = {
   reads: ({ input }) => [sealedFeeds.at(input.feed), sealedEntries.at(input.feed, input.sequence)],
 
   async decide({ account, input }, tx) {
-    const { feed: id, sequence, previous, header } = input;
+    const { feed: id, sequence, previous, header, commitment } = input;
     const feed = await tx.state.get(sealedFeeds.at(id));
     if (!feed) return unknownFeed(id);
     const refused = checkPublisher(feed, account);
@@ -71,6 +73,10 @@ export const appendEntry: ActionHandler<'sealed.append'> = {
       );
     }
     tx.state.put(sealedEntries.at(id, sequence), { ...input, at: tx.now });
+    if (commitment !== undefined && !(await tx.state.get(commitments.at(commitment)))) {
+      tx.state.put(commitments.at(commitment), { publisher: account, at: tx.now });
+    }
+    for (const { sha256 } of blobsOf(input)) tx.state.put(fileUses.at(sha256, id), id);
     tx.state.put(sealedFeeds.at(id), { ...feed, sequence, head: header.sha256 });
     tx.emit({ type: 'sealed.appended', feed: id, sequence });
     return accept({ created: true, feed: id, sequence });

@@ -1,5 +1,5 @@
 import type { VersionResult } from '../../protocol/actions';
-import { type Asset, type FileFacts, type Licence } from '../../protocol/asset';
+import { type Asset, type FileFacts, type Licence, masked } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import type { FeedEntry } from '../../protocol/feed';
 import { canonicalJson } from '../../protocol/hashing';
@@ -25,6 +25,8 @@ import {
   notices,
   offers,
   type Posting,
+  redactions,
+  reviewsBy,
   topicFeeds,
   versions,
 } from './tables';
@@ -41,12 +43,21 @@ export function latestReads(id: string): Ref<unknown>[] {
 /** An asset's latest version. With `owner`, only if it is hers. */
 export async function latestOf(state: State, id: string, owner?: string): Promise<Outcome<Latest>> {
   const offer = await state.get(offers.at(id));
+  if (!offer && (await state.get(reviewsBy.at(id))) !== undefined) {
+    const detail = `${id} was held, and is no asset. While it waits, its photographer can publish the file again with other text or prices, or withdraw it.`;
+    return refuse('unknown_asset', detail);
+  }
   if (!offer) return unknownAsset(id);
   if (owner !== undefined && owner !== offer.photographer) {
     return refuse('not_owner', `Only its photographer, ${offer.photographer}, can change ${id}.`);
   }
   const asset = await state.require(versions.at(id, offer.version));
   return accept({ asset, lineage: await state.require(lineages.at(id)) });
+}
+
+/** A version as readers get it. */
+export async function shown(state: State, asset: Asset): Promise<Asset> {
+  return (await state.get(redactions.at(asset.id))) ? masked(asset) : asset;
 }
 
 /** Refuses changes that would replace what their author has not seen. Other fields may have moved on. */

@@ -68,7 +68,7 @@ function jobFor(definition: AnyDefinition, item: unknown, tx: Tx): Job {
   if (signed) {
     const request = readRequest(signed.request, tx.network);
     if (!request.ok) return refusedJob(request);
-    return requestJob(definition, { ...request.value, picture: signed.picture }, tx);
+    return requestJob(definition, { ...request.value, found: signed.found }, tx);
   }
   const step = parse(Step, item, 'The step');
   return step.ok ? stepJob(definition, step.value.step, step.value, tx) : refusedJob(step);

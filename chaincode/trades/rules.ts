@@ -1,6 +1,7 @@
 import assert from 'node:assert';
 import { Licence } from '../../protocol/asset';
-import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
+import { accept, membersOnly, type Outcome, refuse, type Refused } from '../../protocol/refusals';
+import { passHolds } from '../../protocol/scoop';
 import { plural } from '../../protocol/text';
 import {
   BASIS_POINTS,
@@ -58,11 +59,14 @@ export function settleOrder(order: Order, situation: OrderSituation): Outcome<Se
 }
 
 function checkOnSale(
-  { licence }: Order,
+  { licence, pass }: Order,
   { customer, offer, isSold, isSellerSuspended }: OrderSituation,
 ): Refused | undefined {
   if (customer === offer.photographer) {
     return refuse('own_asset', 'This asset is your own. You can download it without a licence.');
+  }
+  if (offer.orderKey !== undefined && !passHolds(pass, offer.orderKey, customer)) {
+    return membersOnly();
   }
   if (isSold) {
     return refuse('asset_sold', 'This asset has been sold exclusively. No more licences are sold.');

@@ -12,9 +12,9 @@ import { time } from '../terminal/units';
 
 const RESET_ADVICE = 'An admin has seen this token. It ends when you run: hyperpubsub password';
 
-function accountField({ name, role, status }: PublicAccount): Field {
+function accountField({ name, role, status, verified }: PublicAccount): Field {
   return status === 'active'
-    ? ['Account', `${name}, ${role}`, 'strong']
+    ? ['Account', `${name}, ${role}${verified ? ', verified' : ''}`, 'strong']
     : ['Account', `${name}, ${role}, ${status}`, 'alarm'];
 }
 

@@ -1,4 +1,5 @@
 import { createToken } from '../../client';
+import { OpenRole } from '../../protocol/account';
 import { TypedAccountName } from '../../protocol/scalars';
 import { argument } from '../shared/arguments';
 import type { GlobalOptions } from '../shared/flags';
@@ -52,4 +53,33 @@ export async function reset(
     }
     printResult(options, { account, key, token }, token);
   });
+}
+
+export async function invite(
+  options: GlobalOptions & { role: string },
+  given: string,
+): Promise<void> {
+  const name = argument(TypedAccountName, given, 'NAME');
+  const role = argument(OpenRole, options.role.toLowerCase(), '--role');
+  const { client, owner } = await openSession(options);
+  const pending = new PendingRequest<string>([owner, ['admin invite', name, role]]);
+  await pending.send(createToken(name), async (request, token) => {
+    const account = await client.admin.invite(token, role, request);
+    if (!options.json) {
+      note(
+        `${name} is invited as a ${role}. She enters this token on the web page, or saves it with: hyperpubsub login ${shellWord(name)} --token-stdin`,
+        'That gives her a key of her own, and ends the token. It is shown only this once:',
+      );
+    }
+    printResult(options, { account, token }, token);
+  });
+}
+
+export async function verify(
+  options: GlobalOptions & { undo?: boolean },
+  given: string,
+): Promise<void> {
+  const name = argument(TypedAccountName, given, 'NAME');
+  const account = await (await openSession(options)).client.admin.setVerified(name, !options.undo);
+  printResult(options, account, `${name} is ${account.verified ? '' : 'not '}verified.`);
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { defineModeration } from '../rights/flags';
 import { lazily } from '../shared/flags';
 
 const RESET_HELP = `
@@ -20,10 +21,13 @@ Forms of --money-in:
   "column 5=in"  a column with no heading is named by its number`;
 
 export function defineAdmin(program: Command): void {
-  const admin = program.command('admin').description('look after coins, terms and accounts');
+  const admin = program
+    .command('admin')
+    .description('look after coins, terms, accounts and pictures');
   defineCoins(admin);
   defineSettings(admin);
   defineAccounts(admin);
+  defineModeration(admin);
 }
 
 function defineCoins(admin: Command): void {
@@ -119,6 +123,19 @@ function defineSettings(admin: Command): void {
 }
 
 function defineAccounts(admin: Command): void {
+  admin
+    .command('invite')
+    .description('make an account for somebody, and print its token once')
+    .addHelpText('after', RESET_HELP)
+    .argument('<name>')
+    .requiredOption('--role <role>', 'photographer or customer')
+    .action(lazily(async () => (await import('./accounts.js')).invite));
+  admin
+    .command('verify')
+    .description('mark an account as being who its name says')
+    .argument('<name>')
+    .option('--undo', 'take the mark away')
+    .action(lazily(async () => (await import('./accounts.js')).verify));
   admin
     .command('suspend')
     .description('stop an account from acting, selling and being paid out')

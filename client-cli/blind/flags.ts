@@ -50,6 +50,7 @@ function definePublishing(blind: Command): void {
     .description('encrypt files for whichever mailboxes match')
     .argument('<name>', 'as you applied')
     .argument('<paths...>', 'files, or folders with their subfolders')
+    .option('--contact <text>', 'with a price: how readers reach you to buy the original')
     .option('--again', 'even if you have published the same bytes')
     .option(...CHARTER);
   withConfidentialListing(publish).action(lazily(async () => (await publishing()).publish));

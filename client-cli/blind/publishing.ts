@@ -20,7 +20,7 @@ export async function apply(options: RequestOptions, given: string): Promise<voi
 }
 
 export async function publish(
-  options: CharterOptions & ListingFlags & { again?: boolean },
+  options: CharterOptions & ListingFlags & { again?: boolean; contact?: string },
   given: string,
   paths: string[],
 ): Promise<void> {

@@ -51,7 +51,7 @@ export async function search(options: SearchOptions, words: string[]): Promise<v
     }
     const profile = photographer?.profile;
     const result = profile ? { ...asset, photographerProfile: profile } : asset;
-    printResult(options, result, ...assetSummary(asset, '', profile));
+    printResult(options, result, ...assetSummary(asset, '', photographer));
     if (!stdoutIsOpen()) break;
   }
   if (count === 0) note('Nothing matches.');
@@ -75,7 +75,7 @@ export async function show(
   }
   // A profile lives in the object store, whose outage need not hide the asset.
   const account = await client.account(asset.photographer).catch(() => undefined);
-  print(...assetDetails(asset, account?.profile));
+  print(...assetDetails(asset, account));
   if (version === undefined) {
     const paused = asset.status === 'available' && (await client.offers(id)).paused;
     if (paused) print('', { text: `NOT ON SALE FOR NOW: ${paused.detail}`, style: 'alarm' });

@@ -29,6 +29,7 @@ export function defineBrowsing(program: Command): void {
     .option('--person <name>')
     .option('--job <id>')
     .option('--source <type>', 'an IPTC digital source type, or generated')
+    .option('--credentials <state>', 'none, intact, trusted, altered or unconfirmed')
     .action(lazily(async () => (await import('./browse.js')).search));
 
   program

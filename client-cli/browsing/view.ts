@@ -1,6 +1,7 @@
-import type { Profile } from '../../protocol/account';
 import { type Asset, creditLine, Licence } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
+import { type PublicAccount } from '../../protocol/http/replies';
+import { credentialsText } from '../../protocol/review-wording';
 import { generatedLabel } from '../../protocol/source-type';
 import { placeOf, shownText, TEXT_LABELS, TEXT_NAMES } from '../../protocol/text-labels';
 import { type Field, fields } from '../terminal/layout';
@@ -15,6 +16,7 @@ const CLOSED: Partial<Record<Asset['status'], string>> = {
   sold: 'SOLD exclusively',
   withdrawn: 'WITHDRAWN from sale',
   killed: 'KILLED: do not use',
+  held: 'HELD, and not on sale: see "hyperpubsub reviews"',
 };
 
 /** It begins with the label of a generated picture, so that no view of one is without it. */
@@ -38,6 +40,11 @@ export function generatedField(asset: Pick<Asset, 'digitalSourceType'>): Field {
   return ['GENERATED', generatedLabel(asset), 'caution'];
 }
 
+export function credentialsField({ credentials }: Asset): Field {
+  const style = credentials.state === 'altered' ? 'alarm' : undefined;
+  return ['Credentials', credentialsText(credentials), style];
+}
+
 /** What must not be missed, for a view that gives an asset only one line. */
 export function alerts(asset: Asset): string[] {
   const [label, embargo, lasts] = embargoField(asset.embargo);
@@ -48,9 +55,10 @@ export function alerts(asset: Asset): string[] {
   ].flat();
 }
 
-function byline(name: string, profile?: Profile | null): string {
+/** The mark comes before the brackets, where no profile can put it. */
+function byline(name: string, { profile, verified }: Partial<PublicAccount> = {}): string {
   const known = [profile?.displayName, profile?.location].filter(Boolean).join(', ');
-  return known ? `${name} (${oneLine(known)})` : name;
+  return [name, verified && '[verified]', known && `(${oneLine(known)})`].filter(Boolean).join(' ');
 }
 
 /** Why a version was made, and who besides the photographer had a hand in it. */
@@ -59,7 +67,7 @@ function explanation({ reason, editedBy, status }: Asset): string {
   return [reason && `Reason: ${reason}`, who].filter(Boolean).join(' · ');
 }
 
-function priceList({ prices }: Asset): string {
+export function priceList({ prices }: Pick<Asset, 'prices'>): string {
   return Licence.options
     .flatMap((licence) => (prices[licence] === null ? [] : `${licence} ${number(prices[licence])}`))
     .join(' · ');
@@ -71,7 +79,8 @@ function fileFacts({ format, width, height, bytes }: Asset): string {
 }
 
 /** A few lines for a list: enough for an editor to decide whether to look closer. */
-export function assetSummary(asset: Asset, prefix = '', profile?: Profile | null): Line[] {
+export function assetSummary(asset: Asset, prefix = '', account?: PublicAccount): Line[] {
+  const profile = account?.profile;
   const width = Math.min(lineWidth(), SUMMARY_LENGTH);
   const lead = `${prefix}${asset.id}  `;
   const detail = (text: string): string => INDENT + oneLine(text, width - INDENT.length);
@@ -88,7 +97,7 @@ export function assetSummary(asset: Asset, prefix = '', profile?: Profile | null
   if (asset.title !== null && asset.caption !== null) lines.push(detail(asset.caption));
 
   const filed = [
-    byline(asset.photographer, profile),
+    byline(asset.photographer, account),
     asset.topics.join(', '),
     time(asset.updatedAt),
   ].join(' · ');
@@ -140,11 +149,13 @@ export function versionSummary(asset: Asset, previous: Asset | undefined): Line[
   ];
 }
 
-export function assetDetails(asset: Asset, profile?: Profile | null): Line[] {
+export function assetDetails(asset: Asset, account?: PublicAccount): Line[] {
+  const profile = account?.profile;
   return fields([
     ['Asset', `${asset.id}, version ${asset.version}`, 'strong'],
     ['Status', CLOSED[asset.status], 'alarm'],
     ['Reason', asset.reason],
+    ['Withdrawn by', asset.withdrawnBy],
     [asset.status === 'killed' ? 'Killed by' : 'Caption by', asset.editedBy],
     generatedField(asset),
     embargoField(asset.embargo),
@@ -162,7 +173,8 @@ export function assetDetails(asset: Asset, profile?: Profile | null): Line[] {
     ['People', asset.people.join(', ')],
     ['Job id', asset.jobId],
     ['Source type', asset.digitalSourceType],
-    ['Published', `${time(asset.publishedAt)} by ${byline(asset.photographer, profile)}`],
+    credentialsField(asset),
+    ['Published', `${time(asset.publishedAt)} by ${byline(asset.photographer, account)}`],
     ['About', profile?.about],
     ['Contact', [profile?.contact, profile?.website].filter(Boolean).join(' · ')],
     ['Changed', asset.version > 1 ? time(asset.updatedAt) : null],

@@ -50,7 +50,8 @@ export async function correct(options: CorrectOptions, given: string): Promise<v
     return;
   }
   if (!created) {
-    const text = `${id} is like that already. It stays at version ${asset.version}.`;
+    const isHeld = warnings.some((warning) => warning.startsWith('The new file is held'));
+    const text = `${isHeld ? '' : `${id} is like that already. `}It stays at version ${asset.version}.`;
     printResult(options, asset, { text, style: 'caution' });
     return;
   }

@@ -53,10 +53,17 @@ export function defineChanges(program: Command): void {
 
   program
     .command('withdraw')
-    .description('stop selling your asset; its licences stand')
-    .argument('<id>')
+    .description('stop selling an asset; its licences stand')
+    .argument('<id>', "your own, or for an admin anyone's")
     .option(...REASON)
+    .option('-y, --yes', 'do not ask; it asks only on a terminal')
     .action(lazily(async () => (await import('./retract.js')).withdraw));
+
+  program
+    .command('relist')
+    .description('put a withdrawn asset back on sale')
+    .argument('<id>', 'one that you withdrew, or for an admin one that an admin did')
+    .action(lazily(async () => (await import('./retract.js')).relist));
 
   program
     .command('kill')
@@ -69,7 +76,7 @@ export function defineChanges(program: Command): void {
 
   const notices = program
     .command('notices')
-    .description('read corrections and kills of what you have licensed')
+    .description("read corrections and kills of what you have licensed, and admins' decisions")
     .option('--after <cursor>', 'a cursor from an earlier run, or "latest"', '0');
   withDelivery(notices).action(lazily(async () => (await import('./notices.js')).notices));
 

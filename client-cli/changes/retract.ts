@@ -1,6 +1,8 @@
 import { type Asset, type Client, RefusalError } from '../../client';
+import { FIRST_ADMIN } from '../../protocol/account';
 import { ReasonBody } from '../../protocol/http/desk-inputs';
 import { argument, idArgument, optional } from '../shared/arguments';
+import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { PendingRequest } from '../shared/pending';
 import { openSession, sendOnce } from '../shared/session';
@@ -11,17 +13,44 @@ import { killDetails, type Sales } from './view';
 const DAY_MS = 86_400_000;
 
 export async function withdraw(
-  options: GlobalOptions & { reason?: string },
+  options: GlobalOptions & { reason?: string; yes?: boolean },
   given: string,
 ): Promise<void> {
   const id = idArgument(given);
   const reason = optional(ReasonBody.shape.reason, options.reason, '--reason');
   const session = await openSession(options);
+  const { client } = session;
+  const asAdmin = client.name === FIRST_ADMIN;
+  if (asAdmin && reason === undefined) throw new UsageError('Give the photographer a --reason.');
+  if (hasTerminal()) {
+    await requireConsent(options, `Take ${id} off sale?`, 'Nothing was withdrawn.');
+  }
   const asset = await sendOnce(session, ['withdraw', id, reason], (request) =>
-    session.client.withdraw(id, { ...request, reason }),
+    asAdmin
+      ? client.admin.withdraw(id, reason ?? '', request)
+      : client.withdraw(id, { ...request, reason }),
   );
+  if (asset.status === 'held') {
+    printResult(options, asset, `${id} no longer waits for an admin, and will not be published.`);
+    return;
+  }
   const text = `${id} is withdrawn from sale. Licences already sold stay valid.`;
-  printResult(options, asset, { text, style: 'good' });
+  printResult(options, asset, { text, style: 'good' }, `To undo it: hyperpubsub relist ${id}`);
+}
+
+export async function relist(options: GlobalOptions, given: string): Promise<void> {
+  const id = idArgument(given);
+  const session = await openSession(options);
+  const { client } = session;
+  const asset = await sendOnce(session, ['relist', id], (request) =>
+    (client.name === FIRST_ADMIN ? client.admin : client).relist(id, request),
+  );
+  const { status } = await client.asset(id).catch(() => asset);
+  const outcomes: Partial<Record<Asset['status'], string>> = {
+    sold: 'is no longer withdrawn, but it has been sold exclusively',
+    withdrawn: 'stays withdrawn, as its photographer had chosen',
+  };
+  printResult(options, asset, `${id} ${outcomes[status] ?? 'is on sale'}.`);
 }
 
 interface KillOptions extends GlobalOptions {

@@ -54,6 +54,20 @@ export function correctionNotice({ cursor, asset }: Notice, before: Asset | unde
   ];
 }
 
+/** To a photographer, of her own asset. */
+export function adminNotice({ cursor, asset }: Notice): Line[] {
+  const what = { killed: 'TAKEN DOWN', withdrawn: asset.withdrawnBy && 'TAKEN OFF SALE' };
+  const done = what[asset.status as keyof typeof what] ?? 'GIVEN BACK';
+  return [
+    { text: `#${cursor} ${done} BY AN ADMIN ${asset.id}  ${headline(asset)}`, style: 'alarm' },
+    ...fields([
+      ['When', time(asset.updatedAt)],
+      ['Reason', asset.reason, 'caution'],
+    ]),
+    '',
+  ];
+}
+
 function refundState(refund: Notice['refund']): string {
   if (!refund) return 'under way; see: hyperpubsub licences';
   return refund.paid + refund.owed === 0

@@ -31,12 +31,12 @@ export function fileVerdictLines(verdict: FileVerdict): Line[] {
       { text: 'Nobody has published these bytes on this market.', style: 'alarm' },
       verdict.samePicture === undefined
         ? 'Any change to its picture makes it another file. So is a preview.'
-        : `It has the image data of ${verdict.samePicture}, but text that the asset has never had.`,
-      ...fields([['SHA-256', verdict.sha256, 'faint']]),
+        : `It has the image data of ${verdict.samePicture}${verdict.takedowns?.length ? '' : ', but text that the asset has never had'}.`,
+      ...fields([...takedownFields(verdict), ['SHA-256', verdict.sha256, 'faint']]),
     ];
   }
   const { photographer, publishedAt, version, asset, sha256 } = verdict;
-  const warnings = warningsOf(verdict);
+  const warnings = [...warningsOf(verdict), ...takedownFields(verdict)];
   const what = verdict.differsBy ? 'this picture' : 'these bytes';
   const text = `${photographer} published ${what} at ${time(publishedAt)}, as version ${version} of ${asset.id}.`;
   return [
@@ -50,6 +50,14 @@ export function fileVerdictLines(verdict: FileVerdict): Line[] {
       ['SHA-256', sha256, 'faint'],
     ]),
   ];
+}
+
+function takedownFields({ takedowns = [] }: FileVerdict): Field[] {
+  return takedowns.map(({ asset, photographer, reason, at, releasedTo }) => {
+    const release = releasedTo === null ? '' : ` An admin has released it to ${releasedTo}.`;
+    const text = `${time(at)}, as ${asset} by ${photographer}. Reason: ${oneLine(reason).replace(/\.?$/, '.')}${release}`;
+    return ['TAKEN DOWN', text, 'alarm'];
+  });
 }
 
 function warningsOf({ asset, replaced, corrections, unchecked = [] }: PublishedFile): Field[] {

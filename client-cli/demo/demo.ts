@@ -24,12 +24,7 @@ export async function demo(flags: DemoFlags, given?: string): Promise<void> {
   const sandbox = new Sandbox(port);
   try {
     if (flags.keep) await (await import('./keep/keep.js')).keepMarket(sandbox, ownFiles);
-    else
-      await tellStory(
-        sandbox,
-        folder ?? SAMPLE_FOLDER,
-        ownFiles ?? (await samplePictures(sandbox)),
-      );
+    else await tellStory(sandbox, folder ?? (await samplePictures(sandbox)));
   } catch (error) {
     if (!sandbox.signal.aborted) throw error;
     throw new CommandError('cancelled', 'The demo was interrupted.', EXIT.interrupted);
@@ -49,7 +44,8 @@ async function filesToShow(folder: string): Promise<string[]> {
   return files;
 }
 
-async function samplePictures(sandbox: Sandbox): Promise<string[]> {
+async function samplePictures(sandbox: Sandbox): Promise<string> {
   const { saveStoryPictures } = await import('./pictures.js');
-  return saveStoryPictures(join(sandbox.folder, SAMPLE_FOLDER));
+  await saveStoryPictures(join(sandbox.folder, SAMPLE_FOLDER));
+  return SAMPLE_FOLDER;
 }

@@ -91,7 +91,7 @@ export async function savePicture(
 }
 
 /** A few of Pia's nature pictures. */
-export function saveStoryPictures(folder: string): Promise<string[]> {
+export async function saveStoryPictures(folder: string): Promise<void> {
   const chosen = PICTURES.filter(({ topics }) => topics[0] === 'nature').slice(0, STORY_PICTURES);
-  return Promise.all(chosen.map((picture) => savePicture(picture, folder, 'pia')));
+  await Promise.all(chosen.map((picture) => savePicture(picture, folder, 'pia')));
 }

@@ -15,8 +15,8 @@ function chapter(text: string): void {
   print('', { text, style: 'strong' });
 }
 
-/** `folder` is as the commands are given it, and `files` are the full paths of what it holds. */
-export async function tellStory(sandbox: Sandbox, folder: string, files: string[]): Promise<void> {
+/** `folder` is as the commands are given it. */
+export async function tellStory(sandbox: Sandbox, folder: string): Promise<void> {
   chapter('1. A market opens, on a throw-away ledger. It keeps 10% of each sale.');
   await sandbox.serve();
   await sandbox.show(['admin', 'fee', '10%', ...ADMIN]);

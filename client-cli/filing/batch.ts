@@ -159,7 +159,7 @@ export class Batch {
         return { created: false, asset: own, warnings };
       }
       if (asset) {
-        const detail = `Another photographer has published these very bytes, as ${asset.id}. If they are yours, tell an admin.`;
+        const detail = `Another photographer has published these very bytes, as ${asset.id}. If you are its owner, report that asset to the admins.`;
         throw new RefusalError('already_published', detail, { asset: asset.id });
       }
       const { listing, warnings } = await withSidecars(file, this.listing);

@@ -50,7 +50,7 @@ export function withConfidentialListing(command: Command): Command {
     .option(...GPS)
     .option(...ENCODING)
     .option('--embargo <time>', 'no use before, such as 2027-01-31T18:00+01:00')
-    .option('--editorial <coins>', 'an asking price; nothing is charged')
+    .option('--editorial <coins>', 'with a price, readers get only a watermarked preview')
     .option('--commercial <coins>')
     .option('--exclusive <coins>');
   return withText(command);

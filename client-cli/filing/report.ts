@@ -7,8 +7,26 @@ import { type Format, type Line, note, printResult } from '../terminal/output';
 import { oneLine, safeJson } from '../terminal/safe-text';
 import { Progress } from './progress';
 
-const OUTCOMES = ['published', 'already published', 'failed', 'not sent'] as const;
+const OUTCOMES = [
+  'published',
+  'held',
+  'corrected',
+  'already published',
+  'failed',
+  'not sent',
+] as const;
 type Outcome = (typeof OUTCOMES)[number];
+
+const WORDINGS: Partial<Record<Outcome, string>> = {
+  corrected: 'corrected from the file',
+  'already published': 'already published, and left as it was',
+};
+
+function outcomeOf({ created, corrected = [], asset }: Published): Outcome {
+  if (asset.status === 'held') return 'held';
+  if (corrected.length > 0) return 'corrected';
+  return created ? 'published' : 'already published';
+}
 
 const FAILURES_NAMED = 10;
 
@@ -51,23 +69,25 @@ export class Report {
     this.filed(file, { ...whole, created: true }, what);
   }
 
-  filed(
-    file: string,
-    { created, asset, warnings }: Published,
-    what = created ? 'published' : 'already published, and left as it was',
-  ): void {
+  filed(file: string, published: Published, how?: string): void {
+    const { created, asset, warnings } = published;
+    const outcome = outcomeOf(published);
+    const what = how ?? WORDINGS[outcome] ?? outcome;
     const text = [asset.id, what, oneLine(file), ...alerts(asset)].join('  ');
     const result = warnings.length > 0 ? { ...asset, warnings } : asset;
     this.progress.above(() =>
-      printResult(this.format, result, created ? { text, style: 'good' } : text),
+      printResult(
+        this.format,
+        result,
+        created && outcome !== 'held' ? { text, style: 'good' } : text,
+      ),
     );
     for (const warning of warnings) this.warn(file, warning);
     const earlier = this.outcomes.get(file);
-    if (earlier?.outcome === 'published' && !created) {
+    if (earlier?.outcome === 'published' && outcome === 'already published') {
       this.record(file, earlier);
       return;
     }
-    const outcome = created ? 'published' : 'already published';
     this.record(file, { outcome, status: EXIT.done, warned: warnings.length > 0 });
   }
 
@@ -82,7 +102,7 @@ export class Report {
   }
 
   isPublished(file: string): boolean {
-    return this.outcomes.get(file)?.outcome.endsWith('published') ?? false;
+    return !['failed', 'not sent'].includes(this.outcomes.get(file)?.outcome ?? 'not sent');
   }
 
   /** Gives the highest exit status of any file. */

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { withConfidentialListing } from '../filing/flags';
 import { lazily } from '../shared/flags';
 
@@ -19,6 +19,7 @@ const publishing = (): Promise<typeof import('./publishing.js')> => import('./pu
 const members = (): Promise<typeof import('./members.js')> => import('./members.js');
 const reading = (): Promise<typeof import('./reading.js')> => import('./reading.js');
 const passing = (): Promise<typeof import('./passing-on.js')> => import('./passing-on.js');
+const scoops = (): Promise<typeof import('./scoops.js')> => import('./scoops.js');
 const edits = (): Promise<typeof import('./edits.js')> => import('./edits.js');
 const keys = (): Promise<typeof import('./keys.js')> => import('./keys.js');
 
@@ -36,7 +37,15 @@ export function defineSealed(program: Command): void {
   definePublishing(sealed.commandsGroup('For photographers:'));
   defineReading(sealed.commandsGroup('For agencies:'));
   definePassingOn(sealed.commandsGroup('Without the market:'));
-  sealed.commandsGroup('For both:');
+  sealed
+    .commandsGroup('For both:')
+    .command('report')
+    .description('report an open asset, with proof that a sealed picture came first')
+    .argument(...ANY)
+    .argument('<id>', 'a publication of your own, or one that you have bought')
+    .argument('<asset>')
+    .requiredOption('--reason <text>', 'it stays on the ledger, unencrypted')
+    .action(lazily(async () => (await scoops()).report));
   defineEdits(
     sealed.command('edits').description("edit a caption with the publisher's permission"),
   );
@@ -138,6 +147,18 @@ function defineReading(sealed: Command): void {
     .option('--skip-lost', 'go on past what is lost or damaged, for good')
     .option('--restart', 'read everything again from the start')
     .action(lazily(async () => (await reading()).read));
+  sealed
+    .command('buy')
+    .description('buy a licence for a priced publication, and save its original')
+    .argument(...OTHERS)
+    .argument('<id>')
+    .option('--licence <licence>', 'editorial, commercial or exclusive')
+    .addOption(new Option('--license <licence>').hideHelp())
+    .option('-y, --yes', 'do not ask; needed without a terminal')
+    .option('--max-price <coins>', 'refuse if it costs more')
+    .option('--reference <text>', 'for your books; it stays on the ledger, unencrypted')
+    .option('-o, --output <folder>', 'where to save it', '.')
+    .action(lazily(async () => (await scoops()).buy));
 }
 
 function definePassingOn(sealed: Command): void {

@@ -15,7 +15,7 @@ export interface OwnOptions extends GlobalOptions {
 
 export async function openSealed(
   options: GlobalOptions,
-): Promise<{ sealed: Sealed; account: string }> {
+): Promise<{ sealed: Sealed; account: string; session: Session }> {
   const session = await openSession(options);
   const account = session.client.name;
   const folder = homePath('sealed', session.network ?? (await networkOf(session)), account);
@@ -23,7 +23,7 @@ export async function openSealed(
     onWarning: (text) =>
       note(options.json ? safeJson({ event: 'warning', detail: text }) : { text, style: 'alarm' }),
   });
-  return { sealed, account };
+  return { sealed, account, session };
 }
 
 export async function openOwnFeed(options: OwnOptions, name: string): Promise<OwnFeed> {

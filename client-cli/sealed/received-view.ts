@@ -1,5 +1,5 @@
 import type { SavedFile } from '../../client/confidential/save-file';
-import { embargoField, headline } from '../browsing/view';
+import { embargoField, headline, priceList } from '../browsing/view';
 import type { Line } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';
 
@@ -20,5 +20,16 @@ export function receivedLines(number: number, { asset, path }: SavedFile): Line[
     ...(embargo && style ? [{ text: `${INDENT}${label}: ${embargo}`, style }] : []),
     `${INDENT}${photographer} · ${topics.join(', ')}`,
     `${INDENT}Saved as ${oneLine(path)}`,
+    ...forSaleLines(asset),
   ];
+}
+
+function forSaleLines({ id, original, prices }: SavedFile['asset']): Line[] {
+  if (!original) return [];
+  const how =
+    original.contact === undefined
+      ? `Buy it with: hyperpubsub sealed buy FEED ${id} --licence LICENCE`
+      : `To buy it, ask ${oneLine(original.contact)}`;
+  const text = `That is a PREVIEW. When it was sent, the original cost: ${priceList({ prices })}`;
+  return [{ text: INDENT + text, style: 'caution' }, INDENT + how];
 }

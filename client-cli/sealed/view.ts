@@ -80,10 +80,10 @@ export function memberLine(feed: string, { account, credential }: SealedMember):
 }
 
 export function publicationLine(lead: string, published: SealedPublication): Line {
-  const { created, sequence, asset, filters = 0 } = published;
+  const { created, sequence, asset, soldAs, filters = 0 } = published;
   if (!created)
     return `${lead}: already entry ${sequence}, as ${asset.id}, with the text and topics it had then. --again sends it anew.`;
-  const sealed = `${lead}: sealed as ${asset.id} in entry ${sequence}`;
+  const sealed = `${lead}: sealed as ${asset.id} in entry ${sequence}${soldAs ? `, with its original on sale as ${soldAs}` : ''}`;
   const cause =
     asset.version === 1
       ? "it matches no member's filter"
@@ -133,6 +133,10 @@ export function eventLines(event: SealedEvent): Line[] {
   switch (event.type) {
     case 'publication':
       return receivedLines(event.sequence, event);
+    case 'killed': {
+      const text = `${lead} KILLED ${event.asset}: DO NOT USE ${oneLine(event.fileName)}. Any licence is refunded. ${oneLine(event.reason ?? '')}`;
+      return [{ text, style: 'alarm' }];
+    }
     case 'answer': {
       const rest = event.credential
         ? `You may read ${scope(event.credential)}.`

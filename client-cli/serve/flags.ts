@@ -43,6 +43,9 @@ export function defineServe(program: Command): void {
     .addOption(setting('--quota <size>', 'what each account may store, or off (default: 100TiB)'))
     .addOption(setting('--decoder-memory <size>', 'for all decoding together (default: 2GiB)'))
     .addOption(
+      setting('--c2pa-trust <file>', 'certificates, in PEM, that vouch for Content Credentials'),
+    )
+    .addOption(
       setting(
         '--lost-originals <choice>',
         "whether to start on a store that lacks the market's originals",

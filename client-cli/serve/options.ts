@@ -1,3 +1,5 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GatewayOptions } from '../../gateway';
 import { LEAST_DECODER_BYTES } from '../../gateway/decoders/decoders';
@@ -20,6 +22,7 @@ export interface ServeFlags extends ListenerFlags, ConnectionFlags {
   storeKey?: string;
   quota?: string;
   decoderMemory?: string;
+  c2paTrust?: string;
   lostOriginals?: 'refuse' | 'accept';
   logLevel: string;
   network?: string;
@@ -37,6 +40,7 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
     storeKeyFile: flags.storeKey,
     quotaBytes: quotaBytes(flags.quota),
     decoderBytes: decoderBytes(flags.decoderMemory),
+    trustAnchors: flags.c2paTrust === undefined ? undefined : trustAnchors(flags.c2paTrust),
     acceptLostOriginals: flags.lostOriginals === 'accept',
     dataDir: data,
     host,
@@ -61,6 +65,18 @@ function decoderBytes(given: string | undefined): number | undefined {
   if (bytes >= LEAST_DECODER_BYTES) return bytes;
   const least = formatByteSize(LEAST_DECODER_BYTES);
   throw new UsageError(`--decoder-memory takes a size of at least ${least}, such as 4GiB.`);
+}
+
+function trustAnchors(path: string): string {
+  const blocks = readFileSync(path, 'utf8').match(
+    /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
+  );
+  try {
+    if (blocks) return blocks.map((pem) => new X509Certificate(pem).toString()).join('');
+  } catch (error) {
+    throw new UsageError(`--c2pa-trust: ${path} has a damaged certificate. ${messageOf(error)}`);
+  }
+  throw new UsageError(`--c2pa-trust: ${path} holds no certificate in PEM.`);
 }
 
 /** A gateway that kept files in its own folder would sell photos that no other can deliver. */

@@ -1,7 +1,8 @@
 import type { Asset, Client, Offers, Receipt } from '../../client';
 import { offerFor } from '../../client/order';
-import { Licence } from '../../protocol/asset';
+import { Licence, NO_CREDENTIALS, NO_DETAILS } from '../../protocol/asset';
 import { OrderBody } from '../../protocol/http/inputs';
+import { membersOnly, unwrap } from '../../protocol/refusals';
 import { Price, typed } from '../../protocol/scalars';
 import { messageOf } from '../../support/errors';
 import { argument, idArgument, optional } from '../shared/arguments';
@@ -9,15 +10,22 @@ import { CommandError, EXIT, UsageError } from '../shared/exit';
 import { describeFailure } from '../shared/failure';
 import type { GlobalOptions } from '../shared/flags';
 import { PendingRequest } from '../shared/pending';
-import { openSession } from '../shared/session';
+import { openSession, type Session } from '../shared/session';
+import { fields } from '../terminal/layout';
 import { note, print, printResult } from '../terminal/output';
 import { confirm, hasTerminal } from '../terminal/prompt';
 import { shellWord } from '../terminal/safe-text';
 import { coins } from '../terminal/units';
-import { originalDestination, saveOriginal, type SavingOptions } from './download';
+import {
+  assetToDeliver,
+  fileChangeField,
+  originalDestination,
+  saveOriginal,
+  type SavingOptions,
+} from './download';
 import { offerDetails, receiptDetails } from './view';
 
-interface BuyOptions extends GlobalOptions, SavingOptions {
+export interface BuyOptions extends GlobalOptions, SavingOptions {
   licence?: string;
   license?: string;
   yes?: boolean;
@@ -25,19 +33,69 @@ interface BuyOptions extends GlobalOptions, SavingOptions {
   reference?: string;
 }
 
+/** Where an asset is offered and ordered: on the open market, or in a sealed feed. */
+export interface Shop {
+  offers(): Promise<Offers>;
+  /** Runs before anything is charged. */
+  prepare(shown: Offers): Promise<void>;
+  buy: Client['buy'];
+}
+
 export async function buy(options: BuyOptions, given: string): Promise<void> {
   const id = idArgument(given);
-  const licence = licenceArgument(options.licence ?? options.license);
-  const maxPrice = optional(typed(Price), options.maxPrice, '--max-price');
-  const reference = argument(OrderBody.shape.reference, options.reference, '--reference');
-  const { client, owner } = await openSession(options);
+  const asked = orderAsked(options);
+  const session = await openSession(options);
+  const { client } = session;
+  let wanted: { shown: Offers; asset: Asset; path: string } | undefined;
+  await placeOrder(session, id, asked, {
+    offers: () => client.offers(id),
+    async prepare(shown) {
+      if (shown.asset.orderKey !== undefined) unwrap(membersOnly());
+      if (options.output === undefined) return;
+      // A new licence is for the file as it is now.
+      const own = shown.held.includes(asked.licence) ? shown : { ...shown, bought: null };
+      const asset = await assetToDeliver(client, own);
+      wanted = { shown: own, asset, path: await originalDestination(asset, options) };
+    },
+    buy: (...order) => client.buy(...order),
+  });
+  if (wanted) {
+    const { shown, asset, path } = wanted;
+    await afterPaying(downloadCommand(id, options), async () => {
+      const { lines } = await saveOriginal(client, asset, path, options);
+      if (!options.json) print(...lines, ...fields([fileChangeField(shown, asset) ?? ['', null]]));
+    });
+  } else if (!options.json) note(`Get the original with: ${downloadCommand(id, options)}`);
+}
 
+interface Asked {
+  options: BuyOptions;
+  licence: Licence;
+  maxPrice: number | undefined;
+  reference: string | undefined;
+}
+
+export function orderAsked(options: BuyOptions): Asked {
+  return {
+    options,
+    licence: licenceArgument(options.licence ?? options.license),
+    maxPrice: optional(typed(Price), options.maxPrice, '--max-price'),
+    reference: argument(OrderBody.shape.reference, options.reference, '--reference'),
+  };
+}
+
+/** Shows the offer, asks, orders and prints the receipt. */
+export async function placeOrder(
+  { client, owner }: Session,
+  id: string,
+  { options, licence, maxPrice, reference }: Asked,
+  shop: Shop,
+): Promise<void> {
   // An unanswered order is repeated as it was agreed, whatever the asset has become since.
   const pending = new PendingRequest<Offers>([owner, ['buy', id, licence, reference]]);
   const earlier = await pending.unanswered();
-  const shown = earlier?.kept ?? (await client.offers(id));
-  const path =
-    options.output === undefined ? undefined : await originalDestination(shown.asset, options);
+  const shown = earlier ? withPresentFields(earlier.kept) : await shop.offers();
+  await shop.prepare(shown);
 
   const held = earlier ? undefined : await heldReceipt(client, shown, licence);
   if (earlier) note('This order got no answer before. Repeating it charges at most once.');
@@ -54,11 +112,15 @@ export async function buy(options: BuyOptions, given: string): Promise<void> {
   }
   const { created, receipt } = held
     ? { created: false, receipt: held }
-    : await pending.send(shown, (request) => client.buy(shown, licence, { ...request, reference }));
+    : await pending.send(shown, (request) => shop.buy(shown, licence, { ...request, reference }));
 
   printResult(options, receipt, ...receiptDetails(receipt, created));
-  if (path !== undefined) await deliver(client, shown.asset, path, options);
-  else if (!options.json) note(`Get the original with: ${downloadCommand(id, options)}`);
+}
+
+/** An order that version 0.1 left unanswered has stored an offer without these. */
+function withPresentFields(kept: Offers): Offers {
+  const asset = { ...NO_DETAILS, ...{ credentials: NO_CREDENTIALS }, ...kept.asset };
+  return { ...{ bought: null, similar: [] }, ...kept, asset };
 }
 
 function licenceArgument(given: string | undefined): Licence {
@@ -105,22 +167,16 @@ async function agree(
   }
 }
 
-async function deliver(
-  client: Client,
-  asset: Asset,
-  path: string,
-  options: BuyOptions,
-): Promise<void> {
+export async function afterPaying(retry: string, download: () => Promise<void>): Promise<void> {
   try {
-    const { lines } = await saveOriginal(client, asset, path, options);
-    if (!options.json) print(...lines);
+    await download();
   } catch (error) {
     // Status 3 would say that nothing was done, and coins have been spent.
     const { status, detail } = describeFailure(error);
     const cause = status === EXIT.unreachable ? messageOf(error) : detail;
     throw new CommandError(
       'download_failed',
-      `The licence is yours, but the download failed. ${cause}\nTry: ${downloadCommand(asset.id, options)}`,
+      `The licence is yours, but the download failed. ${cause}\nTry: ${retry}`,
       status === EXIT.interrupted ? status : EXIT.refused,
     );
   }

@@ -2,6 +2,7 @@ import { parse } from 'node:path';
 import type { Asset, Client } from '../../client';
 import { type Delivery } from '../../client/download';
 import { safeFileName } from '../../client/safe-file-name';
+import { type Offers } from '../../protocol/http/replies';
 import { typed, Version } from '../../protocol/scalars';
 import { writeWholeFile } from '../../support/durable-file';
 import { embargoField, generatedField } from '../browsing/view';
@@ -10,7 +11,7 @@ import { chooseDestination, type DestinationOptions } from '../shared/destinatio
 import { CommandError, EXIT } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession } from '../shared/session';
-import { fields } from '../terminal/layout';
+import { type Field, fields } from '../terminal/layout';
 import { type Line, printResult } from '../terminal/output';
 import { fileSize } from '../terminal/units';
 
@@ -27,10 +28,19 @@ export async function download(options: DownloadOptions, given: string): Promise
   const id = idArgument(given);
   const version = optional(typed(Version), options.version, '--version');
   const { client } = await openSession(options);
-  const asset = await client.asset(id, { version });
-  // A licence covers every version, and the embargo that binds it is the latest one's.
-  const { embargo } = version === undefined ? asset : await client.asset(id);
-  const warning = fields([generatedField(asset), embargoField(embargo)]);
+  const shown = await client.offers(id);
+  if (shown.asset.orderKey !== undefined) {
+    const detail = `${id} is an encrypted scoop. "sealed buy" saves it, and charges a holder nothing.`;
+    throw new CommandError('members_only', detail);
+  }
+  const isDefault = version === undefined && !options.preview;
+  const asset = isDefault
+    ? await assetToDeliver(client, shown)
+    : await client.asset(id, { version });
+  // The embargo that binds a licence is the latest version's.
+  const { embargo } = shown.asset;
+  const changed = options.preview ? undefined : fileChangeField(shown, asset);
+  const warning = fields([generatedField(asset), embargoField(embargo), changed ?? ['', null]]);
 
   if (options.preview) {
     const name = safeFileName(`${parse(asset.fileName).name}-preview.jpg`, id);
@@ -43,8 +53,31 @@ export async function download(options: DownloadOptions, given: string): Promise
   }
   const path = await originalDestination(asset, options);
   const { saved, lines } = await saveOriginal(client, asset, path, options);
-  const result = { asset: id, version: asset.version, path, ...saved, embargo };
+  const result = {
+    asset: id,
+    version: asset.version,
+    path,
+    ...saved,
+    embargo,
+    warning: changed?.[1],
+  };
   printResult(options, result, ...lines, ...warning);
+}
+
+/** The latest version, unless its file no longer shows what the caller bought. */
+export async function assetToDeliver(client: Client, { asset, bought }: Offers): Promise<Asset> {
+  return bought && !bought.isSimilar ? client.asset(asset.id, { version: bought.version }) : asset;
+}
+
+export function fileChangeField({ asset, bought }: Offers, saved: Asset): Field | undefined {
+  if (!bought) return undefined;
+  const what = bought.isSimilar ? 'a file that looks similar' : 'a DIFFERENT picture or file';
+  const which =
+    saved.sha256 === asset.sha256
+      ? `This is the new one. For yours, add --version ${bought.version}`
+      : `This is version ${saved.version}. For the new one, add --version ${asset.version}`;
+  const text = `Since you bought version ${bought.version}, its seller has put ${what} in its place. ${which}`;
+  return ['FILE CHANGED', text, 'alarm'];
 }
 
 export function originalDestination(asset: Asset, options: DestinationOptions): Promise<string> {

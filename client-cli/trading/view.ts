@@ -1,15 +1,19 @@
 import type { LicenceOffer } from '../../client/order';
 import type { Asset } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
+import { frameSales } from '../../protocol/review-wording';
 import { plural } from '../../protocol/text';
 import type { Receipt, Refund, Terms } from '../../protocol/trade';
-import { embargoField, headline } from '../browsing/view';
+import { credentialsField, embargoField, headline } from '../browsing/view';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { coins, duration, exactTime, number, time } from '../terminal/units';
 
 /** All that a customer agrees to. It goes to stderr, with the question. */
-export function offerDetails({ asset, earlierLicences }: Offers, offer: LicenceOffer): Line[] {
+export function offerDetails(
+  { asset, earlierLicences, similar }: Offers,
+  offer: LicenceOffer,
+): Line[] {
   const { licence, price, terms } = offer;
   const earlier =
     earlierLicences === 0 ? 'none' : `${plural(earlierLicences, 'licence')}, which will stay valid`;
@@ -19,12 +23,31 @@ export function offerDetails({ asset, earlierLicences }: Offers, offer: LicenceO
       ['', `${asset.id}, version ${asset.version}, by ${asset.photographer}`],
       ['Licence', licence],
       ...termsFields(terms),
-      embargoField(terms.embargo),
+      embargoField(terms.embargo ?? asset.embargo),
+      credentialsField(asset),
       ['Sold before', licence === 'exclusive' ? earlier : null, 'caution'],
+      ...(licence === 'exclusive' ? similarFields(similar) : []),
       ['Price', coins(price), 'strong'],
     ],
     lineWidth(process.stderr),
   );
+}
+
+const FRAMES_NAMED = 10;
+
+function similarFields(similar: Offers['similar']): Field[] {
+  if (similar.length === 0) return [];
+  const named = similar.slice(0, FRAMES_NAMED);
+  const rest = similar.length - named.length;
+  return [
+    [
+      'Similar',
+      `${plural(similar.length, 'frame')}, which your exclusive does not cover`,
+      'caution',
+    ],
+    ...named.map((frame): Field => ['', `${frame.asset}: ${frameSales(frame)}`, 'caution']),
+    ['', rest > 0 ? `and ${rest} more` : null],
+  ];
 }
 
 export function receiptDetails(receipt: Receipt, boughtNow: boolean): Line[] {

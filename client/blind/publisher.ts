@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { ConfidentialAsset } from '../../confidential/asset';
+import { type ConfidentialAsset, Contact } from '../../confidential/asset';
 import { signHeader } from '../../confidential/blind/header';
 import { openLetter, type PublisherLetter } from '../../confidential/blind/letters';
 import { lockUnder } from '../../confidential/blind/lock';
@@ -21,7 +21,9 @@ import {
   type DescribedFile,
   withDescribedFile,
 } from '../confidential/describe-file';
+import { isPriced, previewOf } from '../confidential/preview';
 import type { Transport } from '../confidential/remote';
+import { checked } from '../connection';
 import { OutcomeUnknownError, UnreachableError } from '../errors';
 import { hashFile, lendChunks } from '../../support/file-chunks';
 import { createRecord, readRecord, replaceRecord } from '../records';
@@ -31,6 +33,9 @@ import { withScratch } from './scratch';
 
 /** An epoch may end while a file is being encrypted, but not time after time. */
 const MAX_EPOCHS_TRIED = 5;
+
+const NO_CONTACT =
+  'Readers get only a preview, and no contact but the authority. Give one next time.';
 
 /** Saved before a file is sent. The matcher takes an id once, in whichever epoch it comes. */
 const Attempt = z.object({ id: ShortId, isAccepted: z.boolean() });
@@ -52,23 +57,29 @@ export class BlindPublisher {
     this.matcher = new BrokerLink(party.charter, 'matcher', transport);
   }
 
-  /** With `again`, even if these bytes have been published, as for mailboxes that are new since. */
+  /**
+   * With `again`, even if these bytes have been published, as for mailboxes that are new since.
+   * With a price, readers get a watermarked preview and `contact`.
+   */
   async publish(
     path: string,
     listing: ConfidentialListing,
-    { again = false }: { again?: boolean | undefined } = {},
+    { again = false, contact }: { again?: boolean | undefined; contact?: string | undefined } = {},
   ): Promise<BlindPublication> {
+    const reach = checked(Contact.optional(), contact?.trim(), 'The contact');
     const letter = await this.fetchLetter();
     return withDescribedFile(path, listing, letter.name, (file) =>
-      this.publishOnce(file, letter, again),
+      this.publishOnce(file, letter, again, reach),
     );
   }
 
   private async publishOnce(
-    { path, asset: described, warnings, locatedSha256 }: DescribedFile,
+    file: DescribedFile,
     letter: PublisherLetter,
     again: boolean,
+    contact: string | undefined,
   ): Promise<BlindPublication> {
+    const { path, asset: described, locatedSha256 } = file;
     const sha256 = await hashFile(path);
     const attemptPath = join(this.party.folder, 'published', `${locatedSha256 ?? sha256}.json`);
     const fresh = { id: described.id, isAccepted: false };
@@ -78,14 +89,20 @@ export class BlindPublisher {
     if (earlier.isAccepted) await replaceRecord(attemptPath, fresh);
     const { id } = earlier.isAccepted ? fresh : earlier;
 
+    const reach = contact ?? `${letter.name}, through the authority`;
+    const preview = isPriced(described) ? await previewOf(file, reach) : undefined;
+    const warnings = [...file.warnings, ...(preview && !contact ? [NO_CONTACT] : [])];
+    const content = preview?.content ?? { path, sha256 };
     let attempts = 0;
     const attempt = async (): Promise<boolean> => {
       const current = attempts++ === 0 ? letter : await this.fetchLetter();
-      return this.send(current, { ...described, id }, { path, sha256 }).catch((error: unknown) => {
-        throw error instanceof UnreachableError
-          ? new OutcomeUnknownError(error.message, id)
-          : error;
-      });
+      return this.send(current, { ...(preview?.asset ?? described), id }, content).catch(
+        (error: unknown) => {
+          throw error instanceof UnreachableError
+            ? new OutcomeUnknownError(error.message, id)
+            : error;
+        },
+      );
     };
     const created = await retry(attempt, fewAttempts(MAX_EPOCHS_TRIED, 0, hasEpochEnded));
     await replaceRecord(attemptPath, { id, isAccepted: true });
@@ -109,15 +126,19 @@ export class BlindPublisher {
   private async send(
     letter: PublisherLetter,
     asset: ConfidentialAsset,
-    file: { path: string; sha256: string },
+    file: Buffer | { path: string; sha256: string },
   ): Promise<boolean> {
     const { identity } = this.party;
     const { epoch, name, pass, topics } = letter;
     const { lock, fileKey } = await lockUnder(tagsOf(asset, topics), letter);
     return withScratch(this.party.folder, async (scratch) => {
       const bodies = new Bodies(scratch);
-      const { body, sha256 } = await bodies.encrypt(fileKey, asset, lendChunks(file.path));
-      if (sha256 !== file.sha256) throw changedWhileRead();
+      const { body, sha256 } = await bodies.encrypt(
+        fileKey,
+        asset,
+        'path' in file ? lendChunks(file.path) : [file],
+      );
+      if ('path' in file && sha256 !== file.sha256) throw changedWhileRead();
       const publisher = { name, keys: identity.keys, pass };
       const message = signHeader(identity, { id: asset.id, epoch, publisher, body, ...lock });
       const posted = { message, file: lendChunks(bodies.pathOf(body)) };

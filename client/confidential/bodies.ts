@@ -32,7 +32,7 @@ export class Bodies {
   async encrypt(
     fileKey: Buffer,
     asset: ConfidentialAsset,
-    file: Chunks,
+    file: Chunks | Uint8Array[],
   ): Promise<{ body: BlobRef; sha256: string }> {
     const plainHash = createHash('sha256');
     async function* counted(): AsyncGenerator<Uint8Array> {

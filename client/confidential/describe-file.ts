@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { ConfidentialAsset } from '../../confidential/asset';
 import { MAX_FILE_BYTES } from '../../confidential/body';
-import { inspectPhoto } from '../../media';
+import { inspectPhoto, type PhotoFacts } from '../../media';
 import { AssetTopics, FileName, NO_TEXT } from '../../protocol/asset';
 import { defined } from '../../protocol/defined';
 import { shortId } from '../../protocol/hashing';
@@ -15,7 +15,7 @@ import { checked } from '../connection';
 import type { Listing } from '../options';
 import { withoutPosition } from '../without-position';
 
-/** Prices are optional. They are the photographer's asking prices, for filters to look at. */
+/** With a price, readers get a watermarked preview in place of the file. */
 export type ConfidentialListing = Omit<Listing, 'cover'>;
 
 /** A file as its readers get it. */
@@ -23,6 +23,8 @@ export interface DescribedFile {
   path: string;
   asset: ConfidentialAsset;
   warnings: string[];
+  /** Unless it is a plain file. */
+  facts: PhotoFacts | undefined;
   /** The SHA-256 of the photographer's own file, if this is a copy without its GPS position. */
   locatedSha256: string | undefined;
 }
@@ -47,22 +49,23 @@ export async function withDescribedFile<T>(
   await sizeOf(own);
 
   return withoutPosition(own, gps, async (path, removal) => {
-    const facts = kind === 'photo' ? await inspectPhoto(path, encoding) : NO_PICTURE;
-    const { format, width, height } = facts.photo;
+    const facts = kind === 'photo' ? await inspectPhoto(path, encoding) : undefined;
+    const { photo, text: ownText, warnings } = facts ?? NO_PICTURE;
+    const { format, width, height } = photo;
     const now = new Date().toISOString();
     const asset: ConfidentialAsset = {
       id: shortId('confidential asset', randomUUID()),
       version: 1,
       photographer,
       ...{ kind, bytes: await sizeOf(path), format, width, height },
-      ...facts.text,
+      ...ownText,
       ...defined(text),
       ...{ fileName, topics, prices: { editorial, commercial, exclusive } },
       embargo: fields.embargo ?? null,
       ...{ publishedAt: now, updatedAt: now, reason: null, editedBy: null },
     };
     const locatedSha256 = path === own ? undefined : await hashFile(own);
-    return work({ path, asset, warnings: [...facts.warnings, ...removal], locatedSha256 });
+    return work({ path, asset, warnings: [...warnings, ...removal], facts, locatedSha256 });
   });
 }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { ConfidentialAsset } from '../../confidential/asset';
+import { type ConfidentialAsset, withoutSecrets } from '../../confidential/asset';
 import { withDecryptedBody } from '../../confidential/body';
 import { hashFile, lendChunks } from '../../support/file-chunks';
 import { safeFileName } from '../safe-file-name';
@@ -23,8 +23,10 @@ export interface Saving {
   /** Goes before the file's own name, and tells it from any other publication's. */
   prefix: string;
   what: string;
-  /** Throws if the text is not to be trusted. */
+  /** Throws if the text is not to be trusted. It alone is shown the secrets. */
   vet(asset: ConfidentialAsset): void;
+  /** Takes the place of the text that came with the file. */
+  present?: Partial<ConfidentialAsset>;
 }
 
 /** The file appears only once all of it has been authenticated, and replaces no other. */
@@ -36,8 +38,9 @@ export async function saveDecrypted(
   const { folder, prefix, what } = saving;
   await makePrivateFolder(folder);
   for (let copy = 1; ; copy++) {
-    const saved = await withDecryptedBody(fileKey, lendChunks(bodyPath), what, (asset, file) => {
-      saving.vet(asset);
+    const saved = await withDecryptedBody(fileKey, lendChunks(bodyPath), what, (sent, file) => {
+      saving.vet(sent);
+      const asset = withoutSecrets({ ...sent, ...saving.present });
       const name = `${prefix}${copy > 1 ? `(${copy})` : ''}-${asset.fileName}`;
       return saveAt(join(folder, safeFileName(name, prefix, SIDECAR.length)), asset, file);
     });

@@ -17,6 +17,8 @@ export class LocalCache {
   readonly id: string;
   readonly title: string;
   readonly bodies: Bodies;
+  /** Scoops' encrypted originals. They are apart from the bodies, which are passed on to anybody. */
+  readonly originals: Bodies;
   private readonly folder: string;
 
   constructor(
@@ -27,6 +29,7 @@ export class LocalCache {
     this.title = titleOf(charter);
     this.folder = join(home, 'feeds', this.id);
     this.bodies = new Bodies(this.path('bodies'));
+    this.originals = new Bodies(this.path('originals'));
   }
 
   static async all(home: string): Promise<LocalCache[]> {

@@ -25,6 +25,7 @@ import { marketSource } from './market-source';
 import { Reader, type ReaderOptions, type SealedEvent } from './reader';
 import { readState, saveState, UNREAD, withNews } from './reading-state';
 import type { LocalCache } from './local-cache';
+import { Scoops } from './scoops';
 import { fetchHeader, listInOrder, type Source } from './source';
 
 const REQUEST_FILE = 'request.json';
@@ -67,10 +68,12 @@ export class Membership {
   readonly id: string;
   /** Such as `pia/scoops`. */
   readonly title: string;
+  readonly scoops: Scoops;
 
   constructor(private readonly parts: MembershipParts) {
     this.id = parts.cache.id;
     this.title = parts.cache.title;
+    this.scoops = new Scoops(parts.connection, parts.cache);
   }
 
   /** Takes the place of an earlier request. What was granted stands until this is. */
@@ -105,14 +108,14 @@ export class Membership {
   }
 
   /**
-   * Saves each new publication in `folder`, and also reports answers and edits. An event counts as
+   * Saves each new publication in `folder`, and also reports answers, edits and kills. An event counts as
    * read once the loop asks for the next.
    */
   async *read(folder: string, options: SealedReadOptions = {}): AsyncGenerator<SealedEvent, void> {
     const { cache, identity, sourceAt } = this.parts;
     const source = await sourceAt(options.source, options.follow ?? false);
     if (options.restart) await saveState(cache, UNREAD);
-    const reader = new Reader(cache, identity, source, folder, options);
+    const reader = new Reader(cache, identity, source, folder, options, this.scoops);
     const vet = (): Promise<void> => (source.isBroker ? this.vetKeys() : Promise.resolve());
     for await (const event of reconnecting(() => reader.events(vet), options)) {
       if (event.type === 'publication') await createRecord(this.receipt(event.asset.id), {});

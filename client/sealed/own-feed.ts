@@ -1,6 +1,7 @@
 import type { Change } from '../../confidential/sealed/changes';
 import { Caption, Reason } from '../../protocol/change';
 import { RefusalError } from '../../protocol/refusals';
+import { type Review } from '../../protocol/review';
 import { ShortId } from '../../protocol/scalars';
 import { Abstract, type RoutingMode } from '../../protocol/sealed';
 import { type ConfidentialListing, withDescribedFile } from '../confidential/describe-file';
@@ -12,6 +13,7 @@ import { OwnEdits } from './own-edits';
 import { OwnMembers } from './own-members';
 import {
   latestVersion,
+  priorityOf,
   publishFile,
   publishVersion,
   type SealedPublication,
@@ -43,7 +45,10 @@ export class OwnFeed {
     this.edits = new OwnEdits(session);
   }
 
-  /** Encrypts the file on this device, for the members whose filters match it. */
+  /**
+   * Encrypts the file on this device, for the members whose filters match it. With a price they get
+   * a preview, and its id is also that of the unlisted asset that sells the original.
+   */
   async publish(
     path: string,
     listing: ConfidentialListing,
@@ -75,6 +80,16 @@ export class OwnFeed {
       reason: checked(Reason.optional(), reason?.trim(), 'The reason') ?? null,
     };
     return this.session.work(() => publishVersion(this.session, asset, revision));
+  }
+
+  /** Reports an open asset to the admins, with proof that this publication had its picture first. */
+  async report(id: string, asset: string, reason: string): Promise<Review> {
+    const { session } = this;
+    const { connection } = session;
+    if (!connection) throw new RefusalError('invalid_input', 'This cannot be done off line.');
+    const own = checked(ShortId, id, 'The publication');
+    const priority = await session.work(() => priorityOf(session, own));
+    return connection.write('asset.report', { asset, reason: reason.trim(), priority }, {});
   }
 
   /** Gives the market the entries that were made off line, and says how many there were. */

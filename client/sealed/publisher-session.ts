@@ -32,7 +32,7 @@ export class PublisherSession {
       const { connection, journal } = this;
       if (!connection) return job(0);
       const replaced = await this.replacedKeys(connection);
-      const { sent, sequence } = await synchronise(connection, journal.cache);
+      const { sent, sequence } = await synchronise(connection, journal);
       await this.suspendAll(replaced);
       const result = await job(sent);
       await this.send(connection, sequence);
@@ -52,7 +52,7 @@ export class PublisherSession {
   private async send(connection: Connection, after: number): Promise<void> {
     const { cache } = this.journal;
     try {
-      await sendAfter(connection, cache, after);
+      await sendAfter(connection, this.journal, after);
     } catch (cause) {
       if (cause instanceof ConfidentialError || !(cause instanceof Error)) throw cause;
       throw new ConfidentialError(

@@ -1,3 +1,4 @@
+import { type ConfidentialAsset } from '../../confidential/asset';
 import { ConfidentialError, damaged } from '../../confidential/errors';
 import type { Identity } from '../../confidential/identity';
 import type { Header } from '../../confidential/sealed/header';
@@ -9,12 +10,14 @@ import { type SavedFile, saveDecrypted } from '../confidential/save-file';
 import { DamagedDownloadError } from '../errors';
 import { readState, type ReadingState, saveState, UNREAD, withNews } from './reading-state';
 import type { LocalCache } from './local-cache';
+import { type KilledScoop, type Scoops } from './scoops';
 import { fetchBody, fetchHeader, listInOrder, type Source, twoHistories } from './source';
 
 export type SealedEvent = { sequence: number } & (
   | ({ type: 'publication'; abstract: string | null } & SavedFile)
   | Answer
   | EditNews
+  | KilledScoop
   /** Only with `skipLost`. */
   | { type: 'lost'; detail: string }
   /** The source has later entries but not the next, which may have been for this reader. */
@@ -39,6 +42,7 @@ export class Reader {
     private readonly source: Source,
     private readonly folder: string,
     private readonly options: ReaderOptions,
+    private readonly scoops: Scoops,
   ) {}
 
   /** `vet` runs before each page that has entries, however long it was waited for. */
@@ -60,6 +64,7 @@ export class Reader {
       }
       [after, more] = [page.cursor, page.more];
       if (source.isBroker && after > this.state.scanned) await this.keep({ scanned: after });
+      if (source.isBroker && !more) yield* this.scoops.newKills();
     }
     const { cursor } = this.state.place;
     if (source.isBroker || cursor >= after) return;
@@ -122,14 +127,19 @@ export class Reader {
     const what = `The file of entry ${sequence}`;
     await fetchBody(this.source, cache, { sequence, body }, this.options.signal);
     try {
-      return await saveDecrypted(cache.bodies.pathOf(body), fileKey, {
+      let sent: ConfidentialAsset | undefined;
+      const saved = await saveDecrypted(cache.bodies.pathOf(body), fileKey, {
         folder,
         prefix: `${publisher}-${name}-${sequence}`,
         what,
-        vet({ photographer }) {
-          if (photographer !== publisher) throw damaged(what, 'it names another photographer');
+        vet(asset) {
+          if (asset.photographer !== publisher)
+            throw damaged(what, 'it names another photographer');
+          sent = asset;
         },
       });
+      if (sent) await this.scoops.remember(sequence, sent);
+      return saved;
     } catch (error) {
       // It may have rotted in the cache, and is then fetched again next time.
       if (error instanceof ConfidentialError) await cache.bodies.remove(body);

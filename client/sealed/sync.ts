@@ -1,11 +1,15 @@
 /** Keeps a publisher's cache and the market's copy of her feed the same. */
 import { ConfidentialError } from '../../confidential/errors';
+import { type Published } from '../../confidential/sealed/changes';
 import { appendedOf, type Header } from '../../confidential/sealed/header';
 import { RefusalError } from '../../protocol/refusals';
+import { commitmentTo } from '../../protocol/scoop';
 import { CharterTerms, type SealedFeed } from '../../protocol/sealed';
+import { keyFromSeed } from '../../protocol/signing';
 import type { Connection } from '../connection';
 import { unlessNotFound } from '../problems';
 import { upload } from '../upload';
+import { type Journal } from './journal';
 import { feedPath, marketSource } from './market-source';
 import type { LocalCache } from './local-cache';
 import { fetchHeader } from './source';
@@ -20,22 +24,24 @@ export function announceFeed(
 /** Fetches what other devices wrote, and sends what only this one has. The market is then at `sequence`. */
 export async function synchronise(
   connection: Connection,
-  cache: LocalCache,
+  journal: Journal,
 ): Promise<{ sent: number; sequence: number }> {
+  const { cache } = journal;
   const feed = await marketFeed(connection, cache);
   await fetchNewer(connection, cache, feed);
   if (feed.sequence > 0 && (await cache.header(feed.sequence))?.ref.sha256 !== feed.head) {
     throw forked(cache);
   }
-  const sent = await sendAfter(connection, cache, feed.sequence);
+  const sent = await sendAfter(connection, journal, feed.sequence);
   return { sent, sequence: feed.sequence + sent };
 }
 
 export async function sendAfter(
   connection: Connection,
-  cache: LocalCache,
+  journal: Journal,
   after: number,
 ): Promise<number> {
+  const { cache } = journal;
   let sent = 0;
   for (let header; (header = await cache.header(after + sent + 1)); sent++) {
     const { sequence, body, ref } = header;
@@ -44,11 +50,29 @@ export async function sendAfter(
       upload(connection, cache.headerPath(sequence), 'header', asFile, ref.sha256),
       body && upload(connection, cache.bodies.pathOf(body), 'body', asFile, body.sha256),
     ]);
-    await connection.write('sealed.append', appendedOf(header), {}).catch((error: unknown) => {
-      throw error instanceof RefusalError && error.code === 'feed_forked' ? forked(cache) : error;
-    });
+    const published = body ? await journal.publishedAt(sequence) : undefined;
+    // First, so that no member is offered what cannot be bought yet.
+    if (published) await offerScoop(connection, cache, published);
+    const commitment = published?.sealedPicture && commitmentTo(published.sealedPicture);
+    await connection
+      .write('sealed.append', { ...appendedOf(header), commitment }, {})
+      .catch((error: unknown) => {
+        throw error instanceof RefusalError && error.code === 'feed_forked' ? forked(cache) : error;
+      });
   }
   return sent;
+}
+
+async function offerScoop(
+  connection: Connection,
+  { originals }: LocalCache,
+  { asset: { scoop, prices }, forSale }: Published,
+): Promise<void> {
+  // After a restore, another of her devices may resend an entry whose original only the first has.
+  if (!scoop || !forSale || !originals.has(forSale)) return;
+  await upload(connection, originals.pathOf(forSale), 'scoop', { kind: 'file' }, forSale.sha256);
+  const orderKey = keyFromSeed(Buffer.from(scoop.orderSeed, 'hex')).publicKey;
+  await connection.write('scoop.offer', { ...forSale, prices, orderKey }, {});
 }
 
 /** Takes out of the cache the entries that the market does not have, and gives them, oldest first. */

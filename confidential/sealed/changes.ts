@@ -5,7 +5,8 @@
 import { NO_DETAILS } from '../../protocol/asset';
 import type { EditState } from '../../protocol/edit-rules';
 import { KIB } from '../../protocol/limits';
-import type { SealingKeys } from '../../protocol/sealed';
+import { type SealedPicture } from '../../protocol/scoop';
+import { type BlobRef, type SealingKeys } from '../../protocol/sealed';
 import type { ConfidentialAsset } from '../asset';
 import { paddedJson } from '../bytes';
 import { damaged } from '../errors';
@@ -35,6 +36,10 @@ export interface Published {
   /** Of the file in the clear. */
   sha256: string;
   fileKey: string;
+  /** What the entry's commitment on the ledger is to. Only a first version has one. */
+  sealedPicture?: SealedPicture | undefined;
+  /** A scoop's encrypted original, which is put on sale when this entry is sent. */
+  forSale?: BlobRef | undefined;
 }
 
 export type Change =

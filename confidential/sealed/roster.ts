@@ -195,6 +195,7 @@ export class Roster {
         this.members.finishSending();
         this.versions.set(id, [...(this.versions.get(id) ?? []), this.sequence + 1]);
         this.files.set(change.sha256, id);
+        if (change.forSale) this.files.set(`scoop ${change.sealedPicture?.picture ?? ''}`, id);
       }
     }
   }
@@ -212,6 +213,6 @@ function dueKeys(rekeying: Iterable<Keyed>): Keyed[] {
   return due;
 }
 
-function published({ asset, sha256, fileKey }: Publication): Published {
-  return { type: 'published', asset, sha256, fileKey };
+function published({ body, abstract, past, ...publication }: Publication): Published {
+  return { type: 'published', ...publication };
 }

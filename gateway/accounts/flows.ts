@@ -17,7 +17,7 @@ export async function vetRegistration(
   if (registration === 'closed') {
     throw new RefusalError(
       'registration_closed',
-      'This gateway takes no new accounts. Ask its operator.',
+      'This gateway takes no new accounts. Ask its operator for an invitation, and log in with its token.',
     );
   }
   throwIfRefused(checkName(name, await reader.get(accounts.at(name))));
@@ -62,6 +62,7 @@ export const accountFlows = {
       return ok(toAccount(await requireAccount(services, name)));
     },
   },
+  'account.invite': { reply: (_, invited) => created({ ...invited, token: null }) },
   'account.reset': {
     async reply(services, { account, key, previousLoginKey }) {
       await dropLoginKey(services, account.name, previousLoginKey);

@@ -1,17 +1,33 @@
 import { z } from 'zod';
 import { Account } from '../../protocol/account';
 import { formatToken } from '../../protocol/credentials';
-import { AccountsQuery, ResetBody, StatusBody } from '../../protocol/http/desk-inputs';
+import {
+  AccountsQuery,
+  InvitationBody,
+  ResetBody,
+  StatusBody,
+} from '../../protocol/http/desk-inputs';
 import { AccountPage, PublicAccount, Session } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { TypedAccountName } from '../../protocol/scalars';
 import { generateKey } from '../../protocol/signing';
 import { ADMINS } from '../auth/caller';
-import { created, ok, route } from '../http/route';
+import { created, ok, type Reply, route } from '../http/route';
 import { perform } from '../requests/perform';
 import { passwordRoutes } from './password-routes';
 
 const params = z.object({ name: TypedAccountName });
+
+/** Makes the key that an admin hands over, unless she has brought its public half. */
+async function withNewToken<Asked extends { account: string; publicKey?: string | undefined }>(
+  asked: Asked,
+  grant: (input: Asked & { publicKey: string }) => Promise<Reply<Session>>,
+): Promise<Reply<Session>> {
+  const key = generateKey();
+  const { body } = await grant({ ...asked, publicKey: asked.publicKey ?? key.publicKey });
+  const token = body.key.id === key.id ? formatToken({ account: asked.account, key }) : null;
+  return created({ ...body, token });
+}
 
 export const managementRoutes = [
   ...passwordRoutes,
@@ -44,7 +60,8 @@ export const managementRoutes = [
     operationId: 'setAccountStatus',
     method: 'patch',
     path: '/v1/accounts/:name',
-    summary: 'Suspend an account, or let it act again',
+    summary:
+      'Suspend an account or let it act again, or say whether it is verified (account.verify)',
     description:
       'While it is suspended, its pictures do not sell and its payouts cannot be marked paid.',
     access: { signs: 'account.suspend' },
@@ -52,8 +69,13 @@ export const managementRoutes = [
     body: StatusBody,
     reply: Account,
     handle(call) {
-      const suspended = call.body.status === 'suspended';
-      return perform(call, intent('account.suspend', { account: call.params.name, suspended }));
+      const [account, { status, verified }] = [call.params.name, call.body];
+      if (verified !== undefined)
+        return perform(call, intent('account.verify', { account, verified }));
+      return perform(
+        call,
+        intent('account.suspend', { account, suspended: status === 'suspended' }),
+      );
     },
   }),
 
@@ -68,16 +90,26 @@ export const managementRoutes = [
     body: ResetBody,
     statuses: { 201: 'The token to hand over. It is null in a repeat.' },
     reply: Session,
-    async handle(call) {
-      const account = call.params.name;
-      const made = generateKey();
-      const input = { account, publicKey: call.body.publicKey ?? made.publicKey };
-      const { body } = await perform(
-        call,
-        intent('account.reset', input, { account, ...call.body }),
-      );
-      const token = body.key.id === made.id ? formatToken({ account, key: made }) : null;
-      return created({ ...body, token });
+    handle(call) {
+      const asked = { account: call.params.name, ...call.body };
+      return withNewToken(asked, (input) => perform(call, intent('account.reset', input, asked)));
+    },
+  }),
+
+  route({
+    operationId: 'invite',
+    method: 'post',
+    path: '/v1/invitations',
+    summary: 'Make an account for somebody, even while registration is closed',
+    description: "Its one key works as a reset's does.",
+    access: { signs: 'account.invite' },
+    body: InvitationBody,
+    statuses: { 201: 'The token to hand over. It is null in a repeat.' },
+    reply: Session,
+    handle(call) {
+      const { name: account, ...rest } = call.body;
+      const asked = { account, ...rest };
+      return withNewToken(asked, (input) => perform(call, intent('account.invite', input, asked)));
     },
   }),
 ];

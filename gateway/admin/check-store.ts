@@ -80,7 +80,7 @@ async function checkOriginals(
     const publisher = publishers[index];
     const isNew = publisher?.asset === asset.id && publisher.version === asset.version;
     const names = [isNew ? asset.sha256 : null, asset.version === 1 ? asset.cover : null];
-    if (names.every((name) => name === null)) continue;
+    if (asset.redacted ?? names.every((name) => name === null)) continue;
     await checkPublished(store, asset.id, names, page);
     page.cursor = `${FEED}${cursor}`;
     if (performance.now() > endsAt) return;

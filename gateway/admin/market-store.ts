@@ -100,9 +100,10 @@ export async function requireRightStore(
 
 /** The first originals or, in a market that has only sealed feeds, their first headers. */
 async function firstFiles(reader: Parts['reader']): Promise<string[]> {
-  const query = { topics: [], after: 0, limit: SAMPLED_ENTRIES };
+  const query = { topics: [], unlisted: true, after: 0, limit: SAMPLED_ENTRIES };
   const { items } = await reader.query('photos', 'Feed', query);
-  if (items.length > 0) return items.map(({ asset }) => asset.sha256);
+  const kept = items.filter(({ asset }) => !asset.redacted);
+  if (kept.length > 0) return kept.map(({ asset }) => asset.sha256);
 
   const feeds = await reader.query('photos', 'SealedFeeds', { limit: LIMITS.pageItems });
   const oldest = feeds.items

@@ -55,7 +55,7 @@ export const statusRoutes = [
       const listings: Listings = {
         async feed(after, limit) {
           await reader.catchUp('photos');
-          return reader.query('photos', 'Feed', { topics: [], after, limit });
+          return reader.query('photos', 'Feed', { topics: [], unlisted: true, after, limit });
         },
         publishers: (hashes) => reader.read(hashes.map((sha256) => files.at(sha256))),
         sealedEntries: (feed, after, limit) =>

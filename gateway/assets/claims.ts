@@ -1,13 +1,17 @@
 import { FileFacts } from '../../protocol/asset';
+import { type FileFindings } from '../../protocol/findings';
 import { shortId } from '../../protocol/hashing';
 import { refuse, type Refused } from '../../protocol/refusals';
-import { isAction, type SignedRequest } from '../../protocol/request';
 import type { Stores } from '../../store';
 import { getJson } from '../../store/json-records';
 import { recordKey } from '../../store/names';
 import { type Records, unlessDamaged } from '../../store/object-store';
 
+export const PLAIN_FILE = { kind: 'file', format: null, width: null, height: null } as const;
+
 export const COVER_NEEDS_FILE = 'Only kind "file" takes a cover. A photo is its own preview.';
+
+export const previewsFolder = (sha256: string): string => `previews/${sha256}/`;
 
 /** Hashes are public, so a claim is what shows that an account really had the bytes. */
 export function claimName(
@@ -20,8 +24,8 @@ export function claimName(
 export interface Claim extends FileFacts {
   /** What the upload added to the account's usage. Version 0.1 did not record it. */
   chargedBytes?: number;
-  /** The hash of a photo's image data. */
-  picture?: string | undefined;
+  /** Version 0.1 did not record it either. */
+  found?: FileFindings | undefined;
 }
 
 /** Forgets that an account uploaded a file, and says how much quota that frees. */
@@ -64,15 +68,4 @@ export async function checkClaim(
     'upload_required',
     `${photographer} has not uploaded this cover. Send it to /v1/covers first.`,
   );
-}
-
-/** The picture hash of the uploaded photo that a request would publish. */
-export async function claimedPicture(
-  store: Records,
-  request: SignedRequest,
-): Promise<string | undefined> {
-  const replacement = isAction(request, 'asset.correct') ? request.input.file : null;
-  const file = isAction(request, 'asset.publish') ? request.input : replacement;
-  if (file?.kind !== 'photo') return undefined;
-  return (await unlessDamaged(getJson<Claim>(store, claimName(request.account, file))))?.picture;
 }

@@ -8,8 +8,10 @@ import { captionOf, type FileCaption, saysAnything, sidecarName } from '../../pr
 import { PreviewQuery, VersionQuery } from '../../protocol/http/inputs';
 import { RefusalError } from '../../protocol/refusals';
 import { hashFile } from '../../support/file-chunks';
+import { maySee } from '../auth/caller';
 import { type Call, route } from '../http/route';
 import { LostBlobError } from '../../store/object-store';
+import { boughtVersion, mayHaveFile } from './licensed-files';
 import { previewOf } from './previews';
 import { assertCoverUsable, requireAsset, usableAsset } from './read-assets';
 import { AssetParams } from './read-routes';
@@ -53,8 +55,20 @@ async function licensedAsset({
   query,
 }: FileCall): Promise<Asset> {
   const asset = await usableAsset(reader, params.id, query.version);
-  await requireLicence(reader, asset, caller.account.name);
-  return asset;
+  const { name } = caller.account;
+  await requireLicence(reader, asset, name);
+  if (query.version === undefined || (await mayHaveFile(reader, asset, name))) return asset;
+  const detail = `The file of version ${asset.version} was replaced before ${name} bought a licence.`;
+  throw new RefusalError('licence_required', detail);
+}
+
+/** By default the latest file, unless that no longer shows what the caller bought. */
+async function deliveredAsset(call: FileCall): Promise<Asset> {
+  const { reader } = call.services;
+  const asset = await licensedAsset(call);
+  if (call.query.version !== undefined) return asset;
+  const bought = await boughtVersion(reader, asset, call.caller.account.name);
+  return bought && !bought.isSimilar ? usableAsset(reader, asset.id, bought.version) : asset;
 }
 
 async function presentCaption(reader: MarketReader, id: string): Promise<FileCaption> {
@@ -82,7 +96,7 @@ function sendAs(
 
 async function sendCaptioned(call: FileCall): Promise<void> {
   const { reader, lostOriginals, spool, decoders } = call.services;
-  const asset = await licensedAsset(call);
+  const asset = await deliveredAsset(call);
   const caption = await presentCaption(reader, asset.id);
   const linkSidecar = (): unknown =>
     call.res.links({ describedby: `/v1/assets/${asset.id}/sidecar?version=${asset.version}` });
@@ -117,8 +131,12 @@ export const fileRoutes = [
     params: AssetParams,
     query: PreviewQuery,
     reply: 'image/jpeg',
-    async handle({ services, params, query, res }) {
+    async handle({ services, caller, params, query, res }) {
       const asset = await usableAsset(services.reader, params.id, query.version);
+      const isOpen = query.version === undefined || asset.kind === 'file' || maySee(caller, []);
+      if (!isOpen && !(await mayHaveFile(services.reader, asset, caller.account.name))) {
+        throw new RefusalError('not_found', `The file of version ${asset.version} was replaced.`);
+      }
       if (asset.cover !== null) await assertCoverUsable(services.reader, asset.cover);
       const jpeg = await previewOf(services, asset, query.size).catch(async (error: unknown) => {
         throw error instanceof LostBlobError
@@ -154,7 +172,7 @@ export const fileRoutes = [
     path: '/v1/assets/:id/download',
     summary: "The original with the asset's present text and embargo in its XMP and IPTC",
     description:
-      'A file that cannot be changed comes as it is, with a `Link` to its sidecar. Otherwise as `/original`.',
+      'A file that cannot be changed comes as it is, with a `Link` to its sidecar. If the file has been replaced by something else, the default is the version that the caller bought. Otherwise as `/original`.',
     access: { scope: 'download' },
     params: AssetParams,
     query: VersionQuery,

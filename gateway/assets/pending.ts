@@ -14,13 +14,13 @@ import { shortId } from '../../protocol/hashing';
 import { RefusalError } from '../../protocol/refusals';
 import { isAction, type SignedRequest } from '../../protocol/request';
 import { blobsOf } from '../../protocol/sealed';
+import { type FindingParts, findingsFor } from '../rights/findings';
 import type { Services } from '../services';
 import type { Stores } from '../../store';
 import { putJson } from '../../store/json-records';
 import { PENDING, recordKey } from '../../store/names';
 import { DamagedRecordError, unlessDamaged } from '../../store/object-store';
 import { storeUnavailable } from '../../store/replica';
-import { claimedPicture } from './claims';
 
 const MARK = 'sweeping-';
 
@@ -81,6 +81,7 @@ function filesOf(request: SignedRequest): string[] {
   if (isAction(request, 'asset.correct')) {
     return request.input.file ? [request.input.file.sha256] : [];
   }
+  if (isAction(request, 'scoop.offer')) return [request.input.sha256];
   return isAction(request, 'sealed.append') ? blobsOf(request.input).map((ref) => ref.sha256) : [];
 }
 
@@ -104,12 +105,12 @@ async function pinForPublication(store: Stores, sha256: string): Promise<void> {
 
 /**
  * A committer that sends no request to the ledger until the files that it names are pinned, and
- * that sends a photo's picture hash with it.
+ * that sends the gateway's findings with it.
  */
-export function pinningCommitter({
-  committer,
-  store,
-}: Pick<Services, 'committer' | 'store'>): Services['committer'] {
+export function pinningCommitter(
+  parts: FindingParts & Pick<Services, 'committer'>,
+): Services['committer'] {
+  const { committer, store } = parts;
   return {
     simulate: committer.simulate,
     probeDisk: committer.probeDisk,
@@ -117,12 +118,11 @@ export function pinningCommitter({
       return committer.lacksDisk;
     },
     async request(request) {
-      const named = filesOf(request);
-      const [picture] = await Promise.all([
-        claimedPicture(store, request),
-        ...named.map((sha256) => pinForPublication(store, sha256)),
-      ]);
-      return committer.request({ ...request, picture });
+      const found = await findingsFor(parts, request);
+      // Another file of her own picture gives only its text, so the sweep may have it.
+      const named = found?.unchanged ? [] : filesOf(request);
+      await Promise.all(named.map((sha256) => pinForPublication(store, sha256)));
+      return committer.request({ ...request, found });
     },
   };
 }

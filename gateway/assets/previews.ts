@@ -7,8 +7,9 @@ import { diskProblem } from '../../support/disk-errors';
 import { KeyedMutex } from '../../support/keyed-mutex';
 import type { Services } from '../services';
 import { openOriginal, type Records, unlessDamaged } from '../../store/object-store';
+import { previewsFolder } from './claims';
 
-export type PreviewSize = keyof Previews;
+export type PreviewSize = Exclude<keyof Previews, 'look'>;
 
 /** What a preview is made from. */
 export type Pictured = Pick<Asset, 'sha256' | 'photographer' | 'digitalSourceType'> &
@@ -21,8 +22,6 @@ const making = new KeyedMutex();
 
 /** Stored previews of format 1 have boxes for such letters, so these get names of their own. */
 const BEYOND_FIRST_FONT = /(?=\p{L})[\u0700-\u1dff\u2c00-\u{10ffff}]/u;
-
-export const previewsFolder = (sha256: string): string => `previews/${sha256}/`;
 
 /** Previews are derived, so they are records that can be deleted and made again, and not blobs. */
 function recordName(photo: Pictured, size: PreviewSize): string {

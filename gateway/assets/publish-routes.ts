@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { files } from '../../chaincode/photos/tables';
+import { copies, files, takedowns } from '../../chaincode/photos/tables';
 import { ACTIONS } from '../../protocol/actions';
-import { Asset, FileFacts, FileName, NO_TEXT } from '../../protocol/asset';
+import { FileFacts, FileName, NO_TEXT } from '../../protocol/asset';
 import { PublishFields, UploadFields } from '../../protocol/http/inputs';
 import { PublicationBody } from '../../protocol/http/publication-body';
 import { askedPublication } from '../../protocol/http/publish-fields';
-import { PublishedFile, Sidecar, Upload } from '../../protocol/http/replies';
+import { FiledAsset, PublishedFile, Sidecar, Upload } from '../../protocol/http/replies';
 import { publishIntent } from '../../protocol/intents';
 import { LIMITS, MIB } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';
@@ -14,6 +14,7 @@ import { Sha256 } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { isAnswered, perform } from '../requests/perform';
+import { withWarnings } from '../rights/filed';
 import { COVER_NEEDS_FILE } from './claims';
 import { showAsset, vetTopics } from './read-assets';
 import { receiveForm } from './receive-form';
@@ -40,8 +41,11 @@ export const publishRoutes = [
     access: { signs: 'asset.publish' },
     body: PublicationBody.optional(),
     form: PublishFields.extend({ cover: CoverPart.optional() }),
-    statuses: { 201: 'Published', 200: "The caller's own bytes again: the asset, unchanged" },
-    reply: Asset.extend({ warnings: Upload.shape.warnings.optional() }),
+    statuses: {
+      201: 'Published, or `held` for an admin as a look-alike',
+      200: "The caller's own picture again: that asset, with any changed text as a correction",
+    },
+    reply: FiledAsset,
     async handle(call) {
       const { services, caller } = call;
       // Checked here as well as on the ledger, so that only a photographer can fill the disk.
@@ -69,8 +73,7 @@ export const publishRoutes = [
       });
 
       const { status, body } = await perform(call, publishIntent(asked, upload));
-      const { warnings } = upload;
-      return { status, body: warnings.length > 0 ? { ...body, warnings } : body };
+      return { status, body: withWarnings(body, upload.warnings) };
     },
   }),
 
@@ -156,10 +159,14 @@ export const publishRoutes = [
     async handle({ services: { reader }, caller, params }) {
       // A key that may only publish must still be able to ask what it need not send.
       if (!caller.key.scopes.includes('publish')) permit(caller, { needs: 'read' });
-      const record = await reader.find(files.at(params.sha256));
-      if (!record || record.freed)
-        throw new RefusalError('not_found', 'Nobody has published a file with this hash.');
-      return ok({ ...(await showAsset(reader, record.asset)), ...(record.lost && { lost: true }) });
+      await reader.catchUp('photos');
+      const [record, copy] = await reader.read([files.at(params.sha256), copies.at(params.sha256)]);
+      for (const id of [record?.asset ?? [], copy ?? []].flat()) {
+        if (await reader.get(takedowns.at(id))) continue;
+        const isLost = id === record?.asset && record.lost;
+        return ok({ ...(await showAsset(reader, id)), ...(isLost && { lost: true }) });
+      }
+      throw new RefusalError('not_found', 'Nobody has published a file with this hash.');
     },
   }),
 ];

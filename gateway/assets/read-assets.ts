@@ -1,11 +1,9 @@
-import { files, offers } from '../../chaincode/photos/tables';
+import { files, offers, reviewsBy } from '../../chaincode/photos/tables';
 import { sales } from '../../chaincode/trades/tables';
 import type { MarketReader } from '../../network/market';
-import type { Results } from '../../protocol/actions';
 import type { Asset } from '../../protocol/asset';
 import { type Refused, RefusalError } from '../../protocol/refusals';
 import { checkTopics } from '../../protocol/topic';
-import { created, type Reply } from '../http/route';
 
 /** A version as `photos` has it, the latest by default. */
 export async function requireAsset(
@@ -22,6 +20,14 @@ export async function requireAsset(
 
 export function unknownAsset(which: string): RefusalError {
   return new RefusalError('unknown_asset', `There is no asset ${which}. Check the id.`);
+}
+
+/** A look-alike that has never been published, as its photographer or an admin sees it. */
+export async function heldAsset(reader: MarketReader, id: string): Promise<Asset | undefined> {
+  const review = await reader.get(reviewsBy.at(id));
+  if (review === undefined) return undefined;
+  const { held, answer, status } = (await reader.query('photos', 'Review', { id: review })) ?? {};
+  return held && status !== 'allowed' ? { ...held, reason: answer ?? null } : undefined;
 }
 
 /** The latest version that any gateway has acknowledged: a kill must show on all of them at once. */
@@ -76,14 +82,6 @@ export async function showAsset(
     : requireAsset(reader, id, version));
   const [marked = asset] = await markSold(reader, [asset]);
   return marked;
-}
-
-export async function publishReply(
-  reader: MarketReader,
-  result: Results['asset.publish'],
-): Promise<Reply<Asset>> {
-  const read = result.created ? requireAsset : showAsset;
-  return created(await read(reader, result.asset, result.version), result.created);
 }
 
 export async function vetTopics(

@@ -7,9 +7,10 @@ import { AssetPage, type PublicAccount, SearchPage } from '../../protocol/http/r
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { publicAccount } from '../accounts/profiles';
+import { maySee } from '../auth/caller';
 import { ok, route } from '../http/route';
 import type { Services } from '../services';
-import { markSold, requireAsset, showAsset, vetTopics } from './read-assets';
+import { heldAsset, markSold, requireAsset, showAsset, vetTopics } from './read-assets';
 
 const PROFILES_AT_ONCE = 16;
 
@@ -72,13 +73,21 @@ export const readRoutes = [
     method: 'get',
     path: '/v1/assets/:id',
     summary: 'An asset',
-    description: 'Its status is `sold` after an exclusive sale, which no feed entry says.',
+    description:
+      'Its status is `sold` after an exclusive sale, which no feed entry says. Only its photographer and admins see one that is `held`.',
     access: { scope: 'read' },
     params: AssetParams,
     query: VersionQuery,
     reply: Asset,
-    handle: async ({ services, params, query }) =>
-      ok(await showAsset(services.reader, params.id, query.version)),
+    async handle({ services: { reader }, caller, params: { id }, query }) {
+      try {
+        return ok(await showAsset(reader, id, query.version));
+      } catch (error) {
+        const held = error instanceof RefusalError ? await heldAsset(reader, id) : undefined;
+        if (held && maySee(caller, [held.photographer])) return ok(held);
+        throw error;
+      }
+    },
   }),
 
   route({

@@ -11,9 +11,8 @@ import type { Services } from '../services';
 import { getJson } from '../../store/json-records';
 import { blobKey, PENDING, recordKey, TEMP } from '../../store/names';
 import { unlessDamaged } from '../../store/object-store';
-import { removeClaims } from './claims';
+import { previewsFolder, removeClaims } from './claims';
 import { isMark, isPinned, newMark, type Note, pendingFolder, pin } from './pending';
-import { previewsFolder } from './previews';
 
 const HOUR_MS = 3_600_000;
 
@@ -154,7 +153,9 @@ function byFile(names: string[]): Map<string, string[]> {
 async function* publishedFiles(reader: MarketReader): AsyncGenerator<string> {
   const limit = LIMITS.pageItems;
   await reader.catchUp('photos');
-  const entries = pages(0, (after) => reader.query('photos', 'Feed', { topics: [], after, limit }));
+  const entries = pages(0, (after) =>
+    reader.query('photos', 'Feed', { topics: [], unlisted: true, after, limit }),
+  );
   for await (const { asset } of entries) {
     yield asset.sha256;
     if (asset.cover !== null) yield asset.cover;

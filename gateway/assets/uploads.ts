@@ -1,13 +1,15 @@
 import { stat } from 'node:fs/promises';
-import { checkFile } from '../../chaincode/photos/rules';
-import { files } from '../../chaincode/photos/tables';
+import { files, takedowns } from '../../chaincode/photos/tables';
 import { type AssetText, type FileFacts, NO_TEXT } from '../../protocol/asset';
 import { defined } from '../../protocol/defined';
+import { type FileFindings } from '../../protocol/findings';
 import type { UploadFields } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
-import { RefusalError, throwIfRefused } from '../../protocol/refusals';
-import { type PhotoFacts, POSITION_REMOVED, type Previews } from '../../media';
+import { POSITION_REMOVED } from '../../protocol/position-notes';
+import { type Outcome, RefusalError, unwrap } from '../../protocol/refusals';
+import { type PhotoFacts, type Previews } from '../../media';
 import { hashFile } from '../../support/file-chunks';
+import { fileFindings, photoFindings } from '../rights/identify';
 import type { Services } from '../services';
 import { putJson } from '../../store/json-records';
 import { type LocalFile, unlessDamaged } from '../../store/object-store';
@@ -19,7 +21,7 @@ import { assertCoverUsable } from './read-assets';
 
 export type AcceptedFile = Omit<Upload, 'fileName'>;
 
-type Parts = Pick<Services, 'store' | 'reader' | 'quota' | 'decoders'>;
+type Parts = Pick<Services, 'store' | 'reader' | 'quota' | 'decoders' | 'trustAnchors'>;
 
 interface Examined {
   /** The upload, or its copy without a GPS position. */
@@ -41,19 +43,32 @@ export async function acceptFile(
   local: LocalFile,
   given: UploadFields,
 ): Promise<AcceptedFile> {
-  const vet = async ({ sha256 }: LocalFile): Promise<void> =>
-    throwIfRefused(checkFile(await parts.reader.get(files.at(sha256)), photographer));
-  await vet(local);
+  await vetOwnership(parts, photographer, local);
   const examined = await examine(parts, photographer, local, given);
-  if (examined.local !== local) await vet(examined.local);
+  const { picture } = examined.facts ?? {};
+  if (examined.local !== local || picture) {
+    await vetOwnership(parts, photographer, examined.local, picture);
+  }
   const { accepted } = examined;
   await keep(parts, photographer, examined, { ...accepted.text, ...defined(given) });
   return accepted;
 }
 
+/** The ledger decides. Asking first spares storing and rendering what it would refuse. */
+async function vetOwnership(
+  { reader }: Parts,
+  photographer: string,
+  { sha256 }: LocalFile,
+  picture?: string,
+): Promise<void> {
+  const ask = (): Promise<Outcome<unknown>> =>
+    reader.query('photos', 'Ownership', { photographer, sha256, picture });
+  unwrap(await reader.confirmed('photos', ask, ({ ok }) => ok));
+}
+
 /**
- * As `acceptFile`, for the picture that stands for a `file`. It is not for sale, so it may be
- * published already, and only its pixels are used: the text is that of the asset it covers.
+ * As `acceptFile`, for the picture that stands for a `file`. It is not for sale, so she may have
+ * published it already, and only its pixels are used: the text is that of the asset it covers.
  */
 export async function acceptCover(
   parts: Parts,
@@ -64,6 +79,7 @@ export async function acceptCover(
   await assertCoverUsable(parts.reader, local.sha256);
   try {
     const examined = await describePhoto(parts, photographer, local, {});
+    await vetOwnership(parts, photographer, local, examined.facts?.picture);
     await keep(parts, photographer, examined, { ...NO_TEXT, ...defined(given) });
     return examined.accepted.file;
   } catch (error) {
@@ -77,11 +93,12 @@ export async function acceptCover(
 }
 
 function keep(
-  { store, quota, decoders }: Parts,
+  parts: Parts,
   photographer: string,
   { local, accepted: { file }, facts }: Examined,
   text: AssetText,
 ): Promise<void> {
+  const { store, quota, decoders } = parts;
   const { sha256 } = local;
   const isClaimedAs = async (kind: FileFacts['kind']): Promise<boolean> =>
     Boolean(await unlessDamaged(store.getRecord(claimName(photographer, { sha256, kind }))));
@@ -91,12 +108,17 @@ function keep(
     let bytes = asPhoto || asFile ? 0 : Math.max(local.bytes, MIN_CHARGE_BYTES);
     const photo = { ...text, sha256, photographer };
     let previews: Previews | undefined;
+    let found: FileFindings | undefined;
     // A repeat is free, so it must not store previews for each new credit. Readers make those.
     if (facts && !asPhoto) {
       await quota.vet(photographer, bytes);
       // Rendering comes before any storing, since it is what finds damaged pixels.
       previews = await decoders.render(photographer, facts.photo, attributionOf(photo));
       bytes += previews.preview.length + previews.thumbnail.length;
+      found = await photoFindings(parts, photographer, facts, previews.look);
+    } else if (!facts && !asFile) {
+      await quota.vet(photographer, bytes);
+      found = await fileFindings(parts, photographer, local.path);
     }
     await quota.spend(photographer, { bytes, fileBytes: local.bytes }, async () => {
       const isStored = await noteUpload(store, photographer, sha256);
@@ -105,7 +127,7 @@ function keep(
       if (!isStored || !(await store.isSoundEverywhere(sha256))) await store.putBlob(local);
       // Asked again, since a sweep may have taken the claim before the note was there.
       if (bytes === 0 && (await isClaimedAs(file.kind))) return;
-      const claim: Claim = { ...file, chargedBytes: bytes, picture: facts?.picture };
+      const claim: Claim = { ...file, chargedBytes: bytes, found };
       await putJson(store, claimName(photographer, file), claim);
     });
   });
@@ -130,7 +152,7 @@ async function examine(
   if (gps === undefined) return examined.facts ? withWarning(examined, GPS_WARNING) : examined;
   // Bytes that were published with their position are that asset, and no new one.
   const earlier = await parts.reader.find(files.at(local.sha256));
-  if (earlier && !earlier.freed) return examined;
+  if (earlier && !(await parts.reader.get(takedowns.at(earlier.asset)))) return examined;
 
   const path = `${local.path}-without-position`;
   if (!(await parts.decoders.run(account, 'removePosition', local.path, path, gps)))

@@ -1,3 +1,4 @@
+import { offers } from '../../chaincode/photos/tables';
 import { type Holding, holdings, versionFloors } from '../../chaincode/trades/tables';
 import type { MarketReader } from '../../network/market';
 import { Licence } from '../../protocol/asset';
@@ -54,9 +55,14 @@ export class Notices {
     const changes = facts.flatMap((fact) =>
       fact.type === 'asset.corrected' || fact.type === 'asset.killed' ? [fact] : [],
     );
+    const moderated = facts.flatMap((fact) =>
+      'cursor' in fact && /withdrawn|relisted|killed/.test(fact.type) ? offers.at(fact.asset) : [],
+    );
     try {
       await this.settle(changes);
       for (const { asset } of changes) await this.wakeHolders(asset);
+      if (this.listeners.size === 0) return;
+      for (const offer of await this.reader.read(moderated)) this.wake(offer?.photographer ?? '');
     } catch (error) {
       this.wakeAll();
       throw error;
@@ -94,6 +100,10 @@ export class Notices {
       const each = Licence.options.length;
       const news: FeedPage['items'] = [];
       for (const [index, change] of changes.items.entries()) {
+        const { type, asset } = change;
+        const isByAdmin = type === 'killed' ? asset.editedBy !== null : type !== 'corrected';
+        if (isByAdmin && asset.photographer === customer) news.push(change);
+        if (type !== 'killed' && type !== 'corrected') continue;
         const own = held.slice(index * each, (index + 1) * each).filter((one) => one !== undefined);
         if (!own.some((one) => one.since < change.asset.version)) continue;
         news.push({ ...change, ...(change.type === 'killed' && (await this.refundOf(own))) });

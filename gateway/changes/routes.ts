@@ -11,7 +11,7 @@ import {
   WithdrawalBody,
 } from '../../protocol/http/desk-inputs';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
-import { pageOf, Refundable, Upload } from '../../protocol/http/replies';
+import { FiledAsset, pageOf, Refundable } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { Ninjs } from '../../protocol/ninjs';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
@@ -24,9 +24,8 @@ import { maySee, permit } from '../auth/caller';
 import { deliver } from '../feed/deliver';
 import { type Call, ok, type Reply, route } from '../http/route';
 import { isAnswered, perform } from '../requests/perform';
+import { withWarnings } from '../rights/filed';
 import { refundable } from './refundable';
-
-const Corrected = Asset.extend({ warnings: Upload.shape.warnings.optional() });
 
 /** 200 whether or not a version was made: the asset at this address was there already. */
 async function change<A extends Action>(
@@ -38,7 +37,7 @@ async function change<A extends Action>(
 /** The new file's own text is not applied: it would undo corrections made since it was captioned. */
 async function replaceFile(
   call: Call<{ signs: 'asset.correct' }, { id: string }, unknown, unknown>,
-): Promise<Reply<z.infer<typeof Corrected>>> {
+): Promise<Reply<Replies['asset.correct']>> {
   const { services, caller, params } = call;
   permit(caller, ACTIONS['asset.correct']);
   const asset = await requireAsset(services.reader, params.id);
@@ -61,7 +60,7 @@ async function replaceFile(
     };
   });
   const { body } = await change(call, intent('asset.correct', correction));
-  return ok(warnings.length > 0 ? { ...body, warnings } : body);
+  return ok(withWarnings(body, warnings));
 }
 
 export const changeRoutes = [
@@ -77,7 +76,7 @@ export const changeRoutes = [
     params: AssetParams,
     body: CorrectionBody.optional(),
     form: CorrectionFields,
-    reply: Corrected,
+    reply: FiledAsset,
     handle(call) {
       if (call.req.is('multipart')) return replaceFile(call);
       const { reason = null, basedOn, ...changes } = call.body ?? {};
@@ -90,16 +89,33 @@ export const changeRoutes = [
     operationId: 'withdrawAsset',
     method: 'post',
     path: '/v1/assets/:id/withdraw',
-    summary: 'Stop selling an asset. Its licences stand.',
+    summary: 'Stop selling an asset. Its licences stand. An admin signs asset.pull.',
     access: { signs: 'asset.withdraw' },
     params: AssetParams,
     body: WithdrawalBody,
     reply: Asset,
-    handle: (call) =>
-      change(
-        call,
-        intent('asset.withdraw', { asset: call.params.id, reason: call.body.reason ?? null }),
-      ),
+    handle(call) {
+      const [asset, { reason = null }] = [call.params.id, call.body];
+      if (call.caller.account.role !== 'admin') {
+        return change(call, intent('asset.withdraw', { asset, reason }));
+      }
+      if (reason !== null) return change(call, intent('asset.pull', { asset, reason }));
+      throw new RefusalError('invalid_input', 'reason is needed, for the photographer to read.');
+    },
+  }),
+
+  route({
+    operationId: 'relistAsset',
+    method: 'post',
+    path: '/v1/assets/:id/relist',
+    summary: "Undo a withdrawal. An admin signs asset.restore, to undo an admin's.",
+    access: { signs: 'asset.relist' },
+    params: AssetParams,
+    reply: Asset,
+    handle(call) {
+      const action = call.caller.account.role === 'admin' ? 'asset.restore' : 'asset.relist';
+      return change(call, intent(action, { asset: call.params.id }));
+    },
   }),
 
   route({
@@ -137,7 +153,8 @@ export const changeRoutes = [
     operationId: 'readNotices',
     method: 'get',
     path: '/v1/notices',
-    summary: 'Corrections and kills of what the caller has licensed',
+    summary:
+      "Corrections and kills of what the caller has licensed, and admins' changes to her assets",
     description:
       'Just after a change it needs the ledger to take a write, and is 503 if it cannot.',
     access: { scope: 'read' },

@@ -26,7 +26,12 @@ export const checkingRoutes = [
       await reader.catchUp('photos');
       const record = await reader.get(files.at(params.sha256));
       if (!record) throw new RefusalError('not_found', 'Nobody has published these bytes.');
-      return ok({ version: record.version, asset: await showAsset(reader, record.asset) });
+      const takedowns = await reader.query('photos', 'Takedowns', params);
+      return ok({
+        version: record.version,
+        asset: await showAsset(reader, record.asset),
+        takedowns,
+      });
     },
   }),
 
@@ -38,8 +43,11 @@ export const checkingRoutes = [
     access: { scope: 'read' },
     params: z.strictObject({ sha256: Sha256 }),
     reply: PictureFiles,
-    handle: async ({ services: { reader }, params }) =>
-      ok({ files: (await reader.find(pictures.at(params.sha256))) ?? [] }),
+    async handle({ services: { reader }, params: { sha256 } }) {
+      await reader.catchUp('photos');
+      const takedowns = await reader.query('photos', 'Takedowns', { sha256, picture: sha256 });
+      return ok({ files: (await reader.get(pictures.at(sha256)))?.files ?? [], takedowns });
+    },
   }),
 
   route({

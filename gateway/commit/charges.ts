@@ -11,6 +11,7 @@ const OWN_ALLOWANCE: Partial<Record<Action, Allowance>> = {
   'asset.correct': 'work',
   'subscription.ack': 'work',
   'sealed.append': 'work',
+  'scoop.offer': 'work',
   'session.open': 'logins',
 };
 

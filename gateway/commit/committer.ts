@@ -73,8 +73,8 @@ export class Committer {
   }
 
   async request<A extends Action>(request: SignedRequest<A>): Promise<Outcome<Results[A]>> {
-    const { action, account, compact, picture } = request;
-    const item = picture === undefined ? compact : { request: compact, picture };
+    const { action, account, compact, found } = request;
+    const item = found === undefined ? compact : { request: compact, found };
     const outcome = await this.submit(ACTIONS[action].channel, account, item);
     return outcome as Outcome<Results[A]>;
   }

@@ -3,7 +3,7 @@ import type * as media from '../../media';
 import { tooHardToDecode } from '../../media/refusals';
 import { type Refusal, unwrap } from '../../protocol/refusals';
 
-export type Jobs = Omit<typeof media, 'POSITION_REMOVED' | 'readCopy'>;
+export type Jobs = Omit<typeof media, 'readCopy'>;
 
 export interface Job {
   name: keyof Jobs;

@@ -63,7 +63,7 @@ describe('readers at the head', () => {
 
   test.each([
     { entries: 3, bytes: Infinity },
-    { entries: Infinity, bytes: 2400 },
+    { entries: Infinity, bytes: 2600 },
   ])('one that falls behind a room of %j goes back to the query', async (room) => {
     const live = new LiveFeed(reader, room);
     const after = await feedHead(reader);

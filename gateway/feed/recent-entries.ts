@@ -34,6 +34,12 @@ export class RecentEntries {
   }
 
   add(entry: FeedEntry, earlier: readonly Asset[]): void {
+    if (entry.asset.redacted) {
+      // Kept entries may have its text. Readers who are behind this one ask the ledger.
+      while (this.kept.length > 0) this.dropOldest();
+      this.start = this.head = entry.cursor;
+      return;
+    }
     const assets = [entry.asset, ...earlier];
     const bytes = Buffer.byteLength(JSON.stringify(assets));
     this.kept.push({ entry, versions: assets.map((asset) => new Candidate(asset)), bytes });

@@ -1,4 +1,4 @@
-import { type Asset, NO_TEXT } from '../../protocol/asset';
+import { type Asset, NO_CREDENTIALS, NO_TEXT } from '../../protocol/asset';
 import { hashTerms, INITIAL_SETTINGS, offerOf, type Receipt, termsFor } from '../../protocol/trade';
 
 const AT = '2027-01-31T18:00:00.000Z';
@@ -33,6 +33,7 @@ const asset: Asset = {
   updatedAt: AT,
   reason: null,
   editedBy: null,
+  credentials: NO_CREDENTIALS,
 };
 
 const terms = termsFor(INITIAL_SETTINGS, offerOf(asset), 'editorial');
@@ -71,7 +72,17 @@ export const EXAMPLES: Partial<Record<string, { body?: object; reply?: object }>
   },
   subscribe: { body: { name: 'desk', filter: 'topic = sport AND editorial < 100' } },
   acknowledge: { body: { cursor: 41 }, reply: { name: 'desk', cursor: 41 } },
-  getOffers: { reply: { asset, offers: [offer], paused: null, earlierLicences: 0, held: [] } },
+  getOffers: {
+    reply: {
+      asset,
+      offers: [offer],
+      paused: null,
+      earlierLicences: 0,
+      held: [],
+      bought: null,
+      similar: [],
+    },
+  },
   buy: {
     body: { asset: asset.id, licence: 'editorial', price: 50, reference: 'story-118' },
     reply: receipt,

@@ -12,6 +12,7 @@ import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { hasParts } from '../../protocol/text';
 import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
 import { subjectOf } from '../accounting/subject';
+import { boughtVersion } from '../assets/licensed-files';
 import { showAsset } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
 import { maySee } from '../auth/caller';
@@ -69,7 +70,12 @@ export const orderRoutes = [
         const terms = termsFor(settings, offerOf(asset), licence);
         return price === null ? [] : [{ licence, price, terms, termsHash: hashTerms(terms) }];
       });
-      return ok({ asset, offers, paused, earlierLicences, held });
+      const hasExclusive = offers.some(({ licence }) => licence === 'exclusive');
+      const [bought, similar] = await Promise.all([
+        held.length > 0 ? boughtVersion(reader, asset, caller.account.name) : null,
+        hasExclusive ? services.lookAlikes.similarFrames(asset) : [],
+      ]);
+      return ok({ asset, offers, paused, earlierLicences, held, bought, similar });
     },
   }),
 

@@ -3,10 +3,12 @@ import { accountingFlows } from '../accounting/flows';
 import { accountFlows } from '../accounts/flows';
 import { adminFlows } from '../admin/flows';
 import { checkClaim } from '../assets/claims';
-import { publishReply, vetTopics } from '../assets/read-assets';
+import { vetTopics } from '../assets/read-assets';
 import { changeFlows } from '../changes/flows';
 import { subscriptionFlows } from '../feed/flows';
 import { orderFlow } from '../orders/place-order';
+import { publishReply } from '../rights/filed';
+import { rightsFlows } from '../rights/flows';
 import { sealedFlows } from '../sealed/flows';
 import type { Flows, NeededFlows } from './flow';
 
@@ -15,6 +17,7 @@ const flows = {
   ...accountingFlows,
   ...adminFlows,
   ...changeFlows,
+  ...rightsFlows,
   ...subscriptionFlows,
   ...sealedFlows,
   'asset.publish': {

@@ -7,13 +7,11 @@ import { appendedOf, verifyHeader } from '../../confidential/sealed/header';
 import type { MarketReader } from '../../network/market';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { type Appended, blobsOf, type SealedEntry, type SealedFeed } from '../../protocol/sealed';
-import { checkClaim } from '../assets/claims';
+import { checkClaim, PLAIN_FILE } from '../assets/claims';
 import { created } from '../http/route';
 import type { Flows } from '../requests/flow';
 import type { Blobs } from '../../store/object-store';
 import { readHeaderBytes } from './header-views';
-
-const PLAIN_FILE = { kind: 'file', format: null, width: null, height: null } as const;
 
 export async function findFeed(reader: MarketReader, id: string): Promise<SealedFeed> {
   return (await reader.find(sealedFeeds.at(id))) ?? unwrap(unknownFeed(id));
@@ -30,7 +28,11 @@ export async function findEntry(
 }
 
 /** An entry stays for ever, and one that readers must refuse would stop them all. */
-async function vetHeader(store: Blobs, feed: SealedFeed, input: Appended): Promise<void> {
+async function vetHeader(
+  store: Blobs,
+  feed: SealedFeed,
+  { commitment, ...input }: Appended,
+): Promise<void> {
   const bytes = await readHeaderBytes(store, input.header);
   if (!bytes) throw new RefusalError('upload_required', 'Send the header to /v1/uploads again.');
   try {

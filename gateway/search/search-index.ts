@@ -10,13 +10,14 @@ import { matchFor, termsOf } from './terms';
 import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 
 /** Raise it with any change to the tables, `termsOf` or `spellings`. The index is then built anew. */
-const INDEX_FORMAT = 6;
+const INDEX_FORMAT = 7;
 
 // `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
 // split by `spellings`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
+  PRAGMA secure_delete = ON;
   CREATE TABLE IF NOT EXISTS progress (source TEXT NOT NULL, cursor INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS assets (
     position INTEGER PRIMARY KEY,
@@ -67,6 +68,9 @@ export class SearchIndex {
     const addAsset = database.prepare('INSERT INTO assets VALUES (?, ?, ?, ?, ?, ?)');
     const addWords = database.prepare('INSERT INTO words (rowid, text) VALUES (CAST(? AS INT), ?)');
     const notePublication = timelineWriter(database);
+    const hasOldText = ({ asset }: FeedEntry): boolean =>
+      Boolean(asset.redacted && findAsset.get([asset.id]));
+    const mustScrub = entries.some(hasOldText);
     atomically(database, () => {
       for (const { cursor: latest, asset } of entries) {
         const first = (findAsset.get([asset.id]) as [number] | undefined)?.[0];
@@ -89,6 +93,12 @@ export class SearchIndex {
       }
       database.prepare('UPDATE progress SET cursor = ?').run([cursor]);
     });
+    // Deleted words stay in FTS5's segments until they are merged, and in the log until it is cut.
+    if (mustScrub) {
+      database.exec(
+        "INSERT INTO words (words) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)",
+      );
+    }
   }
 
   search(query: AssetsQuery): Page<Asset, number> {

@@ -1,4 +1,4 @@
-import { accounts } from '../../chaincode/clients/tables';
+import { keyCounts } from '../../chaincode/clients/tables';
 import { MarketReader } from './reader';
 
 /** A ledger whose calls end when the test says so, with what it held when each began. */
@@ -26,14 +26,14 @@ function slowLedger() {
 
 test('reads that pile up share one call, which begins after they were asked for', async () => {
   const { ledger, reader, finish } = slowLedger();
-  const early = [reader.get(accounts.at('a')), reader.get(accounts.at('b'))];
+  const early = [reader.get(keyCounts.at('a')), reader.get(keyCounts.at('b'))];
   ledger.version = 2;
-  const late = ['a', 'c', 'a'].map((name) => reader.get(accounts.at(name)));
+  const late = ['a', 'c', 'a'].map((name) => reader.get(keyCounts.at(name)));
   const failed = Promise.allSettled(early);
   await finish(new Error('lost'));
   await finish();
   expect((await failed).map(({ status }) => status)).toEqual(['rejected', 'rejected']);
-  expect(await Promise.all(late)).toEqual(['a', 'c', 'a'].map((name) => [`account|${name}`, 2]));
+  expect(await Promise.all(late)).toEqual(['a', 'c', 'a'].map((name) => [`keys|${name}`, 2]));
   expect(ledger.calls).toHaveLength(3);
 });
 

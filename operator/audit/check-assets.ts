@@ -4,6 +4,7 @@ import { lastPart } from '../../chaincode/runtime/table';
 import { Asset } from '../../protocol/asset';
 import { withAncestors } from '../../protocol/topic';
 import { offerOf } from '../../protocol/trade';
+import { checkRights } from './check-rights';
 import { fail, failIfDifferent } from './finding';
 import type { Replayed } from './replayed';
 import type { Counts } from './report';
@@ -22,13 +23,14 @@ export async function checkAssets(
   const versionCount = await replayed.each('asset', versions, (asset, key) => {
     checkForm('asset', Asset, asset);
     checkKey('asset', versions.at(asset.id, asset.version), key);
-    checkSuccession(previous?.id === asset.id ? previous : undefined, asset);
+    const before = previous?.id === asset.id ? previous : undefined;
+    checkSuccession(before, asset);
     previous = asset;
     named('asset', replayed, accounts.at(asset.photographer));
     named('asset', replayed, files.at(asset.sha256));
     named('asset', replayed, offers.at(asset.id));
     entries.expect(key, 1);
-    if (asset.status === 'killed') killed.expect(asset.id, 1);
+    if (asset.status === 'killed' && before?.status !== 'killed') killed.expect(asset.id, 1);
   });
 
   const assets = await replayed.each('asset', offers, (offer, key) => {
@@ -53,6 +55,7 @@ export async function checkAssets(
 
   await checkFeed(replayed, entries);
   await checkKills(replayed, killed);
+  await checkRights(replayed);
   return { assets, versions: versionCount };
 }
 
@@ -60,7 +63,10 @@ function checkSuccession(before: Asset | undefined, asset: Asset): void {
   const { photographer, publishedAt, kind } = before ?? asset;
   const due = { ...asset, version: (before?.version ?? 0) + 1, photographer, publishedAt, kind };
   failIfDifferent('asset', 'A version does not follow from the one before it.', due, asset);
-  if (before?.status === 'killed') fail('asset', 'An asset has a version after its kill.');
+  const isRedaction = asset.redacted && asset.status === 'killed' && !before?.redacted;
+  if (before?.status === 'killed' && !isRedaction) {
+    fail('asset', 'An asset has a version after its kill.');
+  }
 }
 
 async function checkFeed(replayed: Replayed, entries: Tally): Promise<void> {

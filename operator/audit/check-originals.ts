@@ -1,4 +1,4 @@
-import { sealedEntries, versions } from '../../chaincode/photos/tables';
+import { redactions, sealedEntries, versions } from '../../chaincode/photos/tables';
 import { blobsOf } from '../../protocol/sealed';
 import { fail } from './finding';
 import type { Replayed } from './replayed';
@@ -7,7 +7,7 @@ import { Tally } from './tally';
 /** Reads a file's copies through, and says what is wrong with the first that is not whole. */
 export type InspectOriginal = (sha256: string) => Promise<string | undefined>;
 
-/** Every file that any version or sealed entry names, a killed asset's too. Gives their number. */
+/** Every file that any version or sealed entry names, unless it was redacted. Gives their number. */
 export async function checkOriginals(
   replayed: Replayed,
   inspect: InspectOriginal,
@@ -15,6 +15,7 @@ export async function checkOriginals(
   const seen = new Tally(replayed.scratch, 'originals');
   let count = 0;
   await replayed.each('original', versions, async ({ id, photographer, sha256, cover }) => {
+    if (replayed.get(redactions.at(id))) return;
     for (const expected of [sha256, cover]) {
       if (expected === null || !seen.isFirst(expected)) continue;
       count += 1;

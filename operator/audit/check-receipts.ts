@@ -12,6 +12,7 @@ import {
   termsTexts,
 } from '../../chaincode/trades/tables';
 import { FEE_ACCOUNT } from '../../protocol/account';
+import { passHolds } from '../../protocol/scoop';
 import { fieldFault, orderFault, orderIn, signatureFault } from '../../protocol/signed-order';
 import type { ReceiptFault } from '../../protocol/signed-order';
 import { BASIS_POINTS, INITIAL_SETTINGS, offerOf, Receipt } from '../../protocol/trade';
@@ -88,6 +89,10 @@ function checkOrder(replayed: Replayed, sale: Sale, network: string): void {
   if (!key) fail('signature', "The key that signed the order was never the account's.");
   failOn('signature', signatureFault(order, key.publicKey));
   failOn('receipt', orderFault(sale, order));
+  const { orderKey } = named('receipt', replayed, offers.at(sale.asset));
+  if (orderKey !== undefined && !passHolds(order.input.pass, orderKey, sale.customer)) {
+    fail('receipt', 'A scoop was sold to somebody who had no pass.');
+  }
 
   // A request has one outcome, so one signed order cannot stand behind two receipts.
   const recorded = replayed.get(pipelineTables.trades.outcomes.at(order.account, order.id));

@@ -3,6 +3,7 @@ import {
   feed,
   kills,
   letters,
+  looks,
   notices,
   sealedEntries,
   topicFeeds,
@@ -26,7 +27,7 @@ import type { ReplayInput } from './replay-context';
 const WRITTEN_ONCE: readonly Table<unknown>[] = [
   ...Object.values(pipelineTables).flatMap((own) => [own.market, own.outcomes, own.denials]),
   ...[mints, pastTerms],
-  ...[versions, feed, topicFeeds, notices, kills, sealedEntries, letters],
+  ...[versions, feed, topicFeeds, notices, kills, sealedEntries, letters, looks],
   ...[statementRows, postings, purchases, reversals],
 ];
 const PURSES: readonly Table<unknown>[] = [wallets, inboxes];

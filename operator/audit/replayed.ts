@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { firstPart, keysOf, type Ref, type Table } from '../../chaincode/runtime/table';
+import { firstPart, keysOf, type Ref, type Table, withDefaults } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { type Channel, READS_FROM } from '../../protocol/channels';
 import { canonicalJson } from '../../protocol/hashing';
@@ -48,7 +48,7 @@ export class Replayed {
 
   get<T>({ table, key }: Ref<T>): T | undefined {
     const json = this.json(table.channel, key);
-    return json === undefined ? undefined : (JSON.parse(json) as T);
+    return json === undefined ? undefined : (withDefaults({ table, key }, JSON.parse(json)) as T);
   }
 
   write(channel: Channel, key: string, json: string | undefined, by: Writer): void {
@@ -111,7 +111,7 @@ export class Replayed {
     for await (const [key, json] of this.rows(table.channel, start, end)) {
       count += 1;
       try {
-        await asFindings(check, () => visit(JSON.parse(json) as T, key));
+        await asFindings(check, () => visit(withDefaults({ table, key }, JSON.parse(json)) as T, key));
       } catch (error) {
         throw locate(error, this.placeOf({ table, key }));
       }

@@ -1,4 +1,4 @@
-import { sealedEntries, versions } from '../../chaincode/photos/tables';
+import { redactions, sealedEntries, versions } from '../../chaincode/photos/tables';
 import { keysOf } from '../../chaincode/runtime/table';
 import type { LedgerFile } from '../../network/embedded/ledger-file';
 import type { Asset } from '../../protocol/asset';
@@ -38,10 +38,15 @@ export async function checkOriginals(
 
 function* namedFiles(ledger: LedgerFile): Generator<[sha256: string, owner: string]> {
   let done = new Set<string>();
+  let isRedacted = false;
   for (const [, json] of ledger.rows('photos', keysOf(versions))) {
     const asset = JSON.parse(json) as Asset;
     // An asset's versions are listed together, and mostly share their file.
-    if (asset.version === 1) done = new Set();
+    if (asset.version === 1) {
+      done = new Set();
+      isRedacted = ledger.get(redactions.at(asset.id)) !== undefined;
+    }
+    if (isRedacted) continue;
     for (const sha256 of [asset.sha256, asset.cover]) {
       if (sha256 === null || done.has(sha256)) continue;
       done.add(sha256);

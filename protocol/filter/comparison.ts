@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AssetKind, PHOTO_FORMATS } from '../asset';
+import { AssetKind, CREDENTIAL_STATES, PHOTO_FORMATS } from '../asset';
 import { readClock } from '../clock';
 import { LIMITS } from '../limits';
 import { TypedAccountName } from '../scalars';
@@ -93,6 +93,15 @@ export const DETAIL_VALUES: Record<DetailField, z.ZodType<string>> = {
     .string()
     .overwrite((name) => sourceTypeNamed(name) ?? canonical(name))
     .pipe(z.enum(SOURCES, `must be one of ${SOURCES.join(', ')}`)),
+  credentials: z
+    .string()
+    .overwrite(canonical)
+    .pipe(
+      z.enum(
+        [...CREDENTIAL_STATES, 'trusted'],
+        `must be ${CREDENTIAL_STATES.join(', ')} or trusted`,
+      ),
+    ),
 };
 
 const TEXT_VALUES: Record<TextField, z.ZodType<string>> = {

@@ -9,7 +9,8 @@ import type { Filter, RangeField, TextField } from './syntax';
 /** All that a filter can ask about. */
 export type Filtered = AssetText &
   Pick<Asset, 'photographer' | 'fileName' | 'topics' | 'prices' | 'embargo' | 'publishedAt'> &
-  Pick<Asset, 'id' | 'kind' | 'format' | 'width' | 'height' | 'bytes'>;
+  Pick<Asset, 'id' | 'kind' | 'format' | 'width' | 'height' | 'bytes'> &
+  Partial<Pick<Asset, 'credentials'>> & { original?: { bytes: number } | undefined };
 
 const spelled = (texts: (string | null)[]): string[] =>
   texts.flatMap((text) => (text === null ? [] : [tokens(text).join(' ')]));
@@ -31,6 +32,8 @@ const TEXTS: Record<TextField, (asset: Filtered) => string[]> = {
   job: ({ jobId }) => spelled([jobId]),
   source: (asset) =>
     [asset.digitalSourceType, generatedLabel(asset) && 'generated'].filter((one) => one !== null),
+  credentials: ({ credentials: found }) =>
+    found ? [found.state, ...(found.trusted ? ['trusted'] : [])] : [],
 };
 
 const NUMBERS: Record<RangeField, (asset: Filtered) => number | null> = {
@@ -40,7 +43,7 @@ const NUMBERS: Record<RangeField, (asset: Filtered) => number | null> = {
   price: ({ prices }) => Math.min(...Object.values(prices).filter((price) => price !== null)),
   width: ({ width }) => width,
   height: ({ height }) => height,
-  bytes: ({ bytes }) => bytes,
+  bytes: ({ bytes, original }) => original?.bytes ?? bytes,
   published: ({ publishedAt }) => Date.parse(publishedAt),
   embargo: ({ embargo }) => (embargo === null ? null : Date.parse(embargo)),
   taken: ({ takenAt }) => (takenAt === null ? null : readClock(takenAt).local),

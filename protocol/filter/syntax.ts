@@ -8,6 +8,7 @@ export const DETAIL_FIELDS = [
   'person',
   'job',
   'source',
+  'credentials',
 ] as const;
 export type DetailField = (typeof DETAIL_FIELDS)[number];
 

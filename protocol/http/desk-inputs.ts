@@ -38,6 +38,17 @@ export type CorrectionFields = z.infer<typeof CorrectionFields>;
 export const WithdrawalBody = z.strictObject({ reason: TypedReason.optional() }).default({});
 export const ReasonBody = z.strictObject({ reason: TypedReason });
 
+export const ReleaseBody = z.strictObject({ account: TypedAccountName });
+export const RetractionBody = ReasonBody.extend({
+  kill: z.boolean().default(false).describe('Take them down, and not only off sale'),
+  after: ShortId.optional().describe('The cursor of the part before'),
+});
+export const ReviewParams = z.object({ id: typed(Version) });
+export const ReviewsQuery = NumberedPageQuery.extend({
+  status: z.enum(['open', 'all']).default('all'),
+});
+export const VerdictBody = z.strictObject({ allow: z.boolean(), reason: TypedReason.optional() });
+
 export const EditRequestBody = z.strictObject({ asset: ShortId, note: TypedReason.optional() });
 export const EditAnswerBody = z.strictObject({ grant: z.boolean() });
 export const ProposalBody = z.strictObject({
@@ -89,7 +100,11 @@ export const PasswordBody = z.strictObject({
   currentPassword: Password.optional().describe('Needed if the account has a password'),
 });
 export type PasswordBody = z.infer<typeof PasswordBody>;
-export const StatusBody = z.strictObject({ status: z.enum(['active', 'suspended']) });
+export const StatusBody = z
+  .strictObject({ status: z.enum(['active', 'suspended']), verified: z.boolean() })
+  .partial()
+  .refine((body) => Object.keys(body).length === 1, 'needs either status or verified');
+export const InvitationBody = RegistrationBody.pick({ name: true, role: true, publicKey: true });
 export const ResetBody = z
   .strictObject({ publicKey: PublicKey.optional().describe('Without it, a token is made') })
   .default({});

@@ -4,7 +4,7 @@ import { Debt, Payout, Reversal, StatementRow } from '../accounting';
 import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
 import { EditRight } from '../change';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
-import { AccountName, Count, Instant, Price, Sha256, ShortId } from '../scalars';
+import { AccountName, Count, Instant, Price, Sha256, ShortId, Version } from '../scalars';
 import { CountedSubscription } from '../subscription';
 import { Mint, Receipt, Terms } from '../trade';
 
@@ -93,6 +93,14 @@ export type Upload = z.infer<typeof Upload>;
 export const Sidecar = Upload.pick({ text: true, warnings: true });
 export type Sidecar = z.infer<typeof Sidecar>;
 
+export const FiledAsset = Asset.extend({
+  warnings: Upload.shape.warnings.optional(),
+  corrected: z
+    .array(z.string())
+    .optional()
+    .describe("The fields that the caller's own picture changed, by coming in another file"),
+});
+
 export const PublishedFile = Asset.extend({
   lost: z
     .boolean()
@@ -111,6 +119,17 @@ export const Offers = z
       .describe('Why an available asset has no offers for now, as an order would be refused'),
     earlierLicences: Count.describe('Active licences, which would stay valid after an exclusive'),
     held: z.array(Licence).describe("The caller's active licences; ordering one again is free"),
+    bought: z
+      .object({ version: Version, isSimilar: z.boolean() })
+      .nullable()
+      .describe(
+        'If the file has changed since the caller bought it: her version, and whether it shows the same',
+      ),
+    similar: z
+      .array(z.object({ asset: ShortId, licences: Count, isSoldExclusively: z.boolean() }))
+      .describe(
+        "While an exclusive is on offer: the photographer's similar frames, sold ones first",
+      ),
   })
   .meta({ id: 'Offers' });
 export type Offers = z.infer<typeof Offers>;

@@ -59,8 +59,11 @@ async function read(name: string, limit: number, restart = false) {
   const signal = AbortSignal.timeout(30_000);
   const events = await all(mailbox.read(path('out'), { follow: true, limit, restart, signal }));
   for (const event of events) {
-    if (event.type === 'publication')
-      expect(readFileSync(event.path, 'utf8')).toBe(event.asset.caption);
+    if (event.type !== 'publication') continue;
+    // What is published now has a price, and so comes as a preview.
+    const { original, caption } = event.asset;
+    const content = original ? 'story.txt is for sale, and has no preview.\n' : caption;
+    expect(readFileSync(event.path, 'utf8')).toBe(content);
   }
   return told(events);
 }

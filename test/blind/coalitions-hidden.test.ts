@@ -76,6 +76,12 @@ describe('no broker holds', () => {
     expect(await holders((contents) => textsIn(contents, textsOf(PHOTOS)))).toEqual(NOBODY);
   });
 
+  test('the original of a publication with a price, which its readers lack too', async () => {
+    const originals = PHOTOS.map(({ original }) => original);
+    expect(await textsIn(scene.truth.subscribersFiles, originals)).toEqual([]);
+    expect(await holders((contents) => textsIn(contents, originals))).toEqual(NOBODY);
+  });
+
   test("the key that makes tokens, or a piece of a mailbox's key", async () => {
     const { publisher, laterLetter, subscribers } = scene;
     const pieces = DESKS.flatMap((desk) => leavesOf(subscribers[desk].key.policy));

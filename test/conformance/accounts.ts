@@ -59,7 +59,7 @@ export function accountTests(getMarket: () => TestMarket): void {
     const { items } = await market.reader.query('clients', 'Accounts', { prefix: 'admin' });
     const createdAt = expect.any(String);
     expect(items).toEqual([
-      { name: 'admin', role: 'admin', status: 'active', createdAt, resetAt: null },
+      { name: 'admin', role: 'admin', status: 'active', createdAt, resetAt: null, verified: false },
     ]);
   });
 

@@ -99,6 +99,7 @@ export function promiseTests(getMarket: () => TestMarket): void {
     }
     await market.act(seller, 'asset.correct', correction);
     await market.act(market.admin, 'asset.takedown', { asset: asset.id, reason: 'Stolen' });
+    await market.act(market.admin, 'asset.release', { asset: asset.id, account: thief.name });
     await market.publish(thief, publication({ sha256: asset.sha256, ...changes }));
 
     const { operator } = market.fresh;

@@ -17,6 +17,7 @@ import { pipelineTests } from './pipeline';
 import { promiseTests } from './promises';
 import { recoveryTests } from './recovery';
 import { reversalTests } from './reversals';
+import { rightsTests } from './rights';
 import { sealedTests } from './sealed';
 import { sealingKeyTests } from './sealing-keys';
 import { subscriptionTests } from './subscriptions';
@@ -64,6 +65,7 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('sealing keys', () => sealingKeyTests(getMarket));
     describe('sealed feeds', () => sealedTests(getMarket));
     describe('kills and refunds', () => killTests(getMarket));
+    describe('rights', () => rightsTests(getMarket));
     describe('debts and fees', () => debtTests(getMarket));
     describe('payouts and statements', () => payoutTests(getMarket));
     describe('reversing a mint', () => reversalTests(getMarket));

@@ -131,7 +131,7 @@ export function versionTests(getMarket: () => TestMarket): void {
   });
 
   test.each([false, true])(
-    'a takedown frees the bytes of every version (killed first: %s)',
+    'a takedown and a release free the bytes of every version (killed first: %s)',
     async (isKilledFirst) => {
       const { seller: thief, customer, asset } = await market.shop(10);
       const [owner] = await market.register('photographer');
@@ -155,6 +155,7 @@ export function versionTests(getMarket: () => TestMarket): void {
       expect((await versionsOf(asset)).slice(2)).toMatchObject([
         { status: 'killed', editedBy: isKilledFirst ? null : market.admin.name },
       ]);
+      await market.act(market.admin, 'asset.release', { asset: asset.id, account: owner.name });
       // A second takedown must not free what is now the owner's.
       const again = market.sign(market.admin, 'asset.takedown', input);
       expect(await codes([...claims(thief), ...claims(owner), again, ...claims(thief)])).toEqual([

@@ -74,4 +74,17 @@ if (!hasScript)
       expect(await cal.balance()).toBe(balance);
     }
   });
+
+  test('withdraw asks first, and relist undoes it', async () => {
+    const pia = await desk.account('photographer');
+    const offer = ['--topic', 'sport', '--editorial', '50'];
+    const { id } = await pia.json(['publish', await desk.picture(), ...offer]);
+    const statusAfter = async (typed: string) => {
+      await converse(pia, ['withdraw', id], [['off sale? [y/N]', typed]]);
+      return (await pia.json(['show', id])).status;
+    };
+
+    expect([await statusAfter('\r'), await statusAfter('y\r')]).toEqual(['available', 'withdrawn']);
+    expect((await pia.json(['relist', id])).status).toBe('available');
+  });
 });

@@ -1,7 +1,10 @@
+import { files } from '../../chaincode/photos/tables';
 import type { OpenRole } from '../../protocol/account';
 import { mintId } from '../../protocol/accounting';
 import type { Asset, Licence } from '../../protocol/asset';
+import { type Findings } from '../../protocol/findings';
 import { sha256Hex } from '../../protocol/hashing';
+import { commitmentTo, signPass } from '../../protocol/scoop';
 import { hashTerms, offerOf, termsFor } from '../../protocol/trade';
 import { orderFor, publication, type Signer } from '../conformance/market';
 import { type Recorder, signer } from './recorder';
@@ -11,6 +14,9 @@ const [pia, sam, cal, eve] = ['pia', 'sam', 'cal', 'eve'].map((name) => signer(n
 const publicKeyOf = ({ key }: Signer) => ({ publicKey: key.publicKey });
 const blob = (label: string) => ({ sha256: sha256Hex(label), bytes: 100 });
 
+const picture = sha256Hex('picture');
+const SEALED = { salt: sha256Hex('salt'), picture };
+
 /** What is recorded: every action and every step, accepted at least once, and some refusals. */
 export async function playScript(market: Recorder): Promise<void> {
   await market.init();
@@ -18,6 +24,7 @@ export async function playScript(market: Recorder): Promise<void> {
   await subscriptions(market);
   await trade(market);
   await sealedFeed(market);
+  await rights(market);
 }
 
 async function accounts(market: Recorder): Promise<void> {
@@ -116,10 +123,7 @@ async function trade(market: Recorder): Promise<void> {
 
   const unwanted = await market.act(pia, 'payout.request', { amount: 5 });
   await market.act(pia, 'payout.cancel', { payout: unwanted.id });
-  const picture = sha256Hex('picture');
-  const pictured = publication({ sha256: sha256Hex('pictured') });
-  await market.apply('photos', { request: market.sign(pia, 'asset.publish', pictured), picture });
-  await market.step({ step: 'file.picture', sha256: later.sha256, picture });
+  await market.step({ step: 'file.picture', sha256: later.sha256, found: {} });
   await market.step({ step: 'file.mark', sha256: later.sha256, lost: true });
   await market.act(admin, 'asset.takedown', { asset: later.id, reason: 'Stolen' });
   await market.operator.submit('photos', 'Skip', ['{"to":1000}']);
@@ -131,7 +135,56 @@ async function sealedFeed(market: Recorder): Promise<void> {
   await market.act(pia, 'sealing.announce', { keys, replaces: null });
   const charter = { name: 'scoops', about: null, keys, signature: 'A'.repeat(86) };
   const { feed } = await market.act(pia, 'sealed.open', { ...charter, mode: 'srv' });
-  const entry = { header: blob('header'), body: blob('body'), abstract: null };
+  const entry = {
+    header: blob('header'),
+    body: blob('body'),
+    abstract: null,
+    commitment: commitmentTo(SEALED),
+  };
   await market.act(pia, 'sealed.append', { feed, sequence: 1, previous: null, ...entry });
   await market.act(cal, 'sealed.write', { feed, sealed: 'a'.repeat(64) });
+}
+
+async function rights(market: Recorder): Promise<void> {
+  const { admin, reader } = market;
+  const reason = 'Stolen';
+  const file = (by: Signer, label: string, found: Findings, caption = label) => {
+    const input = publication({ sha256: sha256Hex(label), caption });
+    return market.apply('photos', { request: market.sign(by, 'asset.publish', input), found });
+  };
+  await market.act(admin, 'account.verify', { account: 'pia', verified: true });
+  await market.act(admin, 'account.invite', {
+    account: 'ivy',
+    role: 'customer',
+    ...publicKeyOf(signer('ivy')),
+  });
+
+  await file(sam, 'first', { picture, look: sha256Hex('look') });
+  await file(sam, 'captioned', { picture });
+  await file(pia, 'hers', { picture });
+  const { asset } = (await reader.get(files.at(sha256Hex('first'))))!;
+  await file(pia, 'alike', { resembles: { asset, version: 1, cause: 'another_account' } });
+  await market.act(admin, 'review.decide', { review: 1, allow: true, reason: null });
+  await market.act(pia, 'asset.report', { asset, reason, priority: SEALED });
+  await market.act(admin, 'review.decide', { review: 2, allow: false, reason });
+  await market.refuse('not_owner', sam, 'asset.relist', { asset });
+  await market.act(admin, 'asset.restore', { asset });
+  await market.act(sam, 'asset.withdraw', { asset, reason: null });
+  await market.act(sam, 'asset.relist', { asset });
+  await market.act(admin, 'asset.pull', { asset, reason });
+  await market.act(admin, 'assets.retract', { photographer: 'sam', kill: true, reason, after: '' });
+  await market.act(admin, 'asset.redact', { asset, reason });
+  await market.act(admin, 'asset.release', { asset, account: 'pia' });
+  await file(pia, 'hers', { picture });
+
+  const orderKey = signer('pia', 'scoop').key;
+  const prices = { editorial: 1, commercial: null, exclusive: null };
+  const offer = { ...blob('scoop'), prices, orderKey: orderKey.publicKey };
+  const { asset: id } = await market.act(pia, 'scoop.offer', offer);
+  const scoop = (await reader.query('photos', 'Asset', { id }))!;
+  const settings = await reader.query('admin', 'Settings', {});
+  const termsHash = hashTerms(termsFor(settings, offerOf(scoop), 'editorial'));
+  const order = orderFor(scoop, 'editorial', { termsVersion: settings.termsVersion, termsHash });
+  await market.refuse('members_only', cal, 'order.place', order);
+  await market.act(cal, 'order.place', { ...order, pass: signPass(orderKey, 'cal') });
 }

@@ -106,7 +106,18 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('POST /v1/payouts/:id/settle', { ...admin, json: { status: 'paid' } }, paid);
   await check('GET /v1/assets/:id/refundable', { token }, doomed.id);
   await check('POST /v1/assets/:id/withdraw', { token }, doomed.id);
+  await check('POST /v1/assets/:id/relist', { token }, doomed.id);
   await check('POST /v1/assets/:id/kill', { token, ...reasoned }, doomed.id);
+  await check('POST /v1/assets/:id/redact', { ...admin, ...reasoned }, doomed.id);
+  const owner = { json: { account: pia.account } };
+  await check('POST /v1/assets/:id/release', { ...admin, ...owner }, doomed.id);
+  await check('POST /v1/assets/:id/report', { ...cal, ...reasoned }, id);
+  await check('GET /v1/reviews/:id', cal, '1');
+  await check('GET /v1/reviews/:id/preview', admin, '1');
+  await check('POST /v1/reviews/:id/decision', { ...admin, json: { allow: true } }, '1');
+  await check('GET /v1/accounts/:name/assets', admin, pia.account);
+  await check('POST /v1/accounts/:name/assets/retract', { ...admin, ...reasoned }, 'cal');
+  await check('POST /v1/invitations', { ...admin, json: { name: 'eve', role: 'customer' } });
   await check('GET /v1/debts', admin);
   await check('PATCH /v1/settings', { ...admin, json: { feeBasisPoints: 10_000 } });
   await success(market.order(await market.customerWith(50), await market.publish(pia)));

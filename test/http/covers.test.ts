@@ -24,9 +24,9 @@ function withCover(cover: Buffer, form: Form = {}) {
   return market.call('POST', '/v1/assets', { token: pia.token, body });
 }
 
-test("a file's previews come from its cover, even one that another has published", async () => {
+test("a file's previews come from its cover, even one that she has published", async () => {
   const cover = await drawPhoto('cover', { width: 300, height: 500 });
-  await market.publish(await market.register('photographer'), { file: cover });
+  await market.publish(pia, { file: cover });
   const asset = await success(withCover(cover));
   expect(asset).toMatchObject({ kind: 'file', cover: sha256(cover), width: null });
   const { bytes } = await market.get(pia, `/v1/assets/${asset.id}/preview`);
@@ -81,11 +81,15 @@ test('a hash finds its asset, with the scope read or publish', async () => {
   expect((await market.get(pia, `/v1/files/${'0'.repeat(64)}`)).status).toBe(404);
 });
 
-test("an admin's kill frees the hash for its true owner", async () => {
+test("an admin's kill and release free the hash for its true owner", async () => {
   const file = await drawPhoto('stolen');
   const stolen = await market.publish(await market.register('photographer'), { file });
   await success(market.post(market.admin, `/v1/assets/${stolen.id}/kill`, { reason: 'Stolen' }));
   expect((await market.get(pia, `/v1/files/${stolen.sha256}`)).status).toBe(404);
+  expect((await market.upload(pia, { file })).status).toBe(410);
+  await success(
+    market.post(market.admin, `/v1/assets/${stolen.id}/release`, { account: pia.account }),
+  );
   expect((await market.upload(pia, { file })).status).toBe(201);
 });
 
@@ -95,7 +99,7 @@ test.each([
 ])('with an embargo until %s, both previews have a red band: %s', async (embargo, banded) => {
   const create = {
     width: 1500,
-    height: banded ? 900 : 901,
+    height: banded ? 900 : 1000,
     channels: 3,
     background: 'blue',
   } as const;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { type Asset, NO_DETAILS } from '../../protocol/asset';
+import { type Asset, NO_CREDENTIALS, NO_DETAILS } from '../../protocol/asset';
 import { FeedEntry } from '../../protocol/feed';
 import { type Ninjs, toNinjs } from '../../protocol/ninjs';
 import { SOURCE_TYPES } from '../../protocol/source-type';
@@ -38,6 +38,7 @@ export const PHOTO: Asset = {
   updatedAt: '2027-01-31T17:00:00.000Z',
   reason: null,
   editedBy: null,
+  credentials: NO_CREDENTIALS,
 };
 
 export const FILE = { kind: 'file', format: null, width: null, height: null } as const;

@@ -48,13 +48,13 @@ export const byDesk = <T>(value: (desk: Desk) => T) =>
 export const OWNERS = byDesk(newMarker);
 export const NICKNAMES = byDesk(newMarker);
 
-const photo = (by: string, topics: string[], caption: string, editorial: number, to: Desk[]) => ({
-  ...{ by, topics, caption, editorial, to },
-  title: newMarker(),
-  fileName: newMarker(),
-  content: newMarker(),
-  bytes: 1000 + 37 * editorial,
-});
+function photo(by: string, topics: string[], caption: string, editorial: number, to: Desk[]) {
+  // With a price, what travels is a preview. That of a plain file is a line that names it.
+  const fileName = newMarker() + 'x'.repeat(editorial);
+  const content = `${fileName} is for sale, and has no preview.\n`;
+  const markers = { title: newMarker(), fileName, content, original: newMarker() };
+  return { by, topics, caption, editorial, to, ...markers, bytes: content.length };
+}
 export type Photo = ReturnType<typeof photo>;
 
 /** No two tags of the filters are in exactly the same photos, except the sleuth's. */

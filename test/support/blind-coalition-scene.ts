@@ -115,7 +115,7 @@ async function play(stage: Stage) {
   }
   async function publish({ by, topics, caption, editorial, title, fileName, ...rest }: Photo) {
     const listing = { kind: 'file' as const, topics, caption, editorial, title, fileName };
-    const content = file(Buffer.alloc(rest.bytes, rest.content));
+    const content = file(Buffer.alloc(1000, rest.original));
     await new BlindPublisher(publishers[by]!).publish(content, listing, { again: true });
   }
 

@@ -37,12 +37,13 @@ export function inMinutes(minutes: number): string {
   return new Date(Date.now() + minutes * 60_000).toISOString();
 }
 
-export function formOf({ file, name = 'upload.bin', ...fields }: Form): FormData {
+export function formOf({ file, cover, name = 'upload.bin', ...fields }: Form): FormData {
   const form = new FormData();
   for (const [field, values] of Object.entries(fields)) {
     for (const value of [values ?? []].flat()) form.append(field, String(value));
   }
   if (file) form.append('file', new Blob([new Uint8Array(file)]), name);
+  if (cover) form.append('cover', new Blob([new Uint8Array(cover)]), 'cover.jpg');
   return form;
 }
 

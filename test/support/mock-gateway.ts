@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { type Asset, NO_TEXT } from '../../protocol/asset';
+import { type Asset, NO_CREDENTIALS, NO_TEXT } from '../../protocol/asset';
 import { sha256Hex } from '../../protocol/hashing';
 import type { Offers } from '../../protocol/http/replies';
 import { REFUSAL_STATUS, type RefusalCode, unwrap } from '../../protocol/refusals';
@@ -102,6 +102,7 @@ export function assetOf(bytes: Buffer, changes: Partial<Asset> = {}): Asset {
     publishedAt: '2027-01-31T18:00:00.000Z',
     updatedAt: '2027-01-31T18:00:00.000Z',
     reason: null,
+    credentials: NO_CREDENTIALS,
     ...changes,
   };
 }

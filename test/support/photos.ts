@@ -56,3 +56,12 @@ export function drawPhoto(
     .toFormat(format, format === 'avif' ? { effort: 0 } : {})
     .toBuffer();
 }
+
+/** As `drawPhoto`, with enough detail to have a look. */
+export function drawScene(seed: string): Promise<Buffer> {
+  const raw = { width: 32, height: 24, channels: 3 } as const;
+  const colours = createHash('shake256', { outputLength: 32 * 24 * 3 })
+    .update(seed)
+    .digest();
+  return sharp(colours, { raw }).resize(640, 480).jpeg().toBuffer();
+}

@@ -9,8 +9,8 @@ import { exifTool } from '../support/exiftool';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { marketAt, success } from '../support/http';
-import { IIM, iimSegment, withSegments } from '../support/photo-files';
-import { drawPhoto } from '../support/photos';
+import { bytes, IIM, iimSegment, withSegments } from '../support/photo-files';
+import { drawPhoto, drawScene } from '../support/photos';
 import { until } from '../support/wait';
 import { describeRelease, RELEASE_DIST, releaseIn } from './release';
 
@@ -127,6 +127,34 @@ describeRelease('a market that version 0.1.0 made', () => {
     expect(await client.deliver(asset, path('copy.jpg'))).toMatchObject({ captioned: true });
     expect(await exifTool(path('copy.jpg'))).toMatchObject({ 'IPTC:City': 'Oslo' });
     await until(async () => (await client.verifyFile(path('copy.jpg'))).published);
+  });
+
+  test('queues its twins, and keeps its takedowns down', async () => {
+    const old = await release().serve([]);
+    cleanUps.push(old.stop);
+    const adminToken = readFileSync(path('data/admin.token'), 'utf8').trim();
+    const before = await marketAt(old.url, adminToken);
+    const [pia, sam] = [
+      await before.register('photographer'),
+      await before.register('photographer'),
+    ];
+    const [scene, stolen] = [await drawScene('twin'), await drawScene('stolen')];
+    const first = await before.publish(pia, { file: scene });
+    const twin = await before.publish(sam, { file: bytes(scene, 'x') });
+    const down = await before.publish(sam, { file: stolen });
+    await success(before.post(before.admin, `/v1/assets/${down.id}/kill`, { reason: 'Stolen' }));
+    await old.stop();
+
+    const market = await marketAt((await serve('data')).url, adminToken);
+
+    const reviews = async () => (await market.read(market.admin, '/v1/reviews')).items;
+    await until(async () => (await reviews()).length > 0);
+    expect(await reviews()).toMatchObject([
+      { type: 'twin', asset: twin.id, resembles: { asset: first.id } },
+    ]);
+    expect((await market.read(pia, '/v1/assets')).items).toHaveLength(2);
+    expect((await market.upload(pia, { file: stolen })).body.code).toBe('asset_killed');
+    expect((await market.read(sam, `/v1/accounts/${sam.account}/assets`)).items).toHaveLength(2);
   });
 
   describeFabric('on Fabric', () => {

@@ -17,7 +17,11 @@ function ending({ revokedAt, expiresAt }: Key): string | undefined {
   return expiresAt !== null && Date.parse(expiresAt) <= Date.now() ? 'Expired' : undefined;
 }
 
-const ORIGINS = { registration: 'Signing up', password: 'The password', reset: 'An admin’s reset' };
+const ORIGINS = {
+  registration: 'Signing up',
+  password: 'The password',
+  reset: 'An admin’s reset or invitation',
+};
 
 function granter({ origin, grantedBy }: Key, all: Key[] = []): VNode | string {
   if (origin !== 'key') return ORIGINS[origin];

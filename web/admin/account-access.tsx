@@ -1,10 +1,13 @@
 import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
 import type { Account } from '../../protocol/account';
 import type { Session } from '../../protocol/http/replies';
 import { TokenButton } from '../account/token-button';
-import { accountPath } from '../api/read';
+import { accountPath, withQuery } from '../api/read';
 import { write } from '../api/write';
+import { RetractAll } from '../rights/asset-actions';
 import { DialogButton } from '../ui/dialog';
+import { ActionButton } from '../ui/form';
 import { toast } from '../ui/states';
 import { Card } from '../ui/view';
 
@@ -21,6 +24,8 @@ export function AccountAccess({ account }: AccessProps): VNode {
         <>
           <Suspension account={account} />
           <Reset account={account} />
+          <Verification account={account} />
+          {account.role === 'photographer' && <Pictures account={account} />}
         </>
       )}
     </Card>
@@ -72,6 +77,31 @@ function Reset({ account: { name } }: AccessProps): VNode {
           sure of who is asking: that token holds the account and its coins.
         </p>
       </TokenButton>
+    </div>
+  );
+}
+
+function Verification({ account: { name, verified } }: AccessProps): VNode {
+  return (
+    <div class="admin-choice">
+      <p class="muted">
+        Anybody can register any name. Buyers see which ones you have made sure of.
+      </p>
+      <ActionButton onClick={() => write('PATCH', accountPath(name), { verified: !verified })}>
+        {verified ? 'Remove verified mark' : 'Mark as verified'}
+      </ActionButton>
+    </div>
+  );
+}
+
+function Pictures({ account: { name } }: AccessProps): VNode {
+  return (
+    <div class="admin-choice">
+      <Link href={withQuery('/', { photographer: name })}>This account’s pictures</Link>
+      <div class="row">
+        <RetractAll name={name} kill={false} />
+        <RetractAll name={name} kill />
+      </div>
     </div>
   );
 }

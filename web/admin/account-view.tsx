@@ -43,6 +43,7 @@ export function AccountView(): VNode {
                   <Fact label="Status">
                     <AccountStatus status={account.status} />
                   </Fact>
+                  <Fact label="Verified">{account.verified && 'Yes'}</Fact>
                   <Fact label="Joined">{time(account.createdAt)}</Fact>
                   <Fact label="Last reset">{account.resetAt && time(account.resetAt)}</Fact>
                   <ProfileFacts profile={account.profile} />

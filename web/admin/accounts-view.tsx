@@ -1,7 +1,11 @@
 import type { VNode } from 'preact';
 import type { Account } from '../../protocol/account';
+import { type Session } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
+import { TokenButton } from '../account/token-button';
 import { usePaged } from '../api/cache';
+import { write } from '../api/write';
+import { Field, type Values } from '../ui/form';
 import { capitalised, day } from '../ui/format';
 import { Empty } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
@@ -23,7 +27,12 @@ export function AccountsView(): VNode {
     <View
       title="Accounts"
       lead="Everybody on this market, by name."
-      actions={<SearchBox parameter="prefix" label="Find by name" maxLength={LIMITS.nameLength} />}
+      actions={
+        <>
+          <SearchBox parameter="prefix" label="Find by name" maxLength={LIMITS.nameLength} />
+          <Invite />
+        </>
+      }
     >
       <Card>
         <PagedTable
@@ -35,5 +44,30 @@ export function AccountsView(): VNode {
         />
       </Card>
     </View>
+  );
+}
+
+function Invite(): VNode {
+  const invite = (values: Values): Promise<Session> =>
+    write('POST', '/v1/invitations', { name: values.raw('name'), role: values.raw('role') });
+  return (
+    <TokenButton
+      label="Invite"
+      title="Invite somebody"
+      submit="Make account"
+      make={invite}
+      advice="Hand it over. Its owner chooses “Use a token” to log in, and sets a password. That ends the token."
+      ifLost="The account was made, but the reply with its token was lost. Reset it to get another."
+    >
+      <Field label="Name of the account">
+        <input name="name" required maxLength={LIMITS.nameLength} autocomplete="off" />
+      </Field>
+      <Field label="Role">
+        <select name="role">
+          <option value="customer">Buys pictures</option>
+          <option value="photographer">Sells pictures</option>
+        </select>
+      </Field>
+    </TokenButton>
   );
 }

@@ -58,7 +58,9 @@ export async function getAll<T>(path: string, query: Query = {}): Promise<T[]> {
 }
 
 export function hasPreview(asset: Asset): boolean {
-  return asset.status !== 'killed' && (asset.kind === 'photo' || asset.cover !== null);
+  return (
+    !['killed', 'held'].includes(asset.status) && (asset.kind === 'photo' || asset.cover !== null)
+  );
 }
 
 export function previewUrl({ id, version }: Asset, size: 'preview' | 'thumbnail'): string {

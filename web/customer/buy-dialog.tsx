@@ -3,11 +3,13 @@ import { useState } from 'preact/hooks';
 import type { Licence } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
+import { credentialsText, frameSales } from '../../protocol/review-wording';
 import { generatedLabel } from '../../protocol/source-type';
 import type { Receipt } from '../../protocol/trade';
 import { useWallet } from '../api/cache';
 import { type Answer, downloadUrl } from '../api/read';
 import { create } from '../api/write';
+import { AssetLink } from '../ui/asset-link';
 import { Dialog } from '../ui/dialog';
 import { Download } from '../ui/download';
 import { Field, Form, type Values } from '../ui/form';
@@ -20,6 +22,7 @@ const NOT_FOR_SALE = {
   sold: 'Sold exclusively',
   withdrawn: 'No longer for sale',
   killed: 'No longer for sale',
+  held: 'Not on sale for now',
 };
 
 export function whyNotForSale({ paused, asset }: Offers): string {
@@ -99,13 +102,14 @@ export function BuyDialog({ licence, offers: present, onClose }: BuyProps): VNod
     );
   }
 
-  const { asset, earlierLicences } = shown;
+  const { asset, earlierLicences, similar } = shown;
   return (
     <Dialog title={`Buy the ${licence} licence?`} onClose={onClose}>
       <Form submit={`Buy for ${coins(offer.price)}`} onSubmit={buy} onCancel={onClose}>
         <dl class="facts">
           <Fact label="Picture">{nameOf(asset)}</Fact>
           <Fact label="Marked as">{generatedLabel(asset)}</Fact>
+          <Fact label="Content Credentials">{credentialsText(asset.credentials)}</Fact>
           <TermsFacts terms={offer.terms} />
           <Fact label="Your balance">{wallet && coins(wallet.balance)}</Fact>
         </dl>
@@ -113,6 +117,16 @@ export function BuyDialog({ licence, offers: present, onClose }: BuyProps): VNod
           <p class="notice warn">
             {counted(earlierLicences, 'earlier licence')} will stay valid beside yours.
           </p>
+        )}
+        {licence === 'exclusive' && similar.length > 0 && (
+          <div class="notice warn">
+            The exclusive does not cover {counted(similar.length, 'similar frame')}:
+            {similar.map((frame) => (
+              <p key={frame.asset} class="row spread">
+                <AssetLink id={frame.asset} /> {frameSales(frame)}
+              </p>
+            ))}
+          </div>
         )}
         <Field
           label="Your reference (optional)"

@@ -3,6 +3,8 @@ import { useEffect, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Notice } from '../../protocol/change';
 import type { FeedEntry } from '../../protocol/feed';
+import { myAccount } from '../api/session';
+import { ReviewBanner } from '../rights/review-banner';
 import { counted, nameOf, refundProgress } from '../ui/format';
 import { dismiss, isCutOff, openNotices, watchNotices } from './notices';
 
@@ -26,7 +28,7 @@ export function NoticeBanner(): VNode {
   useEffect(watchNotices, []);
   const notices = openNotices.value.toReversed();
   const kills = notices.filter(({ type }) => type === 'killed');
-  const corrections = notices.filter(({ type }) => type === 'corrected');
+  const corrections = notices.filter(({ type }) => type !== 'killed');
   const isSettled = useIsSettled(notices);
   const dismissing = (label: string, which: FeedEntry[]): VNode => (
     <button type="button" aria-disabled={!isSettled} onClick={() => isSettled && dismiss(which)}>
@@ -47,6 +49,7 @@ export function NoticeBanner(): VNode {
           {corrections.length > 0 && dismissing('Dismiss all corrections', corrections)}
         </div>
       )}
+      {myAccount().role === 'photographer' && <ReviewBanner />}
       {isCutOff.value && (
         <p class="cut-off">
           Not connected to the market. Corrections and kills will show when it is back.
@@ -54,6 +57,16 @@ export function NoticeBanner(): VNode {
       )}
     </div>
   );
+}
+
+function headingOf({ type, asset }: FeedEntry): string {
+  if (asset.photographer !== myAccount().name) {
+    return type === 'killed'
+      ? 'KILLED. Do not use, and remove it:'
+      : 'Corrected since you licensed it:';
+  }
+  if (type === 'killed') return 'An admin has taken down your picture:';
+  return `An admin has ${asset.withdrawnBy ? 'taken off sale' : 'given back'} your picture:`;
 }
 
 function Banner({
@@ -64,14 +77,11 @@ function Banner({
   children: VNode;
 }): VNode {
   const { type, asset, refund } = notice;
-  const isKill = type === 'killed';
   return (
-    <div class={`banner ${type}`}>
+    <div class={`banner ${type === 'killed' ? type : 'corrected'}`}>
       <div>
         <p class="subject">
-          <strong>
-            {isKill ? 'KILLED. Do not use, and remove it:' : 'Corrected since you licensed it:'}
-          </strong>{' '}
+          <strong>{headingOf(notice)}</strong>{' '}
           <Link href={`/assets/${asset.id}`}>
             <bdi>{nameOf(asset)}</bdi>
           </Link>{' '}

@@ -12,7 +12,7 @@ import { duration } from './terms';
 export function Licences({ offers: shown }: { offers: Offers }): VNode {
   const { asset, offers, held, earlierLicences } = shown;
   const { name, role } = myAccount();
-  const mayBuy = role !== 'admin' && name !== asset.photographer;
+  const mayBuy = role !== 'admin' && name !== asset.photographer && !asset.orderKey;
   const [choice, setChoice] = useState<Licence>();
   // The button that had the focus is gone once its licence is held.
   const section = useRef<HTMLElement>(null);

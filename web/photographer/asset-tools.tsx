@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import type { Asset } from '../../protocol/asset';
 import type { Refundable } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
@@ -6,8 +6,9 @@ import { hasMovedOn, useGet } from '../api/cache';
 import { Refusal } from '../api/refusal';
 import { myAccount } from '../api/session';
 import { write } from '../api/write';
+import { Redact, Release, Report } from '../rights/asset-actions';
 import { DialogButton } from '../ui/dialog';
-import { Field, type Values } from '../ui/form';
+import { ActionButton, Field, type Values } from '../ui/form';
 import { coins, counted } from '../ui/format';
 import { Loaded, toast } from '../ui/states';
 import { AskToEdit } from './ask-to-edit';
@@ -24,20 +25,39 @@ interface AssetToolsProps {
 export function AssetTools(props: AssetToolsProps): VNode | null {
   const { asset } = props;
   const { name, role } = myAccount();
-  if (asset.status === 'killed') return null;
-  const isOwner = asset.photographer === name;
-  if (!isOwner && role !== 'admin') return <AskToEdit key={asset.id} asset={asset} />;
+  const [isOwner, isAdmin] = [asset.photographer === name, role === 'admin'];
+  const isKilled = asset.status === 'killed';
+  if (!isOwner && !isAdmin) {
+    return (
+      <Fragment key={asset.id}>
+        {!isKilled && !asset.orderKey && <AskToEdit asset={asset} />}
+        <Report asset={asset} />
+      </Fragment>
+    );
+  }
+  if (isKilled && !isAdmin) return null;
+  const mayRelist = asset.status === 'withdrawn' && isAdmin === (asset.withdrawnBy !== undefined);
+  const mayWithdraw = asset.status === 'available' || (isAdmin && asset.status === 'withdrawn');
   return (
     <div key={asset.id} class="row" role="group" aria-label="Manage this picture">
       {isOwner && <Correct {...props} />}
-      {isOwner && <ReplaceFile {...props} />}
-      {isOwner && asset.status === 'available' && <Withdraw {...props} />}
-      <Kill {...props} isOwner={isOwner} />
+      {isOwner && !asset.orderKey && <ReplaceFile {...props} />}
+      {mayRelist ? <Relist {...props} /> : mayWithdraw && <Withdraw {...props} isOwner={isOwner} />}
+      {isKilled ? <Release {...props} /> : <Kill {...props} isOwner={isOwner} />}
+      {isAdmin && !asset.redacted && <Redact {...props} />}
     </div>
   );
 }
 
-function Withdraw({ asset }: AssetToolsProps): VNode {
+function Relist({ asset }: AssetToolsProps): VNode {
+  return (
+    <ActionButton onClick={() => write('POST', `/v1/assets/${asset.id}/relist`)}>
+      Undo withdrawal
+    </ActionButton>
+  );
+}
+
+function Withdraw({ asset, isOwner }: AssetToolsProps & { isOwner: boolean }): VNode {
   async function withdraw(values: Values): Promise<void> {
     await write('POST', `/v1/assets/${asset.id}/withdraw`, { reason: values.text('reason') });
     toast('It is withdrawn from sale.');
@@ -46,16 +66,18 @@ function Withdraw({ asset }: AssetToolsProps): VNode {
     <DialogButton
       label="Withdraw"
       title="Withdraw from sale?"
-      submit="Withdraw for good"
+      submit="Take off sale"
       isDangerous
       onSubmit={withdraw}
     >
-      <p>
-        Nobody can buy it any more. Licences already sold stand, and you keep what they earned. This
-        cannot be undone.
-      </p>
-      <Field label="Reason" hint="Optional.">
-        <input name="reason" maxLength={LIMITS.reasonLength} autocomplete="off" />
+      <p>Nobody can buy it until this is undone. Licences already sold stand.</p>
+      <Field label="Reason" hint={isOwner ? 'Optional.' : 'The photographer reads this.'}>
+        <input
+          name="reason"
+          required={!isOwner}
+          maxLength={LIMITS.reasonLength}
+          autocomplete="off"
+        />
       </Field>
     </DialogButton>
   );

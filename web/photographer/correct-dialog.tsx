@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { type FiledAsset } from '../../protocol/actions';
 import type { Asset } from '../../protocol/asset';
 import type { AssetChanges } from '../../protocol/change';
 import { LIMITS } from '../../protocol/limits';
@@ -48,11 +49,11 @@ export function Correct({ asset }: { asset: Asset }): VNode {
       throw new Refusal('invalid_input', 'You have not changed anything.');
     }
     const body = { ...changes, reason: values.text('reason') };
-    const { version } = await based((basedOn) =>
-      write<Asset>('PATCH', `/v1/assets/${asset.id}`, { ...body, basedOn }),
+    const { version, warnings = [] } = await based((basedOn) =>
+      write<FiledAsset>('PATCH', `/v1/assets/${asset.id}`, { ...body, basedOn }),
     );
     // Somebody else may have made the same changes a moment ago.
-    toast(`Version ${version} has these changes.`);
+    toast([`Version ${version} has these changes.`, ...warnings].join(' '));
   }
 
   return (

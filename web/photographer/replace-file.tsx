@@ -31,7 +31,8 @@ export function ReplaceFile({ asset }: { asset: Asset }): VNode {
     });
     setWarnings(replaced.warnings ?? []);
     const isNew = replaced.version > asset.version;
-    toast(isNew ? `Version ${replaced.version} has this file.` : 'It has this very file already.');
+    if (isNew) toast(`Version ${replaced.version} has this file.`);
+    else if (!replaced.warnings) toast('It has this very file already.');
   }
 
   return (
@@ -43,8 +44,8 @@ export function ReplaceFile({ asset }: { asset: Asset }): VNode {
         onSubmit={replace}
       >
         <p>
-          Licence holders are told, and can download the new file. The caption and other text stay
-          as they are here, whatever the new file says.
+          Licence holders are told, and can download either file. Nobody else gets the old one. The
+          caption and other text stay as they are here, whatever the new file says.
         </p>
         <Field label="New file">
           <input name="file" type="file" required />

@@ -1,5 +1,6 @@
 import { batch, type Signal, signal } from '@preact/signals';
 import pLimit from 'p-limit';
+import { type FiledAsset } from '../../protocol/actions';
 import type { Asset, AssetKind, AssetText } from '../../protocol/asset';
 import type { GpsChoice } from '../../protocol/http/inputs';
 import type { Upload } from '../../protocol/http/replies';
@@ -61,8 +62,8 @@ export type Stage =
     }
   | { is: 'ready'; upload: Upload; error?: string }
   | { is: 'publishing'; upload: Upload }
-  | { is: 'published'; upload: Upload; asset: Asset }
-  | { is: 'known'; asset: Asset }
+  | { is: 'published' | 'held'; upload: Upload; asset: FiledAsset }
+  | { is: 'known'; asset: FiledAsset }
   | { is: 'duplicate'; of: Item };
 
 export interface Item extends Dropped {
@@ -91,7 +92,8 @@ export const sidecars = signal<Sidecars>(new Map());
 export const isAt = (item: Item, ...stages: Stage['is'][]): boolean =>
   stages.includes(item.stage.value.is);
 
-export const isFinished = (item: Item): boolean => isAt(item, 'published', 'known', 'duplicate');
+export const isFinished = (item: Item): boolean =>
+  isAt(item, 'published', 'held', 'known', 'duplicate');
 
 export function canRetry({ stage: { value: stage } }: Item): boolean {
   return stage.is === 'refused' ? stage.canRetry : stage.is === 'ready' && Boolean(stage.error);
@@ -255,7 +257,8 @@ async function offer(
   const caption = text.caption?.trim() ?? '';
   try {
     const body = { file, fileName, ...text, caption: caption || null, ...terms };
-    const { body: asset, isNew } = await create<Asset>('/v1/assets', body);
+    const { body: asset, isNew } = await create<FiledAsset>('/v1/assets', body);
+    if (asset.status === 'held') return { is: 'held', upload, asset };
     // An earlier try may have published it and lost its answer.
     const isOwn =
       error !== undefined &&

@@ -28,6 +28,7 @@ const BADGES: Record<Stage['is'], [Tone, string]> = {
   ready: ['plain', 'Ready'],
   publishing: ['plain', 'Publishing'],
   published: ['good', 'Published'],
+  held: ['warn', 'Held for an admin'],
   known: ['warn', 'Already published'],
   duplicate: ['warn', 'Duplicate'],
 };
@@ -44,6 +45,10 @@ export function UploadRow({ item }: { item: Item }): VNode {
   const error = 'error' in stage ? stage.error : undefined;
   const upload = 'upload' in stage ? stage.upload : undefined;
   const [tone, status] = BADGES[error ? 'refused' : stage.is];
+  const warnings = [
+    upload?.warnings ?? [],
+    ('asset' in stage && stage.asset.warnings) || [],
+  ].flat();
   const pixels = upload?.file.width && `${upload.file.width} × ${upload.file.height}`;
   const facts = [
     fileSize(size),
@@ -60,7 +65,13 @@ export function UploadRow({ item }: { item: Item }): VNode {
         <div>
           <strong>
             <bdi>
-              {'asset' in stage ? <Link href={`/assets/${stage.asset.id}`}>{name}</Link> : name}
+              {'asset' in stage ? (
+                <Link href={stage.is === 'held' ? '/reviews' : `/assets/${stage.asset.id}`}>
+                  {name}
+                </Link>
+              ) : (
+                name
+              )}
             </bdi>
           </strong>{' '}
           <Badge tone={tone}>{status}</Badge>
@@ -83,7 +94,7 @@ export function UploadRow({ item }: { item: Item }): VNode {
           <Text item={item} text={textOf(item, upload)} isFixed={stage.is !== 'ready'} />
         )}
         {stage.is === 'published' && <p dir="auto">{stage.asset.caption}</p>}
-        {stage.is === 'known' && (
+        {stage.is === 'known' && !stage.asset.corrected && (
           <p class="muted">
             This file was published before
             {stage.asset.status !== 'available' && `, and is ${stage.asset.status}`}. It keeps the
@@ -101,7 +112,7 @@ export function UploadRow({ item }: { item: Item }): VNode {
             {REMEDIES[stage.is] ?? 'Use Correct to add its text.'}
           </p>
         ))}
-        {upload?.warnings.map((warning) => (
+        {warnings.map((warning) => (
           <p key={warning} class="notice warn">
             {warning}
           </p>

@@ -160,6 +160,7 @@ function Summary({ retry, toTerms }: { retry: () => Promise<void>; toTerms: () =
     ready: items.filter((item) => isAt(item, 'ready') && !canRetry(item)),
     publishing: items.filter((item) => isAt(item, 'publishing')),
     published: items.filter((item) => isAt(item, 'published')),
+    held: items.filter((item) => isAt(item, 'held')),
     'left out': items.filter((item) => isAt(item, 'known', 'duplicate')),
     failed: items.filter((item) => isAt(item, 'refused') || canRetry(item)),
   };

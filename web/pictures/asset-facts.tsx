@@ -2,18 +2,20 @@ import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
 import type { PublicAccount } from '../../protocol/http/replies';
+import { credentialsText } from '../../protocol/review-wording';
 import { withoutOperators } from '../../protocol/text';
 import { placeOf } from '../../protocol/text-labels';
 import { UNPOLLED, useGet } from '../api/cache';
 import { accountPath, withQuery } from '../api/read';
 import { fileSize, number, shownSourceType, shownTakenAt, time } from '../ui/format';
-import { Fact } from '../ui/view';
+import { Badge, Fact } from '../ui/view';
 
 export function AssetFacts({ asset }: { asset: Asset }): VNode {
   const { photographer, caption, keywords, topics, width, height, format, takenAt } = asset;
   const source = asset.digitalSourceType;
   // The account's name is enough if its profile cannot be had.
-  const profile = useGet<PublicAccount>(accountPath(photographer), {}, UNPOLLED).data?.profile;
+  const { profile, verified } =
+    useGet<PublicAccount>(accountPath(photographer), {}, UNPOLLED).data ?? {};
   const file = [
     width && height && `${number(width)} × ${number(height)}`,
     format?.toUpperCase(),
@@ -29,6 +31,7 @@ export function AssetFacts({ asset }: { asset: Asset }): VNode {
           <Link href={withQuery('/', { photographer })}>
             {profile?.displayName ? `${profile.displayName} (${photographer})` : photographer}
           </Link>
+          {verified && <Badge tone="good">Verified</Badge>}
           {profile?.location && `, ${profile.location}`}
         </Fact>
         <Fact label={asset.status === 'killed' ? 'Killed by' : 'Caption by'}>{asset.editedBy}</Fact>
@@ -41,6 +44,7 @@ export function AssetFacts({ asset }: { asset: Asset }): VNode {
         <Fact label="People">{asset.people.join(', ')}</Fact>
         <Fact label="Job id">{asset.jobId}</Fact>
         <Fact label="Source type">{source && shownSourceType(source)}</Fact>
+        <Fact label="Content Credentials">{credentialsText(asset.credentials)}</Fact>
         <Fact label="Published">{time(asset.publishedAt)}</Fact>
         <Fact label="File">{`${asset.fileName}\n${file.filter(Boolean).join(' · ')}`}</Fact>
         <Fact label="Id">

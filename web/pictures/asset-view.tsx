@@ -105,6 +105,7 @@ function Details({ offers, error, reload }: Load<Offers> & { offers: Offers }): 
     >
       <Problem error={error} retry={reload} />
       <Standing latest={latest} earlier={earlier} />
+      <FileChanged {...offers} />
       {offers.paused && <p class="notice warn">{offers.paused.detail}</p>}
       <div class="showcase">
         <figure class="stage">
@@ -155,9 +156,28 @@ function Standing({ latest, earlier }: { latest: Asset; earlier: Asset | undefin
         <Warning tone="bad" title="Killed. Do not use this picture." text={reason ?? ''} />
       )}
       {status === 'withdrawn' && (
-        <Warning tone="" title="Withdrawn from sale. Licences stand." text={reason ?? ''} />
+        <Warning
+          tone=""
+          title={`Withdrawn from sale${latest.withdrawnBy ? ' by an admin' : ''}. Licences stand.`}
+          text={reason ?? ''}
+        />
       )}
     </>
+  );
+}
+
+function FileChanged({ asset: { id, version }, bought }: Offers): VNode | null {
+  if (!bought) return null;
+  return (
+    <p class={`notice ${bought.isSimilar ? 'warn' : 'bad'}`}>
+      <strong>The file has changed since you bought it.</strong>{' '}
+      {bought.isSimilar
+        ? 'The new one looks similar, and Download gives that.'
+        : 'The new one is something else, so Download gives what you bought.'}{' '}
+      <Download href={downloadUrl(id, bought.isSimilar ? bought.version : version)}>
+        {bought.isSimilar ? 'Get the one you bought' : 'Get the new one'}
+      </Download>
+    </p>
   );
 }
 

@@ -10,7 +10,15 @@ const PAGE_ITEMS = 100;
 /** A tab that is left open all day must not keep every picture of that day. */
 export const MOST_ARRIVALS = 500;
 
-export type Search = Record<'q' | 'topic' | 'photographer' | 'killed', string | undefined>;
+export type Search = Record<
+  'q' | 'topic' | 'photographer' | 'killed' | 'credentials',
+  string | undefined
+>;
+
+/** A feed takes this part of a search as a filter. */
+export function filterOf({ credentials }: Search): string | undefined {
+  return credentials && `credentials = ${credentials}`;
+}
 
 /** A search, newest first. What is published meanwhile waits until the reader asks for it. */
 export class SearchListing extends Listing {
@@ -50,7 +58,7 @@ export class SearchListing extends Listing {
     if (this.feedCursor === undefined || this.pageCursor === undefined) return undefined;
     return follow(
       '/v1/feed',
-      { ...this.search, killed: undefined },
+      { ...this.search, killed: undefined, credentials: undefined, filter: filterOf(this.search) },
       {
         after: this.feedCursor,
         onEntry: (entry) => this.take(entry),
@@ -67,7 +75,7 @@ export class SearchListing extends Listing {
       this.update(asset);
       this.overtaking?.push(asset);
       this.arrivals.value = waiting.map((one) => (one.id === asset.id ? asset : one));
-      if (type === 'corrected') void this.takeIfItNowMatches(asset);
+      if (type === 'corrected' || type === 'relisted') void this.takeIfItNowMatches(asset);
     } else this.arrive(asset);
   }
 

@@ -17,7 +17,7 @@ import { View } from '../ui/view';
 import { Grid } from './grid';
 import { openListing } from './listing';
 import { LiveState } from './live-state';
-import { MOST_ARRIVALS, type Search, SearchListing } from './search-listing';
+import { filterOf, MOST_ARRIVALS, type Search, SearchListing } from './search-listing';
 import { Sidebar } from './sidebar';
 import { CriteriaFields, criteriaIn } from './subscription-fields';
 import { subscriptionAddress } from './subscriptions';
@@ -27,7 +27,13 @@ export function SearchView(): VNode {
   const given = (name: string): string | undefined => parameters.get(name) || undefined;
   const photographer = given('photographer');
   const killed = photographer === myAccount().name ? 'include' : undefined;
-  const search = { q: given('q'), topic: given('topic'), photographer, killed };
+  const search = {
+    q: given('q'),
+    topic: given('topic'),
+    photographer,
+    killed,
+    credentials: given('credentials'),
+  };
   const address = withQuery('/', search);
   const [round, setRound] = useState(0);
   const listing = useMemo(() => openListing(new SearchListing(search)), [address, round]);
@@ -81,10 +87,15 @@ function Photographer({ name }: { name: string }): VNode | null {
   );
 }
 
-function titleOf({ q, topic, photographer }: Search): string {
+function titleOf({ q, topic, photographer, credentials }: Search): string {
   const subject = topic ? capitalised(topic) : 'Pictures';
-  if (!q && !topic && !photographer) return 'All pictures';
-  return [subject, photographer && `by ${photographer}`, q && `with “${q}”`]
+  if (!q && !topic && !photographer && !credentials) return 'All pictures';
+  return [
+    subject,
+    photographer && `by ${photographer}`,
+    q && `with “${q}”`,
+    credentials && `(${credentials} Content Credentials)`,
+  ]
     .filter(Boolean)
     .join(' ');
 }
@@ -118,7 +129,8 @@ function SearchBox({ search, onSearch }: { search: Search; onSearch: () => void 
   );
 }
 
-function Subscribe({ search: { q, topic, photographer } }: { search: Search }): VNode {
+function Subscribe({ search }: { search: Search }): VNode {
+  const { q, topic, photographer } = search;
   const [, navigate] = useLocation();
   const suggested = [topic, photographer, q]
     .join(' ')
@@ -151,7 +163,7 @@ function Subscribe({ search: { q, topic, photographer } }: { search: Search }): 
         topics={topic ? [topic] : []}
         q={q ?? null}
         photographer={photographer ?? null}
-        filter={null}
+        filter={filterOf(search) ?? null}
       />
     </DialogButton>
   );

@@ -31,12 +31,13 @@ export function Sidebar(): VNode {
   const [path] = useLocation();
   const [parameters] = useSearchParams();
   const [q, topic, photographer] = ['q', 'topic', 'photographer'].map((key) => parameters.get(key));
+  const credentials = parameters.get('credentials');
   const topics = useTopics();
   const { data: list = [], error, reload } = useAll<CountedSubscription>('/v1/subscriptions');
 
   return (
     <nav class="sidebar" aria-label="Topics and subscriptions">
-      <Item href="/" isCurrent={path === '/' && !topic && !photographer}>
+      <Item href="/" isCurrent={path === '/' && !topic && !photographer && !credentials}>
         All pictures
       </Item>
       {role === 'photographer' && (
@@ -62,11 +63,21 @@ export function Sidebar(): VNode {
       {topics.data?.map((each) => (
         <Item
           key={each}
-          href={withQuery('/', { topic: each, q, photographer })}
+          href={withQuery('/', { topic: each, q, photographer, credentials })}
           isCurrent={each === topic}
           depth={each.split('/').length - 1}
         >
           <bdi>{capitalised(each.slice(each.lastIndexOf('/') + 1))}</bdi>
+        </Item>
+      ))}
+      <p>Content Credentials</p>
+      {['intact', 'trusted'].map((state) => (
+        <Item
+          key={state}
+          href={withQuery('/', { topic, q, photographer, credentials: state })}
+          isCurrent={state === credentials}
+        >
+          {capitalised(state)}
         </Item>
       ))}
     </nav>

@@ -16,10 +16,13 @@ const COMPARED: Partial<Record<keyof Asset, string>> = {
   topics: 'topics',
   prices: 'prices',
   embargo: 'embargo',
+  credentials: 'Content Credentials',
 };
 
 function whatChanged(asset: Asset, before: Asset | undefined): string {
   if (!before) return 'Published';
+  if (asset.redacted) return 'Redacted';
+  if (asset.withdrawnBy !== before.withdrawnBy) return `By an admin: ${asset.status}`;
   if (asset.status !== before.status) return capitalised(asset.status);
   const changed = (Object.keys(COMPARED) as (keyof Asset)[]).filter(
     (field) => JSON.stringify(asset[field]) !== JSON.stringify(before[field]),

@@ -16,6 +16,7 @@ import { UploadView } from '../photographer/upload-view';
 import { AssetView } from '../pictures/asset-view';
 import { SearchView } from '../pictures/search-view';
 import { SubscriptionView } from '../pictures/subscription-view';
+import { ReviewsView, WaitingReviews } from '../rights/reviews-view';
 
 /** A view, its address and who has it. */
 export interface Section {
@@ -73,7 +74,17 @@ const adminSections: Section[] = [
   { path: '/admin/health', label: 'Health', roles: ADMINS, view: HealthView },
 ];
 
-const accountSections: Section[] = [{ path: '/account', view: OwnAccountView }];
+const accountSections: Section[] = [
+  {
+    path: '/reviews',
+    label: 'Reviews',
+    roles: ['admin', 'photographer'],
+    view: ReviewsView,
+    waiting: WaitingReviews,
+  },
+  { path: '/reviews', label: 'Reviews', roles: ['customer'], view: ReviewsView },
+  { path: '/account', view: OwnAccountView },
+];
 
 /** A role's own work comes first. */
 export function sectionsFor(role: Role): Section[] {
