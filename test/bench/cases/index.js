@@ -21,6 +21,7 @@ module.exports = {
   startup: require('./startup'),
   files: require('./files'),
   decoding: require('./decoding'),
+  looks: require('./looks'),
   store: require('./store'),
   network: require('./network'),
   routing: require('./routing'),

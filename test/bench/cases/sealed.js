@@ -30,7 +30,7 @@ async function openWay(scene, count, signal) {
   const following = cal.follow({ filter: FOLLOWERS_FILTER, after }, { signal });
   const entries = following[Symbol.asyncIterator]();
   return {
-    publish: (path, listing) => pia.publish(path, listing),
+    publish: (path, listing) => pia.publish(path, { ...listing, editorial: 50 }),
     async received() {
       // The follower would have to buy first. A photographer's own download spares it that.
       const path = join(scene.folder, randomUUID());

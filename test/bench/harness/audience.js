@@ -23,13 +23,13 @@ const OTHER_TOPICS = ['animal', 'entertainment', 'human', 'nature', 'politics', 
 
 const sizesUpTo = (most) => [100, 10, 1].map((part) => Math.ceil(most / part));
 const matchesAmong = (count, { every }) => Math.ceil(count / every);
-const listingFor = ({ caption }) => ({ kind: 'file', topics: ['sport'], editorial: 50, caption });
+const listingFor = ({ caption }) => ({ kind: 'file', topics: ['sport'], caption });
 
 function filterAt(index) {
   const words = POPULARITIES.filter(({ every }) => index % every === 0).map((one) => one.caption);
   const topic = words.length > 0 ? 'sport' : OTHER_TOPICS[index % OTHER_TOPICS.length];
   const wanted = [`story${index}`, ...words].join(' OR ');
-  return `topic = ${topic} AND (${wanted}) AND editorial < ${100 + (index % 900)}`;
+  return `topic = ${topic} AND (${wanted}) AND bytes < ${1e8 + (index % 900)}`;
 }
 
 const filtersOf = (count) => Array.from({ length: count }, (_, index) => filterAt(index));

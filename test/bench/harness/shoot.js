@@ -70,7 +70,9 @@ async function cameraJpeg() {
   return sharp(grain).resize(PIXELS).withExif(EXIF).jpeg({ quality: 90 }).toBuffer();
 }
 
-/** Copies of `jpeg`, each with a caption of its own: new bytes, and the same work. */
+let frames = 0;
+
+/** Copies of `jpeg` with their own captions and fill bytes: new pictures, and the same work. */
 function writeShoot(folder, jpeg, count) {
   mkdirSync(folder);
   const afterExif = 4 + jpeg.readUInt16BE(4);
@@ -81,7 +83,9 @@ function writeShoot(folder, jpeg, count) {
       jpeg.subarray(0, afterExif),
       xmpSegment(caption),
       iptcSegment(caption),
-      jpeg.subarray(afterExif),
+      jpeg.subarray(afterExif, -2),
+      Buffer.alloc(++frames, 0xff),
+      jpeg.subarray(-2),
     ]);
     // Flushed now, so that the disk is not still writing it while something is timed.
     writeFileSync(path, bytes, { flush: true });
