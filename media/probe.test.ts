@@ -1,6 +1,15 @@
 import sharp from 'sharp';
 import { RefusalError } from '../protocol/refusals';
-import { bigEndian, bytes, jpegSegment, pngChunk, TAG, useScratchFiles, withChunks, withSegments } from '../test/support/photo-files';
+import {
+  bigEndian,
+  bytes,
+  jpegSegment,
+  pngChunk,
+  TAG,
+  useScratchFiles,
+  withChunks,
+  withSegments,
+} from '../test/support/photo-files';
 import { drawPhoto } from '../test/support/photos';
 import { inspectPhoto, renderPreviews } from '.';
 import { type Field, numberField, TYPE, writeRgbTiff } from './containers/tiff-fields';

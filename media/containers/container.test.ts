@@ -1,7 +1,25 @@
 import { deflateSync } from 'node:zlib';
 import sharp from 'sharp';
 import { AssetText } from '../../protocol/asset';
-import { asciiField, bigEndian, bytes, exifSegment, IIM, iimBlock, jpegSegment, photoshopResource, pngChunk, rationalField, TAG, useScratchFiles, withChunks, withSegments, xmpList, xmpPacket, xmpSegment } from '../../test/support/photo-files';
+import {
+  asciiField,
+  bigEndian,
+  bytes,
+  exifSegment,
+  IIM,
+  iimBlock,
+  jpegSegment,
+  photoshopResource,
+  pngChunk,
+  rationalField,
+  TAG,
+  useScratchFiles,
+  withChunks,
+  withSegments,
+  xmpList,
+  xmpPacket,
+  xmpSegment,
+} from '../../test/support/photo-files';
 import { drawPhoto } from '../../test/support/photos';
 import { inspectPhoto } from '..';
 import { TYPE, writeRgbTiff, writeTiff } from './tiff-fields';

@@ -87,7 +87,11 @@ export class Blocks {
 
   private texts(field: Field, tag: string): string[] {
     const exif = (name: string): string => printable(textOf(this.tags, `EXIF:${name}`));
-    const camera = { make: exif('Make'), model: exif('Model'), description: exif('ImageDescription') };
+    const camera = {
+      make: exif('Make'),
+      model: exif('Model'),
+      description: exif('ImageDescription'),
+    };
     const isProse = field === 'caption' || field === 'title' || field === 'headline';
     return valuesOf(this.tags, tag)
       .map((bytes) => this.decode(tag.startsWith('XMP') ? withoutSurrogates(bytes) : bytes))

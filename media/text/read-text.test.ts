@@ -4,7 +4,24 @@ import fc from 'fast-check';
 import { encode } from 'iconv-lite';
 import { AssetText } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
-import { asciiField, exifSegment, IIM, iimBlock, iimSegment, jpegSegment, photoshopResource, pngChunk, rationalField, TAG, useScratchFiles, withChunks, withSegments, xmpList, xmpPacket, xmpSegment } from '../../test/support/photo-files';
+import {
+  asciiField,
+  exifSegment,
+  IIM,
+  iimBlock,
+  iimSegment,
+  jpegSegment,
+  photoshopResource,
+  pngChunk,
+  rationalField,
+  TAG,
+  useScratchFiles,
+  withChunks,
+  withSegments,
+  xmpList,
+  xmpPacket,
+  xmpSegment,
+} from '../../test/support/photo-files';
 import { drawPhoto } from '../../test/support/photos';
 import { EXIFTOOL_BYTES } from '../memory';
 import { inspectPhoto } from '..';
@@ -93,44 +110,67 @@ test.each<[string, Buffer[], object]>([
   ],
   [
     'the zone from EXIF, if XMP has the same time without one',
-    [xmpSegment('', 'photoshop:DateCreated="2026-05-15T18:39:11.5"'), exifSegment(exifDate('2026:05:15 18:39:11', '-04:00'))],
+    [
+      xmpSegment('', 'photoshop:DateCreated="2026-05-15T18:39:11.5"'),
+      exifSegment(exifDate('2026:05:15 18:39:11', '-04:00')),
+    ],
     { takenAt: '2026-05-15T18:39:11-04:00' },
   ],
   ...['2026', '2026-05', '2026-05-15', '2026-05-15T13:19', '2026-05-15T00:00:00'].map(
     (vague): [string, Buffer[], object] => [
       `the time from EXIF, if XMP has ${vague}`,
-      [xmpSegment('', `photoshop:DateCreated="${vague}"`), exifSegment(exifDate('2026:05:15 13:19:37', '+08:00'))],
+      [
+        xmpSegment('', `photoshop:DateCreated="${vague}"`),
+        exifSegment(exifDate('2026:05:15 13:19:37', '+08:00')),
+      ],
       { takenAt: '2026-05-15T13:19:37+08:00' },
     ],
   ),
   ...['2026-05-14', '2026-05-15T14:19:37', '2026-05-15T13:19:37+09:00', '1969'].map(
     (edited): [string, Buffer[], object] => [
       `the edited time ${edited}, and not the camera's`,
-      [xmpSegment('', `photoshop:DateCreated="${edited}"`), exifSegment(exifDate('2026:05:15 13:19:37', '+08:00'))],
+      [
+        xmpSegment('', `photoshop:DateCreated="${edited}"`),
+        exifSegment(exifDate('2026:05:15 13:19:37', '+08:00')),
+      ],
       { takenAt: edited },
     ],
   ),
-  ...['OLYMPUS DIGITAL CAMERA   ', 'SONY DSC', '<KENOX S630 / Samsung S630>', 'DCIM\\100GOPRO', 'dav', 'Acme Z1'].map(
-    (branding): [string, Buffer[], object] => [
-      `no caption from ${branding}, even once it is copied into XMP`,
-      [
-        xmpSegment(xmpCaption(branding.replace('<', '&lt;'))),
-        exifSegment(asciiField(TAG.description, branding), asciiField(TAG.make, 'Acme'), asciiField(TAG.model, 'Z1')),
-      ],
-      { caption: null },
+  ...[
+    'OLYMPUS DIGITAL CAMERA   ',
+    'SONY DSC',
+    '<KENOX S630 / Samsung S630>',
+    'DCIM\\100GOPRO',
+    'dav',
+    'Acme Z1',
+  ].map((branding): [string, Buffer[], object] => [
+    `no caption from ${branding}, even once it is copied into XMP`,
+    [
+      xmpSegment(xmpCaption(branding.replace('<', '&lt;'))),
+      exifSegment(
+        asciiField(TAG.description, branding),
+        asciiField(TAG.make, 'Acme'),
+        asciiField(TAG.model, 'Z1'),
+      ),
     ],
-  ),
+    { caption: null },
+  ]),
   [
     'a caption that is about a camera',
     [exifSegment(asciiField(TAG.description, 'A boy with an Olympus digital camera'))],
     { caption: 'A boy with an Olympus digital camera' },
   ],
-  ['numbers as they are written', [xmpSegment(xmpList('dc:subject', 'Bag', '1.10', '007', 'true'))], { keywords: ['1.10', '007', 'true'] }],
+  [
+    'numbers as they are written',
+    [xmpSegment(xmpList('dc:subject', 'Bag', '1.10', '007', 'true'))],
+    { keywords: ['1.10', '007', 'true'] },
+  ],
   [
     'the details',
     [
       xmpSegment(
-        xmpList('ext:Event', 'Alt', 'Cup final') + xmpList('ext:PersonInImage', 'Bag', 'Anna Borg', 'Li Wei'),
+        xmpList('ext:Event', 'Alt', 'Cup final') +
+          xmpList('ext:PersonInImage', 'Bag', 'Anna Borg', 'Li Wei'),
         `core:Location="Ullevaal" photoshop:State="Oslo fylke" photoshop:Country="Norway"
          ext:DigitalSourceType="https://cv.iptc.org/newscodes/digitalsourcetype/trainedAlgorithmicMedia"`,
       ),
@@ -182,7 +222,10 @@ describe('text that names no encoding', () => {
     [iimSegment([IIM.caption, '\x93Caf\xe9\x94\0']), { caption: '“Café”' }, 'Caption "“Café”"'],
     [exifSegment(asciiField(TAG.artist, 'Bj\xf8rn')), { creator: 'Bjørn' }, 'Creator "Bjørn"'],
   ])('is read as Western European, and shown as it was read', async (segment, text, shown) => {
-    expect(await readJpeg(segment)).toMatchObject({ ...text, warnings: [expect.stringContaining(shown)] });
+    expect(await readJpeg(segment)).toMatchObject({
+      ...text,
+      warnings: [expect.stringContaining(shown)],
+    });
   });
 
   test.each([
@@ -190,27 +233,53 @@ describe('text that names no encoding', () => {
     ['windows-1251', 'Юлия Белова'],
     ['shift_jis', '山田太郎'],
   ])('is read as %s once that is named, and UTF-8 stays UTF-8', async (encoding, creator) => {
-    const iim = iimSegment([IIM.byline, encode(creator, encoding)], [IIM.caption, Buffer.from('Łódź')]);
+    const iim = iimSegment(
+      [IIM.byline, encode(creator, encoding)],
+      [IIM.caption, Buffer.from('Łódź')],
+    );
     const path = await save(withSegments(await drawPhoto(1, SIZE), iim));
 
-    expect(await inspectPhoto(path, encoding)).toMatchObject({ text: { creator, caption: 'Łódź' }, warnings: [] });
+    expect(await inspectPhoto(path, encoding)).toMatchObject({
+      text: { creator, caption: 'Łódź' },
+      warnings: [],
+    });
   });
 });
 
 describe('the IPTC digest', () => {
   const long = 'Anna-Karin Margareta Borg-Lindqvist';
-  const xmp = xmpSegment(xmpCaption('Berg scores. More follows.') + xmpList('dc:creator', 'Seq', long), 'photoshop:Credit="Łódź"');
-  const iim = iimBlock([IIM.caption, 'Berg scores.'], [IIM.byline, long.slice(0, 32)], [IIM.credit, '?\xf3d?']);
+  const xmp = xmpSegment(
+    xmpCaption('Berg scores. More follows.') + xmpList('dc:creator', 'Seq', long),
+    'photoshop:Credit="Łódź"',
+  );
+  const iim = iimBlock(
+    [IIM.caption, 'Berg scores.'],
+    [IIM.byline, long.slice(0, 32)],
+    [IIM.credit, '?\xf3d?'],
+  );
   const withDigest = (digest: Buffer) =>
-    jpegSegment(0xed, 'Photoshop 3.0\0', photoshopResource(0x0404, iim), photoshopResource(0x0425, digest));
+    jpegSegment(
+      0xed,
+      'Photoshop 3.0\0',
+      photoshopResource(0x0404, iim),
+      photoshopResource(0x0425, digest),
+    );
 
   test.each([
     ['right', createHash('md5').update(iim).digest(), 'Berg scores. More follows.'],
     ['blank', Buffer.alloc(16), 'Berg scores. More follows.'],
     ['wrong', Buffer.alloc(16, 7), 'Berg scores.'],
-  ])('when %s gives the later caption, but never what IIM has only cut or flattened', async (_, digest, caption) => {
-    expect(await readJpeg(xmp, withDigest(digest))).toMatchObject({ caption, creator: long, credit: 'Łódź', warnings: [] });
-  });
+  ])(
+    'when %s gives the later caption, but never what IIM has only cut or flattened',
+    async (_, digest, caption) => {
+      expect(await readJpeg(xmp, withDigest(digest))).toMatchObject({
+        caption,
+        creator: long,
+        credit: 'Łódź',
+        warnings: [],
+      });
+    },
+  );
 });
 
 test('a damaged block costs only what it says, with a warning', async () => {
@@ -273,24 +342,34 @@ describe('limits', () => {
   });
 });
 
-test.each(['photoshop:DocumentAncestors', 'photoshop:History'])('megabytes of %s do not cost the caption', async (name) => {
-  const bloat = `<${name}>${'<rdf:li>0123456789abcdef</rdf:li>'.repeat(70_000)}</${name}>`;
-  const chunk = pngChunk(
-    'iTXt',
-    'XML:com.adobe.xmp\0\0\0\0\0',
-    xmpPacket(bloat + xmpCaption('xmp')),
-  );
+test.each(['photoshop:DocumentAncestors', 'photoshop:History'])(
+  'megabytes of %s do not cost the caption',
+  async (name) => {
+    const bloat = `<${name}>${'<rdf:li>0123456789abcdef</rdf:li>'.repeat(70_000)}</${name}>`;
+    const chunk = pngChunk(
+      'iTXt',
+      'XML:com.adobe.xmp\0\0\0\0\0',
+      xmpPacket(bloat + xmpCaption('xmp')),
+    );
 
-  const png = withChunks(await drawPhoto(1, { ...SIZE, format: 'png' }), chunk);
+    const png = withChunks(await drawPhoto(1, { ...SIZE, format: 'png' }), chunk);
 
-  expect(await read(png)).toMatchObject({ caption: 'xmp', warnings: [] });
-});
+    expect(await read(png)).toMatchObject({ caption: 'xmp', warnings: [] });
+  },
+);
 
 test('metadata that unpacks to more than ExifTool may hold costs only the text', async () => {
-  const chunk = pngChunk('zTXt', 'Comment\0\0', deflateSync(Buffer.alloc(EXIFTOOL_BYTES, 'a'), { level: 1 }));
+  const chunk = pngChunk(
+    'zTXt',
+    'Comment\0\0',
+    deflateSync(Buffer.alloc(EXIFTOOL_BYTES, 'a'), { level: 1 }),
+  );
   const png = withChunks(await drawPhoto(1, { ...SIZE, format: 'png' }), chunk);
 
   // It may hide a position, so it is not published unless she chooses to keep one.
-  expect(await read(png)).toMatchObject({ hasGps: true, warnings: [expect.stringContaining('too large')] });
+  expect(await read(png)).toMatchObject({
+    hasGps: true,
+    warnings: [expect.stringContaining('too large')],
+  });
   expect(await readJpeg(XMP)).toMatchObject({ caption: 'xmp' });
 });

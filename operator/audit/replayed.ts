@@ -1,5 +1,11 @@
 import { createHash } from 'node:crypto';
-import { firstPart, keysOf, type Ref, type Table, withDefaults } from '../../chaincode/runtime/table';
+import {
+  firstPart,
+  keysOf,
+  type Ref,
+  type Table,
+  withDefaults,
+} from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { type Channel, READS_FROM } from '../../protocol/channels';
 import { canonicalJson } from '../../protocol/hashing';
@@ -111,7 +117,9 @@ export class Replayed {
     for await (const [key, json] of this.rows(table.channel, start, end)) {
       count += 1;
       try {
-        await asFindings(check, () => visit(withDefaults({ table, key }, JSON.parse(json)) as T, key));
+        await asFindings(check, () =>
+          visit(withDefaults({ table, key }, JSON.parse(json)) as T, key),
+        );
       } catch (error) {
         throw locate(error, this.placeOf({ table, key }));
       }

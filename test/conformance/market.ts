@@ -84,7 +84,10 @@ export function largestPublication(changes: Partial<Publication> = {}): Publicat
     instructions: text(LIMITS.instructionsLength),
     usageTerms: text(LIMITS.usageTermsLength),
     ...Object.fromEntries(
-      ['event', 'location', 'city', 'state', 'country', 'jobId'].map((detail) => [detail, text(LIMITS.detailLength)]),
+      ['event', 'location', 'city', 'state', 'country', 'jobId'].map((detail) => [
+        detail,
+        text(LIMITS.detailLength),
+      ]),
     ),
     people: Array(LIMITS.people).fill(text(LIMITS.peopleLength / LIMITS.people)),
     ...changes,
