@@ -220,14 +220,25 @@ if (!existsSync(INPUTS)) announceSkip('the awkward pictures', `${INPUTS} is miss
 (existsSync(INPUTS) ? describe : describe.skip)('the awkward pictures', () => {
   const input = (name: string) => readFileSync(join(INPUTS, name));
 
-  test.each([
+  /** Most of them have the same pixels, so each needs a market of its own. */
+  function useOwnMarket() {
+    const own = useGateway();
+    const publish = async (name: string, form = {}) =>
+      own.publish(await own.register('photographer'), { file: input(name), name, ...form });
+    return { own, publish };
+  }
+
+  describe.each([
     ['iphone-zone.jpg', {}, { takenAt: '2026-05-15T18:39:11-04:00' }],
     ['date-only-xmp.jpg', {}, { takenAt: '2026-05-15T13:19:37+08:00' }],
     ['camera-branding.jpg', {}, { caption: null }],
     ['stale-xmp.jpg', {}, { caption: 'Borg scores' }],
     ['iim-cp1250.jpg', { encoding: 'cp1250' }, { creator: 'Michał Wąsik' }],
-  ])('%s with %j gives %j', async (name, form, expected) => {
-    expect(await market.publish(pia, { file: input(name), ...form })).toMatchObject(expected);
+  ])('%s with %j', (name, form, expected) => {
+    const { publish } = useOwnMarket();
+    test(`gives ${JSON.stringify(expected)}`, async () => {
+      expect(await publish(name, form)).toMatchObject(expected);
+    });
   });
 
   test.each([
@@ -238,11 +249,17 @@ if (!existsSync(INPUTS)) announceSkip('the awkward pictures', `${INPUTS} is miss
     await expectColour(await previewOf(input(name)), colour);
   });
 
-  test.each([
+  describe.each([
     ['DSC04817.jpg', ['4817', '04817']],
     ['search-spellings.jpg', ['OKeeffe', 'U21', 'Hawaii', 'علي', 'القاهره', '2026']],
-  ])('%s is found by %j', async (name, queries) => {
-    const { id } = await market.publish(pia, { file: input(name), name });
-    for (const query of queries) expect([query, await found(`q=${query}`)]).toEqual([query, [id]]);
+  ])('%s', (name, queries) => {
+    const { own, publish } = useOwnMarket();
+    test(`is found by ${queries.join(', ')}`, async () => {
+      const { id } = await publish(name);
+      for (const query of queries) {
+        const { items } = await own.read(own.admin, `/v1/assets?q=${query}`);
+        expect([query, items]).toMatchObject([query, [{ id }]]);
+      }
+    });
   });
 });

@@ -10,6 +10,11 @@ const PIA = { credit: 'Pia Lind', creator: null, copyright: null };
 const render = async (photo: Buffer, attribution: Partial<Attribution> = {}) =>
   renderPreviews((await inspectPhoto(await save(photo))).photo, { ...PIA, ...attribution });
 
+async function bothSizes(...args: Parameters<typeof render>) {
+  const { preview, thumbnail } = await render(...args);
+  return [preview, thumbnail];
+}
+
 const plain = (background: string, width = 600, height = 400, channels: 3 | 4 = 3) =>
   sharp({ create: { width, height, channels, background } });
 
@@ -102,7 +107,7 @@ describe('the watermark', () => {
   test.each([0, 128, 255])('shows on grey %i and leaves most of it alone', async (level) => {
     const photo = await plain(`rgb(${level},${level},${level})`, 1500, 1000).png().toBuffer();
 
-    for (const jpeg of Object.values(await render(photo))) {
+    for (const jpeg of await bothSizes(photo)) {
       expect(await markedShare(jpeg, level)).toBeGreaterThan(0.001);
       expect(await markedShare(jpeg, level)).toBeLessThan(0.05);
     }
@@ -133,7 +138,7 @@ test("previews carry the attribution and nothing of the original's metadata", as
   const attribution = { credit: 'A & <B>', creator: 'Pia (staff)', copyright: '© 2024 "山田"' };
   expect(await inspectPhoto(await save(photo))).toMatchObject({ hasGps: true });
 
-  for (const jpeg of Object.values(await render(photo, attribution))) {
+  for (const jpeg of await bothSizes(photo, attribution)) {
     expect(await inspectPhoto(await save(jpeg))).toMatchObject({
       hasGps: false,
       text: { ...attribution, caption: null },

@@ -121,7 +121,7 @@ describeBrowser("a customer's page", () => {
     const downloading = page.waitForEvent('download');
     await page.getByRole('dialog').getByRole('link', { name: 'Download' }).click();
     const delivered = await exifTool(await (await downloading).path());
-    expect(delivered).toMatchObject({ 'XMP-dc:Title': 'Late goal', 'File:ImageWidth': 640 });
+    expect(delivered).toMatchObject({ 'XMP-dc:Title': 'Late goal', 'File:ImageWidth': '640' });
     await button(page, 'Close').click();
     await page.getByText('You hold this').waitFor();
 

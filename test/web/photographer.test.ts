@@ -184,7 +184,7 @@ describeBrowser("the photographer's views", () => {
     await sees(page, 'Version 3 has this file.');
 
     await button(page, 'Withdraw').click();
-    await button(dialog, 'Withdraw for good').click();
+    await button(dialog, 'Take off sale').click();
     await button(page, 'Withdraw').waitFor({ state: 'detached' });
 
     await button(page, 'Kill').click();
