@@ -14,6 +14,7 @@ import { defineReviews } from './rights/flags';
 import { defineSealed } from './sealed/flags';
 import { defineServe } from './serve/flags';
 import { defineStore } from './store/flags';
+import { defineSync } from './sync/flags';
 import { withoutCredentials } from './terminal/safe-text';
 import { defineTrading } from './trading/flags';
 
@@ -89,6 +90,7 @@ export function createProgram(): Command {
   defineChanges(program.commandsGroup('Corrections and kills:'));
   defineReviews(program);
   defineTrading(program.commandsGroup('Licences and coins:'));
+  defineSync(program);
   defineAdmin(program.commandsGroup('Running a market:'));
   defineServe(program);
   defineNetwork(program);

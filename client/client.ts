@@ -1,9 +1,16 @@
-import type { Account, Dependents, Key, Profile } from '../protocol/account';
+import {
+  type Account,
+  type Dependents,
+  FIRST_ADMIN,
+  type Key,
+  type Profile,
+} from '../protocol/account';
 import type { StatementRow } from '../protocol/accounting';
 import type { Asset, Licence } from '../protocol/asset';
 import type { Notice } from '../protocol/change';
 import { readToken } from '../protocol/credentials';
 import type { FeedEntry, FeedPage } from '../protocol/feed';
+import type { AssetChange } from '../protocol/http/desk-inputs';
 import * as inputs from '../protocol/http/inputs';
 import type * as replies from '../protocol/http/replies';
 import type { StoreCheckPage } from '../protocol/http/store';
@@ -14,6 +21,7 @@ import { ShortId, TypedAccountName } from '../protocol/scalars';
 import type { Mint, MintOrder, Receipt, Settings } from '../protocol/trade';
 import * as accounts from './accounts';
 import { Admin, checkStore } from './admin';
+import { Cameras } from './cameras';
 import type { Transport } from './confidential/remote';
 import { checked, Connection, withQuery } from './connection';
 import { correct, type Corrected } from './correct';
@@ -22,6 +30,7 @@ import { Edits } from './edits';
 import { readBytes, readReply } from './exchange';
 import { liveSteps } from './follow';
 import { Gateways } from './gateways';
+import { changeMany, type ChangeResult } from './many-changes';
 import type * as given from './options';
 import type { WriteOptions } from './options';
 import { orderAsShown } from './order';
@@ -51,6 +60,7 @@ export class Client {
   /** The steps of `publish`, to skip or repeat one by one. */
   readonly filing: Filing;
   readonly subscriptions: Subscriptions;
+  readonly cameras: Cameras;
   readonly edits: Edits;
   readonly reviews: Reviews;
   readonly payouts: Payouts;
@@ -67,6 +77,7 @@ export class Client {
     this.transport = { timeoutMs, tls };
     this.connection = new Connection(new Gateways(gateways, timeoutMs, network, tls), credential);
     this.subscriptions = new Subscriptions(this.connection);
+    this.cameras = new Cameras(this.connection);
     this.edits = new Edits(this.connection);
     this.reviews = new Reviews(this.connection);
     this.payouts = new Payouts(this.connection);
@@ -126,6 +137,11 @@ export class Client {
     return accounts.addKey(this.connection, grant, options);
   }
 
+  /** What each key has spent in a month such as `2027-01`, by default the present one. */
+  spending({ month }: { month?: string } = {}): Promise<replies.Spending> {
+    return this.connection.get('/v1/spending', { month });
+  }
+
   /** The other keys, and any password, that `revokeKey` would end with this key. */
   async keyDependents(id: string): Promise<Dependents> {
     return this.connection.get(`/v1/keys/${checked(ShortId, id, 'The key')}/dependents`);
@@ -178,6 +194,22 @@ export class Client {
   /** Forbids all use of the caller's own asset, for good, and refunds its licences. */
   kill(id: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
     return this.connection.write('asset.kill', { asset: id, reason: reason.trim() }, options);
+  }
+
+  /**
+   * Corrects, withdraws or kills many assets in a few transactions, and gives each one's result in
+   * their order. An admin can withdraw and kill anyone's.
+   */
+  changeMany(
+    changes: readonly AssetChange[],
+    options: WriteOptions = {},
+  ): AsyncIterable<ChangeResult> {
+    return changeMany(this.connection, changes, this.name === FIRST_ADMIN, options);
+  }
+
+  /** What a kill would refund now. For the asset's photographer, or an admin. */
+  async refundable(id: string): Promise<replies.Refundable> {
+    return this.connection.get(assetPath(id, '/refundable'));
   }
 
   /** Corrections and kills of what the caller has licensed, and admins' changes to her assets. */
@@ -315,6 +347,11 @@ export class Client {
     return this.connection.list('/v1/licences', { ...period });
   }
 
+  /** One page, for a reader that stores its cursor. No later receipt can land behind that. */
+  licencePage(page: { after?: string; limit?: number } = {}): Promise<replies.Page<Receipt>> {
+    return this.connection.get('/v1/licences', page);
+  }
+
   async receipt(id: string): Promise<Receipt> {
     return this.connection.get(`/v1/licences/${checked(ShortId, id, 'The receipt')}`);
   }
@@ -389,8 +426,8 @@ export class Client {
     return checkStore(this.connection, after);
   }
 
-  private feedSource({ topics, q, photographer, filter, after }: given.FeedFilter): Source {
-    const query = { topic: topics, q, photographer, filter };
+  private feedSource({ topics, q, photographer, event, filter, after }: given.FeedFilter): Source {
+    const query = { topic: topics, q, photographer, event, filter };
     return { path: '/v1/feed', query, start: startingAt(this.connection, after) };
   }
 

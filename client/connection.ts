@@ -11,7 +11,7 @@ import { unwrap } from '../protocol/refusals';
 import { signRequest } from '../protocol/request';
 import { RequestId } from '../protocol/scalars';
 import { type HttpRequest, readReply } from './exchange';
-import type { Call, Gateways } from './gateways';
+import type { Call, Gateways, Market } from './gateways';
 import type { WriteOptions } from './options';
 
 export type Query = Record<string, string | number | readonly string[] | undefined>;
@@ -42,15 +42,20 @@ export class Connection {
   ) {}
 
   /** A call that leaves the ledger as it is. */
-  withProof<T>(call: Omit<Call<T>, 'requestId'>): Promise<T> {
+  withProof<T>({ ask, ...call }: Omit<Call<T>, 'requestId'>): Promise<T> {
+    const proven = (request: HttpRequest, market: Market): HttpRequest => {
+      const expiresAt = market.timeIn(LIMITS.proofLifetimeMs - LIMITS.clockSkewMs);
+      const authorization = `Bearer ${signProof(this.credential, market.network, expiresAt)}`;
+      return { ...request, headers: { ...request.headers, authorization } };
+    };
+    const question = (market: Market): HttpRequest | undefined => {
+      const request = ask?.request(market);
+      return request && proven(request, market);
+    };
     return this.gateways.call({
       ...call,
-      request: (market) => {
-        const request = call.request(market);
-        const expiresAt = market.timeIn(LIMITS.proofLifetimeMs - LIMITS.clockSkewMs);
-        const authorization = `Bearer ${signProof(this.credential, market.network, expiresAt)}`;
-        return { ...request, headers: { ...request.headers, authorization } };
-      },
+      ...(ask && { ask: { ...ask, request: question } }),
+      request: (market) => proven(call.request(market), market),
     });
   }
 
@@ -71,19 +76,20 @@ export class Connection {
     }
   }
 
+  sign<A extends Action>(asked: Intent<A>, id: string, market: Market): string {
+    const { account, key } = this.credential;
+    const expiresAt = market.timeIn(LIMITS.requestLifetimeMs - LIMITS.clockSkewMs);
+    return signRequest({ ...asked, network: market.network, account, id, expiresAt }, key).compact;
+  }
+
   async submit<A extends Action>(
     asked: Intent<A>,
     requestId: string = randomUUID(),
   ): Promise<{ created: boolean; reply: Replies[A] }> {
-    const { account, key } = this.credential;
     const id = checked(RequestId, requestId, 'requestId');
     return this.gateways.call({
       requestId,
-      request: (market) => {
-        const expiresAt = market.timeIn(LIMITS.requestLifetimeMs - LIMITS.clockSkewMs);
-        const body = { ...asked, network: market.network, account, id, expiresAt };
-        return jsonPost('/v1/requests', { request: signRequest(body, key).compact });
-      },
+      request: (market) => jsonPost('/v1/requests', { request: this.sign(asked, id, market) }),
       read: async (reply: IncomingMessage) => ({
         created: reply.statusCode === 201,
         reply: await readReply<Replies[A]>(reply),

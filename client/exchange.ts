@@ -7,7 +7,7 @@ const CONNECT_TIMEOUT_MS = 5000;
 const MAX_REPLY_BYTES = 64 * MIB;
 
 export interface HttpRequest {
-  method: 'GET' | 'POST';
+  method: 'GET' | 'HEAD' | 'POST' | 'PATCH';
   /** With its query. */
   path: string;
   headers?: Record<string, string>;

@@ -98,7 +98,7 @@ describe('publishing', () => {
   const text = { ...NO_TEXT, title: 'Read', caption: 'Read' };
   const uploaded = json({ file, text, warnings: ['GPS'] }, 201);
 
-  test('sends the whole file again after a cut, then signs what was given and read', async () => {
+  test('sends the whole file again if a cut left nothing, then signs what was given and read', async () => {
     writeFileSync(path, bytes);
     const gateway = await mockGateway([cutOff, uploaded, json(asset, 201)]);
 
@@ -131,7 +131,7 @@ describe('publishing', () => {
     expect(gateway.received[0].body.includes(large)).toBe(true);
   });
 
-  test('sends a form of a known length, with any file name and credit', async () => {
+  test('sends a body of a known length, with any file name and credit', async () => {
     writeFileSync(path, bytes);
     const gateway = await mockGateway([uploaded]);
     const given = { fileName: 'mål "1–0" 100%.jpg', credit: 'Åsa "Ö" 写真' };
@@ -140,11 +140,14 @@ describe('publishing', () => {
 
     const [{ body, headers }] = gateway.received;
     expect(headers['content-length']).toBe(String(body.length));
-    const sent = new Response(body, { headers: { 'content-type': headers['content-type']! } });
-    const form = await sent.formData();
-    const part = form.get('file') as File;
-    expect({ fileName: part.name, credit: form.get('credit') }).toEqual(given);
-    expect(Buffer.from(await part.arrayBuffer()).equals(bytes)).toBe(true);
+    const pairs = String(headers['upload-metadata'])
+      .split(',')
+      .map((pair) => pair.split(' '));
+    const sent = Object.fromEntries(
+      pairs.map(([name, value]) => [name, Buffer.from(value, 'base64').toString()]),
+    );
+    expect({ fileName: sent.filename, credit: sent.credit }).toEqual(given);
+    expect(body.equals(bytes)).toBe(true);
   });
 
   test('with a known hash, refuses a gateway that received other bytes', async () => {

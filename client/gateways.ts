@@ -24,6 +24,8 @@ export interface Market {
 }
 
 export interface Call<T> {
+  /** Runs before each attempt, for a request that depends on what this very gateway has. */
+  ask?: { request(market: Market): HttpRequest | undefined; read(reply: IncomingMessage): void };
   /** Runs for each attempt, so signatures are fresh and streams start over. */
   request(market: Market): HttpRequest;
   read(reply: IncomingMessage, gateway: string): Promise<T>;
@@ -118,8 +120,11 @@ export class Gateways {
     watch?: StallWatch,
   ): Promise<T> {
     const silenceMs = call.silenceMs ?? this.silenceMs;
-    const request = watch?.sending(call.request(market)) ?? call.request(market);
-    const reply = await exchange(url, request, silenceMs, watch?.signal ?? call.signal, this.tls);
+    const send = (request: HttpRequest): Promise<IncomingMessage> =>
+      exchange(url, request, silenceMs, watch?.signal ?? call.signal, this.tls);
+    const question = call.ask?.request(market);
+    if (question) call.ask?.read((await send(question)).resume());
+    const reply = await send(watch?.sending(call.request(market)) ?? call.request(market));
     watch?.receiving(reply);
     let isKept = false;
     try {

@@ -15,11 +15,13 @@ export type { EditRight, Notice } from '../protocol/change';
 export type { FeedEntry, FeedPage } from '../protocol/feed';
 export type {
   Health,
+  KeySpending,
   ListedMint,
   Me,
   Offers,
   Page,
   PublicAccount,
+  Spending,
   Wallet,
 } from '../protocol/http/replies';
 export type { Ninjs } from '../protocol/ninjs';
@@ -40,6 +42,9 @@ export type { RoutingMode, SealedFeed } from '../protocol/sealed';
 export type { ConfidentialListing } from './confidential/describe-file';
 export type { LocalServer } from '../support/http-server';
 export type { Corrected } from './correct';
+export type { CameraLogin, CameraLogins, NewCameraLogin } from '../protocol/http/cameras';
+export type { AssetChange } from '../protocol/http/desk-inputs';
+export type { ChangeResult } from './many-changes';
 export type * from './options';
 export type { Filing, Published, Staged } from './publish';
 export type { Sealed, SealedOptions } from './sealed';

@@ -1,6 +1,6 @@
 import type { OpenRole, Scope } from '../protocol/account';
 import type { PayoutStatus } from '../protocol/accounting';
-import type { AssetKind } from '../protocol/asset';
+import type { AssetKind, Licence } from '../protocol/asset';
 import type { AssetChanges } from '../protocol/change';
 import { type DetailField } from '../protocol/filter';
 import { type GpsChoice } from '../protocol/http/inputs';
@@ -73,6 +73,20 @@ export interface KeyGrant {
   label: string;
   scopes: Scope[];
   expiresAt?: string;
+  /** The coins that it, and the keys that it grants, may together spend in a calendar month. */
+  monthlyLimit?: number;
+}
+
+/** What every picture from a camera is published with. */
+export interface CameraGrant {
+  label: string;
+  topics: string[];
+  prices: Partial<Record<Licence, number | null>>;
+  /** It wins over a file's own. */
+  event?: string;
+  /** `remove` by default, which refuses a file that has both a position and Content Credentials. */
+  gps?: GpsChoice;
+  encoding?: string;
 }
 
 /** Text that is given wins over text in the file. At least one licence needs a price, in coins. */
@@ -120,6 +134,8 @@ export interface Filter {
   /** Words that must all appear. It takes "phrases", OR, NOT, a leading - and brackets. */
   q?: string;
   photographer?: string;
+  /** Compared as a whole, whatever its case, accents and punctuation. */
+  event?: string;
 }
 
 /** Days or RFC 3339 times. `from` is inclusive and `to` exclusive. */
@@ -133,6 +149,8 @@ export interface SearchFilter extends Filter, Period, Partial<Record<DetailField
   takenFrom?: string;
   takenTo?: string;
   maxPrice?: number;
+  /** With `photographer`: her killed assets too. */
+  killed?: 'include';
 }
 
 export interface FeedCriteria extends Filter {
@@ -215,6 +233,7 @@ export interface CriteriaChanges {
   topics?: string[];
   q?: string | null;
   photographer?: string | null;
+  event?: string | null;
   filter?: string | null;
 }
 

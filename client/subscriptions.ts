@@ -24,7 +24,10 @@ function pathOf(name: string): string {
   return `/v1/subscriptions/${encodeURIComponent(canonicalName(name))}`;
 }
 
-/** Criteria and a cursor that are kept on the ledger, so that any device can carry on. */
+/**
+ * Criteria and a cursor that are kept on the ledger, so that any device can carry on. Logins share
+ * one cursor, and each named token with the scope `subscribe` has its own.
+ */
 export class Subscriptions {
   constructor(private readonly connection: Connection) {}
 

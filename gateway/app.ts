@@ -12,6 +12,7 @@ import { statusRoutes } from './admin/status-routes';
 import { fileRoutes } from './assets/file-routes';
 import { publishRoutes } from './assets/publish-routes';
 import { readRoutes } from './assets/read-routes';
+import { cameraRoutes } from './cameras/routes';
 import { editRoutes } from './changes/edit-routes';
 import { changeRoutes } from './changes/routes';
 import { checkingRoutes } from './checking/routes';
@@ -30,6 +31,7 @@ import { requestRoutes } from './requests/routes';
 import { rightsRoutes } from './rights/routes';
 import { sealedRoutes } from './sealed/routes';
 import type { Services } from './services';
+import { tusRoutes } from './uploads/tus-routes';
 import { DATA_POLICY, servePage } from './http/serve-page';
 
 let document: Promise<object> | undefined;
@@ -53,6 +55,8 @@ const documentAt = (path: string, operationId: string): Route =>
 const ROUTES_BY_TAG: Record<string, readonly Route[]> = {
   accounts: [...sessionRoutes, ...accountRoutes, ...managementRoutes],
   keys: keyRoutes,
+  cameras: cameraRoutes,
+  tus: tusRoutes,
   assets: [...publishRoutes, ...readRoutes, ...fileRoutes],
   changes: [...changeRoutes, ...editRoutes],
   rights: rightsRoutes,

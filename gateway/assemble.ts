@@ -31,16 +31,18 @@ import { SealedBroker } from './sealed/broker';
 import { Catalogue } from './search/catalogue';
 import { SearchIndex } from './search/search-index';
 import type { Services } from './services';
+import { Parts as UploadParts } from './uploads/parts';
 import type { Stores } from '../store';
 
 const RECOVERY_MS = 5000;
 const EXPIRY_MS = 1000;
+const SWEEP_MS = 10 * 60_000;
 
 export interface Parts {
   ledger: Ledger;
   ledgerKind: Services['ledgerKind'];
   store: Stores;
-  /** For the search index and the spool, both of which may be lost. */
+  /** For the search index and files on their way, all of which may be lost. */
   dataDir: string;
   registration: Services['registration'];
   rates: Rates | null;
@@ -64,6 +66,7 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   const { ledger, ledgerKind, store, dataDir, registration, trustAnchors, log } = parts;
   const network = await networkIdOf(ledger);
   const spool = await Spool.open(join(dataDir, 'spool'));
+  const uploadParts = await UploadParts.open(join(dataDir, 'parts'), spool);
   const tallies = await UsageTallies.open(store, dataDir);
   const reader = new MarketReader(ledger);
   // An index from before a restore lists assets that the ledger has lost.
@@ -94,6 +97,7 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   background.repeat('marking originals', RECOVERY_MS, () => lostOriginals.recordAll());
   background.repeat('routing sealed feeds', RECOVERY_MS, () => sealedBroker.refreshAll());
   background.repeat('ending expired streams', EXPIRY_MS, () => liveReaders.endExpired());
+  background.repeat('sweeping abandoned parts', SWEEP_MS, uploadParts.sweep);
   background.repeat('probing the ledger', RECOVERY_MS, () => liveReaders.probe(liveFeed.update));
 
   const readOn = (): void => {
@@ -132,6 +136,7 @@ export async function assemble(parts: Parts): Promise<Assembled> {
     committer,
     store,
     spool,
+    parts: uploadParts,
     decoders,
     trustAnchors,
     lookAlikes,

@@ -1,10 +1,13 @@
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
+import type { SftpAddress } from '../protocol/http/cameras';
 import { openMarketStores, requireRightStore } from './admin/market-store';
 import { createApp } from './app';
 import { assemble } from './assemble';
 import { pinningCommitter } from './assets/pending';
 import { Sweep } from './assets/sweep';
+import type { SftpServer } from './cameras/server';
+import { metered } from './commit/metered-committer';
 import type { LiveReaders } from './feed/live-readers';
 import { proxyTrust } from './http/addresses';
 import { type Capacity, capacityFor } from './http/capacity';
@@ -18,6 +21,8 @@ import { type LedgerChoice, openLedger } from './open-ledger';
 export interface GatewayOptions extends ListeningOptions, LedgerChoice {
   registration: 'open' | 'closed';
   logLevel?: string | undefined;
+  /** Where cameras connect, on the same host. 0 takes any free port. */
+  sftpPort?: number | undefined;
   /** The object store: a folder or an S3 URL. By default it is inside the data folder. */
   store?: string | undefined;
   /** A second store, which is kept like the first. */
@@ -36,6 +41,7 @@ export interface GatewayOptions extends ListeningOptions, LedgerChoice {
 
 export interface Gateway {
   url: string;
+  sftp: SftpAddress | null;
   adminTokenFile: string | null;
   /** Where the store and any backup are, without credentials. */
   stores: string[];
@@ -52,10 +58,11 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   // The listener closes first, so that requests finish while all else is still open.
   const opened: { close(): Promise<void> }[] = [];
   let liveReaders: LiveReaders | undefined;
+  let sftp: SftpServer | undefined;
   const closeAll = async (): Promise<void> => {
     // Streams never finish by themselves.
     liveReaders?.close();
-    await listener.close();
+    await Promise.all([listener.close(), sftp?.close()]);
     for (const part of opened.reverse()) await part.close();
   };
 
@@ -97,13 +104,18 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     await store.claim();
 
     // The sweep is safe only while every publication pins its files.
-    const committer = pinningCommitter(services);
+    const served = metered({ ...services, committer: pinningCommitter(services) });
+    if (options.sftpPort !== undefined) {
+      const { serveSftp } = await import('./cameras/server.js');
+      sftp = await serveSftp(served, { host: options.host, port: options.sftpPort, capacity }, log);
+    }
     new Sweep(services, dataDir, log).start();
     services.startUpkeep();
-    listener.serve(createApp({ ...services, committer }, log));
+    listener.serve(createApp({ ...served, sftpAddress: sftp?.address }, log));
     let closing: Promise<void> | undefined;
     return {
       url: listener.url,
+      sftp: sftp?.address() ?? null,
       adminTokenFile,
       stores: store.labels,
       close: () => (closing ??= closeAll()),

@@ -22,6 +22,8 @@ import { type Eraser } from './rights/eraser';
 import { type LookAlikes } from './rights/look-alikes';
 import type { SealedBroker } from './sealed/broker';
 import type { Catalogue } from './search/catalogue';
+import type { Parts } from './uploads/parts';
+import type { SftpAddress } from '../protocol/http/cameras';
 import type { Stores } from '../store';
 
 /** What the routes work with. None of it holds anything that the ledger and the store do not. */
@@ -34,6 +36,9 @@ export interface Services {
   store: Stores;
   lostOriginals: LostOriginals;
   spool: Spool;
+  parts: Parts;
+  /** Where cameras connect, if this gateway takes them. */
+  sftpAddress?: (() => SftpAddress) | undefined;
   decoders: Decoders;
   /** In PEM: the certificates whose signers of Content Credentials are trusted. */
   trustAnchors: string | undefined;

@@ -5,6 +5,7 @@ function lazily<F extends Call>(load: () => Promise<F>): F {
   return (async (...args) => (await load())(...args)) as F;
 }
 
+export { sniffFormat } from './containers/sniff';
 export type { Captioning } from './text/write-caption';
 export type { Attribution, FileText, Photo, PhotoFacts, PhotoFormat, Previews } from './types';
 

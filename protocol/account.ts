@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
-import { AccountName, Instant, ShortId } from './scalars';
+import { AccountName, Instant, ShortId, wholeNumber } from './scalars';
 import { text } from './text';
 
 export const FIRST_ADMIN = 'admin';
@@ -69,6 +69,10 @@ export const KeyOrigin = z
   );
 export type KeyOrigin = z.infer<typeof KeyOrigin>;
 
+export const MonthlyLimit = wholeNumber(0, LIMITS.mint, ' of coins').describe(
+  'What it and the keys that it grants may together spend on licences in a calendar month, in UTC',
+);
+
 export const Key = z
   .object({
     id: ShortId,
@@ -80,6 +84,11 @@ export const Key = z
     revokedAt: Instant.nullable(),
     origin: KeyOrigin,
     grantedBy: ShortId.nullable().describe('The key that it came from, if its origin is `key`'),
+    monthlyLimit: MonthlyLimit.optional(),
+    sharedLimits: z
+      .array(z.object({ key: ShortId, coins: MonthlyLimit }))
+      .optional()
+      .describe('Those of the keys that it came from, which hold for it too'),
   })
   .meta({ id: 'Key' });
 export type Key = z.infer<typeof Key>;

@@ -3,6 +3,7 @@ import {
   type Account,
   type Key,
   Label,
+  MonthlyLimit,
   OpenRole,
   PublicKey,
   Role,
@@ -141,6 +142,7 @@ export const ACTIONS = {
       scopes: Scopes,
       /** `null` lives as long as the signing key. */
       expiresAt: Instant.nullable(),
+      monthlyLimit: MonthlyLimit.optional(),
     }),
     result: shape<Key>(),
     creates: true,

@@ -4,6 +4,7 @@ import { allOf, anyOf, type Filter, parseFilter, searchFilter } from './filter';
 import { LIMITS } from './limits';
 import { accept, type Outcome } from './refusals';
 import { Count, PageLimit, TypedAccountName } from './scalars';
+import { text, tokens } from './text';
 import { TypedTopic } from './topic';
 
 export const FeedEntry = z
@@ -24,6 +25,10 @@ export const FilterText = z
   .string()
   .max(LIMITS.filterLength, `must be at most ${LIMITS.filterLength} characters`);
 
+export const EventName = text(LIMITS.detailLength)
+  .refine((name) => tokens(name).length > 0, 'must hold a letter or a digit')
+  .describe('Compared as a whole, whatever its case, accents and punctuation');
+
 /** What a reader asks for. All of it must hold. */
 export const Criteria = z.strictObject({
   topics: z
@@ -32,6 +37,7 @@ export const Criteria = z.strictObject({
     .default([]),
   q: Words.optional(),
   photographer: TypedAccountName.optional(),
+  event: EventName.optional(),
   filter: FilterText.optional(),
 });
 export type Criteria = z.infer<typeof Criteria>;
@@ -49,7 +55,7 @@ export const FeedPage = z
 export type FeedPage = z.infer<typeof FeedPage>;
 
 /** The criteria as one filter. An entry matches if any version of its asset so far does. */
-export function filterFor({ topics, q, photographer, filter }: Criteria): Outcome<Filter> {
+export function filterFor({ topics, q, photographer, event, filter }: Criteria): Outcome<Filter> {
   const written = parseFilter(filter ?? '');
   if (!written.ok) return written;
   const parts: Filter[] = [];
@@ -59,5 +65,6 @@ export function filterFor({ topics, q, photographer, filter }: Criteria): Outcom
   if (photographer !== undefined) {
     parts.push({ op: 'is', field: 'photographer', value: photographer });
   }
+  if (event !== undefined) parts.push({ op: 'is', field: 'event', value: tokens(event).join(' ') });
   return accept(allOf([...parts, searchFilter(q ?? ''), written.value]));
 }

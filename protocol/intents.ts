@@ -77,13 +77,14 @@ export interface AskedKey {
   label: string;
   scopes: Scope[];
   expiresAt?: string | undefined;
+  monthlyLimit?: number | undefined;
   publicKey?: string | undefined;
 }
 
 /** `publicKey` is the caller's own if it gave one, and otherwise made for this attempt. */
 export function keyIntent(asked: AskedKey, publicKey: string): Intent<'key.add'> {
-  const { label, scopes, expiresAt = null } = asked;
-  return intent('key.add', { publicKey, label, scopes, expiresAt }, asked);
+  const { label, scopes, expiresAt = null, monthlyLimit } = asked;
+  return intent('key.add', { publicKey, label, scopes, expiresAt, monthlyLimit }, asked);
 }
 
 /** `head` is the feed's latest cursor, at which a subscription starts unless it names another. */
@@ -92,7 +93,7 @@ export function subscriptionIntent(
   head: number,
 ): Intent<'subscription.create'> {
   const { name, topics = [], q = null, photographer = null, filter = null, after } = asked;
-  const chosen = { name, topics, q, photographer, filter };
+  const chosen = { name, topics, q, photographer, filter, event: asked.event ?? undefined };
   const cursor = typeof after === 'number' ? after : head;
   return intent(
     'subscription.create',

@@ -12,6 +12,8 @@ export const LIMITS = {
   passwordMinLength: 8,
   passwordLength: 1024,
   workingKeys: 1000,
+  /** A key's own, and those of the keys that it came from. */
+  monthlyLimitsPerKey: 4,
   labelLength: 100,
   referenceLength: 200,
   reasonLength: 500,
@@ -57,6 +59,8 @@ export const LIMITS = {
 
   pageItems: 500,
   defaultPageItems: 50,
+  /** In one call. With a step of the gateway's own, they fit in one transaction. */
+  requestsAtOnce: 199,
 
   /** A chaincode server drops its connection at 4 MiB, so every message stays under half that. */
   messageBytes: 2 * MIB,

@@ -15,6 +15,7 @@ export const REFUSAL_STATUS = {
   key_expired: 401,
 
   insufficient_coins: 402,
+  monthly_limit: 402,
 
   cross_site: 403,
   signature_required: 403,
@@ -41,6 +42,7 @@ export const REFUSAL_STATUS = {
 
   idempotency_conflict: 409,
   cursor_ahead: 409,
+  wrong_offset: 409,
   name_taken: 409,
   key_exists: 409,
   last_key: 409,
@@ -67,6 +69,7 @@ export const REFUSAL_STATUS = {
   gps_choice_required: 409,
 
   asset_killed: 410,
+  unsupported_version: 412,
   too_large: 413,
   unsupported_media: 415,
   range_not_satisfiable: 416,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Criteria, FilterText, Words } from './feed';
+import { type Criteria, EventName, FilterText, Words } from './feed';
 import { LIMITS } from './limits';
 import { AccountName, Count, Instant } from './scalars';
 import { canonical } from './text';
@@ -27,6 +27,7 @@ export const SavedCriteria = z.strictObject({
   topics: z.array(Topic).max(LIMITS.topicsPerFilter, `must be at most ${LIMITS.topicsPerFilter}`),
   q: Words.nullable(),
   photographer: AccountName.nullable(),
+  event: EventName.nullable().optional(),
   filter: FilterText.nullable(),
 });
 export type SavedCriteria = z.infer<typeof SavedCriteria>;
@@ -35,7 +36,7 @@ export const Subscription = z
   .object({
     name: SubscriptionName,
     ...SavedCriteria.shape,
-    cursor: Count.describe('The last acknowledgement'),
+    cursor: Count.describe('The last acknowledgement. A named token with `subscribe` has its own.'),
     createdAt: Instant,
     updatedAt: Instant.describe('When its criteria last changed'),
   })
@@ -43,7 +44,7 @@ export const Subscription = z
 export type Subscription = z.infer<typeof Subscription>;
 
 export const CountedSubscription = Subscription.extend({
-  unread: Count.describe('Entries after the cursor, counted up to 1,000'),
+  unread: Count.describe('Assets with news after the cursor, up to 1,000. A new price is no news.'),
   unreadIsExact: z.boolean().describe('If false, there may be more than `unread`'),
 }).meta({ id: 'CountedSubscription' });
 export type CountedSubscription = z.infer<typeof CountedSubscription>;
@@ -53,11 +54,12 @@ export const Acknowledgement = z
   .meta({ id: 'Acknowledgement' });
 export type Acknowledgement = z.infer<typeof Acknowledgement>;
 
-export function criteriaOf({ topics, q, photographer, filter }: SavedCriteria): Criteria {
+export function criteriaOf({ topics, q, photographer, event, filter }: SavedCriteria): Criteria {
   return {
     topics,
     q: q ?? undefined,
     photographer: photographer ?? undefined,
+    event: event ?? undefined,
     filter: filter ?? undefined,
   };
 }

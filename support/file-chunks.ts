@@ -11,13 +11,15 @@ export function bufferBytesFor(fileBytes: number): number {
  * A file's bytes through one buffer, so each chunk is valid only until the next is asked for. New
  * buffers would cost more in page faults and collections than the reading does.
  */
-export async function* lendChunks(path: string): AsyncGenerator<Buffer> {
+export async function* lendChunks(path: string, start = 0): AsyncGenerator<Buffer> {
   const file = await open(path, 'r');
   try {
     const buffer = Buffer.allocUnsafe(bufferBytesFor((await file.stat()).size));
-    for (;;) {
-      const { bytesRead } = await file.read(buffer, 0, buffer.length);
+    // A pipe has no positions, and can be read only from its start.
+    for (let position = start; ;) {
+      const { bytesRead } = await file.read(buffer, 0, buffer.length, start > 0 ? position : null);
       if (bytesRead === 0) return;
+      position += bytesRead;
       yield buffer.subarray(0, bytesRead);
     }
   } finally {

@@ -1,4 +1,5 @@
 import { isWorking, type Key } from '../../protocol/account';
+import { limitsOf } from '../../protocol/key-limits';
 import { LIMITS } from '../../protocol/limits';
 import { consentHolds } from '../../protocol/password-consent';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
@@ -11,6 +12,7 @@ import {
   replacesReset,
   workingLogins,
 } from './revocation';
+import { startOwnCursors } from './cursors';
 import { grantAll, grantKey } from './rules';
 import { type AccountRecord, accounts, keyCounts, type KeyRecord, keys, toKey } from './tables';
 
@@ -79,8 +81,10 @@ export const addKey: ActionHandler<'key.add'> = {
   async decide({ account, input, keyId: grantedBy }, tx) {
     const granter = await tx.state.require(keys.at(account, grantedBy));
     const existing = await tx.state.get(keys.at(account, keyId(input.publicKey)));
-    const wanted = { ...input, origin: 'key', grantedBy } as const;
-    return addWithinLimit(tx, account, grantKey(wanted, granter, existing, tx.now));
+    const wanted = { ...input, origin: 'key', grantedBy, sharedLimits: limitsOf(granter) } as const;
+    const added = await addWithinLimit(tx, account, grantKey(wanted, granter, existing, tx.now));
+    if (added.ok) await startOwnCursors(tx.state, account, added.value);
+    return added;
   },
 };
 
@@ -124,9 +128,13 @@ export const setPassword: ActionHandler<'password.set'> = {
     const { state, now } = tx;
     const account = await state.require(accounts.at(name));
     const keyring = await keyringOf(state, account);
-    // A password opens sessions that never expire, which is more than such a key may grant.
-    if (keyring.get(signerId)?.expiresAt !== null) {
+    // A password opens sessions with no end and no limit, which is more than such a key may grant.
+    const signer = keyring.get(signerId);
+    if (signer?.expiresAt !== null) {
       return refuse('scope_missing', 'Only a key that does not expire can set the password.');
+    }
+    if (limitsOf(signer).length > 0) {
+      return refuse('scope_missing', 'Only a key with no monthly limit can set the password.');
     }
     const old = keyring.get(account.loginKey ?? '');
     if (old && !consentHolds(consent, old.publicKey, publicKey)) return passwordRequired();

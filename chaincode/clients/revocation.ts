@@ -1,4 +1,5 @@
 import { hasScope, isWorking } from '../../protocol/account';
+import { limitsOf } from '../../protocol/key-limits';
 import { accept, type Outcome, refuse } from '../../protocol/refusals';
 import type { State } from '../runtime/state';
 import { type AccountRecord, type KeyRecord, keys, revokedAt } from './tables';
@@ -20,7 +21,8 @@ export function workingLogins(keyring: Keyring, now: string): KeyRecord[] {
 
 /** Whether a key gives its holder the whole account for good, so that a reset's can end. */
 export function replacesReset(key: KeyRecord): boolean {
-  return key.login || (key.expiresAt === null && key.scopes.includes('all'));
+  const isUnbounded = key.expiresAt === null && limitsOf(key).length === 0;
+  return key.login || (isUnbounded && key.scopes.includes('all'));
 }
 
 /**
@@ -71,6 +73,16 @@ export function planRevocation(
   const lacking = target.scopes.find((scope) => !hasScope(revoker.scopes, scope));
   if (lacking !== undefined) {
     return refuse('scope_missing', `This key cannot revoke one with the wider scope ${lacking}.`);
+  }
+
+  const revokersLimit = limitsOf(revoker).find(
+    (limit) => !limitsOf(target).some(({ key }) => key === limit.key),
+  );
+  if (revokersLimit) {
+    return refuse(
+      'scope_missing',
+      'This key cannot revoke one that its monthly limit does not bind.',
+    );
   }
 
   const password = keyring.get(account.loginKey ?? '');

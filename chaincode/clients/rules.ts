@@ -1,9 +1,21 @@
 import { hasScope, type Key, RESERVED_NAMES } from '../../protocol/account';
+import { limitsOf } from '../../protocol/key-limits';
+import { LIMITS } from '../../protocol/limits';
 import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import { keyId } from '../../protocol/signing';
 import type { AccountRecord, KeyRecord } from './tables';
 
-type WantedKey = Pick<Key, 'publicKey' | 'label' | 'scopes' | 'expiresAt' | 'origin' | 'grantedBy'>;
+type WantedKey = Pick<
+  Key,
+  | 'publicKey'
+  | 'label'
+  | 'scopes'
+  | 'expiresAt'
+  | 'origin'
+  | 'grantedBy'
+  | 'monthlyLimit'
+  | 'sharedLimits'
+>;
 
 export function checkName(name: string, holder: AccountRecord | undefined): Refused | undefined {
   if (RESERVED_NAMES.includes(name)) {
@@ -16,7 +28,15 @@ export function checkName(name: string, holder: AccountRecord | undefined): Refu
 }
 
 export function newKey(wanted: WantedKey, now: string): KeyRecord {
-  const { publicKey, label, expiresAt, origin, grantedBy } = wanted;
+  const {
+    publicKey,
+    label,
+    expiresAt,
+    origin,
+    grantedBy,
+    monthlyLimit,
+    sharedLimits = [],
+  } = wanted;
   const scopes = [...new Set(wanted.scopes)];
   const id = keyId(publicKey);
   return {
@@ -29,12 +49,14 @@ export function newKey(wanted: WantedKey, now: string): KeyRecord {
     revokedAt: null,
     origin,
     grantedBy,
+    ...(monthlyLimit !== undefined && { monthlyLimit }),
+    ...(sharedLimits.length > 0 && { sharedLimits }),
     login: false,
     generation: 0,
   };
 }
 
-/** A key grants only scopes that it has, and for no longer than it lives. */
+/** A key grants only scopes that it has, for no longer than it lives, and within its limits. */
 export function grantKey(
   wanted: WantedKey,
   granter: Pick<Key, 'scopes' | 'expiresAt'>,
@@ -54,6 +76,10 @@ export function grantKey(
   }
   if (expiresAt !== null && expiresAt <= now) {
     return refuse('invalid_input', 'expiresAt must be in the future.');
+  }
+  if (limitsOf({ ...wanted, id: '' }).length > LIMITS.monthlyLimitsPerKey) {
+    const detail = `At most ${LIMITS.monthlyLimitsPerKey} monthly limits hold for one key, its granters' included. Grant it with an earlier key.`;
+    return refuse('limit_reached', detail);
   }
   // Otherwise a revoked key could be brought back, or a narrow one widened.
   if (existing) return refuse('key_exists', 'This account has had that key. Make a new one.');

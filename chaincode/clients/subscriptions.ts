@@ -12,10 +12,12 @@ import { asksTheSame, criteriaOf, type Subscription } from '../../protocol/subsc
 import { quoted } from '../../protocol/text';
 import type { ActionHandler, Tx } from '../runtime/definition';
 import type { Ref } from '../runtime/table';
-import { subscriptionCounts, subscriptions } from './tables';
+import { cursorRefs, startOf, withCursor } from './cursors';
+import { keys, subscriptionCounts, subscriptions } from './tables';
 
 interface Named {
   account: string;
+  keyId: string;
   input: { name: string };
 }
 
@@ -27,6 +29,20 @@ export function unknownSubscription(name: string): Refused {
     'unknown_subscription',
     `There is no subscription ${quoted(name)}. List the subscriptions to see.`,
   );
+}
+
+async function signersCursors(
+  { state }: Tx,
+  { account, keyId }: Named,
+  saved: Subscription,
+): Promise<Ref<number>[]> {
+  return cursorRefs(account, saved, await state.require(keys.at(account, keyId)));
+}
+
+async function asSeenBySigner(tx: Tx, request: Named, saved: Subscription): Promise<Subscription> {
+  const refs = await signersCursors(tx, request, saved);
+  await tx.state.load(refs);
+  return withCursor(saved, await Promise.all(refs.map((ref) => tx.state.get(ref))));
 }
 
 function save(tx: Tx, account: string, subscription: Subscription): Outcome<Subscription> {
@@ -45,7 +61,7 @@ export const createSubscription: ActionHandler<'subscription.create'> = {
     const existing = await tx.state.get(refOf(request));
     if (existing) {
       return asksTheSame(existing, input)
-        ? accept({ created: false, subscription: existing })
+        ? accept({ created: false, subscription: await asSeenBySigner(tx, request, existing) })
         : refuse(
             'name_taken',
             `The subscription ${quoted(input.name)} asks for something else. Change it, or choose another name.`,
@@ -60,6 +76,7 @@ export const createSubscription: ActionHandler<'subscription.create'> = {
     }
     const saved = save(tx, account, { ...input, createdAt: tx.now, updatedAt: tx.now });
     if (!saved.ok) return saved;
+    tx.state.put(startOf(account, saved.value), input.cursor);
     tx.state.put(subscriptionCounts.at(account), count + 1);
     return accept({ created: true, subscription: saved.value });
   },
@@ -73,7 +90,12 @@ export const changeSubscription: ActionHandler<'subscription.change'> = {
     if (!existing) return unknownSubscription(name);
     if (basedOn !== undefined && basedOn !== existing.updatedAt)
       return changedMeanwhile('The subscription has');
-    return save(tx, request.account, { ...existing, ...defined(changes), updatedAt: tx.now });
+    const saved = save(tx, request.account, {
+      ...existing,
+      ...defined(changes),
+      updatedAt: tx.now,
+    });
+    return saved.ok ? accept(await asSeenBySigner(tx, request, saved.value)) : saved;
   },
 };
 
@@ -87,18 +109,22 @@ export const deleteSubscription: ActionHandler<'subscription.delete'> = {
     tx.state.delete(refOf(request));
     tx.state.put(subscriptionCounts.at(account), count - 1);
     tx.emit({ type: 'subscription.changed', account });
-    return accept(existing);
+    return accept(await asSeenBySigner(tx, request, existing));
   },
 };
 
 /** Only forwards, so that a slow device cannot undo what a faster one has read. */
 export const acknowledge: ActionHandler<'subscription.ack'> = {
   reads: (request) => [refOf(request)],
-  async decide(request, { state }) {
+  async decide(request, tx) {
     const { name, cursor } = request.input;
-    const existing = await state.get(refOf(request));
+    const existing = await tx.state.get(refOf(request));
     if (!existing) return unknownSubscription(name);
-    if (cursor > existing.cursor) state.put(refOf(request), { ...existing, cursor });
-    return accept({ name, cursor: Math.max(cursor, existing.cursor) });
+    const { cursor: reached } = await asSeenBySigner(tx, request, existing);
+    if (cursor <= reached) return accept({ name, cursor: reached });
+    const [own] = await signersCursors(tx, request, existing);
+    if (own) tx.state.put(own, cursor);
+    else tx.state.put(refOf(request), { ...existing, cursor });
+    return accept({ name, cursor });
   },
 };

@@ -24,13 +24,16 @@ export interface KeyRecord extends Key {
 export const accounts = defineTable<AccountRecord>('clients', 'account', KIB, { verified: false });
 
 /** By account and key id. A revoked key stays, so that what it signed can still be checked. */
-export const keys = defineTable<KeyRecord>('clients', 'key', KIB);
+export const keys = defineTable<KeyRecord>('clients', 'key', 2 * KIB);
 
 /** By account: it has at most this many working keys. They are counted when that nears the limit. */
 export const keyCounts = defineTable<number>('clients', 'keys', 32);
 
 /** By account and name. */
 export const subscriptions = defineTable<Subscription>('clients', 'subscription', 16 * KIB);
+
+/** By account, the subscription's name and time of making, and a named token's id or `start`. */
+export const ownCursors = defineTable<number>('clients', 'cursor', 32);
 
 /** By account. */
 export const subscriptionCounts = defineTable<number>('clients', 'subscribed', 32);

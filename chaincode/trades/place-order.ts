@@ -4,12 +4,13 @@ import { accept } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import type { Offer, Receipt } from '../../protocol/trade';
 import { settings as settingsTable } from '../admin/tables';
-import { accounts } from '../clients/tables';
+import { accounts, keys } from '../clients/tables';
 import { killed } from '../photos/rules';
 import { offers } from '../photos/tables';
 import type { ActionHandler, Tx } from '../runtime/definition';
 import { fundsToSpend } from './debts';
 import { countLicences, isActive, toReceipt } from './licences';
+import { coinsLeft, monthOf, talliesOf } from './monthly-limits';
 import { type Settlement, settleOrder } from './rules';
 import { addRow } from './statement';
 import {
@@ -76,9 +77,13 @@ export const placeOrder: ActionHandler<'order.place'> = {
     const seller = await state.get(accounts.at(offer.photographer));
     const isSellerSuspended = seller?.status === 'suspended';
     const situation = { customer, offer, settings, isSold, isSellerSuspended, earlierLicences };
-    const settled = settleOrder(order, { ...situation, coins: funds.coins });
+    const key = await state.require(keys.at(customer, request.keyId));
+    const tallies = await talliesOf(state, customer, key, monthOf(now));
+    const means = { coins: funds.coins, leftThisMonth: coinsLeft(tallies) };
+    const settled = settleOrder(order, { ...situation, ...means });
     if (!settled.ok) return settled;
 
+    for (const { ref, spent } of tallies) state.put(ref, spent + order.price);
     await settleWallet(state, funds, -order.price);
     addToInbox(tx, offer.photographer, { coins: settled.value.net });
     addToInbox(tx, FEE_ACCOUNT, { coins: settled.value.fee });

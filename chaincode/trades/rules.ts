@@ -24,6 +24,8 @@ export interface OrderSituation {
   earlierLicences: number | null;
   /** The customer's balance, or at least as much of it as the price. */
   coins: number;
+  /** What the signing key may still spend, if it is under a monthly limit. */
+  leftThisMonth?: number | undefined;
 }
 
 export interface Settlement {
@@ -40,11 +42,18 @@ export function feeOn(price: number, feeBasisPoints: number): number {
 
 /** Decides an order for a licence that the customer does not hold, of an asset that is not killed. */
 export function settleOrder(order: Order, situation: OrderSituation): Outcome<Settlement> {
-  const { offer, settings, coins } = situation;
+  const { offer, settings, coins, leftThisMonth: left = Infinity } = situation;
   const terms = termsFor(settings, offer, order.licence);
   const refused = checkOnSale(order, situation) ?? checkConditions(order, situation, terms);
   if (refused) return refused;
 
+  if (left < order.price) {
+    return refuse(
+      'monthly_limit',
+      `This licence costs ${plural(order.price, 'coin')}, and this key's monthly limit leaves ${left}. Ask the account's owner to buy it.`,
+      { price: order.price, left },
+    );
+  }
   if (coins < order.price) {
     const missing = order.price - coins;
     return refuse(

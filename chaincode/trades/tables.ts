@@ -68,6 +68,9 @@ export const versionFloors = defineTable<number>('trades', 'floor', 32);
 /** By asset, customer and licence: the latest one bought. */
 export const holdings = defineTable<Holding>('trades', 'holding', 256);
 
+/** By account, month and a key with a monthly limit: what has been bought under that limit. */
+export const spending = defineTable<number>('trades', 'spent', 32);
+
 /** By id. */
 export const receipts = defineTable<ReceiptRecord>('trades', 'receipt', 8 * KIB);
 

@@ -106,7 +106,13 @@ export function defineAccounts(program: Command): void {
       repeated,
     )
     .option('--expires <time>', 'with its zone, such as 2027-01-31T18:00+01:00')
+    .option('--monthly-limit <coins>', 'the most that it and the keys that it grants may spend')
     .action(lazily(async () => (await import('./keys.js')).create));
+  keys
+    .command('spending')
+    .description('show what each key has spent in a month, and what its limit leaves')
+    .option('--month <month>', 'such as 2027-01, in UTC (default: this one)')
+    .action(lazily(async () => (await import('./keys.js')).spending));
   keys
     .command('revoke')
     .description('end a key for good, with the keys and password that it granted')

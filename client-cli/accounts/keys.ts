@@ -1,17 +1,18 @@
-import { type Client, createToken } from '../../client';
-import { isWorking, type Key, Label, Scope } from '../../protocol/account';
-import { TypedInstant } from '../../protocol/scalars';
+import { type Client, createToken, type KeySpending } from '../../client';
+import { isWorking, type Key, Label, MonthlyLimit, Scope } from '../../protocol/account';
+import { Month } from '../../protocol/http/desk-inputs';
+import { typed, TypedInstant } from '../../protocol/scalars';
 import { plural } from '../../protocol/text';
 import { argument, idArgument, optional } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { PendingRequest } from '../shared/pending';
 import { openSession, sendOnce, sendSetting } from '../shared/session';
-import { printTable } from '../terminal/layout';
-import { note, printResult } from '../terminal/output';
+import { printTable, table } from '../terminal/layout';
+import { note, print, printResult } from '../terminal/output';
 import { hasTerminal, requireConsent, wantsExplanation } from '../terminal/prompt';
 import { oneLine } from '../terminal/safe-text';
-import { time } from '../terminal/units';
+import { number, time } from '../terminal/units';
 import { openOwnSession } from './reset-token';
 import { dependentLines, granter, stayingLines } from './view';
 
@@ -21,6 +22,32 @@ function state({ revokedAt, expiresAt }: Key): string {
   return `${Date.parse(expiresAt) > Date.now() ? 'until' : 'expired'} ${time(expiresAt)}`;
 }
 
+function shownLimit({ monthlyLimit, sharedLimits = [] }: Key): string {
+  const shared = sharedLimits.map(({ key, coins }) => `${number(coins)} with ${key}`);
+  return [...(monthlyLimit === undefined ? [] : [number(monthlyLimit)]), ...shared].join(', ');
+}
+
+export async function spending(options: GlobalOptions & { month?: string }): Promise<void> {
+  const asked = optional(Month, options.month, '--month');
+  const { client } = await openSession(options);
+  const { month, items } = await client.spending({ month: asked });
+  if (options.json) {
+    for (const item of items) printResult(options, { month, ...item });
+    return;
+  }
+  const rows = table<KeySpending>(
+    [
+      { head: 'Key', cell: ({ key }) => key.id },
+      { head: 'Label', cell: ({ key }) => key.label },
+      { head: `Spent in ${month}`, cell: ({ spent }) => number(spent), align: 'right' },
+      { head: 'Left', cell: ({ left }) => (left === null ? '' : number(left)), align: 'right' },
+      { head: 'Monthly limit', cell: ({ key }) => shownLimit(key) },
+    ],
+    items,
+  );
+  print(...(items.length > 0 ? rows : [`No key has bought anything in ${month}.`]));
+}
+
 export async function list(options: GlobalOptions): Promise<void> {
   const { client } = await openSession(options);
   const own = (await client.me()).key.id;
@@ -28,6 +55,7 @@ export async function list(options: GlobalOptions): Promise<void> {
     { head: 'Key', cell: (key) => key.id },
     { head: 'Label', cell: (key) => key.label },
     { head: 'Scopes', cell: (key) => key.scopes.join(', ') || 'logging in' },
+    { head: 'Monthly limit', cell: shownLimit },
     { head: 'Granted by', cell: granter },
     { head: 'State', cell: (key) => (key.id === own ? `${state(key)} (this one)` : state(key)) },
   ]);
@@ -36,6 +64,7 @@ export async function list(options: GlobalOptions): Promise<void> {
 interface CreateOptions extends GlobalOptions {
   scope: string[];
   expires?: string;
+  monthlyLimit?: string;
 }
 
 export async function create(options: CreateOptions, label: string): Promise<void> {
@@ -44,6 +73,7 @@ export async function create(options: CreateOptions, label: string): Promise<voi
     label: argument(Label, label, 'LABEL'),
     scopes: [...new Set(named.map((scope) => argument(Scope, scope.trim(), '--scope')))],
     expiresAt: optional(TypedInstant, options.expires, '--expires'),
+    monthlyLimit: optional(typed(MonthlyLimit), options.monthlyLimit, '--monthly-limit'),
   };
   const { client, owner } = await openOwnSession(options);
   const pending = new PendingRequest<string>([owner, ['keys create', grant]]);

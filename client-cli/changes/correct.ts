@@ -1,18 +1,20 @@
 import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { Changes } from '../../client';
-import { AssetText, FileName, Licence } from '../../protocol/asset';
-import { CorrectionBody } from '../../protocol/http/desk-inputs';
+import { type Asset, AssetText, FileName, Licence } from '../../protocol/asset';
+import { type AssetChange, CorrectionBody } from '../../protocol/http/desk-inputs';
 import { GpsChoice, TypedSourceType } from '../../protocol/http/inputs';
+import { changesFor, type Replacement } from '../../protocol/many-changes';
 import { Price, typed, TypedInstant } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { TEXT_NAMES } from '../../protocol/text-labels';
-import { argument, flagOf, idArgument, optional } from '../shared/arguments';
+import { argument, flagOf, optional } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
-import type { GlobalOptions } from '../shared/flags';
 import { openSession, sendOnce } from '../shared/session';
+import { fields } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
-import { versionDetails } from './view';
+import { changeMany, type ManyOptions, onlyId } from './many';
+import { differences, versionDetails } from './view';
 
 const LISTS = ['keywords', 'people'] as const;
 const TEXTS = AssetText.keyof().exclude([...LISTS, 'digitalSourceType']).options;
@@ -20,7 +22,7 @@ const CLEARABLE = [...TEXT_NAMES, 'embargo', ...Licence.options] as const;
 type Clearable = (typeof CLEARABLE)[number];
 
 interface CorrectOptions
-  extends GlobalOptions, Partial<Record<Exclude<Clearable, (typeof LISTS)[number]>, string>> {
+  extends ManyOptions, Partial<Record<Exclude<Clearable, (typeof LISTS)[number]>, string>> {
   keywords?: string[];
   people?: string[];
   gps?: string;
@@ -29,11 +31,49 @@ interface CorrectOptions
   file?: string;
   fileName?: string;
   reason?: string;
+  replace?: string;
+  with?: string;
 }
 
-export async function correct(options: CorrectOptions, given: string): Promise<void> {
-  const id = idArgument(given);
+export function correct(options: CorrectOptions, given: string[]): Promise<void> {
+  const id = onlyId(options, given);
+  const replacement = replacementAsked(options);
   const changes = changesAsked(options);
+  if (id !== undefined && !replacement) return correctOne(options, id, changes);
+
+  const { file, gps, reason, ...common } = changes;
+  if ((file ?? common.fileName) !== undefined) {
+    throw new UsageError('--file and --file-name are for one asset, and not for --replace.');
+  }
+  return changeMany(options, given, {
+    verb: 'Correct',
+    done: 'corrected',
+    changeOf(asset) {
+      const own = changesFor(asset, common, replacement);
+      return own && { action: 'correct', asset: asset.id, ...own, reason, basedOn: asset.version };
+    },
+    details: (asset, change) => fields(differences(afterwards(asset, change), asset)),
+  });
+}
+
+function afterwards(asset: Asset, change: AssetChange): Asset {
+  if (change.action !== 'correct') return asset;
+  return { ...asset, ...change, prices: { ...asset.prices, ...change.prices } };
+}
+
+function replacementAsked({ replace, with: wanted }: CorrectOptions): Replacement | undefined {
+  if ((replace ?? wanted) === undefined) return undefined;
+  if (replace === undefined || wanted === undefined) {
+    throw new UsageError('--replace and --with go together.');
+  }
+  const Name = AssetText.shape.event.unwrap();
+  return {
+    old: argument(Name, replace.trim(), '--replace'),
+    new: argument(Name, wanted.trim(), '--with'),
+  };
+}
+
+async function correctOne(options: CorrectOptions, id: string, changes: Changes): Promise<void> {
   const session = await openSession(options);
   const { created, asset, warnings } = await sendOnce(
     session,
@@ -110,7 +150,11 @@ function changesAsked(options: CorrectOptions): Changes {
   changes.fileName = optional(FileName, options.fileName, '--file-name');
   changes.file = options.file === undefined ? undefined : resolve(options.file);
 
-  if (Object.values(changes).every((value) => value === undefined)) {
+  if (
+    [options.replace, ...Object.values<unknown>({ ...changes })].every(
+      (value) => value === undefined,
+    )
+  ) {
     throw new UsageError('Say what is to change, such as --caption, --editorial or --file.');
   }
   if (options.gps !== undefined && options.file === undefined) {

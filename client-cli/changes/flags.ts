@@ -11,21 +11,44 @@ const YES = ['-y, --yes', 'do not ask; needed without a terminal'] as const;
 const NOTE = ['--note <text>', 'for the photographer; it stays on the ledger'] as const;
 const PROPOSAL = ['--proposal <number>', 'refuse unless this is still the open one'] as const;
 
+const IN_EVENT = ['--in-event <name>', 'in place of ids: all your assets with this event'] as const;
+const YES_TO_MANY = [
+  '-y, --yes',
+  'do not ask; for many assets, needed without a terminal',
+] as const;
+
+const MANY_HELP = `
+With several ids or --in-event, it shows what it will do to each asset and asks.
+It passes over those that need nothing, so it is safe to run again. If one is
+refused the rest go on, and it exits with 1.`;
+
 const CORRECT_HELP = `
 What is not given stays as it is. If nothing would change, it says so and exits
 with 0. --clear takes the names of the text and price flags, and embargo. An
 empty price or embargo is wrong usage. With --file, buyers see that file's name
 unless --file-name is given.
 
+--replace changes whole words, as typed or in capitals, in the title, caption,
+keywords, people, instructions, event and place. It leaves the creator, credit
+and copyright alone, and always asks first.
+${MANY_HELP}
+
 Examples:
   hyperpubsub correct ID --caption "Borg, not Berg" --reason "Wrong name"
   hyperpubsub correct ID --editorial 40 --clear exclusive,embargo
-  hyperpubsub correct ID --file retouched.jpg`;
+  hyperpubsub correct ID --file retouched.jpg
+  hyperpubsub correct --in-event "Cup final" --replace Berg --with Borg`;
 
 const KILL_HELP = `
 It first shows the refunds for the licences that are active so far. One that is
 sold while it waits for your answer is refunded too. If some have expired, the
-coins shown are an upper bound.`;
+coins shown are an upper bound.
+${MANY_HELP}`;
+
+const NOTICES_HELP = `
+With --follow or --exec it keeps its place in the home folder, for each program
+apart. The next run goes on from there, also with "--after latest", which then
+only says where the first run starts. A cursor overrules the saved place.`;
 
 const APPROVE_HELP = `
 It signs the number of the proposal that it showed, and is refused if another
@@ -35,10 +58,14 @@ read; --yes alone approves whichever is open.`;
 export function defineChanges(program: Command): void {
   const correct = program
     .command('correct')
-    .description('change the text, prices or file of your asset, as a new version')
+    .description('change the text, prices or file of your assets, as new versions')
     .addHelpText('after', CORRECT_HELP)
-    .argument('<id>')
+    .argument('[ids...]')
+    .option(...IN_EVENT)
+    .option('--replace <name>', 'a name to change throughout the text')
+    .option('--with <name>', 'what it becomes')
     .option(...REASON)
+    .option(...YES_TO_MANY)
     .option('--file <path>', 'a new original; the text inside it is not applied')
     .option(...GPS)
     .option('--topic <topics>', 'in place of the old ones; repeated or comma-separated', repeated)
@@ -53,10 +80,12 @@ export function defineChanges(program: Command): void {
 
   program
     .command('withdraw')
-    .description('stop selling an asset; its licences stand')
-    .argument('<id>', "your own, or for an admin anyone's")
+    .description('stop selling assets; their licences stand')
+    .addHelpText('after', MANY_HELP)
+    .argument('[ids...]', "your own, or for an admin anyone's")
+    .option(...IN_EVENT)
     .option(...REASON)
-    .option('-y, --yes', 'do not ask; it asks only on a terminal')
+    .option(...YES_TO_MANY)
     .action(lazily(async () => (await import('./retract.js')).withdraw));
 
   program
@@ -67,17 +96,19 @@ export function defineChanges(program: Command): void {
 
   program
     .command('kill')
-    .description('forbid all use of an asset, for good, and refund its licences')
+    .description('forbid all use of assets, for good, and refund their licences')
     .addHelpText('after', KILL_HELP)
-    .argument('<id>', "your own, or for an admin anyone's")
+    .argument('[ids...]', "your own, or for an admin anyone's")
+    .option(...IN_EVENT)
     .requiredOption(...REASON)
-    .option('-y, --yes', 'do not ask; it asks only on a terminal')
+    .option(...YES_TO_MANY)
     .action(lazily(async () => (await import('./retract.js')).kill));
 
   const notices = program
     .command('notices')
     .description("read corrections and kills of what you have licensed, and admins' decisions")
-    .option('--after <cursor>', 'a cursor from an earlier run, or "latest"', '0');
+    .addHelpText('after', NOTICES_HELP)
+    .option('--after <cursor>', 'a cursor from an earlier run, or "latest" (default: 0)');
   withDelivery(notices).action(lazily(async () => (await import('./notices.js')).notices));
 
   defineEdits(

@@ -1,27 +1,40 @@
 import { type Asset, type Client, RefusalError } from '../../client';
 import { FIRST_ADMIN } from '../../protocol/account';
 import { ReasonBody } from '../../protocol/http/desk-inputs';
+import { plural } from '../../protocol/text';
 import { argument, idArgument, optional } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { PendingRequest } from '../shared/pending';
 import { openSession, sendOnce } from '../shared/session';
-import { note, printResult } from '../terminal/output';
+import { type Line, note, printResult } from '../terminal/output';
 import { hasTerminal, requireConsent, wantsExplanation } from '../terminal/prompt';
+import { coins } from '../terminal/units';
+import { changeMany, type ManyOptions, onlyId, reads } from './many';
 import { killDetails, type Sales } from './view';
 
 const DAY_MS = 86_400_000;
 
 export async function withdraw(
-  options: GlobalOptions & { reason?: string; yes?: boolean },
-  given: string,
+  options: ManyOptions & { reason?: string },
+  given: string[],
 ): Promise<void> {
-  const id = idArgument(given);
+  const id = onlyId(options, given);
   const reason = optional(ReasonBody.shape.reason, options.reason, '--reason');
   const session = await openSession(options);
   const { client } = session;
   const asAdmin = client.name === FIRST_ADMIN;
   if (asAdmin && reason === undefined) throw new UsageError('Give the photographer a --reason.');
+  if (id === undefined) {
+    const isDone = ({ status, withdrawnBy }: Asset): boolean =>
+      status === 'withdrawn' && (!asAdmin || withdrawnBy !== undefined);
+    return changeMany(options, given, {
+      verb: 'Withdraw',
+      done: 'withdrawn',
+      changeOf: (asset) =>
+        isDone(asset) ? undefined : { action: 'withdraw', asset: asset.id, reason },
+    });
+  }
   if (hasTerminal()) {
     await requireConsent(options, `Take ${id} off sale?`, 'Nothing was withdrawn.');
   }
@@ -53,14 +66,20 @@ export async function relist(options: GlobalOptions, given: string): Promise<voi
   printResult(options, asset, `${id} ${outcomes[status] ?? 'is on sale'}.`);
 }
 
-interface KillOptions extends GlobalOptions {
-  reason: string;
-  yes?: boolean;
-}
-
-export async function kill(options: KillOptions, given: string): Promise<void> {
-  const id = idArgument(given);
+export async function kill(
+  options: ManyOptions & { reason: string },
+  given: string[],
+): Promise<void> {
+  const id = onlyId(options, given);
   const reason = argument(ReasonBody.shape.reason, options.reason, '--reason');
+  if (id === undefined) {
+    return changeMany(options, given, {
+      verb: 'Kill',
+      done: 'killed',
+      changeOf: (asset) => ({ action: 'kill', asset: asset.id, reason }),
+      warning: refundWarning,
+    });
+  }
   const { client, owner } = await openSession(options);
 
   // An unanswered kill was agreed to, and may have happened, so it is not asked about again.
@@ -78,6 +97,18 @@ export async function kill(options: KillOptions, given: string): Promise<void> {
   );
   const text = `${id} is killed. Its licence holders get a notice and a refund. What the seller cannot pay now is owed to them.`;
   printResult(options, asset, { text, style: 'good' });
+}
+
+async function refundWarning(client: Client, assets: Asset[]): Promise<Line[]> {
+  const each = await Promise.all(assets.map(({ id }) => reads(() => client.refundable(id))));
+  const sum = (part: 'licences' | 'coins'): number => each.reduce((all, one) => all + one[part], 0);
+  const refunds = `${plural(sum('licences'), 'licence')} so far will be refunded, ${coins(sum('coins'))} in all`;
+  return [
+    {
+      text: `Nobody may use these again, and ${refunds}. This cannot be undone.`,
+      style: 'caution',
+    },
+  ];
 }
 
 async function explain(client: Client, id: string, asAdmin: boolean): Promise<void> {

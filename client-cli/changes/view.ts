@@ -21,7 +21,7 @@ const ASPECTS: Aspect[] = [
   ]),
 ];
 
-function differences(after: Asset, before: Asset): Field[] {
+export function differences(after: Asset, before: Asset): Field[] {
   return ASPECTS.filter(([, read]) => read(after) !== read(before)).flatMap(
     ([label, read]): Field[] => [
       [label, read(after) ?? '(removed)'],

@@ -11,6 +11,7 @@ export interface CriteriaOptions extends GlobalOptions {
   topic?: string[];
   words?: string;
   photographer?: string;
+  event?: string;
   filter?: string;
 }
 
@@ -22,22 +23,30 @@ export function changesFrom(options: CriteriaOptions): CriteriaChanges {
     topics: argument(shape.topics, options.topic, '--topic'),
     q: argument(shape.q, options.words, '--words'),
     photographer: argument(shape.photographer, options.photographer, '--photographer'),
+    event: argument(shape.event, options.event, '--event'),
     filter: argument(shape.filter, options.filter, '--filter'),
   };
 }
 
 export function criteriaFrom(options: CriteriaOptions): FeedCriteria {
-  const { topics, q, photographer, filter } = changesFrom(options);
+  const { topics, q, photographer, event, filter } = changesFrom(options);
   return {
     topics,
     q: q ?? undefined,
     photographer: photographer ?? undefined,
+    event: event ?? undefined,
     filter: filter ?? undefined,
   };
 }
 
-export function hasCriteria({ topic, words, photographer, filter }: CriteriaOptions): boolean {
-  return (topic ?? words ?? photographer ?? filter) !== undefined;
+export function hasCriteria({
+  topic,
+  words,
+  photographer,
+  event,
+  filter,
+}: CriteriaOptions): boolean {
+  return (topic ?? words ?? photographer ?? event ?? filter) !== undefined;
 }
 
 export function nameArgument(given: string): string {

@@ -42,7 +42,7 @@ export async function planFrom(options: DeliveryOptions): Promise<DeliveryPlan> 
   return { follow, limit, format, json, program, previews };
 }
 
-async function programFrom(options: DeliveryOptions): Promise<Program | undefined> {
+export async function programFrom(options: DeliveryOptions): Promise<Program | undefined> {
   const { exec: command, execArg: args, execTimeout } = options;
   if (command === undefined) {
     if ((args ?? execTimeout) === undefined) return undefined;

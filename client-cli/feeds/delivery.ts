@@ -20,6 +20,8 @@ const STALLED_OUTPUT_MS = 1000;
 export interface Feed<T> {
   entries(options: ReadOptions & FollowOptions): AsyncIterable<T>;
   view(entry: T): Line[] | Promise<Line[]>;
+  /** Is given the cursor to go on from, each time that it moves. */
+  keepPlace?(cursor: number): Promise<void>;
 }
 
 export interface Delivered {
@@ -53,7 +55,10 @@ export class Delivery<T extends FeedEntry> {
       ...(plan.follow ? connectionNotes(plan) : {}),
       signal: stop.signal,
       pageItems: Math.min(plan.limit, LIMITS.pageItems),
-      onCursor: (cursor) => void (delivered.cursor = cursor),
+      onCursor: (cursor) => {
+        delivered.cursor = cursor;
+        return this.feed.keepPlace?.(cursor);
+      },
     });
     try {
       for await (const entry of entries) {

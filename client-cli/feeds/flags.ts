@@ -11,6 +11,7 @@ Saved subscriptions:
   or the program has exited with 0. After a crash the last few can come again.
   A pipe takes text before its reader has used it, so use --exec where each
   entry must be confirmed. "subscriptions ack" skips an entry that always fails.
+  Logins share one cursor, and each token from "keys create" has its own.
 
 Previews:
   Each is saved whole, as FOLDER/ID-vVERSION.jpg, before its entry is handed on.
@@ -44,22 +45,27 @@ function withCriteria(command: Command): Command {
     .option('--topic <topics>', 'any of them; repeated or comma-separated', repeated)
     .option('--words <words>', 'all of them must appear')
     .option('--photographer <name>')
+    .option('--event <name>')
     .option('--filter <filter>', 'such as "topic = sport AND (goal OR final) AND editorial < 100"');
+}
+
+export function withProgram(command: Command, each: string): Command {
+  return command
+    .option('--exec <program>', `run it for each ${each}, with JSON on standard input and no shell`)
+    .option('--exec-arg <argument>', 'an argument for the program; repeated', repeated)
+    .option('--exec-timeout <seconds>', 'end a run that takes longer, and count it as failed');
 }
 
 /** The options of every command that hands out entries. */
 export function withDelivery(command: Command): Command {
-  return command
+  command
     .option('-f, --follow', 'go on as entries come, through any outage, until Ctrl-C')
     .option('--limit <count>', 'stop after this many entries')
     .option(
       '--format <format>',
       'text, or an item a line as json or IPTC ninjs (default: text; with --exec, json)',
-    )
-    .option('--exec <program>', 'run it for each entry, with JSON on standard input and no shell')
-    .option('--exec-arg <argument>', 'an argument for the program; repeated', repeated)
-    .option('--exec-timeout <seconds>', 'end a run that takes longer, and count it as failed')
-    .addHelpText('after', DELIVERY_HELP);
+    );
+  return withProgram(command, 'entry').addHelpText('after', DELIVERY_HELP);
 }
 
 export function defineFeeds(program: Command): void {

@@ -49,7 +49,9 @@ export async function list(options: GlobalOptions): Promise<void> {
 export async function change(options: CriteriaOptions, given: string): Promise<void> {
   const name = nameArgument(given);
   if (!hasCriteria(options)) {
-    throw new UsageError('Give what is to change: --topic, --words, --photographer or --filter.');
+    throw new UsageError(
+      'Give what is to change: --topic, --words, --photographer, --event or --filter.',
+    );
   }
   const changes = defined(changesFrom(options));
   const session = await openSession(options);
@@ -86,11 +88,12 @@ export async function acknowledge(
   printResult(options, reached, { text, style: 'good' });
 }
 
-function criteriaSummary({ topics, q, photographer, filter }: Subscription): string {
+function criteriaSummary({ topics, q, photographer, event, filter }: Subscription): string {
   const parts = [
     topics.length > 0 && `topic ${topics.join(' or ')}`,
     q && `words ${q}`,
     photographer && `by ${photographer}`,
+    event && `event ${event}`,
     filter && `filter ${filter}`,
   ];
   return oneLine(parts.filter(Boolean).join(' · ')) || 'everything';

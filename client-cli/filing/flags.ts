@@ -92,4 +92,34 @@ export function defineFiling(program: Command): void {
     .option(...ENCODING)
     .option('--clear', 'forget what is saved')
     .action(lazily(async () => (await import('./defaults.js')).defaults));
+
+  defineCameras(
+    program.command('cameras').description('let cameras and editing programs publish by SFTP'),
+  );
+}
+
+function defineCameras(cameras: Command): void {
+  cameras
+    .command('list', { isDefault: true })
+    .description('list the logins, with the files that were refused')
+    .action(lazily(async () => (await import('./cameras.js')).list));
+  cameras
+    .command('add')
+    .description(
+      'make a username and password; topics and prices are by default those of "defaults"',
+    )
+    .argument('<label>', 'which camera it is for')
+    .option(...TOPIC)
+    .option('--editorial <coins>')
+    .option('--commercial <coins>')
+    .option('--exclusive <coins>')
+    .option('--event <name>', "for all its pictures, in place of a file's own")
+    .option(...GPS)
+    .option(...ENCODING)
+    .action(lazily(async () => (await import('./cameras.js')).add));
+  cameras
+    .command('revoke')
+    .description('end a login, on every gateway')
+    .argument('<username>')
+    .action(lazily(async () => (await import('./cameras.js')).revoke));
 }

@@ -3,9 +3,10 @@ import type { Listing } from '../../client';
 import { AssetTopics } from '../../protocol/asset';
 import { PublishFields } from '../../protocol/http/inputs';
 import { topicList } from '../../protocol/topic';
+import { isClutter } from '../../support/clutter';
 import { argument, flagOf } from '../shared/arguments';
 import { CommandError, UsageError } from '../shared/exit';
-import { isClutter, isFolder, walkFolder } from '../shared/folders';
+import { isFolder, walkFolder } from '../shared/folders';
 import type { FilingDefaults } from '../shared/profiles';
 
 type Flag = Exclude<keyof PublishFields, 'topics' | 'keywords' | 'people'>;

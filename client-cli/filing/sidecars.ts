@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import type { Listing } from '../../client';
 import { readSidecar } from '../../media';
 import { LIMITS } from '../../protocol/limits';
+import { isSidecar } from '../../support/clutter';
 import { CommandError } from '../shared/exit';
 
 /** A folder's listing is cached briefly: not read again for each file, yet a new sidecar is seen. */
@@ -12,10 +13,6 @@ const listings = new LRUCache<string, Promise<Map<string, string[]>>>({
   max: 100,
   ttl: LISTING_LIFETIME_MS,
 });
-
-export function isSidecar(path: string): boolean {
-  return /\.xmp$/i.test(path);
-}
 
 function folded(name: string): string {
   return name.normalize('NFC').toLowerCase();

@@ -2,8 +2,9 @@ import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { watch } from 'chokidar';
 import { pause } from '../../support/retry';
-import { isClutter, listFolder } from '../shared/folders';
-import { isSidecar, sidecarsOf } from './sidecars';
+import { isClutter, isSidecar } from '../../support/clutter';
+import { listFolder } from '../shared/folders';
+import { sidecarsOf } from './sidecars';
 
 const POLL_MS = 250;
 

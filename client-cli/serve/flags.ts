@@ -6,8 +6,8 @@ const LOG_LEVELS = ['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'
 
 const SERVE_HELP = `
 It prints its URL, which opens the web page, and logs JSON lines to stderr. With
---json it prints {url, adminTokenFile, stores}. SIGINT or SIGTERM shuts it down
-cleanly; another, over a second later, ends it at once.
+--json it prints {url, adminTokenFile, stores, sftp}. SIGINT or SIGTERM shuts
+it down cleanly; another, over a second later, ends it at once.
 
 The ledger is embedded in --data, which takes one gateway at a time, unless
 --network or --connection-profile is given. --connection-profile needs
@@ -28,6 +28,7 @@ export function defineServe(program: Command): void {
       ),
     )
     .addOption(setting('--port <number>', '0 picks a free one', '8080'))
+    .addOption(setting('--sftp-port <number>', 'also take pictures from cameras, by SFTP'))
     .addOption(setting('--host <address>', 'the address to listen on', '127.0.0.1'))
     .addOption(
       setting('--registration <state>', 'of new accounts', 'open').choices(['open', 'closed']),

@@ -8,12 +8,15 @@ import { formatByteSize, parseByteSize } from '../../protocol/byte-size';
 import { typed, wholeNumber } from '../../protocol/scalars';
 import { messageOf } from '../../support/errors';
 import { type ConnectionFlags, marketAddress } from '../network/connection';
-import { argument, refuseEmpty } from '../shared/arguments';
+import { argument, optional, refuseEmpty } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
+
+const Port = typed(wholeNumber(0, 65_535));
 
 export interface ServeFlags extends ListenerFlags, ConnectionFlags {
   data: string;
   port: string;
+  sftpPort?: string;
   host: string;
   registration: 'open' | 'closed';
   rateLimit: 'on' | 'off';
@@ -44,7 +47,8 @@ export function gatewayOptions(flags: ServeFlags): GatewayOptions {
     acceptLostOriginals: flags.lostOriginals === 'accept',
     dataDir: data,
     host,
-    port: argument(typed(wholeNumber(0, 65_535)), flags.port, '--port'),
+    port: argument(Port, flags.port, '--port'),
+    sftpPort: optional(Port, flags.sftpPort, '--sftp-port'),
     rateLimit: flags.rateLimit === 'on',
     registration,
     logLevel,

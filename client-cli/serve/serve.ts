@@ -11,12 +11,15 @@ export async function serve(options: ServeFlags & GlobalOptions): Promise<void> 
   const stopping = stopSignal();
   const gateway = await startGateway(settings);
 
-  const { url, adminTokenFile, stores } = gateway;
+  const { url, adminTokenFile, stores, sftp } = gateway;
   printResult(
     options,
-    { url, adminTokenFile, stores },
+    { url, adminTokenFile, stores, ...(sftp && { sftp }) },
     { text: `HyperPubSub is ready at ${url}`, style: 'good' },
     `Files are kept in ${stores.join(', with a backup in ')}`,
+    ...(sftp
+      ? [`Cameras connect by SFTP to port ${sftp.port}. The host key is ${sftp.fingerprint}`]
+      : []),
     ...nextSteps(url, adminTokenFile, options.registration),
   );
   await stopping;

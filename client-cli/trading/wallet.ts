@@ -12,6 +12,9 @@ export async function wallet(options: GlobalOptions): Promise<void> {
   const { client } = await openSession(options);
   const held = await client.wallet();
   const lines: Line[] = [`${held.account} has ${coins(held.balance)}.`];
+  if (held.leftThisMonth !== undefined) {
+    lines.push(`This key may spend ${coins(held.leftThisMonth)} more this month.`);
+  }
   if (held.onHold > 0) lines.push(`On hold for payouts, besides: ${coins(held.onHold)}.`);
   if (held.owes > 0) {
     const text = `Owed in refunds: ${coins(held.owes)}. Later earnings pay that first.`;

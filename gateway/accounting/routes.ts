@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify/sync';
 import { z } from 'zod';
+import { monthOf } from '../../chaincode/trades/monthly-limits';
 import { payouts } from '../../chaincode/trades/tables';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import { Debt, Payout, StatementRow } from '../../protocol/accounting';
@@ -9,9 +10,10 @@ import {
   PayoutBody,
   PayoutsQuery,
   SettlementBody,
+  SpendingQuery,
   StatementQuery,
 } from '../../protocol/http/desk-inputs';
-import { DebtPage, PayoutPage, StatementPage } from '../../protocol/http/replies';
+import { DebtPage, PayoutPage, Spending, StatementPage } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
@@ -20,6 +22,7 @@ import { hasParts } from '../../protocol/text';
 import { ADMINS, maySee, permit } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
+import { spendingOf } from './spending';
 import { subjectOf } from './subject';
 
 const COLUMNS = StatementRow.keyof().options;
@@ -76,6 +79,21 @@ export const accountingRoutes = [
         }
       }, res);
       return undefined;
+    },
+  }),
+
+  route({
+    operationId: 'getSpending',
+    method: 'get',
+    path: '/v1/spending',
+    summary: "What each of the caller's keys has spent in a month, and what its limits leave",
+    access: { scope: 'keys' },
+    query: SpendingQuery,
+    reply: Spending,
+    async handle({ services: { reader }, caller, query }) {
+      permit(caller, { needs: 'read' });
+      const { month = monthOf(new Date().toISOString()) } = query;
+      return ok({ month, items: await spendingOf(reader, caller.account.name, month) });
     },
   }),
 

@@ -14,6 +14,7 @@ import { shortId } from '../../protocol/hashing';
 import { RefusalError } from '../../protocol/refusals';
 import { isAction, type SignedRequest } from '../../protocol/request';
 import { blobsOf } from '../../protocol/sealed';
+import { withRequest } from '../commit/tracking-outcome';
 import { type FindingParts, findingsFor } from '../rights/findings';
 import type { Services } from '../services';
 import type { Stores } from '../../store';
@@ -111,18 +112,11 @@ export function pinningCommitter(
   parts: FindingParts & Pick<Services, 'committer'>,
 ): Services['committer'] {
   const { committer, store } = parts;
-  return {
-    simulate: committer.simulate,
-    probeDisk: committer.probeDisk,
-    get lacksDisk() {
-      return committer.lacksDisk;
-    },
-    async request(request) {
-      const found = await findingsFor(parts, request);
-      // Another file of her own picture gives only its text, so the sweep may have it.
-      const named = found?.unchanged ? [] : filesOf(request);
-      await Promise.all(named.map((sha256) => pinForPublication(store, sha256)));
-      return committer.request({ ...request, found });
-    },
-  };
+  return withRequest(committer, async (request) => {
+    const found = await findingsFor(parts, request);
+    // Another file of her own picture gives only its text, so the sweep may have it.
+    const named = found?.unchanged ? [] : filesOf(request);
+    await Promise.all(named.map((sha256) => pinForPublication(store, sha256)));
+    return committer.request({ ...request, found });
+  });
 }

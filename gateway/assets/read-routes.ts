@@ -2,8 +2,13 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { type AccountRecord, accounts, toAccount } from '../../chaincode/clients/tables';
 import { Asset } from '../../protocol/asset';
-import { AssetsQuery, NumberedPageQuery, VersionQuery } from '../../protocol/http/inputs';
-import { AssetPage, type PublicAccount, SearchPage } from '../../protocol/http/replies';
+import {
+  AssetsQuery,
+  EventsQuery,
+  NumberedPageQuery,
+  VersionQuery,
+} from '../../protocol/http/inputs';
+import { AssetPage, EventPage, type PublicAccount, SearchPage } from '../../protocol/http/replies';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { publicAccount } from '../accounts/profiles';
@@ -66,6 +71,17 @@ export const readRoutes = [
       ]);
       return ok({ ...page, items, photographers });
     },
+  }),
+
+  route({
+    operationId: 'listEvents',
+    method: 'get',
+    path: '/v1/events',
+    summary: 'The pictures on offer, grouped by event. The event with the newest comes first.',
+    access: { scope: 'read' },
+    query: EventsQuery,
+    reply: EventPage,
+    handle: async ({ services, query }) => ok(await services.catalogue.events(query)),
   }),
 
   route({

@@ -105,7 +105,7 @@ export async function receiveForm<Fields>(
   };
 }
 
-function fileTooLarge(): RefusalError {
+export function fileTooLarge(): RefusalError {
   return new RefusalError('too_large', `A file may take at most ${LIMITS.uploadBytes / MIB} MiB.`);
 }
 

@@ -7,6 +7,7 @@ import type { MarketReader } from '../../network/market';
 import { LIMITS } from '../../protocol/limits';
 import { blobsOf } from '../../protocol/sealed';
 import { writePrivateFile } from '../../support/durable-file';
+import { everyItem } from '../../support/pages';
 import type { Services } from '../services';
 import { getJson } from '../../store/json-records';
 import { blobKey, PENDING, recordKey, TEMP } from '../../store/names';
@@ -153,29 +154,18 @@ function byFile(names: string[]): Map<string, string[]> {
 async function* publishedFiles(reader: MarketReader): AsyncGenerator<string> {
   const limit = LIMITS.pageItems;
   await reader.catchUp('photos');
-  const entries = pages(0, (after) =>
+  const entries = everyItem(0, (after) =>
     reader.query('photos', 'Feed', { topics: [], unlisted: true, after, limit }),
   );
   for await (const { asset } of entries) {
     yield asset.sha256;
     if (asset.cover !== null) yield asset.cover;
   }
-  const feeds = pages('', (after) => reader.query('photos', 'SealedFeeds', { after, limit }));
+  const feeds = everyItem('', (after) => reader.query('photos', 'SealedFeeds', { after, limit }));
   for await (const { id: feed } of feeds) {
-    const sealed = pages(0, (after) =>
+    const sealed = everyItem(0, (after) =>
       reader.query('photos', 'SealedEntries', { feed, after, limit }),
     );
     for await (const entry of sealed) yield* blobsOf(entry).map(({ sha256 }) => sha256);
-  }
-}
-
-async function* pages<Item, Cursor>(
-  start: Cursor,
-  read: (after: Cursor) => Promise<{ items: Item[]; cursor: Cursor; more: boolean }>,
-): AsyncGenerator<Item> {
-  for (let [cursor, more] = [start, true]; more;) {
-    const page = await read(cursor);
-    yield* page.items;
-    ({ cursor, more } = page);
   }
 }

@@ -10,6 +10,9 @@ import type { Inboxes } from '../orders/inboxes';
 export class RefundRelay {
   /** How many kills have had their dates looked at, and by which time. */
   private dated = { through: 0, at: '' };
+  /** The number of the latest kill that a caller waits for. */
+  private awaited = 0;
+  private stepping: Promise<number> | undefined;
 
   constructor(
     private readonly reader: MarketReader,
@@ -19,10 +22,9 @@ export class RefundRelay {
 
   /** Resolves once the kill with this number, and so every earlier one, has been refunded. */
   async refundThrough(through: number): Promise<void> {
-    let refunded = (await this.reader.get(refundedKills.at())) ?? 0;
-    while (refunded < through) {
-      await this.foldPayers(refunded + 1);
-      ({ refunded } = await this.committer.step({ step: 'kills.refund', through }));
+    this.awaited = Math.max(this.awaited, through);
+    while (((await this.reader.get(refundedKills.at())) ?? 0) < through) {
+      if ((await this.takeSteps()) >= through) return;
     }
   }
 
@@ -55,11 +57,29 @@ export class RefundRelay {
     this.dated = { through: count, at: now };
   }
 
+  /** One transaction's worth, for all who wait. Gives the last kill that is then refunded. */
+  private takeSteps(): Promise<number> {
+    const take = async (): Promise<number> => {
+      const refunded = (await this.reader.get(refundedKills.at())) ?? 0;
+      const through = this.awaited;
+      // A kill takes one step to close its sale, and at least one more to refund.
+      const count = Math.min(Math.max(2 * (through - refunded) - 1, 1), LIMITS.requestsAtOnce);
+      await this.foldPayers(refunded + 1, count > 1);
+      const steps = Array.from({ length: count }, () =>
+        this.committer.step({ step: 'kills.refund', through }),
+      );
+      return Math.max(...(await Promise.all(steps)).map((step) => step.refunded));
+    };
+    return (this.stepping ??= take().finally(() => (this.stepping = undefined)));
+  }
+
   /** A refund that finds its coins in the wallets scans no inbox, so other sales cannot starve it. */
-  private async foldPayers(number: number): Promise<void> {
+  private async foldPayers(number: number, isOneOfMany: boolean): Promise<void> {
     const kill = await this.reader.find(kills.at(number));
-    // Nothing may delay the step that closes the sale.
-    if (!kill || (await this.reader.get(sales.at(kill.asset)))?.closed !== 'killed') return;
+    if (!kill) return;
+    // Nothing may delay a step that only closes the sale.
+    const isClosed = (await this.reader.get(sales.at(kill.asset)))?.closed === 'killed';
+    if (!isClosed && !isOneOfMany) return;
     await Promise.all([kill.photographer, FEE_ACCOUNT].map((payer) => this.inboxes.fold(payer)));
   }
 }

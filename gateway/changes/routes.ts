@@ -2,16 +2,20 @@ import { z } from 'zod';
 import { type Action, ACTIONS, type Replies } from '../../protocol/actions';
 import { Asset } from '../../protocol/asset';
 import { type AssetChanges, Notice } from '../../protocol/change';
+import { changeIntent } from '../../protocol/change-intent';
 import { defined } from '../../protocol/defined';
 import { FeedEntry } from '../../protocol/feed';
+import { shortId } from '../../protocol/hashing';
 import {
-  CorrectionBody,
+  type AssetChange,
   CorrectionFields,
+  ManyChangesBody,
   ReasonBody,
+  StoredCorrectionBody,
   WithdrawalBody,
 } from '../../protocol/http/desk-inputs';
 import { ReadingQuery } from '../../protocol/http/feed-inputs';
-import { FiledAsset, pageOf, Refundable } from '../../protocol/http/replies';
+import { BatchAnswers, FiledAsset, pageOf, Refundable } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { Ninjs } from '../../protocol/ninjs';
 import { RefusalError, throwIfRefused } from '../../protocol/refusals';
@@ -20,11 +24,13 @@ import { requireAsset, vetTopics } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
 import { receiveForm } from '../assets/receive-form';
 import { acceptFile, inspectFile } from '../assets/uploads';
-import { maySee, permit } from '../auth/caller';
+import { maySee, permit, rateBucket, type Signer } from '../auth/caller';
 import { deliver } from '../feed/deliver';
 import { type Call, ok, type Reply, route } from '../http/route';
+import { answerEach } from '../requests/answer-each';
 import { isAnswered, perform } from '../requests/perform';
 import { withWarnings } from '../rights/filed';
+import type { Services } from '../services';
 import { refundable } from './refundable';
 
 /** 200 whether or not a version was made: the asset at this address was there already. */
@@ -32,6 +38,13 @@ async function change<A extends Action>(
   ...args: Parameters<typeof perform<A>>
 ): Promise<Reply<Replies[A]>> {
   return ok((await perform(...args)).body);
+}
+
+function changeAsCaller(
+  call: { services: Services; caller: Signer; requestId: string },
+  asked: AssetChange,
+): Promise<Reply<Asset>> {
+  return change(call, changeIntent(asked, call.caller.account.role === 'admin'));
 }
 
 /** The new file's own text is not applied: it would undo corrections made since it was captioned. */
@@ -74,13 +87,13 @@ export const changeRoutes = [
       'applied. If nothing changes, no version is made.',
     access: { signs: 'asset.correct' },
     params: AssetParams,
-    body: CorrectionBody.optional(),
+    body: StoredCorrectionBody.optional(),
     form: CorrectionFields,
     reply: FiledAsset,
     handle(call) {
       if (call.req.is('multipart')) return replaceFile(call);
-      const { reason = null, basedOn, ...changes } = call.body ?? {};
-      const correction = { asset: call.params.id, changes, file: null, reason, basedOn };
+      const { reason = null, basedOn, file = null, ...changes } = call.body ?? {};
+      const correction = { asset: call.params.id, changes, file, reason, basedOn };
       return change(call, intent('asset.correct', correction));
     },
   }),
@@ -94,14 +107,8 @@ export const changeRoutes = [
     params: AssetParams,
     body: WithdrawalBody,
     reply: Asset,
-    handle(call) {
-      const [asset, { reason = null }] = [call.params.id, call.body];
-      if (call.caller.account.role !== 'admin') {
-        return change(call, intent('asset.withdraw', { asset, reason }));
-      }
-      if (reason !== null) return change(call, intent('asset.pull', { asset, reason }));
-      throw new RefusalError('invalid_input', 'reason is needed, for the photographer to read.');
-    },
+    handle: (call) =>
+      changeAsCaller(call, { action: 'withdraw', asset: call.params.id, ...call.body }),
   }),
 
   route({
@@ -143,9 +150,29 @@ export const changeRoutes = [
     params: AssetParams,
     body: ReasonBody,
     reply: Asset,
+    handle: (call) => changeAsCaller(call, { action: 'kill', asset: call.params.id, ...call.body }),
+  }),
+
+  route({
+    operationId: 'changeAssets',
+    method: 'post',
+    path: '/v1/changes',
+    summary: 'Correct, withdraw or kill many assets, in shared transactions',
+    description:
+      'They take effect in no set order, and each alone. `answers` has, in their order, the ' +
+      "status and body that each change's own route would have given. Each counts against the " +
+      "account's rate.",
+    access: { signs: 'asset.correct' },
+    body: ManyChangesBody,
+    reply: BatchAnswers,
     handle(call) {
-      const action = call.caller.account.role === 'admin' ? 'asset.takedown' : 'asset.kill';
-      return change(call, intent(action, { asset: call.params.id, reason: call.body.reason }));
+      const { caller } = call;
+      permit(caller, ACTIONS[caller.account.role === 'admin' ? 'asset.takedown' : 'asset.correct']);
+      return answerEach(call, call.body.changes, (services, asked, index) => {
+        if (index > 0) services.rateLimits.count('account', rateBucket(caller));
+        const requestId = shortId('change', call.requestId, String(index));
+        return changeAsCaller({ services, caller, requestId }, asked);
+      });
     },
   }),
 

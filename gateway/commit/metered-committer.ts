@@ -10,6 +10,7 @@ import type { Services } from '../services';
 import { KeyedMutex } from '../../support/keyed-mutex';
 import { type Allowance, Allowances } from './allowances';
 import { allowanceFor, allowanceOf, rowWritten } from './charges';
+import { withRequest } from './tracking-outcome';
 
 type Needs = Pick<Services, 'committer' | 'reader' | 'rateLimits' | 'background'>;
 
@@ -20,7 +21,7 @@ const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(valu
  * the chaincode answers, so only here can the ledger's growth be bounded: a repeat is answered from
  * its record, and whatever is not paid for draws on the account's allowances.
  */
-export class MeteredCommitter {
+class MeteredCommitter {
   private readonly allowances = new Allowances();
   private readonly copies = new KeyedMutex();
   private readonly accountsAtLimit = new KeyedMutex();
@@ -126,6 +127,13 @@ export class MeteredCommitter {
     const revocation = revocationBy(request, outcome);
     return revocation && !this.revoked.has(revocation) ? undefined : allowanceFor(request, outcome);
   }
+}
+
+/** The services as every door of a gateway has them. */
+export function metered(services: Services): Services {
+  const meter = new MeteredCommitter(services);
+  const committer = withRequest(services.committer, (request) => meter.request(request));
+  return { ...services, committer };
 }
 
 function revocationBy(request: SignedRequest, outcome: Outcome<unknown>): string | undefined {

@@ -8,7 +8,7 @@ const lost = new LedgerError('unavailable', 'the peer died');
 const refusal = new RefusalError('insufficient_coins', 'too few');
 
 const failWith = (error: Error, afterCommit: boolean) =>
-  trackingOutcome(committer, async (tracked) => {
+  trackingOutcome({ committer }, async ({ committer: tracked }) => {
     if (afterCommit) await tracked.request({} as never);
     throw error;
   });

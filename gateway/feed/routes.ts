@@ -25,10 +25,12 @@ export const feedRoutes = [
     streams: true,
     async handle(call) {
       const { reader, liveFeed } = call.services;
-      const { topic: topics, q, photographer, filter } = call.query;
+      const { topic: topics, q, photographer, event, filter } = call.query;
       // First, since its refusal gives a position even for a filter that is too long.
       unwrap(parseFilter(filter ?? ''));
-      const criteria = unwrap(parse(Criteria, { topics, q, photographer, filter }, 'The query'));
+      const criteria = unwrap(
+        parse(Criteria, { topics, q, photographer, event, filter }, 'The query'),
+      );
       await vetCriteria(reader, criteria);
       return deliver(call, { source: liveFeed.source(criteria) });
     },

@@ -1,3 +1,4 @@
+import { cursorRefs, withCursor } from '../../chaincode/clients/cursors';
 import { unknownSubscription } from '../../chaincode/clients/subscriptions';
 import { subscriptions } from '../../chaincode/clients/tables';
 import type { MarketReader } from '../../network/market';
@@ -25,15 +26,23 @@ import { deliver } from './deliver';
 import { feedHead } from './head';
 import { EntryPage } from './routes';
 
-/** With the last acknowledgement, whichever gateway took it. */
+async function asSeenBy(
+  reader: MarketReader,
+  { account, key }: Caller,
+  saved: Subscription,
+): Promise<Subscription> {
+  return withCursor(saved, await reader.read(cursorRefs(account.name, saved, key)));
+}
+
+/** With the caller's last acknowledgement, whichever gateway took it. */
 async function requireSubscription(
   reader: MarketReader,
-  { account }: Caller,
+  caller: Caller,
   name: string,
 ): Promise<Subscription> {
   await reader.catchUp('clients');
-  const saved = await reader.get(subscriptions.at(account.name, name));
-  return saved ?? unwrap<Subscription>(unknownSubscription(name));
+  const saved = await reader.get(subscriptions.at(caller.account.name, name));
+  return asSeenBy(reader, caller, saved ?? unwrap<Subscription>(unknownSubscription(name)));
 }
 
 const ONE = { path: '/v1/subscriptions/:name', params: SubscriptionParams };
@@ -64,7 +73,8 @@ export const subscriptionRoutes = [
       await reader.catchUp('clients');
       const account = caller.account.name;
       const page = await reader.query('clients', 'Subscriptions', { account, ...query });
-      return ok({ ...page, items: await unread.count(page.items) });
+      const own = await Promise.all(page.items.map((saved) => asSeenBy(reader, caller, saved)));
+      return ok({ ...page, items: await unread.count(own) });
     },
   }),
 
@@ -129,7 +139,9 @@ export const subscriptionRoutes = [
     method: 'post',
     path: '/v1/subscriptions/:name/ack',
     summary: "Move a subscription's cursor forwards",
-    description: "It never moves back. A cursor past the feed's end is refused as `cursor_ahead`.",
+    description:
+      "It never moves back. A cursor past the feed's end is refused as `cursor_ahead`. A named " +
+      "token moves only its own cursor, and a login or first key the account's.",
     access: { signs: 'subscription.ack' },
     params: SubscriptionParams,
     body: AcknowledgementBody,

@@ -14,13 +14,16 @@ const MOST_COUNTED = 1000;
 const PAGES_PER_CALL = 40;
 
 interface Tally {
-  unread: number;
+  assets: ReadonlySet<string>;
   scanned: number;
 }
 
-/** Counts what is new. The feed only grows, so each count goes on from where the last stopped. */
+/** Counts the assets with news. The feed only grows, so each count goes on from where the last stopped. */
 export class UnreadCounts {
-  private readonly tallies = new LRUCache<string, Tally>({ max: 50_000 });
+  private readonly tallies = new LRUCache<string, Tally>({
+    maxSize: 500_000,
+    sizeCalculation: ({ assets }) => assets.size + 10,
+  });
 
   constructor(private readonly reader: MarketReader) {}
 
@@ -36,19 +39,18 @@ export class UnreadCounts {
   private async countOne(subscription: Subscription, pages: number): Promise<CountedSubscription> {
     const criteria = criteriaOf(subscription);
     const name = sha256Hex(JSON.stringify([criteria, subscription.cursor]));
-    let { unread, scanned } = this.tallies.get(name) ?? { unread: 0, scanned: subscription.cursor };
+    const earlier = this.tallies.get(name);
+    const assets = new Set(earlier?.assets);
+    let scanned = earlier?.scanned ?? subscription.cursor;
     let more = true;
-    for (let read = 0; more && read < pages && unread < MOST_COUNTED; read++) {
-      const limit = Math.min(LIMITS.pageItems, MOST_COUNTED - unread);
-      const page = await this.reader.query('photos', 'Feed', {
-        ...criteria,
-        after: scanned,
-        limit,
-      });
-      unread += page.items.length;
+    for (let read = 0; more && read < pages && assets.size < MOST_COUNTED; read++) {
+      const query = { ...criteria, after: scanned, limit: LIMITS.pageItems };
+      const page = await this.reader.query('photos', 'Feed', query);
+      for (const { type, asset } of page.items) if (type !== 'repriced') assets.add(asset.id);
       ({ cursor: scanned, more } = page);
     }
-    this.tallies.set(name, { unread, scanned });
-    return { ...subscription, unread, unreadIsExact: !more };
+    this.tallies.set(name, { assets, scanned });
+    const unread = Math.min(assets.size, MOST_COUNTED);
+    return { ...subscription, unread, unreadIsExact: !more && unread === assets.size };
   }
 }

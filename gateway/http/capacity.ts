@@ -9,8 +9,11 @@ export const CAPACITY = {
   readersPerAccount: 200,
   uploads: 256,
   uploadsPerAccount: 32,
+  sftpConnections: 1000,
+  /** All the photographers in a stadium may share one. */
+  sftpConnectionsPerAddress: 100,
 
-  /** For the TLS handshake, and again for the headers. */
+  /** For the TLS handshake, and again for the headers. Also for an SFTP login. */
   headersMs: 30_000,
   /** For a body that is not a file. */
   bodyMs: 30_000,
@@ -29,6 +32,7 @@ export function capacityFor(isRateLimited: boolean, changes: Partial<Capacity> =
   return {
     ...capacity,
     connectionsPerAddress: Infinity,
+    sftpConnectionsPerAddress: Infinity,
     readersPerAccount: Infinity,
     uploadsPerAccount: Infinity,
   };

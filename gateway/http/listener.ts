@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { createServer, IncomingMessage, type Server, ServerResponse } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
-import type { AddressInfo, Socket } from 'node:net';
+import type { AddressInfo, Server as NetServer, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { TlsOptions } from 'node:tls';
 import type { Express } from 'express';
@@ -183,15 +183,20 @@ export async function listen(
   };
 }
 
-async function bind(server: Server, host: string, port: number): Promise<void> {
+export async function bind(
+  server: NetServer,
+  host: string,
+  port: number,
+  flag = '--port',
+): Promise<void> {
   try {
     await once(server.listen(port, host), 'listening');
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     throw new SetupError(
       code === 'EADDRINUSE'
-        ? `Port ${port} on ${host} is in use. Stop what is using it, or choose another with --port.`
-        : `Cannot listen on ${host}, port ${port}: ${message}. Check --host and --port.`,
+        ? `Port ${port} on ${host} is in use. Stop what is using it, or choose another with ${flag}.`
+        : `Cannot listen on ${host}, port ${port}: ${message}. Check --host and ${flag}.`,
       { cause },
     );
   }

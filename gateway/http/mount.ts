@@ -8,7 +8,6 @@ import { RefusalError, unwrap } from '../../protocol/refusals';
 import { RequestId } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { admit, rateBucket } from '../auth/caller';
-import { MeteredCommitter } from '../commit/metered-committer';
 import { trackingOutcome } from '../commit/tracking-outcome';
 import type { Services } from '../services';
 import { type Route, takesIdempotencyKey } from './route';
@@ -23,9 +22,8 @@ const NoQuery = z.strictObject({});
 /** Serves the routes, and a refusal for everything else. */
 export function mountRoutes(routes: readonly Route[], services: Services): Router {
   const router = Router();
-  const metered = new MeteredCommitter(services);
   for (const route of routes) {
-    router[route.method](route.path, (req, res) => serve(route, services, metered, req, res));
+    router[route.method](route.path, (req, res) => serve(route, services, req, res));
   }
   for (const path of new Set(routes.map((route) => route.path))) {
     const methods = routes.filter((route) => route.path === path).map((route) => route.method);
@@ -43,13 +41,7 @@ export function mountRoutes(routes: readonly Route[], services: Services): Route
   });
 }
 
-async function serve(
-  route: Route,
-  services: Services,
-  metered: MeteredCommitter,
-  req: Request,
-  res: Response,
-): Promise<void> {
+async function serve(route: Route, services: Services, req: Request, res: Response): Promise<void> {
   const caller = await admit(services, route.access, req);
   res.locals.account = caller?.account.name;
 
@@ -64,12 +56,12 @@ async function serve(
 
   const call = { caller, params, query, body, requestId, req, res };
   // Held until the file has been inspected and stored too, since it is in the spool till then.
-  const freeSlot = isForm && caller && unwrap(services.uploadSlots.take(rateBucket(caller)));
+  const isUpload = isForm || route.takesBytes;
+  const freeSlot = isUpload && caller && unwrap(services.uploadSlots.take(rateBucket(caller)));
   try {
-    const reply = await trackingOutcome(metered, (tracked) => {
-      const committer = { ...services.committer, ...tracked };
-      return route.handle({ ...call, services: { ...services, committer } });
-    });
+    const reply = await trackingOutcome(services, (tracked) =>
+      route.handle({ ...call, services: tracked }),
+    );
     if (reply) res.status(reply.status).json(reply.body);
   } finally {
     if (freeSlot) freeSlot();

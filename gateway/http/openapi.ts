@@ -7,6 +7,7 @@ import {
 import { z } from 'zod';
 import { ACTIONS } from '../../protocol/actions';
 import { Problem } from '../../protocol/http/replies';
+import { TUS_BYTES } from '../../protocol/tus';
 import type { Access } from '../auth/caller';
 import { VERSION } from '../version';
 import { EXAMPLES } from './openapi-examples';
@@ -62,12 +63,7 @@ export function openApiDocument(routesByTag: Record<string, readonly Route[]>): 
 }
 
 function describe(route: Route): RouteConfig {
-  const content =
-    typeof route.reply === 'string'
-      ? { [route.reply]: { schema: File } }
-      : {
-          'application/json': { schema: route.reply, example: EXAMPLES[route.operationId]?.reply },
-        };
+  const content = describeReply(route);
   const successes = Object.entries(route.statuses ?? { 200: route.summary }).map(
     ([status, description]): [string, ResponseConfig] => [status, { description, content }],
   );
@@ -96,11 +92,20 @@ function describe(route: Route): RouteConfig {
   };
 }
 
+function describeReply({ operationId, reply }: Route): ResponseConfig['content'] {
+  if (reply === null) return undefined;
+  if (typeof reply === 'string') return { [reply]: { schema: File } };
+  return { 'application/json': { schema: reply, example: EXAMPLES[operationId]?.reply } };
+}
+
 function describeBody({
   operationId,
   body,
   form,
+  takesBytes,
+  headers,
 }: Route): NonNullable<RouteConfig['request']>['body'] {
+  if (takesBytes && headers) return { content: { [TUS_BYTES]: { schema: File } } };
   if (!body && !form) return undefined;
   const json = body && {
     'application/json': { schema: body, example: EXAMPLES[operationId]?.body },

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import type { ErrorRequestHandler } from 'express';
+import type { ErrorRequestHandler, Request } from 'express';
 import { ClockError } from '../../network/clock-error';
 import { LedgerError } from '../../network/ledger';
 import type { Problem } from '../../protocol/http/replies';
@@ -17,6 +17,15 @@ export function toProblem({ code, detail, data }: Refusal, traceId?: string): Pr
   return { type: 'about:blank', title, status, code, detail, ...data, traceId };
 }
 
+/** What the caller is told of a failure. The operator is told if it is the gateway's own. */
+export function noteProblem(error: unknown, req: Request, traceId?: string): Problem {
+  const problem = toProblem(refusalFor(error), traceId);
+  const cause = error instanceof RefusalError ? error.cause : error;
+  if (diskProblem(cause)) diskWatchOf(req).noteFailure(cause);
+  else if (problem.status >= 500 && cause) req.log.error({ err: cause }, 'a request failed');
+  return problem;
+}
+
 /** The one place where a failure becomes a reply. Nothing internal reaches the caller. */
 export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next) => {
   // The client was too slow and has been dealt with. This is only its handler noticing.
@@ -27,15 +36,10 @@ export const sendProblem: ErrorRequestHandler = (error: unknown, req, res, next)
     if (!res.destroyed) next(error);
     return;
   }
-  const refusal = refusalFor(error);
-  const problem = toProblem(refusal, traceIdOf(res));
-  const cause = error instanceof RefusalError ? error.cause : error;
-  if (diskProblem(cause)) diskWatchOf(req).noteFailure(cause);
-  else if (problem.status >= 500 && cause) req.log.error({ err: cause }, 'a request failed');
-  res.locals.code = refusal.code;
+  const problem = noteProblem(error, req, traceIdOf(res));
+  res.locals.code = problem.code;
   if (problem.status === 401) res.set('WWW-Authenticate', 'Bearer');
-  if (refusal.data?.retryAfter !== undefined)
-    res.set('Retry-After', String(refusal.data.retryAfter));
+  if (typeof problem.retryAfter === 'number') res.set('Retry-After', String(problem.retryAfter));
   res.status(problem.status).type('application/problem+json').send(JSON.stringify(problem));
 };
 

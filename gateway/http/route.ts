@@ -46,7 +46,7 @@ export interface Route<
 > {
   /** What a generated client calls it, so it never changes. */
   operationId: string;
-  method: 'get' | 'post' | 'put' | 'patch' | 'delete';
+  method: 'get' | 'post' | 'put' | 'patch' | 'delete' | 'head' | 'options';
   path: string;
   summary: string;
   /** What a caller must know that the schemas do not say. */
@@ -57,14 +57,16 @@ export interface Route<
   body?: z.ZodType<Body>;
   /** The fields beside `file` in a multipart body, which the handler reads for itself. */
   form?: z.ZodObject;
+  /** Whether it takes or stores a file that is no form, and so counts as an upload. */
+  takesBytes?: boolean;
   /** Headers that the handler reads for itself. */
   headers?: z.ZodObject;
   /** Whether a public route takes an `Idempotency-Key`. Every signing route does. */
   isIdempotent?: boolean;
   /** What each status of success means. */
-  statuses?: { 200?: string; 201?: string };
-  /** The schema of a JSON reply, or the media type of one that the handler sends itself. */
-  reply: z.ZodType<Result> | string;
+  statuses?: { 200?: string; 201?: string; 204?: string };
+  /** The schema of a JSON reply, the media type of one that the handler sends itself, or none. */
+  reply: z.ZodType<Result> | string | null;
   /** Whether `Accept: text/event-stream` gets its items live. */
   streams?: boolean;
   handle(call: Call<A, Params, Query, Body>): Promise<Reply<NoInfer<Result>> | undefined>;

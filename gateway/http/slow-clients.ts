@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Refusal } from '../../protocol/refusals';
+import { TUS_BYTES, TUS_PATH } from '../../protocol/tus';
 import { sendRefusal } from './bare-replies';
 import type { Capacity } from './capacity';
 
@@ -68,14 +69,16 @@ export class SlowClients {
     if (req.complete || !(req.readableFlowing === true || res.headersSent)) return undefined;
     const { bodyMs, uploadWindowMs, minBytesPerSecond } = this.capacity;
     one.bodyMs += this.tickMs;
-    if (!/^multipart\//i.test(req.headers['content-type'] ?? '')) {
+    const type = req.headers['content-type'] ?? '';
+    const isResumable = type === TUS_BYTES && Boolean(req.url?.startsWith(TUS_PATH));
+    if (!isResumable && !/^multipart\//i.test(type)) {
       if (one.bodyMs <= bodyMs) return undefined;
       const detail = `A JSON body must arrive within ${bodyMs / 1000} s. Nothing was done.`;
       return { code: 'too_slow', detail };
     }
     if (one.bodyMs <= uploadWindowMs) return undefined;
     if (socket.bytesRead - one.readBytes < (minBytesPerSecond * uploadWindowMs) / 1000) {
-      const detail = `An upload must send at least ${minBytesPerSecond} bytes a second, over each ${uploadWindowMs / 1000} s. Nothing was kept; send it again.`;
+      const detail = `An upload must send at least ${minBytesPerSecond} bytes a second, over each ${uploadWindowMs / 1000} s. ${isResumable ? 'Resume it.' : 'Nothing was kept; send it again.'}`;
       return { code: 'too_slow', detail };
     }
     one.bodyMs = 0;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { accounts } from '../../chaincode/clients/tables';
 import { offers as offerTable, versions } from '../../chaincode/photos/tables';
+import { coinsLeft, monthOf, talliesOf } from '../../chaincode/trades/monthly-limits';
 import { checkPaused } from '../../chaincode/trades/rules';
 import type { MarketReader } from '../../network/market';
 import { FEE_ACCOUNT } from '../../protocol/account';
@@ -139,7 +140,13 @@ export const orderRoutes = [
       ),
     }),
     reply: Wallet,
-    handle: async ({ services, caller, query }) =>
-      ok(await services.inboxes.walletOf(await subjectOf(services, caller, query.account))),
+    async handle({ services, caller: { account, key }, query }) {
+      const subject = await subjectOf(services, { account, key }, query.account);
+      const wallet = await services.inboxes.walletOf(subject);
+      if (subject !== account.name) return ok(wallet);
+      const month = monthOf(new Date().toISOString());
+      const tallies = await talliesOf(services.reader, subject, key, month);
+      return ok({ ...wallet, leftThisMonth: coinsLeft(tallies) });
+    },
   }),
 ];

@@ -1,16 +1,19 @@
+import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { authenticate } from '../../chaincode/runtime/authenticate';
 import type { Action, Results } from '../../protocol/actions';
 import { CHANNELS } from '../../protocol/channels';
-import { SignedRequestBody } from '../../protocol/http/inputs';
+import { SignedBatchBody, SignedRequestBody } from '../../protocol/http/inputs';
+import { BatchAnswers } from '../../protocol/http/replies';
 import { RequestStatus } from '../../protocol/http/status';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { readRequest, type SignedRequest } from '../../protocol/request';
 import { RequestId } from '../../protocol/scalars';
 import { type Caller, findCaller, permit, rateBucket, unknownKey } from '../auth/caller';
 import { toProblem } from '../http/problem';
-import { ok, route } from '../http/route';
+import { ok, type Reply, route } from '../http/route';
 import type { Services } from '../services';
+import { answerEach } from './answer-each';
 import { replyTo, runSigned } from './perform';
 
 /** Gives the account and key that signed, or nothing for a registration. */
@@ -24,6 +27,20 @@ async function checkSignature(
   if (unproven === 'behind') throw unknownKey();
   throwIfRefused(unproven);
   return caller;
+}
+
+async function takeSigned(
+  services: Services,
+  compact: string,
+  { req, res }: { req: Request; res: Response },
+): Promise<Reply<unknown>> {
+  const request = unwrap(readRequest(compact, services.network));
+  const caller = await checkSignature(services, request);
+  res.locals.account = caller?.account.name;
+  // Anybody can sign a registration for any name, so that one is not the account's to pay for.
+  if (caller) services.rateLimits.countSigned(request, rateBucket(caller));
+  else services.rateLimits.count('password', req.ip ?? '');
+  return runSigned(services, request);
 }
 
 export const requestRoutes = [
@@ -41,15 +58,25 @@ export const requestRoutes = [
     body: SignedRequestBody,
     statuses: { 201: "As from the action's own route", 200: "As from the action's own route" },
     reply: z.unknown(),
-    async handle({ services, body, req, res }) {
-      const request = unwrap(readRequest(body.request, services.network));
-      const caller = await checkSignature(services, request);
-      res.locals.account = caller?.account.name;
-      // Anybody can sign a registration for any name, so that one is not the account's to pay for.
-      if (caller) services.rateLimits.countSigned(request, rateBucket(caller));
-      else services.rateLimits.count('password', req.ip ?? '');
-      return runSigned(services, request);
-    },
+    handle: (call) => takeSigned(call.services, call.body.request, call),
+  }),
+
+  route({
+    operationId: 'submitBatch',
+    method: 'post',
+    path: '/v1/batches',
+    summary: 'Submit many signed requests, which then share transactions',
+    description:
+      'They take effect in no set order, and each alone. `answers` has, in their order, the ' +
+      'status and body that `/v1/requests` would have given. Each counts against the rates.',
+    access: 'public',
+    body: SignedBatchBody,
+    reply: BatchAnswers,
+    handle: (call) =>
+      answerEach(call, call.body.requests, (services, request, index) => {
+        if (index > 0) services.rateLimits.count('address', call.req.ip ?? '');
+        return takeSigned(services, request, call);
+      }),
   }),
 
   route({

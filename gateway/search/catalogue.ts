@@ -1,7 +1,7 @@
 import type { MarketReader } from '../../network/market';
 import type { Asset } from '../../protocol/asset';
-import type { AssetsQuery } from '../../protocol/http/inputs';
-import type { Page } from '../../protocol/http/replies';
+import type { AssetsQuery, EventsQuery } from '../../protocol/http/inputs';
+import type { EventGroup, Page } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
 import { coalesce } from '../../support/coalesce';
 import { diskProblem } from '../../support/disk-errors';
@@ -28,24 +28,32 @@ export class Catalogue {
     private readonly stopping: AbortSignal,
   ) {}
 
+  search(query: AssetsQuery): Promise<Page<Asset, number>> {
+    return this.ask(() => this.index.search(query));
+  }
+
+  events(query: EventsQuery): Promise<Page<EventGroup, number>> {
+    return this.ask(() => this.index.events(query));
+  }
+
   /** Finds whatever any gateway has acknowledged. */
-  async search(query: AssetsQuery): Promise<Page<Asset, number>> {
+  private async ask<T>(look: () => T): Promise<T> {
     await this.reader.catchUp('photos');
     try {
-      return await this.searchWholeFeed(query);
+      return await this.afterWholeFeed(look);
     } catch (error) {
       if (!isDamage(error)) throw error;
       this.index.reset();
       this.isRebuilding = true;
-      return this.searchWholeFeed(query);
+      return this.afterWholeFeed(look);
     }
   }
 
-  private async searchWholeFeed(query: AssetsQuery): Promise<Page<Asset, number>> {
+  private async afterWholeFeed<T>(look: () => T): Promise<T> {
     // Another search may have reset the index since the update that this one waited for.
     do await this.update();
     while (this.isRebuilding);
-    return this.index.search(query);
+    return look();
   }
 
   private async readFeed(): Promise<void> {

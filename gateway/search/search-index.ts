@@ -2,15 +2,16 @@ import { rmSync } from 'node:fs';
 import Database from 'libsql';
 import type { Asset } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
-import type { AssetsQuery } from '../../protocol/http/inputs';
-import type { Page } from '../../protocol/http/replies';
+import type { AssetsQuery, EventsQuery } from '../../protocol/http/inputs';
+import type { EventGroup, Page } from '../../protocol/http/replies';
 import { readClock } from '../../protocol/clock';
 import { atomically, createPrivateFile } from '../../support/sqlite';
+import { EVENTS_SCHEMA, eventWriter, listEvents } from './events';
 import { matchFor, termsOf } from './terms';
 import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 
 /** Raise it with any change to the tables, `termsOf` or `spellings`. The index is then built anew. */
-const INDEX_FORMAT = 7;
+const INDEX_FORMAT = 8;
 
 // `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
 // split by `spellings`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
@@ -30,6 +31,7 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE IF NOT EXISTS words
     USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
   ${TIMELINE_SCHEMA}
+  ${EVENTS_SCHEMA}
 `;
 
 /** The latest version of each asset. It can be deleted at any time. */
@@ -68,6 +70,7 @@ export class SearchIndex {
     const addAsset = database.prepare('INSERT INTO assets VALUES (?, ?, ?, ?, ?, ?)');
     const addWords = database.prepare('INSERT INTO words (rowid, text) VALUES (CAST(? AS INT), ?)');
     const notePublication = timelineWriter(database);
+    const noteEvent = eventWriter(database);
     const hasOldText = ({ asset }: FeedEntry): boolean =>
       Boolean(asset.redacted && findAsset.get([asset.id]));
     const mustScrub = entries.some(hasOldText);
@@ -90,6 +93,7 @@ export class SearchIndex {
         ]);
         addWords.run([position, termsOf(asset)]);
         notePublication(position, asset.publishedAt);
+        noteEvent(position, asset);
       }
       database.prepare('UPDATE progress SET cursor = ?').run([cursor]);
     });
@@ -126,6 +130,10 @@ export class SearchIndex {
       cursor: page.at(-1)?.[0] ?? after,
       more: rows.length > limit,
     };
+  }
+
+  events(query: EventsQuery): Page<EventGroup, number> {
+    return listEvents(this.database, query);
   }
 
   close(): void {

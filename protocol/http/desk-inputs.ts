@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { FEE_ACCOUNT, PublicKey } from '../account';
 import { MintId, PayoutAmount, PayoutStatus } from '../accounting';
-import { AssetTopics } from '../asset';
+import { AssetTopics, FileFacts } from '../asset';
 import { AssetChanges, BasedOn, Caption, Reason } from '../change';
 import { NamePart, ShortId, typed, TypedAccountName, TypedInstant, Version } from '../scalars';
 import { canonical } from '../text';
 import { topicList } from '../topic';
 import {
   formField,
+  manyAtOnce,
   NumberedPageQuery,
   PageQuery,
   partsOf,
@@ -29,6 +30,10 @@ export const CorrectionBody = AssetChanges.extend({
 });
 export type CorrectionBody = z.infer<typeof CorrectionBody>;
 
+export const StoredCorrectionBody = CorrectionBody.extend({
+  file: FileFacts.optional().describe('An upload that replaces the file'),
+});
+
 /** `PATCH /v1/assets/:id` as a form with a new file. */
 export const CorrectionFields = PublishFields.omit({ kind: true, encoding: true })
   .partial({ topics: true })
@@ -37,6 +42,18 @@ export type CorrectionFields = z.infer<typeof CorrectionFields>;
 
 export const WithdrawalBody = z.strictObject({ reason: TypedReason.optional() }).default({});
 export const ReasonBody = z.strictObject({ reason: TypedReason });
+
+export const AssetChange = z.discriminatedUnion(
+  'action',
+  [
+    CorrectionBody.extend({ action: z.literal('correct'), asset: ShortId }),
+    WithdrawalBody.unwrap().extend({ action: z.literal('withdraw'), asset: ShortId }),
+    ReasonBody.extend({ action: z.literal('kill'), asset: ShortId }),
+  ],
+  'must be correct, withdraw or kill',
+);
+export type AssetChange = z.infer<typeof AssetChange>;
+export const ManyChangesBody = z.strictObject({ changes: manyAtOnce(AssetChange) });
 
 export const ReleaseBody = z.strictObject({ account: TypedAccountName });
 export const RetractionBody = ReasonBody.extend({
@@ -66,6 +83,13 @@ const account = TypedAccountName.optional().describe('For admins: another accoun
 export const StatementQuery = PeriodQuery.extend({
   account,
   format: z.enum(['json', 'csv']).optional().describe('As `Accept: text/csv`, which is unpaged'),
+});
+
+export const Month = z
+  .string()
+  .regex(/^2\d{3}-(0[1-9]|1[0-2])$/, 'must be a month such as 2027-01');
+export const SpendingQuery = z.strictObject({
+  month: Month.optional().describe('In UTC; by default the present one'),
 });
 
 export const PayoutBody = z.strictObject({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FilterText, Words } from '../feed';
+import { EventName, FilterText, Words } from '../feed';
 import { LIMITS } from '../limits';
 import { Count, Instant, typed, TypedAccountName, wholeNumber } from '../scalars';
 import { SavedCriteria, TypedSubscriptionName } from '../subscription';
@@ -19,6 +19,7 @@ export type ReadingQuery = z.infer<typeof ReadingQuery>;
 
 export const FeedParameters = ReadingQuery.extend({
   ...assetFilter,
+  event: EventName.optional(),
   filter: z.string().optional().describe('Such as `topic = sport AND (goal OR final)`'),
 });
 
@@ -37,6 +38,7 @@ export const SubscriptionChanges = z
       .pipe(SavedCriteria.shape.topics),
     q: clearable(Words),
     photographer: clearable(TypedAccountName),
+    event: clearable(EventName),
     filter: clearable(FilterText),
   })
   .partial();

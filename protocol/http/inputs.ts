@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Label, OpenRole, PublicKey, Scopes } from '../account';
+import { Label, MonthlyLimit, OpenRole, PublicKey, Scopes } from '../account';
 import { AssetKind, AssetText, FileName, Licence } from '../asset';
 import { type Encoding, encodingNamed, ENCODINGS } from '../encodings';
 import { Words } from '../feed';
@@ -52,6 +52,7 @@ export const KeyBody = z.strictObject({
   label: Label,
   scopes: Scopes,
   expiresAt: TypedInstant.optional().describe('By default, when the calling key expires'),
+  monthlyLimit: MonthlyLimit.optional(),
   publicKey: PublicKey.optional().describe("The caller's own key, to be added in place of a token"),
 });
 
@@ -86,6 +87,15 @@ export const SettingsBody = z
     'needs either feeBasisPoints or terms',
   );
 export const SignedRequestBody = z.strictObject({ request: z.string().describe('A compact JWS') });
+
+export function manyAtOnce<T>(item: z.ZodType<T>): z.ZodArray<z.ZodType<T>> {
+  const most = LIMITS.requestsAtOnce;
+  return z.array(item).min(1, 'must not be empty').max(most, `must be at most ${most} at once`);
+}
+
+export const SignedBatchBody = z.strictObject({
+  requests: manyAtOnce(SignedRequestBody.shape.request),
+});
 
 const OneOrMany = z.union([z.string(), z.array(z.string())], 'needs at least one value');
 export const Topics = OneOrMany.transform(topicList).describe('Repeated or comma-separated');
@@ -221,6 +231,9 @@ export const AssetsQuery = NumberedPageQuery.extend({
   killed: z.literal('include').optional().describe('With `photographer`: her killed assets too'),
 });
 export type AssetsQuery = z.infer<typeof AssetsQuery>;
+
+export const EventsQuery = NumberedPageQuery.extend({ photographer: assetFilter.photographer });
+export type EventsQuery = z.infer<typeof EventsQuery>;
 
 export const VersionQuery = z.strictObject({ version: typed(Version).optional() });
 export const PreviewQuery = VersionQuery.extend({

@@ -144,9 +144,35 @@ export const Wallet = z
     onHold: Count.describe('In pending payouts, and no part of the balance'),
     owes: Count.describe('Refunds that later earnings must pay first'),
     owed: Count.describe('Refunds that are still to come, and no part of the balance'),
+    leftThisMonth: Count.optional().describe(
+      'What the calling key may still spend, if it has a monthly limit',
+    ),
   })
   .meta({ id: 'Wallet' });
 export type Wallet = z.infer<typeof Wallet>;
+
+export const KeySpending = z
+  .object({
+    key: Key,
+    spent: Count.describe('On licences, by this very key. A refund does not lower it.'),
+    left: Count.nullable().describe('Under the monthly limits that hold for it'),
+  })
+  .meta({ id: 'KeySpending' });
+export type KeySpending = z.infer<typeof KeySpending>;
+
+export const Spending = z.object({ month: z.string(), items: z.array(KeySpending) });
+export type Spending = z.infer<typeof Spending>;
+
+/** One request's answer among several: what its own route would have sent. */
+export const BatchAnswer = z.object({ status: z.int(), body: z.unknown() });
+export type BatchAnswer = z.infer<typeof BatchAnswer>;
+export const BatchAnswers = z.object({ answers: z.array(BatchAnswer) });
+export type BatchAnswers = z.infer<typeof BatchAnswers>;
+
+export const EventGroup = z
+  .object({ name: z.string(), pictures: Count, latest: z.array(Asset).describe('Up to four') })
+  .meta({ id: 'EventGroup' });
+export type EventGroup = z.infer<typeof EventGroup>;
 
 export const TopicReply = z.object({ name: z.string() }).meta({ id: 'Topic' });
 export type TopicReply = z.infer<typeof TopicReply>;
@@ -169,6 +195,7 @@ export const SearchPage = z.object({
   photographers: z.record(z.string(), PublicAccount).describe('Of the items on this page, by name'),
 });
 export type SearchPage = z.infer<typeof SearchPage>;
+export const EventPage = pageOf(EventGroup, Count);
 export const AccountPage = pageOf(Account, z.string());
 export const KeyPage = pageOf(Key, z.string());
 export const ReceiptPage = pageOf(Receipt, z.string());

@@ -11,6 +11,7 @@ import { initTests, type TriedBeforeInit, tryBeforeInit } from './init';
 import { killTests } from './kills';
 import { type FreshLedger, TestMarket } from './market';
 import { mintTests } from './mints';
+import { monthlyLimitTests } from './monthly-limits';
 import { orderTests } from './orders';
 import { payoutTests } from './payouts';
 import { pipelineTests } from './pipeline';
@@ -56,6 +57,7 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('publishing and the feed', () => feedTests(getMarket));
     describe('mints', () => mintTests(getMarket));
     describe('orders', () => orderTests(getMarket));
+    describe('a monthly limit', () => monthlyLimitTests(getMarket));
     describe('fees and inboxes', () => inboxTests(getMarket));
     describe('concurrent transactions', () => concurrencyTests(getMarket));
     describe('events', () => eventTests(getMarket));

@@ -81,7 +81,7 @@ test('a folder is filed with its subfolders, and nothing is ever sent twice', as
   expect(first.stderr).toContain('5 files: 3 published, 1 already published, 1 failed.');
   expect(first.stderr).toContain('Failed: cup/broken.jpg');
   expect(second.stderr).toContain('5 files: 4 already published, 1 failed.');
-  expect([one.count('/v1/uploads'), two.count('/v1/uploads')]).toEqual([4, 1]);
+  expect([one.count('/v1/tus'), two.count('/v1/tus')]).toEqual([4, 1]);
 });
 
 test("another photographer's file is refused without being sent", async () => {
@@ -89,7 +89,7 @@ test("another photographer's file is refused without being sent", async () => {
   const [rival, { flags, count }] = [await desk.account('photographer'), await link()];
   const result = await rival.run(['publish', 'mine.jpg', ...OFFER, ...flags]);
   expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining(id) });
-  expect(count('/v1/uploads')).toBe(0);
+  expect(count('/v1/tus')).toBe(0);
 });
 
 test('a link that keeps dropping is retried, and only the step that failed', async () => {
@@ -98,7 +98,7 @@ test('a link that keeps dropping is retried, and only the step that failed', asy
   const result = await pia.run(['publish', await put('far.jpg'), ...OFFER, ...flags]);
   expect(result).toMatchObject({ status: 0, stdout: expect.stringMatching(/^\w+ {2}published/) });
   expect(result.stderr).toContain('Trying again');
-  expect(count('/v1/uploads')).toBe(1);
+  expect(count('/v1/tus')).toBe(1);
 });
 
 test('when the link stays down, the files not yet begun are left for the next run', async () => {
@@ -178,7 +178,8 @@ test('files share a cover, which is sent once and is not itself sold', async () 
 
   expect(assets.map(({ fileName }) => fileName).sort()).toEqual(['a.pdf', 'b.pdf']);
   expect(assets[0].cover).toMatch(/^[0-9a-f]{64}$/);
-  expect(count('/v1/covers')).toBe(1);
+  // The two files, and the cover.
+  expect(count('/v1/tus')).toBe(3);
 });
 
 test('--watch takes old, new and mended files, and stops cleanly', async () => {

@@ -11,6 +11,7 @@ import { type Recorder, signer } from './recorder';
 
 const DAY_MS = 86_400_000;
 const [pia, sam, cal, eve] = ['pia', 'sam', 'cal', 'eve'].map((name) => signer(name));
+const JUNIOR = signer('cal', 'junior');
 const publicKeyOf = ({ key }: Signer) => ({ publicKey: key.publicKey });
 const blob = (label: string) => ({ sha256: sha256Hex(label), bytes: 100 });
 
@@ -61,6 +62,9 @@ async function subscriptions(market: Recorder): Promise<void> {
   await market.act(cal, 'subscription.create', { name: 'desk', ...criteria, cursor: 0 });
   await market.act(cal, 'subscription.change', { name: 'desk', changes: { q: 'goal' } });
   await market.act(cal, 'subscription.ack', { name: 'desk', cursor: 1 });
+  const junior = { ...publicKeyOf(JUNIOR), label: 'junior', expiresAt: null, monthlyLimit: 1 };
+  await market.act(cal, 'key.add', { ...junior, scopes: ['subscribe', 'buy'] });
+  await market.act(JUNIOR, 'subscription.ack', { name: 'desk', cursor: 2 });
   await market.act(cal, 'subscription.delete', { name: 'desk' });
 }
 
@@ -88,6 +92,7 @@ async function trade(market: Recorder): Promise<void> {
 
   await market.step({ step: 'feed.turn', gateway: market.network, waiting: true });
   const [goal, staged] = [await publish(pia, 'goal'), await publish(sam, 'staged')];
+  await market.refuse('monthly_limit', JUNIOR, 'order.place', await order(goal, 'editorial'));
   const first = market.sign(cal, 'order.place', await order(goal, 'editorial'));
   const second = market.sign(cal, 'order.place', await order(goal, 'commercial'));
   await market.apply('trades', first, second);
@@ -186,5 +191,5 @@ async function rights(market: Recorder): Promise<void> {
   const termsHash = hashTerms(termsFor(settings, offerOf(scoop), 'editorial'));
   const order = orderFor(scoop, 'editorial', { termsVersion: settings.termsVersion, termsHash });
   await market.refuse('members_only', cal, 'order.place', order);
-  await market.act(cal, 'order.place', { ...order, pass: signPass(orderKey, 'cal') });
+  await market.act(JUNIOR, 'order.place', { ...order, pass: signPass(orderKey, 'cal') });
 }

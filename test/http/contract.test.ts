@@ -2,6 +2,7 @@ import { Identity } from '../../confidential/identity';
 import { ROUTES } from '../../gateway/app';
 import { Problem } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
+import { TUS_BYTES } from '../../protocol/tus';
 import { type Call, formOf, type Json, success } from '../support/http';
 import { sidecar } from '../support/photo-files';
 import { drawPhoto } from '../support/photos';
@@ -34,7 +35,8 @@ test("every route's real reply has a documented status and passes its schema", a
       expect.arrayContaining([String(status)]),
     ]);
     // Parsing drops unknown fields, so equality also shows that the reply has none.
-    if (typeof route.reply === 'string') expect(bytes.length).toBeGreaterThan(0);
+    if (route.reply === null) expect(bytes.length).toBe(0);
+    else if (typeof route.reply === 'string') expect(bytes.length).toBeGreaterThan(0);
     else expect([name, route.reply.parse(body)]).toEqual([name, body]);
     called.add(name);
     return body;
@@ -71,7 +73,26 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('POST /v1/uploads', { token, body: formOf({ file }) });
   await check('POST /v1/sidecars', { token, body: formOf({ file: sidecar({ caption: 'A' }) }) });
   await check('POST /v1/covers', { token, body: formOf({ file }) });
-  const body = formOf({ file, topics: 'arts', editorial: 50 });
+  const tus = (headers = {}, body?: Buffer) => ({
+    token,
+    headers: { 'Tus-Resumable': '1.0.0', ...headers },
+    body,
+  });
+  await check('OPTIONS /v1/tus');
+  await check('POST /v1/tus', tus({ 'Upload-Key': 'k', 'Upload-Length': file.length }));
+  await check(
+    'PATCH /v1/tus/:key',
+    tus({ 'Upload-Offset': 0, 'Content-Type': TUS_BYTES }, file),
+    'k',
+  );
+  await check('HEAD /v1/tus/:key', tus(), 'k');
+  await check('POST /v1/tus/:key', { token }, 'k');
+  await check('DELETE /v1/tus/:key', tus(), 'k');
+  const camera = { label: 'Z9', topics: ['arts'], prices: { editorial: 5 } };
+  const { username } = await check('POST /v1/camera-logins', { token, json: camera });
+  await check('GET /v1/camera-logins', { token });
+  await check('DELETE /v1/camera-logins/:id', { token }, username);
+  const body = formOf({ file, event: 'Cup', topics: 'arts', editorial: 50 });
   const { id } = await check('POST /v1/assets', { token, body });
   const order = { asset: id, licence: 'editorial', price: 50 };
   const receipt = await check('POST /v1/orders', { ...cal, json: order });
@@ -83,6 +104,9 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('GET /v1/pictures/:sha256', cal, receipt.sha256);
   await check('GET /v1/files/:sha256', { token }, receipt.sha256);
   await check('PATCH /v1/assets/:id', { token, json: { caption: 'New' } }, id);
+  const changes = [{ action: 'correct', asset: id, title: 'New' }];
+  await check('POST /v1/changes', { token, json: { changes } });
+  await check('POST /v1/batches', { json: { requests: [request] } });
   const edit = await check('POST /v1/edits', { ...cal, json: { asset: id } });
   await check('POST /v1/edits/:id/answer', { token, json: { grant: true } }, edit.id);
   await check('POST /v1/edits/:id/proposal', { ...cal, json: { caption: 'Newer' } }, edit.id);
@@ -159,11 +183,12 @@ test("every route's real reply has a documented status and passes its schema", a
   }
 });
 
-test('only health, OpenAPI, registering, logging in and out, and signed requests need no bearer', async () => {
+test('only health, descriptions, registering, logging in and out, and signed requests need no bearer', async () => {
   const open = [];
   for (const name of NAMES) {
     const [method, path] = name.split(' ');
-    if ((await market.call(method!, path!)).body?.code !== 'unauthenticated') open.push(path);
+    const { status, body } = await market.call(method!, path!);
+    if (method === 'HEAD' ? status !== 401 : body?.code !== 'unauthenticated') open.push(path);
   }
   expect(open.sort()).toEqual([
     '/health',
@@ -171,10 +196,12 @@ test('only health, OpenAPI, registering, logging in and out, and signed requests
     '/health/ready',
     '/openapi.json',
     '/v1/accounts',
+    '/v1/batches',
     '/v1/openapi.json',
     '/v1/requests',
     '/v1/sessions',
     '/v1/sessions/cookie',
+    '/v1/tus',
   ]);
 });
 

@@ -8,6 +8,7 @@ import { intent } from '../../protocol/intents';
 import { unwrap } from '../../protocol/refusals';
 import type { Appended } from '../../protocol/sealed';
 import { generateKey } from '../../protocol/signing';
+import { TUS_BYTES } from '../../protocol/tus';
 import { orderFor, publication } from '../conformance/market';
 import { useGateway } from '../http/fixture';
 import { type Call, formOf, type Json, success } from '../support/http';
@@ -61,6 +62,9 @@ const onFeed: Sent = () => ({ param: entry.feed });
 const form =
   (fields = {}): Sent =>
   () => ({ body: formOf({ file, ...fields }) });
+const tus =
+  (headers = {}): Sent =>
+  () => ({ headers: { 'Tus-Resumable': '1.0.0', ...headers } });
 
 const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'GET /health': [OPEN],
@@ -75,6 +79,11 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
     OPEN,
     () => ({ json: { request: market.sign(keys[0]!, intent('key.revoke', { key: NONE })) } }),
   ],
+  'POST /v1/batches': [
+    OPEN,
+    () => ({ json: { requests: [market.sign(keys[0]!, intent('key.revoke', { key: NONE }))] } }),
+  ],
+  'OPTIONS /v1/tus': [OPEN],
   'PUT /v1/sessions/cookie': [ANY_KEY],
   'GET /v1/me': [ANY_KEY],
   'GET /v1/topics': [ANY_KEY],
@@ -97,6 +106,23 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'POST /v1/uploads': [PUBLISH, form()],
   'POST /v1/sidecars': [PUBLISH, () => ({ body: formOf({ file: sidecar({}) }) })],
   'POST /v1/covers': [PUBLISH, form()],
+  'POST /v1/tus': [PUBLISH, tus({ 'Upload-Length': '5' })],
+  'HEAD /v1/tus/:key': [PUBLISH, tus()],
+  'PATCH /v1/tus/:key': [PUBLISH, tus({ 'Upload-Offset': '0', 'Content-Type': TUS_BYTES })],
+  'POST /v1/tus/:key': [PUBLISH],
+  'DELETE /v1/tus/:key': [PUBLISH, tus()],
+  // Making one takes `keys` and `publish` together.
+  'POST /v1/camera-logins': [
+    { photographer: [] },
+    json({ label: 'a', topics: ['sport'], prices: { editorial: 5 } }),
+  ],
+  'GET /v1/camera-logins': [{ photographer: ['keys'] }],
+  'DELETE /v1/camera-logins/:id': [{ photographer: ['keys'] }],
+  'POST /v1/changes': [
+    { ...PUBLISH, ...ADMIN },
+    json({ changes: [{ action: 'kill', asset: NONE, ...reason }] }),
+  ],
+  'GET /v1/events': [READ],
   'GET /v1/files/:sha256': [anyone('read', 'publish'), about('0'.repeat(64))],
   'GET /v1/pictures/:sha256': [READ, about('0'.repeat(64))],
   'GET /v1/files/:sha256/origin': [READ, about('0'.repeat(64))],
@@ -156,6 +182,8 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'POST /v1/licences/check': [READ, json({ id: NONE, request: 'a.b.c' })],
   'GET /v1/wallet': [READ],
   'GET /v1/statement': [READ],
+  // It takes `read` and `keys` together.
+  'GET /v1/spending': [anyone()],
   // An admin's list is everybody's, which takes `read` and `admin` together.
   'GET /v1/payouts': [{ ...traders('read'), admin: [] }],
   'GET /v1/payouts/:id': [READ],
@@ -318,10 +346,13 @@ test('every route and every action has a row', () => {
 test.each(Object.keys(ROUTE_ROWS))('%s', async (name) => {
   const [rule, sent = (() => ({})) as Sent] = ROUTE_ROWS[name]!;
   const [method, pattern] = name.split(' ') as [string, string];
-  const send = ({ token }: { token?: string }) => {
+  const send = async ({ token }: { token?: string }) => {
     const { param = NONE, ...call } = sent();
     const path = pattern.replace(':sequence', '1').replace(/:\w+/g, param);
-    return market.call(method, path, { ...call, token });
+    const answer = await market.call(method, path, { ...call, token });
+    // The reply to a HEAD has no body in which to give its code.
+    const code = { 401: 'unauthenticated', 403: 'scope_missing' }[answer.status];
+    return method === 'HEAD' ? { body: { code } } : answer;
   };
   expect(await admitted(send)).toEqual(allowedBy(rule));
   expect((await send({})).body?.code === 'unauthenticated').toBe(rule !== OPEN);

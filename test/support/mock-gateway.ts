@@ -12,6 +12,7 @@ import { hashTerms, INITIAL_SETTINGS, offerOf, termsFor } from '../../protocol/t
 export const NETWORK = 'n'.repeat(20);
 
 export interface Received {
+  method: string;
   url: string;
   headers: IncomingMessage['headers'];
   body: Buffer;
@@ -46,7 +47,13 @@ export async function closeMocks(): Promise<void> {
 export async function listen(answer: Answer) {
   const server = createServer(async (request, response) => {
     const body = await buffer(request).catch(() => undefined);
-    if (body) answer(response, { url: request.url!, headers: request.headers, body });
+    if (body)
+      answer(response, {
+        method: request.method!,
+        url: request.url!,
+        headers: request.headers,
+        body,
+      });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = async () => {
@@ -72,6 +79,8 @@ export async function mockGateway(answers: Answer[], { network = NETWORK, skewMs
     const time = new Date(Date.now() + skewMs).toISOString();
     if (request.url === '/health') return json({ status: 'ok', network, time })(response, request);
     if (request.url === '/health/live') return json({})(response, request);
+    // It keeps no part of an upload.
+    if (request.method === 'HEAD') return response.writeHead(404).end();
     received.push(request);
     return answers[Math.min(received.length, answers.length) - 1]!(response, request);
   });

@@ -65,3 +65,12 @@ export function drawScene(seed: string): Promise<Buffer> {
     .digest();
   return sharp(colours, { raw }).resize(640, 480).jpeg().toBuffer();
 }
+
+/** A JPEG of about 3 MB, as from a camera. */
+export function drawLargePhoto(seed: string): Promise<Buffer> {
+  const raw = { width: 1800, height: 1300, channels: 3 } as const;
+  const noise = createHash('shake128', { outputLength: 1800 * 1300 * 3 })
+    .update(seed)
+    .digest();
+  return sharp(noise, { raw }).jpeg({ quality: 97 }).toBuffer();
+}

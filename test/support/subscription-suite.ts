@@ -48,6 +48,50 @@ export function subscriptionSuite(at: (gateway: number) => Market): void {
     expectRefusal(await at(0).get(pia, path), 'unknown_subscription', /cup desk/);
   });
 
+  test('each editor has her own place, from the start or from where the account was', async () => {
+    const editor = (label: string) =>
+      success(at(0).post(cal, '/v1/keys', { label, scopes: ['read', 'subscribe'] }));
+    const unread = (...readers: { token: string }[]) =>
+      Promise.all(readers.map(async (reader) => (await at(3).read(reader, path)).unread));
+    const early = await editor('early');
+    await success(create());
+    for (let count = 0; count < 3; count++) await at(1).publish(pia);
+    const { items } = await at(2).read(cal, `${path}/feed`);
+    await success(ack(items[0].cursor));
+    const [anna, ben] = [await editor('anna'), await editor('ben')];
+
+    await success(at(2).post(anna, `${path}/ack`, { cursor: items[2].cursor }));
+    expect(await unread(cal, early, anna, ben)).toEqual([2, 3, 0, 2]);
+    await success(ack(items[2].cursor));
+    expect(await unread(cal, early, anna, ben)).toEqual([0, 3, 0, 2]);
+    expect((await at(3).read(ben, `${path}/feed`)).items).toEqual(items.slice(1));
+
+    await success(at(0).call('DELETE', path, { token: cal.token }));
+    await success(create({ after: items[0].cursor - 1 }));
+    expect(await unread(anna, ben)).toEqual([3, 3]);
+  });
+
+  test('it follows an event, and counts pictures with news other than a price', async () => {
+    const event = `Cup final ${pia.account}`;
+    const [read, repriced] = [
+      await at(0).publish(pia, { event }),
+      await at(0).publish(pia, { event }),
+    ];
+    await success(create({ event: event.toUpperCase() }));
+    const fresh = await at(0).publish(pia, { event });
+    await at(0).publish(pia, { event: `${event} party` });
+    const patch = ({ id }: Json, json: object) =>
+      success(at(1).call('PATCH', `/v1/assets/${id}`, { token: pia.token, json }));
+    for (const asset of [read, fresh]) await patch(asset, { caption: 'Borg' });
+    for (const asset of [read, repriced, fresh]) await patch(asset, { prices: { editorial: 9 } });
+
+    expect(await at(3).read(cal, path)).toMatchObject({ unread: 2, unreadIsExact: true });
+    const { items } = await at(2).read(cal, `/v1/feed?event=${encodeURIComponent(event)}`);
+    expect(new Set(idsOf(items))).toEqual(new Set([read.id, repriced.id, fresh.id]));
+    expectRefusal(await at(2).get(cal, '/v1/feed?event=...'), 'invalid_input', /letter/);
+    expect(await success(change({ event: '' }))).toMatchObject({ event: null });
+  });
+
   test('making it again changes nothing, however far the feed has moved', async () => {
     const first = await success(create({}, 'once'));
     await at(0).publish(pia);

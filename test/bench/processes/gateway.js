@@ -2,6 +2,7 @@
 const { join } = require('node:path');
 const pino = require('pino');
 const { createApp } = require('../../../dist/gateway/app');
+const { metered } = require('../../../dist/gateway/commit/metered-committer');
 const { assemble } = require('../../../dist/gateway/assemble');
 const { listen } = require('../../../dist/gateway/http/listener');
 const { createLogger } = require('../../../dist/gateway/http/logging');
@@ -29,7 +30,7 @@ async function start({ dataDir, network, sdk, rates = RATES, logsRequests = fals
   const settings = { dataDir, registration: 'open', rates, log };
   const services = await assemble({ ledger: watched.ledger, store, ...settings });
   Object.assign(gateway, { services, seen: watched.seen, adminTokenFile });
-  listener.serve(createApp(services, logsRequests ? logToFile(`${dataDir}.log`) : log));
+  listener.serve(createApp(metered(services), logsRequests ? logToFile(`${dataDir}.log`) : log));
   return listener.url;
 }
 
