@@ -55,7 +55,7 @@ describeBrowser("the photographer's views", () => {
     const page = await site.open(pia, '/upload');
     let sent = 0;
     page.on('request', (request) => {
-      if (request.headers()['content-type']?.startsWith('multipart')) sent++;
+      if (request.headers()['content-type']?.includes('offset+octet-stream')) sent++;
     });
     const files = [await photo('a.jpg', 'A goal'), await photo(`${HOSTILE}.jpg`, HOSTILE)];
     const choosing = page.waitForEvent('filechooser');
@@ -98,9 +98,10 @@ describeBrowser("the photographer's views", () => {
     await site.market.publish(pia, { file: old.buffer });
     const page = await site.open(pia, '/upload');
     const input = page.locator('input[type=file]');
-    await page.route('**/v1/uploads', (route) => route.abort(), { times: 1 });
+    await page.route('**/v1/tus', (route) => route.abort());
     await input.setInputFiles(cut);
     await sees(row(page, 'cut.jpg'), 'cut off');
+    await page.unroute('**/v1/tus');
     await input.setInputFiles([
       old,
       good,

@@ -51,6 +51,7 @@ export function NewToken(): VNode {
       label: form.text('label') ?? '',
       scopes,
       expiresAt: endOf(form.text('lastDay'), ownEnd),
+      monthlyLimit: form.whole('monthlyLimit'),
     };
     return write<NewKey>('POST', '/v1/keys', body);
   }
@@ -78,6 +79,14 @@ export function NewToken(): VNode {
           </label>
         ))}
       </fieldset>
+      {role !== 'admin' && (
+        <Field
+          label="Monthly limit"
+          hint="Optional. The most coins that it may spend in a month, together with any tokens that it makes."
+        >
+          <input name="monthlyLimit" inputMode="numeric" autocomplete="off" />
+        </Field>
+      )}
       <Field
         label="Last day"
         hint={

@@ -7,6 +7,7 @@ import { day, time } from '../ui/format';
 import { View } from '../ui/view';
 import { PasswordCard } from './password-card';
 import { ProfileCard } from './profile-card';
+import { SpendingCard } from './spending-card';
 import { TokensCard } from './tokens-card';
 
 /** The API lists them by id, which is no order to a person. */
@@ -30,6 +31,7 @@ export function OwnAccountView(): VNode {
         <PasswordCard />
       </div>
       <TokensCard keys={keys} />
+      <SpendingCard />
     </View>
   );
 }

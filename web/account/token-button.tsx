@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Dialog } from '../ui/dialog';
 import { Form, type Values } from '../ui/form';
+import { capitalised } from '../ui/format';
 
 interface Made {
   token: string | null;
@@ -12,6 +13,8 @@ interface TokenButtonProps {
   title: string;
   submit: string;
   isDangerous?: boolean;
+  /** What to call the secret. */
+  secret?: 'token' | 'login';
   make: (values: Values) => Promise<Made>;
   /** What to do with the token. */
   advice: string;
@@ -27,6 +30,7 @@ export function TokenButton({
   make,
   advice,
   ifLost,
+  secret = 'token',
   ...form
 }: TokenButtonProps): VNode {
   const [step, setStep] = useState<'closed' | 'asking' | Made>('closed');
@@ -38,14 +42,16 @@ export function TokenButton({
       </button>
       {step !== 'closed' && (
         <Dialog
-          title={step === 'asking' ? title : step.token ? 'The new token' : 'The token was lost'}
+          title={
+            step === 'asking' ? title : step.token ? `The new ${secret}` : `The ${secret} was lost`
+          }
           onClose={close}
           isPinned={step !== 'asking' && step.token !== null}
         >
           {step === 'asking' ? (
             <Form {...form} onCancel={close} onSubmit={(values) => make(values).then(setStep)} />
           ) : step.token ? (
-            <Secret token={step.token} advice={advice} onDone={close} />
+            <Secret name={capitalised(secret)} token={step.token} advice={advice} onDone={close} />
           ) : (
             <Lost text={ifLost} onDone={close} />
           )}
@@ -56,10 +62,12 @@ export function TokenButton({
 }
 
 function Secret({
+  name,
   token,
   advice,
   onDone,
 }: {
+  name: string;
   token: string;
   advice: string;
   onDone: () => void;
@@ -82,14 +90,7 @@ function Secret({
   return (
     <>
       <p class="notice warn">It is shown only this once, and stored nowhere.</p>
-      <textarea
-        ref={box}
-        class="account-token"
-        aria-label="Token"
-        readOnly
-        rows={4}
-        value={token}
-      />
+      <textarea ref={box} class="account-token" aria-label={name} readOnly rows={4} value={token} />
       <p class="muted">{advice}</p>
       <div class="row form-buttons">
         <span role="status">{outcome}</span>

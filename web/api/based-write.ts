@@ -36,9 +36,10 @@ export function changesBetween<T>(
   before: T,
   now: T,
   labels: Partial<Record<keyof T, string>>,
+  verb = 'is now',
 ): string[] {
   return (Object.keys(labels) as (keyof T)[]).flatMap((name) => {
     const [old, value] = [before, now].map((one) => [one[name] ?? []].flat().join(', '));
-    return old === value ? [] : `${labels[name]} is now ${value ? `“${value}”` : 'empty'}.`;
+    return old === value ? [] : `${labels[name]} ${verb} ${value ? `“${value}”` : 'empty'}.`;
   });
 }

@@ -20,7 +20,7 @@ const MESSAGES: Partial<Record<Problem['code'], string>> = {
   unknown_payout: 'There is no such payout.',
   unknown_subscription:
     'There is no such subscription. It may have been deleted on another device.',
-  upload_incomplete: 'The upload was cut off. Nothing was kept.',
+  upload_incomplete: 'The upload was cut off.',
   upload_required: 'The market no longer has what you sent. Add it again.',
   version_changed:
     'This has been changed elsewhere since you opened it, so nothing was done. Look at it again.',

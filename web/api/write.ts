@@ -95,9 +95,9 @@ function submit<T>(method: Method, path: string, body?: object): Promise<Answer<
 }
 
 /** Has the page read the market again, however a write to `path` ends. */
-export async function refreshAfter<T>(writing: Promise<T>, path: string): Promise<T> {
+async function refreshAfter<T>(writing: Promise<T>, path: string): Promise<T> {
   const reread = (): Promise<unknown> => {
-    const asset = /^\/v1\/assets\/\w+/.exec(path)?.[0];
+    const asset = path === '/v1/changes' ? '/v1/assets/' : /^\/v1\/assets\/\w+/.exec(path)?.[0];
     return Promise.all([refresh(), asset && refresh(asset)]);
   };
   try {
@@ -115,7 +115,7 @@ export async function refreshAfter<T>(writing: Promise<T>, path: string): Promis
   }
 }
 
-function pause(ms: number): Promise<void> {
+export function pause(ms: number): Promise<void> {
   return new Promise((resume) => setTimeout(resume, ms));
 }
 

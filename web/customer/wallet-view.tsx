@@ -47,9 +47,12 @@ export function WalletView(): VNode {
       }
     >
       <Loaded of={purse}>
-        {({ balance, onHold, owes, owed }) => (
+        {({ balance, onHold, owes, owed, leftThisMonth }) => (
           <dl class="figures">
             <Figure label="Balance">{coins(balance)}</Figure>
+            {leftThisMonth !== undefined && (
+              <Figure label="This token may still spend this month">{coins(leftThisMonth)}</Figure>
+            )}
             {onHold > 0 && <Figure label="On hold for payouts">{coins(onHold)}</Figure>}
             {owes > 0 && <Figure label="Refunds still to pay">{coins(owes)}</Figure>}
             {owed > 0 && <Figure label="Refunds still to come">{coins(owed)}</Figure>}

@@ -1,9 +1,10 @@
 import { type Signal, useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { FiledAsset } from '../../protocol/actions';
 import type { Asset } from '../../protocol/asset';
 import { LIMITS } from '../../protocol/limits';
-import { refreshAfter } from '../api/write';
+import { write } from '../api/write';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { toast } from '../ui/states';
@@ -17,19 +18,16 @@ export function ReplaceFile({ asset }: { asset: Asset }): VNode {
 
   async function replace(values: Values): Promise<void> {
     const file = new FormData(values.form).get('file') as File;
-    const path = `/v1/assets/${asset.id}`;
-    const replaced = await based((basedOn) => {
-      const sending = sendFile<Asset & { warnings?: string[] }>('PATCH', path, file, {
-        fields: {
-          reason: values.text('reason'),
-          basedOn: String(basedOn),
-          gps: values.text('gps'),
-        },
-        onProgress: (fraction) => (sentFraction.value = fraction),
-      });
-      return refreshAfter(sending, path).finally(() => (sentFraction.value = undefined));
-    });
-    setWarnings(replaced.warnings ?? []);
+    const marks = { creator: asset.creator, credit: asset.credit, copyright: asset.copyright };
+    const upload = await sendFile(file, {
+      fields: { ...marks, kind: asset.kind, gps: values.text('gps') },
+      onProgress: (fraction) => (sentFraction.value = fraction),
+    }).finally(() => (sentFraction.value = undefined));
+    const body = { file: upload.file, fileName: upload.fileName, reason: values.text('reason') };
+    const replaced = await based((basedOn) =>
+      write<FiledAsset>('PATCH', `/v1/assets/${asset.id}`, { ...body, basedOn }),
+    );
+    setWarnings([...(replaced.warnings ?? []), ...upload.warnings]);
     const isNew = replaced.version > asset.version;
     if (isNew) toast(`Version ${replaced.version} has this file.`);
     else if (!replaced.warnings) toast('It has this very file already.');

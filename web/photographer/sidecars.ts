@@ -1,6 +1,6 @@
 import type { Sidecar, Upload } from '../../protocol/http/replies';
+import { exchange } from '../api/read';
 import { Refusal } from '../api/refusal';
-import { sendFile } from './send-file';
 
 export interface Dropped {
   file: File;
@@ -35,13 +35,16 @@ export function spareSidecars(pictures: Dropped[], all: Sidecars): Dropped[] {
 export async function withSidecars(upload: Upload, sidecars: Dropped[]): Promise<Upload> {
   const merged = { ...upload, text: { ...upload.text }, warnings: [...upload.warnings] };
   for (const { file } of sidecars) {
-    const { text, warnings } = await sendFile<Sidecar>('POST', '/v1/sidecars', file).catch(
-      (error: unknown) => {
-        if (!(error instanceof Refusal) || error.code !== 'invalid_input') throw error;
-        const message = `Its sidecar ${file.name} cannot be read, and may restrict use. Mend it, and add it again.`;
-        throw new Refusal(error.code, message, error.problem);
-      },
-    );
+    const body = new FormData();
+    body.append('file', file);
+    const { text, warnings } = await exchange<Sidecar>('/v1/sidecars', {
+      method: 'POST',
+      body,
+    }).catch((error: unknown) => {
+      if (!(error instanceof Refusal) || error.code !== 'invalid_input') throw error;
+      const message = `Its sidecar ${file.name} cannot be read, and may restrict use. Mend it, and add it again.`;
+      throw new Refusal(error.code, message, error.problem);
+    });
     const given = Object.entries(text).filter(([, value]) => value !== null && value.length > 0);
     Object.assign(merged.text, Object.fromEntries(given));
     merged.warnings.push(...warnings.map((warning) => `${file.name}: ${warning}`));

@@ -10,36 +10,50 @@ const TOPICS_WITHOUT_SEARCH = 20;
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** The controls that `termsIn` reads. */
-export function TermsFields(props: { initial: TypedTerms }): VNode {
+export function TermsFields(props: { initial: TypedTerms; hasEmbargo?: boolean }): VNode {
   const [initial] = useState(props.initial);
   return (
     <>
       <TopicChoices initial={initial.topics} />
-      <fieldset>
-        <legend>Prices in coins</legend>
-        <div class="price-fields">
-          {LICENCES.map((licence) => (
-            <Field key={licence} label={capitalised(licence)}>
-              <input
-                name={licence}
-                inputMode="numeric"
-                autocomplete="off"
-                defaultValue={initial[licence]}
-              />
-            </Field>
-          ))}
-        </div>
-        <small>A licence left blank is not offered.</small>
-      </fieldset>
-      <Field label="Embargo until" hint={`Optional. In your time zone, ${ZONE}.`}>
-        <input
-          name="embargo"
-          type="datetime-local"
-          max="9999-01-01T00:00"
-          defaultValue={initial.embargo}
-        />
-      </Field>
+      <PriceFields initial={initial}>A licence left blank is not offered.</PriceFields>
+      {(props.hasEmbargo ?? true) && (
+        <Field label="Embargo until" hint={`Optional. In your time zone, ${ZONE}.`}>
+          <input
+            name="embargo"
+            type="datetime-local"
+            max="9999-01-01T00:00"
+            defaultValue={initial.embargo}
+          />
+        </Field>
+      )}
     </>
+  );
+}
+
+export function PriceFields({
+  initial,
+  children,
+}: {
+  initial: TypedTerms;
+  children: string;
+}): VNode {
+  return (
+    <fieldset>
+      <legend>Prices in coins</legend>
+      <div class="price-fields">
+        {LICENCES.map((licence) => (
+          <Field key={licence} label={capitalised(licence)}>
+            <input
+              name={licence}
+              inputMode="numeric"
+              autocomplete="off"
+              defaultValue={initial[licence]}
+            />
+          </Field>
+        ))}
+      </div>
+      <small>{children}</small>
+    </fieldset>
   );
 }
 

@@ -10,6 +10,14 @@ export type Terms = Pick<Asset, 'topics' | 'prices' | 'embargo'>;
 /** Terms as they stand in a form, sound or not. */
 export type TypedTerms = { topics: string[]; embargo: string } & Record<Licence, string>;
 
+export const NO_TERMS: TypedTerms = {
+  topics: [],
+  editorial: '',
+  commercial: '',
+  exclusive: '',
+  embargo: '',
+};
+
 export function typedIn(values: Values): TypedTerms {
   return {
     topics: values.all('topics'),
@@ -53,7 +61,7 @@ export function termsIn(values: Values, presentEmbargo: string | null = null): T
   return { topics, prices, embargo: embargoIn(values, presentEmbargo) };
 }
 
-function priceIn(values: Values, licence: Licence): number | null {
+export function priceIn(values: Values, licence: Licence): number | null {
   const price = values.whole(licence) ?? null;
   if (price === null || (price >= 1 && price <= LIMITS.price)) return price;
   throw invalid(licence, `${capitalised(licence)} must cost from 1 to ${coins(LIMITS.price)}.`);

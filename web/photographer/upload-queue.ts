@@ -191,7 +191,8 @@ function sendAnew(item: Item): void {
 
 async function store(item: Item): Promise<Stage> {
   const chosen = reading.value;
-  const upload = await sendFile<Upload>('POST', '/v1/uploads', item.file, {
+  const upload = await sendFile(item.file, {
+    folder: item.path,
     fields: { kind: item.kind, gps: item.gps ?? chosen.gps, encoding: chosen.encoding },
     onProgress: (fraction) => (item.sentFraction.value = fraction),
     signal: item.removal.signal,
@@ -229,7 +230,7 @@ function refused(cause: unknown): Stage {
 }
 
 /** Publishes those of the items that are ready. */
-export function publish(items: Item[], terms: Terms): void {
+export function publish(items: Item[], terms: Terms & { event?: string }): void {
   batch(() => {
     for (const item of items) {
       const stage = item.stage.value;

@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
+import { Link } from 'wouter-preact';
 import { ENCODINGS } from '../../protocol/encodings';
+import { LIMITS } from '../../protocol/limits';
 import { Refusal } from '../api/refusal';
 import { ActionButton, Field, Form, Values } from '../ui/form';
 import { counted, number } from '../ui/format';
@@ -8,7 +10,7 @@ import { Card, View } from '../ui/view';
 import { DropZone } from './drop-zone';
 import { type Reading, reading } from './reading';
 import { spareSidecars } from './sidecars';
-import { termsIn, typedIn, type TypedTerms } from './terms';
+import { NO_TERMS, type Terms, termsIn, typedIn } from './terms';
 import { TermsFields } from './terms-fields';
 import {
   addFiles,
@@ -25,14 +27,22 @@ import {
 import { UploadRow } from './upload-row';
 
 /** Kept, like the queue, while other views are looked at. */
-let typed: TypedTerms = { topics: [], editorial: '', commercial: '', exclusive: '', embargo: '' };
+let typed = NO_TERMS;
+let typedEvent = '';
+
+function choicesForAll(values: Values): Terms & { event?: string } {
+  const event = values.text('event');
+  return { ...termsIn(values), ...(event && { event }) };
+}
 
 export function UploadView(): VNode {
   const side = useRef<HTMLDivElement>(null);
   const form = (): HTMLFormElement | null | undefined => side.current?.querySelector('form');
   const remember = (): void => {
     const element = form();
-    if (element) typed = typedIn(new Values(element));
+    if (!element) return;
+    typed = typedIn(new Values(element));
+    typedEvent = new Values(element).raw('event');
   };
 
   function retry(): Promise<void> {
@@ -41,7 +51,7 @@ export function UploadView(): VNode {
     for (const item of failed) send(item);
     const element = form();
     if (unpublished.length > 0 && element?.reportValidity()) {
-      publish(unpublished, termsIn(new Values(element)));
+      publish(unpublished, choicesForAll(new Values(element)));
     }
     return Promise.resolve();
   }
@@ -52,6 +62,7 @@ export function UploadView(): VNode {
     <View
       title="Upload"
       lead="Captions and credits are read from your files and their sidecars. Nobody sees them until you publish, and then they stay for good."
+      actions={<Link href="/cameras">Send from a camera</Link>}
     >
       <div class="upload-desk">
         <div class="stack">
@@ -125,7 +136,7 @@ function PublishForm(): VNode {
   const coming = queue.value.filter((item) => isAt(item, 'waiting', 'sending')).length;
   function submit(values: Values): Promise<void> {
     if (queue.value.some((item) => isAt(item, 'ready', 'publishing'))) {
-      publish(ready, termsIn(values));
+      publish(ready, choicesForAll(values));
       return Promise.resolve();
     }
     throw new Refusal('invalid_input', 'No file is ready to be published.');
@@ -143,6 +154,9 @@ function PublishForm(): VNode {
         onSubmit={submit}
       >
         <TermsFields initial={typed} />
+        <Field label="Event for all" hint="Optional. It replaces a file’s own.">
+          <input name="event" maxLength={LIMITS.detailLength} defaultValue={typedEvent} />
+        </Field>
         {coming > 0 && (
           <small>{counted(coming, 'file')} still uploading. You can publish the others now.</small>
         )}

@@ -39,7 +39,9 @@ export function AssetFacts({ asset }: { asset: Asset }): VNode {
         <Fact label="Credit">{asset.credit}</Fact>
         <Fact label="Copyright">{asset.copyright}</Fact>
         <Fact label="Taken">{takenAt && shownTakenAt(takenAt)}</Fact>
-        <Fact label="Event">{asset.event}</Fact>
+        <Fact label="Event">
+          {asset.event && <Link href={withQuery('/', { event: asset.event })}>{asset.event}</Link>}
+        </Fact>
         <Fact label="Place">{placeOf(asset).join(', ')}</Fact>
         <Fact label="People">{asset.people.join(', ')}</Fact>
         <Fact label="Job id">{asset.jobId}</Fact>

@@ -23,6 +23,7 @@ export function Grid({ listing, empty }: { listing: Listing; empty: VNode }): VN
   const items = listing.items.value;
   const hasMore = listing.hasMore.value;
   const error = listing.error.value;
+  const selection = listing.selection.value;
   const width = useWidth(list);
   const rows = useMemo(
     () =>
@@ -81,14 +82,25 @@ export function Grid({ listing, empty }: { listing: Listing; empty: VNode }): VN
                   aria-setsize={hasMore ? -1 : items.length}
                   style={{ top, left, width: boxWidth }}
                 >
-                  <Link
-                    class="tile"
-                    href={`/assets/${asset.id}`}
-                    onClick={() => (listing.left = { id: asset.id, scrollY })}
-                    onKeyDown={(event: KeyboardEvent) => onKeyDown(event, index)}
-                  >
-                    <TileContent listed={asset} height={height} isEntry={listing.isOfEntries} />
-                  </Link>
+                  {selection ? (
+                    <label class="tile">
+                      <input
+                        type="checkbox"
+                        checked={selection.has(asset.id)}
+                        onChange={() => listing.toggle(asset.id)}
+                      />
+                      <TileContent listed={asset} height={height} isEntry={false} />
+                    </label>
+                  ) : (
+                    <Link
+                      class="tile"
+                      href={`/assets/${asset.id}`}
+                      onClick={() => (listing.left = { id: asset.id, scrollY })}
+                      onKeyDown={(event: KeyboardEvent) => onKeyDown(event, index)}
+                    >
+                      <TileContent listed={asset} height={height} isEntry={listing.isOfEntries} />
+                    </Link>
+                  )}
                 </li>
               )
             );

@@ -27,11 +27,13 @@ export abstract class Listing {
   readonly isOfEntries: boolean = false;
   /** `undefined` while no stream has been tried. */
   readonly isLive = signal<boolean | undefined>(undefined);
+  /** The ids that are ticked, or `undefined` while tiles are links. */
+  readonly selection = signal<ReadonlySet<string> | undefined>(undefined);
   /** Where the reader was when she opened a picture. */
   left: { id: string; scrollY: number } | undefined;
 
   private readonly ids = new Set<string>();
-  private isLoading = false;
+  private loading: Promise<void> | undefined;
   private isWatched = false;
   private stopFollowing: (() => void) | undefined;
 
@@ -42,9 +44,24 @@ export abstract class Listing {
   /** Starts following, if enough has been read to know from where. */
   protected abstract follow(): (() => void) | undefined;
 
-  async loadMore(): Promise<void> {
-    if (this.isLoading || !this.hasMore.peek()) return;
-    this.isLoading = true;
+  loadMore(): Promise<void> {
+    if (!this.hasMore.peek()) return Promise.resolve();
+    return (this.loading ??= this.loadNext().finally(() => (this.loading = undefined)));
+  }
+
+  /** Reads to the end, unless that fails or the reader leaves. */
+  async loadAll(): Promise<void> {
+    do await this.loadMore();
+    while (this.hasMore.peek() && this.isWatched && !this.error.peek());
+  }
+
+  toggle(id: string): void {
+    const ticked = new Set(this.selection.peek());
+    if (!ticked.delete(id)) ticked.add(id);
+    this.selection.value = ticked;
+  }
+
+  private async loadNext(): Promise<void> {
     this.error.value = undefined;
     try {
       // A page may be empty and still have more.
@@ -55,7 +72,6 @@ export abstract class Listing {
     } catch (error) {
       this.error.value = messageOf(error);
     }
-    this.isLoading = false;
     if (this.isWatched) this.stopFollowing ??= this.follow();
   }
 

@@ -11,7 +11,7 @@ const PAGE_ITEMS = 100;
 export const MOST_ARRIVALS = 500;
 
 export type Search = Record<
-  'q' | 'topic' | 'photographer' | 'killed' | 'credentials',
+  'q' | 'topic' | 'photographer' | 'event' | 'killed' | 'credentials',
   string | undefined
 >;
 

@@ -9,6 +9,7 @@ import { UNPOLLED, useGet } from '../api/cache';
 import { accountPath, hasPreview, previewUrl, withQuery } from '../api/read';
 import { myAccount } from '../api/session';
 import { write } from '../api/write';
+import { SelectionBar } from '../photographer/selection-bar';
 import { DialogButton } from '../ui/dialog';
 import { Field } from '../ui/form';
 import { capitalised, counted } from '../ui/format';
@@ -26,11 +27,13 @@ export function SearchView(): VNode {
   const [parameters] = useSearchParams();
   const given = (name: string): string | undefined => parameters.get(name) || undefined;
   const photographer = given('photographer');
-  const killed = photographer === myAccount().name ? 'include' : undefined;
+  const isOwn = photographer === myAccount().name;
+  const killed = isOwn ? 'include' : undefined;
   const search = {
     q: given('q'),
     topic: given('topic'),
     photographer,
+    event: given('event'),
     killed,
     credentials: given('credentials'),
   };
@@ -63,6 +66,12 @@ export function SearchView(): VNode {
         }
       >
         {photographer && <Photographer name={photographer} />}
+        {isOwn && <SelectionBar listing={listing} />}
+        {search.event && !photographer && myAccount().role === 'photographer' && (
+          <Link href={withQuery('/', { ...search, photographer: myAccount().name })}>
+            Only mine
+          </Link>
+        )}
         <Arrivals listing={listing} onShow={showArrivals} />
         <Grid
           key={`${address} ${round}`}
@@ -87,9 +96,9 @@ function Photographer({ name }: { name: string }): VNode | null {
   );
 }
 
-function titleOf({ q, topic, photographer, credentials }: Search): string {
-  const subject = topic ? capitalised(topic) : 'Pictures';
-  if (!q && !topic && !photographer && !credentials) return 'All pictures';
+function titleOf({ q, topic, photographer, event, credentials }: Search): string {
+  const subject = [event, topic && capitalised(topic)].filter(Boolean).join(': ') || 'Pictures';
+  if (!q && !topic && !photographer && !event && !credentials) return 'All pictures';
   return [
     subject,
     photographer && `by ${photographer}`,
@@ -130,9 +139,9 @@ function SearchBox({ search, onSearch }: { search: Search; onSearch: () => void 
 }
 
 function Subscribe({ search }: { search: Search }): VNode {
-  const { q, topic, photographer } = search;
+  const { q, topic, photographer, event } = search;
   const [, navigate] = useLocation();
-  const suggested = [topic, photographer, q]
+  const suggested = [event, topic, photographer, q]
     .join(' ')
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ')
     .trim();
@@ -163,6 +172,7 @@ function Subscribe({ search }: { search: Search }): VNode {
         topics={topic ? [topic] : []}
         q={q ?? null}
         photographer={photographer ?? null}
+        event={event ?? null}
         filter={filterOf(search) ?? null}
       />
     </DialogButton>

@@ -31,20 +31,26 @@ export function Sidebar(): VNode {
   const [path] = useLocation();
   const [parameters] = useSearchParams();
   const [q, topic, photographer] = ['q', 'topic', 'photographer'].map((key) => parameters.get(key));
-  const credentials = parameters.get('credentials');
+  const [credentials, event] = ['credentials', 'event'].map((key) => parameters.get(key));
   const topics = useTopics();
   const { data: list = [], error, reload } = useAll<CountedSubscription>('/v1/subscriptions');
 
   return (
     <nav class="sidebar" aria-label="Topics and subscriptions">
-      <Item href="/" isCurrent={path === '/' && !topic && !photographer && !credentials}>
+      <Item href="/" isCurrent={path === '/' && !topic && !photographer && !credentials && !event}>
         All pictures
       </Item>
       {role === 'photographer' && (
-        <Item href={withQuery('/', { photographer: name })} isCurrent={photographer === name}>
+        <Item
+          href={withQuery('/', { photographer: name })}
+          isCurrent={path === '/' && photographer === name}
+        >
           My pictures
         </Item>
       )}
+      <Item href="/events" isCurrent={path === '/events'}>
+        Events
+      </Item>
       {list.length > 0 && <p>Subscriptions</p>}
       {list.map((saved) => (
         <Item
@@ -63,7 +69,7 @@ export function Sidebar(): VNode {
       {topics.data?.map((each) => (
         <Item
           key={each}
-          href={withQuery('/', { topic: each, q, photographer, credentials })}
+          href={withQuery('/', { topic: each, q, photographer, event, credentials })}
           isCurrent={each === topic}
           depth={each.split('/').length - 1}
         >
@@ -74,7 +80,7 @@ export function Sidebar(): VNode {
       {['intact', 'trusted'].map((state) => (
         <Item
           key={state}
-          href={withQuery('/', { topic, q, photographer, credentials: state })}
+          href={withQuery('/', { topic, q, photographer, event, credentials: state })}
           isCurrent={state === credentials}
         >
           {capitalised(state)}

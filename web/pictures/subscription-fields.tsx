@@ -3,7 +3,7 @@ import { LIMITS } from '../../protocol/limits';
 import type { SavedCriteria } from '../../protocol/subscription';
 import { Field, type Values } from '../ui/form';
 
-export function CriteriaFields({ topics, q, photographer, filter }: SavedCriteria): VNode {
+export function CriteriaFields({ topics, q, photographer, event, filter }: SavedCriteria): VNode {
   return (
     <>
       <div class="fields">
@@ -14,9 +14,14 @@ export function CriteriaFields({ topics, q, photographer, filter }: SavedCriteri
           <input name="photographer" defaultValue={photographer ?? ''} autocapitalize="none" />
         </Field>
       </div>
-      <Field label="Words">
-        <input name="q" defaultValue={q ?? ''} maxLength={LIMITS.queryLength} />
-      </Field>
+      <div class="fields">
+        <Field label="Words">
+          <input name="q" defaultValue={q ?? ''} maxLength={LIMITS.queryLength} />
+        </Field>
+        <Field label="Event">
+          <input name="event" defaultValue={event ?? ''} maxLength={LIMITS.detailLength} />
+        </Field>
+      </div>
       <Field
         label="Filter"
         hint={
@@ -33,6 +38,6 @@ export function CriteriaFields({ topics, q, photographer, filter }: SavedCriteri
 
 /** The gateway takes a blank field for one that asks for nothing. */
 export function criteriaIn(form: Values): Record<string, string> {
-  const fields = ['topics', 'q', 'photographer', 'filter'];
+  const fields = ['topics', 'q', 'photographer', 'event', 'filter'];
   return Object.fromEntries(fields.map((name) => [name, form.raw(name)]));
 }

@@ -9,10 +9,17 @@ export function unreadCount({ unread, unreadIsExact }: CountedSubscription): str
   return `${number(unread)}${unreadIsExact ? '' : '+'}`;
 }
 
-export function describeCriteria({ topics, q, photographer, filter }: SavedCriteria): string {
+export function describeCriteria({
+  topics,
+  q,
+  photographer,
+  event,
+  filter,
+}: SavedCriteria): string {
   const parts = [
     topics.length > 0 && `in ${topics.join(' or ')}`,
     photographer && `by ${photographer}`,
+    event && `from ${event}`,
     q && `with the words ${q}`,
     filter && `where ${filter}`,
   ].filter(Boolean);

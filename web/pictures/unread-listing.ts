@@ -42,9 +42,9 @@ export class UnreadListing extends Listing {
 
   private take(entries: FeedEntry[], cursor: number): void {
     this.cursor = cursor;
-    this.add(
-      entries.map(({ asset }) => asset),
-      'end',
-    );
+    // A new price alone makes nothing unread.
+    const news = entries.flatMap(({ type, asset }) => (type === 'repriced' ? [] : asset));
+    this.add(news, 'end');
+    for (const { type, asset } of entries) if (type === 'repriced') this.update(asset);
   }
 }

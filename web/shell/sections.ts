@@ -9,11 +9,13 @@ import { PayoutsView as AdminPayoutsView, WaitingPayouts } from '../admin/payout
 import { SettingsView } from '../admin/settings-view';
 import { LicencesView } from '../customer/licences-view';
 import { WalletView } from '../customer/wallet-view';
+import { CamerasView } from '../photographer/cameras-view';
 import { EditsView, WaitingEdits } from '../photographer/edits-view';
 import { PayoutsView } from '../photographer/payouts-view';
 import { SalesView } from '../photographer/sales-view';
 import { UploadView } from '../photographer/upload-view';
 import { AssetView } from '../pictures/asset-view';
+import { EventsView } from '../pictures/events-view';
 import { SearchView } from '../pictures/search-view';
 import { SubscriptionView } from '../pictures/subscription-view';
 import { ReviewsView, WaitingReviews } from '../rights/reviews-view';
@@ -35,6 +37,7 @@ const ADMINS = ['admin'] as const;
 
 const pictureSections: Section[] = [
   { path: '/', label: 'Pictures', view: SearchView },
+  { path: '/events', view: EventsView },
   { path: '/subscriptions/:name', view: SubscriptionView },
   { path: '/assets/:id', view: AssetView },
 ];
@@ -47,6 +50,7 @@ const customerSections: Section[] = [
 
 const photographerSections: Section[] = [
   { path: '/upload', label: 'Upload', roles: ['photographer'], view: UploadView },
+  { path: '/cameras', roles: ['photographer'], view: CamerasView },
   { path: '/sales', label: 'Sales', roles: ['photographer'], view: SalesView },
   { path: '/payouts', label: 'Payouts', roles: ['photographer'], view: PayoutsView },
   { path: '/payouts', roles: ['customer'], view: PayoutsView },
