@@ -78,7 +78,10 @@ export class CameraFiling {
   async applySidecar(filed: Filed, text: SidecarText): Promise<void> {
     const { id, status } = filed.asset;
     if (status === 'killed') return;
-    if (status === 'held') return void (await filed.publishWith(text));
+    if (status === 'held') {
+      await filed.publishWith(text);
+      return;
+    }
     const { event, ...others } = text;
     let fields = Object.entries(this.camera.settings.event ? others : text);
     const versions = everyItem(0, (after) =>

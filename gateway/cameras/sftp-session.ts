@@ -73,11 +73,8 @@ export class SftpSession {
   private listen(): void {
     const { sftp, dropbox } = this;
     const done = (id: number): void => sftp.status(id, STATUS_CODE.OK);
-    const on = <Args extends unknown[]>(
-      request: string,
-      answer: (id: number, ...args: Args) => unknown,
-    ): void => {
-      sftp.on(request, (id: number, ...args: Args) =>
+    const on = (request: string, answer: (id: number, ...args: never[]) => unknown): void => {
+      sftp.on(request, (id: number, ...args: never[]) =>
         this.enqueue(id, args, () => answer(id, ...args)),
       );
     };
