@@ -1,7 +1,7 @@
 import { assetOf } from '../test/support/mock-gateway';
 import { inBatches } from './batching';
 import { LIMITS } from './limits';
-import { changesFor } from './many-changes';
+import { changesFor, keepsName } from './many-changes';
 
 const captioned = (caption: string) => assetOf(Buffer.from('a'), { caption });
 
@@ -20,6 +20,11 @@ test.each([
   ['Müller', 'Möller', 'Mu\u0308ller scores', 'Möller scores'],
   ['Jose', 'Joao', 'José and Jose', 'José and Joao'],
   ["O'Neil", "O'Neill", 'O’Neil scores', "O'Neill scores"],
+  ['Neil', 'Neal', "O'Neil and Neil", "O'Neil and Neal"],
+  ['Berg', 'Borg', 'Berg-Hansen, the Berg-led side', 'Berg-Hansen, the Borg-led side'],
+  ['van Dijk', 'van Dyk', 'Van Dijk heads', 'Van Dyk heads'],
+  ['Erik Berg', 'Erik Borg', 'Erik BERG', 'Erik BORG'],
+  ['Berg', 'Anna Berg', 'Anna BERG and Berg', 'Anna BERG and Anna Berg'],
   ['山田', '山本', '優勝した山田選手', '優勝した山本選手'],
   ['Berg', 'Borg', '優勝したBerg選手', '優勝したBorg選手'],
   ['A. (Al)', '$& $1', 'By A. (Al), not Ab (Al)', 'By $& $1, not Ab (Al)'],
@@ -41,6 +46,14 @@ test("a name changes in lists and details, and not in the photographer's own cre
     keywords: ['borg', 'ice berg', 'Borg'],
     people: ['Anna Borg'],
   });
+});
+
+test.each([
+  ['Berg and anna berg', true],
+  ['Berg-Hansen', true],
+  ['Berg in Bergen', false],
+])('in %j, the name is left: %s', (caption, isLeft) => {
+  expect(keepsName(captioned(caption), { old: 'Berg', new: 'Erik Berg' })).toBe(isLeft);
 });
 
 test('what is like that already is left out', () => {

@@ -32,25 +32,30 @@ function patternOf(name: string): string {
     .replace(/\s+/g, '\\s+')
     .replace(/['’]/g, "['’]")
     .replace(/[-‐‑]/g, '[-‐‑]');
-  return (
-    (needsEdge(letters[0]) ? `(?<!${spacedLetter})` : '') +
-    literal +
-    (needsEdge(letters.at(-1)) ? `(?!${spacedLetter})` : '')
-  );
+  // O'Neil and Berg-Hansen are other people than Neil and Berg.
+  const before = `(?<!${spacedLetter}|\\p{Lu}\\p{L}*['’‐‑-])`;
+  const after = `(?!${spacedLetter}|[-‐‑]\\p{Lu})`;
+  return (needsEdge(letters[0]) ? before : '') + literal + (needsEdge(letters.at(-1)) ? after : '');
 }
 
+/** As typed, at the start of a sentence, in capitals, and with the surname in capitals. */
+const CASINGS: ((name: string) => string)[] = [
+  (name) => name,
+  (name) => name.replace(/^./u, (letter) => letter.toUpperCase()),
+  (name) => name.toUpperCase(),
+  (name) => name.replace(/\S+$/, (surname) => surname.toUpperCase()),
+];
+
 /**
- * Replaces the name as typed and in capitals, but not in lower case: Green is a name, and green is
- * not. Where the new name stands already it stays, so "Berg" becomes "Anna Berg" only once.
+ * Replaces the name, but not in lower case: Green is a name, and green is not.
+ * Where the new name stands already it stays, so "Berg" becomes "Anna Berg" only once.
  */
-function replacer(replacement: Replacement): (text: string) => string {
+export function replacer(replacement: Replacement): (text: string) => string {
   const [old, wanted] = [replacement.old.normalize(), replacement.new.normalize()];
-  const pairs = [
-    [old, wanted],
-    [wanted, undefined],
-    [old.toUpperCase(), wanted.toUpperCase()],
-    [wanted.toUpperCase(), undefined],
-  ] as const;
+  const pairs = CASINGS.flatMap((cased): [string, string | undefined][] => [
+    [cased(old), cased(wanted)],
+    [cased(wanted), undefined],
+  ]);
   // The sort is stable, so of two that are spelt alike the earlier wins.
   const longestFirst = pairs.toSorted(([a], [b]) => b.length - a.length);
   const names = new RegExp(longestFirst.map(([name]) => `(${patternOf(name)})`).join('|'), 'gu');
@@ -81,6 +86,16 @@ function replacedIn(asset: Asset, replacement: Replacement): AssetChanges {
     if (isChanged) changes[field] = [...new Set(items)];
   }
   return changes;
+}
+
+/** Whether the old name is left in a form that could be another word or person. */
+export function keepsName(asset: Asset, replacement: Replacement): boolean {
+  const after = { ...asset, ...replacedIn(asset, replacement) };
+  const texts = [...NAMING_TEXTS.map((field) => after[field]), after.keywords, after.people];
+  const inAnyCase = (name: string): RegExp =>
+    new RegExp(patternOf(name.normalize().toLowerCase()), 'gu');
+  const text = texts.flat().join('|').normalize().toLowerCase();
+  return inAnyCase(replacement.old).test(text.replace(inAnyCase(replacement.new), '|'));
 }
 
 /** The part of a correction that would change this asset, or `undefined` if none would. */

@@ -4,7 +4,7 @@ import type { Changes } from '../../client';
 import { type Asset, AssetText, FileName, Licence } from '../../protocol/asset';
 import { type AssetChange, CorrectionBody } from '../../protocol/http/desk-inputs';
 import { GpsChoice, TypedSourceType } from '../../protocol/http/inputs';
-import { changesFor, type Replacement } from '../../protocol/many-changes';
+import { changesFor, keepsName, type Replacement, replacer } from '../../protocol/many-changes';
 import { Price, typed, TypedInstant } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { TEXT_NAMES } from '../../protocol/text-labels';
@@ -52,6 +52,11 @@ export function correct(options: CorrectOptions, given: string[]): Promise<void>
       const own = changesFor(asset, common, replacement);
       return own && { action: 'correct', asset: asset.id, ...own, reason, basedOn: asset.version };
     },
+    renamed: (event) => common.event ?? (replacement ? replacer(replacement)(event) : event),
+    caution: (asset) =>
+      replacement && keepsName(asset, replacement)
+        ? `keeps ${quoted(replacement.old)} in lower case, or as part of another name.`
+        : undefined,
     details: (asset, change) => fields(differences(afterwards(asset, change), asset)),
   });
 }

@@ -24,6 +24,10 @@ export interface Job {
   done: string;
   /** `undefined` for an asset that needs nothing, which is what makes a second run safe. */
   changeOf(asset: Asset): AssetChange | undefined;
+  /** What it makes of an event's name. */
+  renamed?(event: string): string;
+  /** What to know about an asset, whether or not it changes. */
+  caution?(asset: Asset): string | undefined;
   details?(asset: Asset, change: AssetChange): Line[];
   /** What to know about all of them, just before the question. */
   warning?(client: Client, assets: Asset[]): Promise<Line[]>;
@@ -40,12 +44,16 @@ export function onlyId(options: ManyOptions, given: string[]): string | undefine
   return given.length === 1 ? idArgument(given[0] ?? '') : undefined;
 }
 
-async function inEvent(client: Client, event: string): Promise<Asset[]> {
+async function inEvent(client: Client, event: string, job: Job): Promise<Asset[]> {
   const isAdmin = client.name === FIRST_ADMIN;
+  const own = isAdmin ? {} : ({ photographer: client.name, killed: 'include' } as const);
   const assets: Asset[] = [];
-  const own = { photographer: client.name, killed: 'include' } as const;
-  for await (const asset of client.search({ event, ...(isAdmin ? {} : own) })) assets.push(asset);
+  for await (const asset of client.search({ event, ...own })) assets.push(asset);
   if (assets.length > 0) return assets.reverse();
+  // An earlier run has renamed the event, and so left nothing to do.
+  const renamed = job.renamed?.(event) ?? event;
+  for await (const { event: found } of client.search({ event: renamed, ...own }))
+    if (found) return [];
   const whose = isAdmin ? 'on offer' : 'of yours';
   throw new CommandError('not_found', `No asset ${whose} has the event ${quoted(event)}.`);
 }
@@ -62,11 +70,15 @@ export async function changeMany(options: ManyOptions, given: string[], job: Job
   const event = optional(EventName, options.inEvent, '--in-event');
   const ids = [...new Set(given.map(idArgument))];
   const { client } = await openSession(options);
-  const assets = await (event === undefined ? named(client, ids) : inEvent(client, event));
+  const assets = await (event === undefined ? named(client, ids) : inEvent(client, event, job));
   const plan = assets.flatMap((asset) => {
     const change = asset.status === 'killed' ? undefined : job.changeOf(asset);
     return change ? [{ asset, change }] : [];
   });
+  for (const asset of options.json ? [] : assets) {
+    const caution = job.caution?.(asset);
+    if (caution) note({ text: `${asset.id}  ${caution}`, style: 'caution' });
+  }
   const untouched = assets.length - plan.length;
   const rest = untouched > 0 ? `, ${untouched} left as before` : '';
   if (plan.length === 0) {

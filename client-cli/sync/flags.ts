@@ -18,11 +18,13 @@ have been changed since, are left alone.
 --exec and --json get {type, asset, path, files, warning} for each change.
 type is delivered, corrected, licensed (a further licence), killed or expired.
 path is the picture's, or null if it is not there. A program that fails is run
-again, with --follow or by the next run, and holds up no other picture. After a
-crash the last change can come again.
+again, with --follow or by the next run, and the other pictures go on. It has 60
+seconds, unless --exec-timeout gives another time. After a crash the last change
+can come again.
 
-What it has done is kept in sync/ in the home folder. Without --follow, it exits
-with the status of the worst failure.`;
+What it has done is kept in sync/ in the home folder. While the folder is not
+mounted, changes wait. Without --follow, it exits with the status of the worst
+failure.`;
 
 export function defineSync(program: Command): void {
   const sync = program

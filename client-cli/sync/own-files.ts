@@ -64,12 +64,13 @@ export class OwnFiles {
   /** Removes what is still ours, apart from `kept`. The journal follows once the change is whole. */
   async remove(role: Role, kept?: Picture['written'][number]): Promise<void> {
     const { picture } = this;
-    const earlier = picture.written.filter((one) => one.role === role && one !== kept);
-    for (const { name, sha256 } of earlier) {
-      const path = join(this.folder, name);
-      if (name !== kept?.name && (await hashAt(path)) === sha256) await rm(path, { force: true });
+    for (const file of picture.written.filter((one) => one.role === role && one !== kept)) {
+      const path = join(this.folder, file.name);
+      const isThere = file.name !== kept?.name && (await hashAt(path)) === file.sha256;
+      if (isThere) await rm(path, { force: true });
+      // One that is not found stays ours, since the whole folder may only be out of reach.
+      if (isThere || kept) picture.written = picture.written.filter((one) => one !== file);
     }
-    picture.written = picture.written.filter((one) => !earlier.includes(one));
   }
 }
 

@@ -1,13 +1,8 @@
-import { existsSync } from 'node:fs';
-import { mkdir, realpath } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Client } from '../../client';
 import { isOutage, pauseAfter } from '../../client/backoff';
 import { shortId } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
-import { SetupError } from '../../protocol/setup-error';
-import { makePrivateFolder } from '../../support/durable-file';
-import { unlessMissing } from '../../support/errors';
 import { lockFolder } from '../../support/folder-lock';
 import { doubling, pause, retry } from '../../support/retry';
 import { headline } from '../browsing/view';
@@ -21,6 +16,7 @@ import { openSession } from '../shared/session';
 import { stopSignal } from '../shared/stop-signal';
 import { type Line, note, printResult } from '../terminal/output';
 import { safeJson } from '../terminal/safe-text';
+import { claimFolder, realFolder } from './folder';
 import { type Change, Journal, URGENT } from './journal';
 import { Mirror } from './mirror';
 
@@ -28,11 +24,14 @@ const POLL_MS = 1000;
 /** After this long on a backlog it looks for news again, so that a kill does not wait behind it. */
 const ROUND_MS = 5000;
 const LONGEST_RETRY_MS = 60_000;
+/** Or a program that hangs would hold back every kill. */
+const PROGRAM_MS = 60_000;
 const CLOCK_MS = 10 * 60_000;
 
 export async function sync(options: DeliveryOptions, given: string): Promise<void> {
   if (given.trim() === '') throw new UsageError('FOLDER must not be empty.');
   const program = await programFrom(options);
+  if (program) program.timeoutMs ??= PROGRAM_MS;
   const { client } = await openSession(options);
   const stopping = new AbortController();
   void stopSignal().then(() => {
@@ -57,13 +56,7 @@ export async function sync(options: DeliveryOptions, given: string): Promise<voi
     const { network } = await patiently(() => client.health());
     const folder = await realFolder(resolve(given));
     const home = homePath('sync', shortId('sync', network, client.name, folder));
-    if (!existsSync(folder) && existsSync(home)) {
-      throw new SetupError(
-        `${folder} is gone. Mount or create it to go on, or remove ${home} to have every picture delivered again.`,
-      );
-    }
-    await mkdir(folder, { recursive: true });
-    await makePrivateFolder(home);
+    const vetFolder = await claimFolder(folder, home);
     const unlock = lockFolder(join(home, 'lock'), `Another sync is running for ${folder}.`);
     const journal = new Journal(home);
     try {
@@ -73,7 +66,7 @@ export async function sync(options: DeliveryOptions, given: string): Promise<voi
         { folder, scratch: join(home, 'downloads') },
         signal,
       );
-      const run = new Run(client, journal, mirror, { ...options, program, signal });
+      const run = new Run(client, journal, mirror, { ...options, program, signal, vetFolder });
       if (options.follow && !options.json) note(`Keeping ${folder} up to date. Ctrl-C stops.`);
       while (!signal.aborted) {
         const hasMore = await patiently(() => run.round());
@@ -89,16 +82,10 @@ export async function sync(options: DeliveryOptions, given: string): Promise<voi
   }
 }
 
-/** The same for every way of naming it, whether or not it exists yet. */
-async function realFolder(path: string): Promise<string> {
-  return (
-    (await unlessMissing(realpath(path))) ?? join(await realFolder(dirname(path)), basename(path))
-  );
-}
-
 interface RunOptions extends DeliveryOptions {
   program: Program | undefined;
   signal: AbortSignal;
+  vetFolder: () => Promise<void>;
 }
 
 class Run {
@@ -157,6 +144,7 @@ class Run {
     const picture = journal.get(id);
     if (!picture) return;
     try {
+      await options.vetFolder();
       const expiryMs = await this.mirror.update(picture);
       if (picture.untold) {
         await this.tell(picture.untold);

@@ -10,7 +10,7 @@ import { isClutter, isSidecar } from '../../support/clutter';
 import { findCaller, permit, unknownKey } from '../auth/caller';
 import { refusalFor } from '../http/problem';
 import type { Services } from '../services';
-import { CameraFiling, type Filed, type SidecarText } from './filing';
+import { CameraFiling, type Filed, mayDescribe, type SidecarText } from './filing';
 import { IncomingFile } from './incoming-file';
 import { type Camera, noteOutcome } from './logins';
 
@@ -23,8 +23,8 @@ export interface Entry {
 export interface RecentFiles {
   /** Folders that were made, and files that have been dealt with. */
   entries: LRUCache<string, Entry>;
-  /** Pictures that came with no sidecar, under each name that theirs could have. */
-  awaitingSidecar: LRUCache<string, Filed>;
+  /** Pictures, under each name that a sidecar of theirs could have. */
+  pictures: LRUCache<string, Filed & { takesUndatedUntilMs: number }>;
 }
 
 export function recentFiles(): RecentFiles {
@@ -32,9 +32,12 @@ export function recentFiles(): RecentFiles {
   const ttl = 60 * 60_000;
   return {
     entries: new LRUCache({ max: 100_000, ttl }),
-    awaitingSidecar: new LRUCache({ max: 10_000, ttl }),
+    pictures: new LRUCache({ max: 10_000, ttl }),
   };
 }
+
+/** Only its place among the files says whose a sidecar is, if it has no time of taking. */
+const UNDATED_SIDECAR_MS = 2 * 60_000;
 
 const PHOTO = '\\.(jpe?g|png|tiff?|webp|avif|hei[cf]|hif)';
 const PHOTO_NAME = new RegExp(`${PHOTO}$`, 'i');
@@ -43,6 +46,7 @@ const PHOTO_NAME_AND_MORE = new RegExp(`${PHOTO}[^a-z]`, 'i');
 /** Such a file waits for its real name. What systems and editors leave never gets one. */
 function isTemporary(path: string): boolean {
   const name = posix.basename(path);
+  if (posix.dirname(path).split('/').some(isClutter)) return true;
   if (isSidecar(name)) return name.startsWith('.');
   return isClutter(name) || (PHOTO_NAME_AND_MORE.test(name) && !PHOTO_NAME.test(name));
 }
@@ -55,6 +59,8 @@ const noSuchFile = (): RefusalError => new RefusalError('not_found', 'No such fi
 export class Dropbox {
   private readonly filing: CameraFiling;
   private readonly openIds = new Set<string>();
+  /** Shown to no other connection, which would take another card's file of the name for done. */
+  private readonly finishedIds = new Set<string>();
 
   constructor(
     private readonly services: Services,
@@ -77,10 +83,11 @@ export class Dropbox {
   stat(path: string): Entry {
     const id = this.idOf(path);
     const part = this.services.parts.get(id);
-    const entry = part ? { isFolder: false, bytes: part.bytes } : this.recent.entries.get(id);
-    if (entry) return entry;
+    if (part) return { isFolder: false, bytes: part.bytes };
+    const entry = this.recent.entries.get(id);
+    if (entry && (entry.isFolder || this.finishedIds.has(id))) return entry;
     // A camera is set up with a folder's name, and expects to find it.
-    if (/\.[a-z][^./]*$/i.test(path) || isTemporary(path)) throw noSuchFile();
+    if (entry || PHOTO_NAME.test(path) || isSidecar(path) || isTemporary(path)) throw noSuchFile();
     return { isFolder: true, bytes: 0 };
   }
 
@@ -110,7 +117,7 @@ export class Dropbox {
     try {
       const earlier = resumes ? parts.get(id) : undefined;
       // A client that resumes what has been published finds nothing left to send.
-      const isDone = resumes && !earlier && this.recent.entries.has(id);
+      const isDone = resumes && !earlier && this.finishedIds.has(id);
       const part = earlier ?? (await parts.create(id, { account }));
       return new IncomingFile(part, await open(part.path, 'r+'), appends, {
         vetStart: (head) => isTemporary(path) || isSidecar(path) || sniffFormat(head),
@@ -139,6 +146,13 @@ export class Dropbox {
     if (wasWaiting) return parts.alone(newId, () => this.take(to));
     const entry = this.recent.entries.get(id);
     if (!entry) throw noSuchFile();
+    if (entry.isFolder && isTemporary(from)) {
+      throw new RefusalError(
+        'invalid_input',
+        'Nothing in a hidden folder is published. Send it again.',
+      );
+    }
+    if (this.finishedIds.delete(id)) this.finishedIds.add(newId);
     this.recent.entries.delete(id);
     this.recent.entries.set(newId, entry);
   }
@@ -183,25 +197,30 @@ export class Dropbox {
   }
 
   /** A camera shows little more than that a file failed, so the reason is kept for its owner. */
-  private async listing(path: string, work: () => Promise<void>): Promise<void> {
+  private async note(path: string, refusal?: Refusal): Promise<void> {
     const { account, key } = this.camera.credential;
-    const note = (refusal?: Refusal): Promise<void> => {
-      this.log.info({ account, key: key.id, code: refusal?.code }, 'a camera sent a file');
-      return noteOutcome(this.services.store, key.id, path.slice(1), refusal).catch(
-        (err: unknown) => this.log.warn({ err }, "a camera's refusals could not be listed"),
-      );
-    };
-    try {
-      await work();
-    } catch (error) {
-      const refusal = this.explain(error);
-      await note(refusal);
-      throw refusal;
-    }
-    await note();
+    this.log.info({ account, key: key.id, code: refusal?.code }, 'a camera sent a file');
+    await noteOutcome(this.services.store, key.id, path.slice(1), refusal).catch((err: unknown) =>
+      this.log.warn({ err }, "a camera's refusals could not be listed"),
+    );
   }
 
-  private async takePhoto(path: string): Promise<void> {
+  /** What `work` gives is listed too, but does not fail the transfer. */
+  private async listing(path: string, work: () => Promise<Refusal | undefined>): Promise<void> {
+    const remark = await work().catch(async (error: unknown) => {
+      const refusal = this.explain(error);
+      await this.note(path, refusal);
+      throw refusal;
+    });
+    await this.note(path, remark);
+  }
+
+  private markFinished(id: string, bytes: number): void {
+    this.recent.entries.set(id, { isFolder: false, bytes });
+    this.finishedIds.add(id);
+  }
+
+  private async takePhoto(path: string): Promise<Refusal | undefined> {
     const { parts } = this.services;
     const id = this.idOf(path);
     const part = parts.get(id);
@@ -219,31 +238,34 @@ export class Dropbox {
       (file) => this.filing.publish(file, posix.basename(path), text),
       ({ code }) => code === 'invalid_image',
     );
-    this.recent.entries.set(id, { isFolder: false, bytes: part.bytes });
-    for (const name of names)
-      this.recent.awaitingSidecar.set(name, sidecars.length === 0 ? filed : undefined);
+    this.markFinished(id, part.bytes);
+    // From a client that sends sidecars first, the next one is for the next picture.
+    const takesUndatedUntilMs = sidecars.length === 0 ? Date.now() + UNDATED_SIDECAR_MS : 0;
+    for (const name of names) this.recent.pictures.set(name, { ...filed, takesUndatedUntilMs });
     for (const one of sidecars) await parts.remove(one);
+    if (!filed.lacksSidecar) return undefined;
+    const detail = `It is published as ${filed.asset.id}, without the sidecar of its name, which has another time of taking.`;
+    return { code: 'invalid_input', detail };
   }
 
   /** One that comes first waits for its picture, and one that follows it becomes a correction. */
-  private async takeSidecar(path: string): Promise<void> {
+  private async takeSidecar(path: string): Promise<Refusal | undefined> {
     const { parts } = this.services;
     const id = this.idOf(path);
     const part = parts.get(id);
     const text = await this.filing.readSidecar(part);
-    const picture = this.recent.awaitingSidecar.get(id);
-    if (!part || !picture || !mayDescribe(text, picture)) return;
+    const picture = this.recent.pictures.get(id);
+    if (!part || !picture || !mayDescribe(text, picture.asset)) return undefined;
+    const isDated = Boolean(text.takenAt && picture.asset.takenAt);
+    if (!isDated && Date.now() > picture.takesUndatedUntilMs) {
+      const detail = `No time of taking shows that it is for ${picture.asset.id}, so it was kept for the next picture of its name.`;
+      return { code: 'invalid_input', detail };
+    }
     await parts.finish(id, part, () => this.filing.applySidecar(picture, text));
-    this.recent.entries.set(id, { isFolder: false, bytes: part.bytes });
-    this.recent.awaitingSidecar.delete(id);
+    this.markFinished(id, part.bytes);
+    picture.takesUndatedUntilMs = 0;
+    return undefined;
   }
-}
-
-/** Another card's DSC_0001 was taken at another time. Zones and fractions vary between programs. */
-function mayDescribe({ takenAt }: SidecarText, { asset }: Filed): boolean {
-  if (!takenAt || asset.takenAt === null) return true;
-  const length = Math.min(takenAt.length, asset.takenAt.length, '2027-01-31T18:00'.length);
-  return takenAt.slice(0, length) === asset.takenAt.slice(0, length);
 }
 
 /** A camera login has no plain files, and makes its choice about GPS once. */

@@ -21,8 +21,17 @@ export type SidecarText = Partial<AssetText>;
 
 export interface Filed {
   asset: Asset;
+  /** The sidecar that waited for it was another picture's. */
+  lacksSidecar?: true;
   /** Publishes the same file again with more text, which is how one that is held gets it. */
   publishWith(text: SidecarText): Promise<Reply<Asset>>;
+}
+
+/** Another card's DSC_0001 was taken at another time. Zones and fractions vary between programs. */
+export function mayDescribe({ takenAt }: SidecarText, photo: Pick<AssetText, 'takenAt'>): boolean {
+  if (!takenAt || photo.takenAt === null) return true;
+  const length = Math.min(takenAt.length, photo.takenAt.length, '2027-01-31T18:00'.length);
+  return takenAt.slice(0, length) === photo.takenAt.slice(0, length);
 }
 
 /** Publishes a camera's files as its login says, by the path of any other upload. */
@@ -47,6 +56,14 @@ export class CameraFiling {
       encoding,
       ...marks,
     });
+    if (!mayDescribe(sidecar, upload.text)) {
+      if (sidecar.instructions ?? sidecar.usageTerms) {
+        const detail =
+          'The sidecar of its name restricts use, but has another time of taking. Send its own sidecar, or delete that one.';
+        throw new RefusalError('invalid_input', detail);
+      }
+      return { ...(await this.publish(local, name, {})), lacksSidecar: true };
+    }
     const publishWith = (text: SidecarText): Promise<Reply<Asset>> => {
       const asked = { ...text, ...(event && { event }), fileName, topics, prices, embargo: null };
       return this.perform(publishIntent(asked, upload));

@@ -77,11 +77,13 @@ describeWith('sftp', "OpenSSH's sftp", () => {
     const photo = await put('day/a.jpg');
     await put('day/late/東京.JPG');
     await put('day/.DS_Store', 'clutter');
+    await put('day/.Trashes/501/deleted.jpg');
+    await put('day/@eaDir/a.jpg/thumbnail.jpg');
     for (const name of ['b.jpg', 'c.jpg']) await put(name);
     for (const name of ['B.XMP', 'c.jpg.xmp']) await put(name, RESTRICTED);
 
     const script =
-      'cd incoming\nput -rp day\nput B.XMP\nput b.jpg\nput c.jpg\nput c.jpg.xmp\nput day/a.jpg';
+      'cd St.Pauli\nput -rp day\nput B.XMP\nput b.jpg\nput c.jpg\nput c.jpg.xmp\nput day/a.jpg';
     expect(await openSsh('sftp', login, card, script)).toMatchObject({ status: 0 });
 
     const assets = (await published()).sort((a, b) => (a.fileName < b.fileName ? -1 : 1));
@@ -172,6 +174,14 @@ describeWith('curl', 'curl', () => {
     expect(await curl(login, card, 'b.jpg', '-T', 'b.jpg', '-C', '-')).toMatchObject({ status: 0 });
     expect(await published()).toMatchObject([{ fileName: 'a.jpg' }, { sha256: sha256Hex(photo) }]);
     expect((await curl(login, card, 'b.jpg')).stderr).toMatch(/Permission denied/);
+  });
+
+  test("a resuming client's new picture is not taken for the last one of its name", async () => {
+    for (const name of ['a.jpg', 'b.jpg']) {
+      await put(name);
+      expect((await curl(login, card, 'DSC_1.jpg', '-T', name, '-C', '-')).status).toBe(0);
+    }
+    expect(await names()).toEqual(['DSC_1.jpg', 'DSC_1.jpg']);
   });
 
   test('is told of a refusal', async () => {
@@ -275,6 +285,29 @@ test("a sidecar undoes no correction, is not given to another card's frame, and 
 
   await expect(send('torn.xmp', '<x:xmpmeta')).rejects.toThrow('cannot be read');
   await expect(send('torn.jpg', await drawPhoto('torn'))).rejects.toThrow('may restrict use');
+});
+
+test('a sidecar that may be for another picture is never applied, nor dropped, in silence', async () => {
+  const { send, call } = await connected();
+  const taken = (day: string) => `photoshop:DateCreated="2026-05-${day}T10:00:00"`;
+  const photo = async (seed: string) =>
+    withSegments(await drawPhoto(seed), xmpSegment('', taken('01')));
+  await send('a.xmp', xmpPacket('', `photoshop:Headline="Raw" ${taken('09')}`));
+  await send('a.jpg', await photo('unrelated'));
+  await send('a.xmp', RESTRICTED);
+  expect(await published()).toMatchObject([{ title: null, instructions: null }]);
+  expect(await refusals()).toMatchObject([
+    { file: 'a.xmp', detail: expect.stringContaining('kept for the next picture') },
+    { file: 'a.jpg', detail: expect.stringContaining('without the sidecar') },
+  ]);
+  await send('a.xmp', xmpPacket('', `photoshop:Instructions="No use" ${taken('01')}`));
+  expect(await published()).toMatchObject([{ instructions: 'No use' }]);
+
+  await send('b.xmp', xmpPacket('', `photoshop:Instructions="No use" ${taken('09')}`));
+  await expect(send('b.jpg', await photo('held'))).rejects.toThrow('restricts use');
+  await call('unlink', 'b.xmp');
+  await send('b.jpg', await photo('held'));
+  expect(await names()).toEqual(['a.jpg', 'b.jpg']);
 });
 
 test('writes may come out of order, but a gap, the size limit and the quota refuse a file', async () => {

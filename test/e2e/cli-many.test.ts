@@ -72,6 +72,18 @@ test('an event is corrected, withdrawn and killed together, after a look at the 
   expect(
     await desk.admin().lines(['withdraw', ...EVENT, '--reason', 'Disputed', '--yes']),
   ).toMatchObject([{ id: others[1].id, withdrawnBy: 'admin' }]);
+
+  const renaming = [
+    'correct',
+    '--in-event',
+    'Training',
+    '--replace',
+    'Training',
+    '--with',
+    'Drill',
+  ];
+  expect(await pia.lines([...renaming, '--yes'])).toMatchObject([{ event: 'Drill' }]);
+  expect(await pia.lines([...renaming, '--yes'])).toEqual([]);
 });
 
 test("camera logins and editors' limits are managed from the command", async () => {

@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { useDesk } from '../support/cli-desk';
 import { formOf, type Json, type Market, marketAt, success, type User } from '../support/http';
@@ -176,6 +184,26 @@ test('a follower survives kill -9 and a failing program, and is alone in its fol
   }
   rmSync(folder, { recursive: true });
   expect((await cms.run(['sync', folder])).stderr).toContain('is gone');
+});
+
+test('a kill waits while the folder is away, or an empty one is in its place', async () => {
+  const { cms, folder, bought, kill, files } = await scene();
+  const asset = await bought();
+  const follower = spawnCli(['sync', folder, '--follow'], cms.options());
+  try {
+    await until(() => follower.output.stdout.includes('delivered'));
+    renameSync(folder, `${folder}.away`);
+    await kill(asset);
+    await until(() => follower.output.stderr.includes('is gone'));
+    mkdirSync(folder);
+    await until(() => follower.output.stderr.includes('is not the folder that was synced'));
+    expect(files()).toEqual([]);
+    renameSync(`${folder}.away`, folder);
+    await until(() => follower.output.stdout.includes('KILLED'));
+  } finally {
+    await follower.stop();
+  }
+  expect(files()).toEqual([`${asset.stem}.KILLED.txt`, `${asset.stem}.ninjs.json`]);
 });
 
 test('after a week away an expiry is told, a new licence brings it back, and a new month a new limit', async () => {
