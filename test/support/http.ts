@@ -95,7 +95,10 @@ export async function marketAt(url: string, adminToken: string) {
   /** Registers by signed request, which spares the cost of a password. */
   async function register(
     role: 'photographer' | 'customer',
-    account = `${role}-${randomUUID().slice(0, 8)}`,
+    // A search for a number would find a digit in a photographer's name.
+    account = `${role}-${randomUUID()
+      .slice(0, 8)
+      .replace(/\d/g, (digit) => 'ghijklmnop'[Number(digit)]!)}`,
   ): Promise<User> {
     const credential = { account, key: generateKey() };
     const input = { role, publicKey: credential.key.publicKey, label: 'test', login: false };
