@@ -73,6 +73,8 @@ export function subscriptionSuite(at: (gateway: number) => Market): void {
 
   test('it follows an event, and counts pictures with news other than a price', async () => {
     const event = `Cup final ${pia.account}`;
+    // A page ends after so many entries, however few of them match.
+    const { cursor } = await at(2).read(cal, '/v1/feed?after=latest');
     const [read, repriced] = [
       await at(0).publish(pia, { event }),
       await at(0).publish(pia, { event }),
@@ -86,7 +88,10 @@ export function subscriptionSuite(at: (gateway: number) => Market): void {
     for (const asset of [read, repriced, fresh]) await patch(asset, { prices: { editorial: 9 } });
 
     expect(await at(3).read(cal, path)).toMatchObject({ unread: 2, unreadIsExact: true });
-    const { items } = await at(2).read(cal, `/v1/feed?event=${encodeURIComponent(event)}`);
+    const { items } = await at(2).read(
+      cal,
+      `/v1/feed?after=${cursor}&event=${encodeURIComponent(event)}`,
+    );
     expect(new Set(idsOf(items))).toEqual(new Set([read.id, repriced.id, fresh.id]));
     expectRefusal(await at(2).get(cal, '/v1/feed?event=...'), 'invalid_input', /letter/);
     expect(await success(change({ event: '' }))).toMatchObject({ event: null });
