@@ -117,6 +117,22 @@ const TRIES: Partial<Record<Limit, (n: number) => Promise<Answer>>> = {
     const cal = await market.customerWith(n);
     return repeated(n, (index) => market.post(cal, '/v1/payouts', { amount: 1 }, `p${index}`));
   },
+  async monthlyLimitsPerKey(n) {
+    let granter: { token: string } = await market.register('customer');
+    return repeated(n, async () => {
+      const answer = await market.post(granter, '/v1/keys', {
+        label: 'a',
+        scopes: ['keys', 'buy'],
+        monthlyLimit: 5,
+      });
+      granter = answer.body;
+      return answer;
+    });
+  },
+  requestsAtOnce: (n) =>
+    market.post(pia, '/v1/changes', {
+      changes: list(n, () => ({ action: 'withdraw', asset: 'z'.repeat(20) })),
+    }),
   // Last, since it fills the market's list.
   async topics(n) {
     const held = (await market.read(pia, '/v1/topics')).items.length;
