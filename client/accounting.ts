@@ -1,8 +1,16 @@
-import type { Payout } from '../protocol/accounting';
+import type { Payout, PayoutRun } from '../protocol/accounting';
+import type {
+  BankDetails,
+  BankStanding,
+  RunFormat,
+  RunPlan,
+  StagedBankDetails,
+} from '../protocol/http/books';
+import { intent } from '../protocol/intents';
 import { MIB } from '../protocol/limits';
 import { ShortId } from '../protocol/scalars';
-import { checked, type Connection, withQuery } from './connection';
-import { readBytes } from './exchange';
+import { checked, type Connection, jsonPost, withQuery } from './connection';
+import { readBytes, readReply } from './exchange';
 import type { PayoutFilter, StatementFilter, WriteOptions } from './options';
 
 /** Several times the rows that a spreadsheet can open. */
@@ -37,5 +45,61 @@ export class Payouts {
 
   cancel(payout: string, options: WriteOptions = {}): Promise<Payout> {
     return this.connection.write('payout.cancel', { payout }, options);
+  }
+
+  /** Where the caller is paid. An admin may name another account. */
+  bankDetails(account?: string): Promise<BankStanding> {
+    return this.connection.get('/v1/bank-details', { account });
+  }
+
+  /** `null` erases them. New ones need the account's password, if it has one. */
+  async setBankDetails(
+    details: BankDetails | null,
+    { password, requestId }: WriteOptions & { password?: string } = {},
+  ): Promise<BankStanding> {
+    const staged =
+      details &&
+      (await this.connection.withProof({
+        request: () => jsonPost('/v1/bank-details', { ...details, password }),
+        read: readReply<StagedBankDetails>,
+      }));
+    // The fingerprint stays on the ledger, where it must not confirm a guess at an IBAN.
+    const asked = staged ? intent('bank.set', staged, {}) : intent('bank.set', { hash: null });
+    return (await this.connection.submit(asked, requestId)).reply;
+  }
+}
+
+/** For admins: paying all pending payouts with one file for the bank. */
+export class PayoutRuns {
+  constructor(private readonly connection: Connection) {}
+
+  /** The run that is open, or else what the next would pay. */
+  current(): Promise<RunPlan> {
+    return this.connection.get('/v1/payout-runs/current');
+  }
+
+  /** Locks the plan's payouts, unless one of them or its bank details have changed since. */
+  open({ transfers, basedOn }: RunPlan, options: WriteOptions = {}): Promise<PayoutRun> {
+    const payouts = transfers.map(({ payout }) => payout.id);
+    return this.connection.write('run.open', { payouts, basedOn }, options);
+  }
+
+  /** An open run's pain.001 or CSV, which is the same each time. */
+  async file(run: string, format: RunFormat = 'xml'): Promise<Buffer> {
+    const path = withQuery(`/v1/payout-runs/${checked(ShortId, run, 'The run')}/file`, { format });
+    return this.connection.withProof({
+      request: () => ({ method: 'GET', path }),
+      read: (reply) => readBytes(reply),
+    });
+  }
+
+  /** The payouts of a failed run, and those in `except`, are pending again. */
+  settle(
+    run: string,
+    status: 'paid' | 'failed',
+    options: WriteOptions & { except?: string[]; reference?: string } = {},
+  ): Promise<PayoutRun> {
+    const { except = [], reference = null } = options;
+    return this.connection.write('run.settle', { run, status, except, reference }, options);
   }
 }

@@ -1,15 +1,20 @@
+import { Readable } from 'node:stream';
 import { type Account, type Key, type OpenRole } from '../protocol/account';
 import type { Debt, Payout, Reversal } from '../protocol/accounting';
 import type { Asset } from '../protocol/asset';
 import { readToken } from '../protocol/credentials';
+import type { BankReview } from '../protocol/http/bank-files';
+import type { Report } from '../protocol/http/books';
+import { TypedCoin } from '../protocol/http/inputs';
 import type { StoreCheckPage } from '../protocol/http/store';
 import { unwrap } from '../protocol/refusals';
 import { type Takedown } from '../protocol/review';
 import { TypedAccountName } from '../protocol/scalars';
 import type { Settings, TermsChanges } from '../protocol/trade';
-import { checked, type Connection, jsonPost } from './connection';
+import { PayoutRuns } from './accounting';
+import { checked, type Connection, jsonPost, withQuery } from './connection';
 import { readReply } from './exchange';
-import type { WriteOptions } from './options';
+import type { BankFileAnswers, Period, WriteOptions } from './options';
 
 type SettleOptions = WriteOptions & { reference?: string };
 
@@ -17,7 +22,11 @@ const nameOf = (typed: string): string => checked(TypedAccountName, typed, 'The 
 
 /** An admin's say over other people's assets, coins and accounts. */
 export class Admin {
-  constructor(private readonly connection: Connection) {}
+  readonly runs: PayoutRuns;
+
+  constructor(private readonly connection: Connection) {
+    this.runs = new PayoutRuns(connection);
+  }
 
   /** Kills anyone's asset. Nobody can publish its picture again, until `release`. */
   takeDown(asset: string, reason: string, options: WriteOptions = {}): Promise<Asset> {
@@ -87,6 +96,34 @@ export class Admin {
   /** Puts fees on hold, as a payout of `platform` that `pay` or `reject` then settles. */
   payOutFees(amount: number, options: WriteOptions = {}): Promise<Payout> {
     return this.connection.write('fees.payout', { amount }, options);
+  }
+
+  /** What a bank statement would mint, or what must first be answered. `mint` takes each payment. */
+  reviewBankFile(
+    file: Buffer,
+    { askAgain, ...answers }: BankFileAnswers = {},
+  ): Promise<BankReview> {
+    const path = withQuery('/v1/bank-files', {
+      ...answers,
+      askAgain: askAgain ? 'true' : undefined,
+    });
+    return this.connection.withProof({
+      request: () => ({ method: 'POST', path, body: Readable.from([file]) }),
+      read: readReply<BankReview>,
+    });
+  }
+
+  /** What a coin is worth from now on, such as `{ currency: 'EUR', value: '0.10' }`. */
+  async setCoin(
+    coin: { currency: string; value?: string },
+    options: WriteOptions = {},
+  ): Promise<Settings> {
+    return this.connection.write('coin.set', checked(TypedCoin, coin), options);
+  }
+
+  /** Money in and out, sales, fees, refunds and the coins outstanding. */
+  report(period: Period = {}): Promise<Report> {
+    return this.connection.get('/v1/report', { ...period });
   }
 
   /** Who owes whom for refunds. */

@@ -5,11 +5,11 @@ import {
   type Key,
   type Profile,
 } from '../protocol/account';
-import type { StatementRow } from '../protocol/accounting';
 import type { Asset, Licence } from '../protocol/asset';
 import type { Notice } from '../protocol/change';
 import { readToken } from '../protocol/credentials';
 import type { FeedEntry, FeedPage } from '../protocol/feed';
+import type { Balances, StatementLine } from '../protocol/http/books';
 import type { AssetChange } from '../protocol/http/desk-inputs';
 import * as inputs from '../protocol/http/inputs';
 import type * as replies from '../protocol/http/replies';
@@ -165,7 +165,7 @@ export class Client {
     return names;
   }
 
-  /** The fee and the licence terms. */
+  /** The fee, a coin's worth and the licence terms. */
   settings(): Promise<Settings> {
     return this.connection.get('/v1/settings');
   }
@@ -372,8 +372,13 @@ export class Client {
   }
 
   /** Every change of the balance, oldest first. */
-  statement(filter: given.StatementFilter = {}): AsyncIterable<StatementRow> {
+  statement(filter: given.StatementFilter = {}): AsyncIterable<StatementLine> {
     return this.connection.list('/v1/statement', { ...filter });
+  }
+
+  /** The balances at the start and the end of a statement. */
+  balances(filter: given.StatementFilter = {}): Promise<Balances> {
+    return this.connection.get('/v1/statement/balances', { ...filter });
   }
 
   /** The whole statement as CSV, of at most 512 MiB. */

@@ -9,7 +9,17 @@ export type { ConfidentialAsset } from '../confidential/asset';
 export type { ConfidentialCode } from '../confidential/errors';
 export type { Credential as SealedCredential } from '../confidential/sealed/letters';
 export type { Account, Dependents, Key, Profile, Role, Scope } from '../protocol/account';
-export type { Debt, Payout, PayoutStatus, Reversal, StatementRow } from '../protocol/accounting';
+export type { Debt, Payout, PayoutRun, PayoutStatus, Reversal } from '../protocol/accounting';
+export type { BankQuestion, BankReview, ReviewedPayment } from '../protocol/http/bank-files';
+export type {
+  Balances,
+  BankDetails,
+  BankStanding,
+  Report,
+  RunPlan,
+  StatementLine as StatementRow,
+} from '../protocol/http/books';
+export type { Coin, Money } from '../protocol/money';
 export type { Asset, ContentCredentials, Licence } from '../protocol/asset';
 export type { EditRight, Notice } from '../protocol/change';
 export type { FeedEntry, FeedPage } from '../protocol/feed';

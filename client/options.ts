@@ -276,3 +276,14 @@ export interface PasswordOptions extends WriteOptions {
   /** Needed if the account has a password. */
   currentPassword?: string;
 }
+
+/** A question about a bank's file names one of these, and offers values for it. */
+export interface BankFileAnswers {
+  columns?: string[] | undefined;
+  moneyIn?: string[] | undefined;
+  decimal?: string | undefined;
+  dates?: string | undefined;
+  encoding?: string | undefined;
+  /** Sets aside what was remembered for this layout. */
+  askAgain?: boolean | undefined;
+}

@@ -2,7 +2,10 @@ import express, { type Express } from 'express';
 import helmet from 'helmet';
 import type { Logger } from 'pino';
 import { z } from 'zod';
+import { bankRoutes } from './accounting/bank-routes';
 import { accountingRoutes } from './accounting/routes';
+import { runRoutes } from './accounting/run-routes';
+import { statementRoutes } from './accounting/statement-routes';
 import { accountRoutes } from './accounts/account-routes';
 import { keyRoutes } from './accounts/key-routes';
 import { managementRoutes } from './accounts/management-routes';
@@ -12,6 +15,7 @@ import { statusRoutes } from './admin/status-routes';
 import { fileRoutes } from './assets/file-routes';
 import { publishRoutes } from './assets/publish-routes';
 import { readRoutes } from './assets/read-routes';
+import { bankFileRoutes } from './bank-files/routes';
 import { cameraRoutes } from './cameras/routes';
 import { editRoutes } from './changes/edit-routes';
 import { changeRoutes } from './changes/routes';
@@ -63,8 +67,8 @@ const ROUTES_BY_TAG: Record<string, readonly Route[]> = {
   feeds: [...feedRoutes, ...subscriptionRoutes],
   sealed: sealedRoutes,
   buying: [...orderRoutes, ...checkingRoutes],
-  accounting: accountingRoutes,
-  admin: adminRoutes,
+  accounting: [...statementRoutes, ...accountingRoutes, ...bankRoutes, ...runRoutes],
+  admin: [...adminRoutes, ...bankFileRoutes],
   requests: requestRoutes,
   operation: [
     ...healthRoutes,

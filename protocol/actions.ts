@@ -10,10 +10,19 @@ import {
   type Scope,
   Scopes,
 } from './account';
-import { type Debt, MintId, type Payout, PayoutAmount, type Reversal } from './accounting';
+import {
+  type Debt,
+  MintId,
+  type Payout,
+  PayoutAmount,
+  type PayoutRun,
+  type Reversal,
+  RunPayouts,
+} from './accounting';
 import { type Asset, Prices, Publication } from './asset';
 import { BasedOn, Caption, Correction, type EditRight, Reason } from './change';
 import type { Channel } from './channels';
+import type { BankStanding } from './http/books';
 import type { PublicAccount, Session, TopicReply } from './http/replies';
 import { type Review, type Takedown } from './review';
 import { AccountName, Count, Instant, Reference, Sha256, ShortId, Version } from './scalars';
@@ -36,6 +45,7 @@ import {
 } from './subscription';
 import { Topic } from './topic';
 import {
+  Coin,
   FeeBasisPoints,
   type Mint,
   MintOrder,
@@ -164,6 +174,15 @@ export const ACTIONS = {
     result: shape<{ hash: string | null; previous: string | null }>(),
     reply: shape<PublicAccount>(),
   },
+  /** Names the account's bank details, or erases them. Naming any takes its password's `consent`. */
+  'bank.set': {
+    channel: 'clients',
+    needs: 'all',
+    roles: ANYONE,
+    input: z.strictObject({ hash: Sha256.nullable(), consent: z.string().max(400).optional() }),
+    result: shape<{ previous: string | null }>(),
+    reply: shape<BankStanding>(),
+  },
   /**
    * Makes `publicKey` the login key, and ends the other logins. An earlier login key must give its
    * `consent`.
@@ -275,6 +294,13 @@ export const ACTIONS = {
     ...BY_ADMIN,
     input: z.strictObject({ feeBasisPoints: FeeBasisPoints, basedOn: FeeBasisPoints.optional() }),
     result: shape<{ feeBasisPoints: number }>(),
+    reply: shape<Settings>(),
+  },
+  'coin.set': {
+    channel: 'admin',
+    ...BY_ADMIN,
+    input: Coin,
+    result: shape<{ coin: z.infer<typeof Coin> }>(),
     reply: shape<Settings>(),
   },
   'asset.publish': {
@@ -475,6 +501,28 @@ export const ACTIONS = {
       reference: Reference.nullable(),
     }),
     result: shape<Payout>(),
+  },
+  /** Locks payouts. `basedOn` stands for the bank details that the admin was shown for them. */
+  'run.open': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({ payouts: RunPayouts.min(1, 'needs a payout'), basedOn: Sha256 }),
+    carriesText: true,
+    result: shape<PayoutRun>(),
+    creates: true,
+  },
+  /** The payouts of a failed run, and those in `except`, are pending again. */
+  'run.settle': {
+    channel: 'trades',
+    ...BY_ADMIN,
+    input: z.strictObject({
+      run: ShortId,
+      status: z.enum(['paid', 'failed']),
+      except: RunPayouts,
+      reference: Reference.nullable(),
+    }),
+    carriesText: true,
+    result: shape<PayoutRun>(),
   },
   /** A payout from the fee account. */
   'fees.payout': {

@@ -117,6 +117,7 @@ export type Fact =
   | { type: 'sealed.appended'; feed: string; sequence: number }
   | { type: 'payout.changed'; payout: string; account: string }
   | { type: 'fee.set'; feeBasisPoints: number }
+  | { type: 'coin.set'; currency: string; value: string }
   | { type: `asset.${FeedEntry['type']}`; asset: string; version: number; cursor: number }
   | {
       type: 'licence.sold' | 'licence.killed' | 'licence.refunded';

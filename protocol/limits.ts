@@ -55,6 +55,12 @@ export const LIMITS = {
   price: 1_000_000_000,
   mint: 1_000_000_000_000,
   pendingPayouts: 20,
+  payoutsPerRun: 500,
+  coinChanges: 200,
+  bankFileBytes: 5 * MIB,
+  bankFileRows: 20_000,
+  /** Minting these stays within an account's requests for one minute. */
+  bankFilePayments: 2000,
   lifetimeMints: Number.MAX_SAFE_INTEGER,
 
   pageItems: 500,

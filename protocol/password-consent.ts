@@ -4,7 +4,10 @@ import type { SigningKey } from './signing';
 
 const Payload = z.strictObject({ successor: z.string() });
 
-/** The present password's key names its successor, so the ledger can tell that it was known. */
+/**
+ * The present password's key names its successor, or the hash of new bank details, so the ledger
+ * can tell that it was known.
+ */
 export function signConsent(loginKey: SigningKey, successor: string): string {
   return signJws('hps-consent', { successor }, loginKey);
 }

@@ -61,6 +61,7 @@ export const REFUSAL_STATUS = {
   reference_used: 409,
   limit_reached: 409,
   payout_settled: 409,
+  payout_locked: 409,
   payee_suspended: 409,
   nothing_owed: 409,
   nothing_to_decide: 409,

@@ -37,11 +37,27 @@ export const TermsChanges = z.strictObject({
 });
 export type TermsChanges = z.infer<typeof TermsChanges>;
 
+export const Currency = z.string().regex(/^[A-Z]{3}$/, 'must be a code such as EUR');
+
+const DECIMAL = /^\d{1,18}(\.\d{1,6})?$/;
+const Amount = z.string().regex(DECIMAL, 'must be an amount such as "0.10"');
+
+export const Coin = z
+  .strictObject({
+    currency: Currency,
+    value: Amount.refine((value) => /[1-9]/.test(value), 'must be more than 0').refine(
+      (value) => Number(value) <= 1_000_000,
+      'must be at most 1000000',
+    ),
+  })
+  .meta({ id: 'Coin', description: 'What one coin is worth' });
+
 export const Settings = z
   .object({
     feeBasisPoints: FeeBasisPoints,
     termsVersion: Version,
     terms: z.object({ editorial: Grant, commercial: Grant, exclusive: Grant }),
+    coin: Coin.optional().describe('Until it is set, a coin is one unit of an unnamed currency'),
   })
   .meta({ id: 'Settings' });
 export type Settings = z.infer<typeof Settings>;
@@ -152,10 +168,19 @@ export const Receipt = z
   .meta({ id: 'Receipt' });
 export type Receipt = z.infer<typeof Receipt>;
 
+/** As the bank stated it. By this, an export in another format is known to hold it too. */
+export const BankPayment = z.strictObject({
+  day: z.iso.date(),
+  amount: Amount,
+  currency: Currency.nullable(),
+});
+export type BankPayment = z.infer<typeof BankPayment>;
+
 export const MintOrder = z.strictObject({
   account: AccountName,
   amount: MintAmount,
   reference: Reference,
+  payment: BankPayment.optional(),
 });
 export type MintOrder = z.infer<typeof MintOrder>;
 

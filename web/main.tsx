@@ -2,6 +2,7 @@ import './styles/base.css';
 import './styles/controls.css';
 import './styles/layout.css';
 import './account/account.css';
+import './books/books.css';
 import './admin/admin.css';
 import './customer/customer.css';
 import './photographer/photographer.css';

@@ -1,11 +1,21 @@
 import { mintId } from '../../protocol/accounting';
 import { canonicalJson } from '../../protocol/hashing';
-import { accept, changedMeanwhile } from '../../protocol/refusals';
+import { LIMITS } from '../../protocol/limits';
+import { accept, changedMeanwhile, refuse } from '../../protocol/refusals';
 import type { Mint } from '../../protocol/trade';
 import { accounts } from '../clients/tables';
 import type { ActionHandler, StepHandler } from '../runtime/definition';
 import { decideMint, referenceHash, withTopic } from './rules';
-import { mints, mintTotals, NO_MINTS, pastTerms, references, settings, topics } from './tables';
+import {
+  coinHistory,
+  mints,
+  mintTotals,
+  NO_MINTS,
+  pastTerms,
+  references,
+  settings,
+  topics,
+} from './tables';
 
 export function referenceRef(reference: string): ReturnType<typeof references.at> {
   return references.at(referenceHash(reference));
@@ -61,6 +71,25 @@ export const setFee: ActionHandler<'fee.set'> = {
     tx.state.put(settings.at(), { ...current, feeBasisPoints });
     tx.emit({ type: 'fee.set', feeBasisPoints });
     return accept({ feeBasisPoints });
+  },
+};
+
+export const setCoin: ActionHandler<'coin.set'> = {
+  reads: () => [settings.at(), coinHistory.at()],
+  async decide({ input: coin }, tx) {
+    const { state, now } = tx;
+    const current = await state.require(settings.at());
+    if (canonicalJson(coin) === canonicalJson(current.coin)) return accept({ coin });
+    const history = (await state.get(coinHistory.at())) ?? [];
+    if (history.length >= LIMITS.coinChanges) {
+      return refuse('limit_reached', `A coin's worth changes at most ${LIMITS.coinChanges} times.`);
+    }
+    // A clock that is behind must not put this before an earlier change.
+    const last = history.at(-1)?.since ?? now;
+    state.put(coinHistory.at(), [...history, { ...coin, since: last > now ? last : now }]);
+    state.put(settings.at(), { ...current, coin });
+    tx.emit({ type: 'coin.set', ...coin });
+    return accept({ coin });
   },
 };
 

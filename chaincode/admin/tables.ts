@@ -1,4 +1,5 @@
 import { KIB } from '../../protocol/limits';
+import type { DatedCoin } from '../../protocol/money';
 import type { Mint, Settings } from '../../protocol/trade';
 import { defineTable } from '../runtime/table';
 
@@ -13,6 +14,9 @@ export const settings = defineTable<Settings>('admin', 'settings', 32 * KIB);
 
 /** By version: the terms as they were. */
 export const pastTerms = defineTable<Settings['terms']>('admin', 'past-terms', 32 * KIB);
+
+/** One list, oldest first: what a coin has been worth. */
+export const coinHistory = defineTable<DatedCoin[]>('admin', 'coins', 32 * KIB);
 
 /** One sorted list. */
 export const topics = defineTable<string[]>('admin', 'topics', 128 * KIB);

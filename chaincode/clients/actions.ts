@@ -1,8 +1,16 @@
 import type { Role, Scope } from '../../protocol/account';
-import { accept } from '../../protocol/refusals';
+import { consentHolds } from '../../protocol/password-consent';
+import { accept, refuse, type Refused } from '../../protocol/refusals';
 import type { ActionHandler, Tx } from '../runtime/definition';
 import { checkName, newKey } from './rules';
-import { type AccountRecord, accounts, type KeyRecord, keys, toAccount } from './tables';
+import {
+  type AccountRecord,
+  accounts,
+  bankDetails,
+  type KeyRecord,
+  keys,
+  toAccount,
+} from './tables';
 
 export function createAccount(
   tx: Tx,
@@ -47,5 +55,27 @@ export const setProfile: ActionHandler<'profile.set'> = {
     tx.state.put(accounts.at(name), { ...account, profileHash: hash });
     tx.emit({ type: 'profile.set', account: name });
     return accept({ hash, previous: account.profileHash });
+  },
+};
+
+export function bankPasswordRequired(): Refused {
+  return refuse('password_required', "Changing bank details takes the account's password.");
+}
+
+export const setBankDetails: ActionHandler<'bank.set'> = {
+  reads: ({ account }) => [bankDetails.at(account)],
+  async decide({ account: name, input: { hash, consent = '' } }, tx) {
+    const { state } = tx;
+    const { loginKey } = await state.require(accounts.at(name));
+    if (hash !== null && loginKey !== null) {
+      const { publicKey } = await state.require(keys.at(name, loginKey));
+      if (!consentHolds(consent, publicKey, hash)) return bankPasswordRequired();
+    }
+    const { hash: previous = null, changes = 0 } = (await state.get(bankDetails.at(name))) ?? {};
+    if (hash !== previous) {
+      state.put(bankDetails.at(name), { hash, changedAt: tx.now, changes: changes + 1 });
+      tx.emit({ type: 'account.changed', account: name });
+    }
+    return accept({ previous });
   },
 };

@@ -1,6 +1,6 @@
 import { FIRST_ADMIN } from '../../protocol/account';
 import type { Definition } from '../runtime/definition';
-import { createAccount, register, setProfile } from './actions';
+import { createAccount, register, setBankDetails, setProfile } from './actions';
 import { invite, reset, suspend, verify } from './admin-actions';
 import { addKey, endSessions, openSession, revoke, setPassword } from './key-actions';
 import { migrations } from './migrations';
@@ -13,6 +13,7 @@ import {
 } from './subscriptions';
 import {
   accounts,
+  bankDetails,
   keyCounts,
   keys,
   ownCursors,
@@ -26,6 +27,7 @@ export const clients: Definition<'clients'> = {
   channel: 'clients',
   tables: {
     accounts,
+    bankDetails,
     keys,
     keyCounts,
     subscriptions,
@@ -41,6 +43,7 @@ export const clients: Definition<'clients'> = {
     'key.revoke': revoke,
     'sessions.end': endSessions,
     'profile.set': setProfile,
+    'bank.set': setBankDetails,
     'password.set': setPassword,
     'account.suspend': suspend,
     'account.verify': verify,

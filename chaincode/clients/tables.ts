@@ -20,8 +20,18 @@ export interface KeyRecord extends Key {
   grantedBy: string | null;
 }
 
+/** The details are in the object store, where they can be erased. This is their salted hash. */
+export interface BankRecord {
+  hash: string | null;
+  changedAt: string;
+  changes: number;
+}
+
 /** By name. */
 export const accounts = defineTable<AccountRecord>('clients', 'account', KIB, { verified: false });
+
+/** By account. The admin's are the operator's. */
+export const bankDetails = defineTable<BankRecord>('clients', 'bank', 256);
 
 /** By account and key id. A revoked key stays, so that what it signed can still be checked. */
 export const keys = defineTable<KeyRecord>('clients', 'key', 2 * KIB);

@@ -70,6 +70,12 @@ export class PhotosContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  Titles(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, photosQueries.Titles, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   Versions(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, photosQueries.Versions, query);
   }

@@ -10,8 +10,10 @@ import { lostOriginals } from './lost-files';
 import { unhashed } from './pictures';
 import { rightsQueries } from './rights-queries';
 import { sealedQueries } from './sealed-queries';
-import { editsOf, notices, offers, versions } from './tables';
+import { editsOf, notices, offers, redactions, versions } from './tables';
 import { shown } from './versions';
+
+export const TITLES_AT_ONCE = 100;
 
 export const photosQueries = {
   ...sealedQueries,
@@ -53,6 +55,26 @@ export const photosQueries = {
       const wanted = version ?? (await state.get(offers.at(id)))?.version;
       const asset = wanted === undefined ? undefined : await state.get(versions.at(id, wanted));
       return asset && shown(state, asset);
+    },
+  ),
+
+  /** What to call each of these assets now, in their order. */
+  Titles: defineQuery(
+    z.strictObject({ ids: z.array(ShortId).max(TITLES_AT_ONCE) }),
+    async ({ ids }, { state }) => {
+      await state.load(ids.flatMap((id) => [offers.at(id), redactions.at(id)]));
+      const latest = await Promise.all(
+        ids.map(async (id) => versions.at(id, (await state.get(offers.at(id)))?.version ?? 0)),
+      );
+      await state.load(latest);
+      return Promise.all(
+        latest.map(async (ref) => {
+          const found = await state.get(ref);
+          const asset = found && (await shown(state, found));
+          const name = asset?.title ?? asset?.caption ?? asset?.fileName;
+          return name === undefined ? null : Array.from(name).slice(0, LIMITS.titleLength).join('');
+        }),
+      );
     },
   ),
 

@@ -87,6 +87,12 @@ export class TradesContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  Totals(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Totals, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   Payouts(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, tradesQueries.Payouts, query);
   }

@@ -5,6 +5,7 @@ import { creditMints, reverseMint } from './mints';
 import { cancelPayout, payOutFees, requestPayout, settlePayout } from './payouts';
 import { placeOrder } from './place-order';
 import { recheckKill, refundKills } from './refunds';
+import { settleRun, startRun } from './runs';
 import { supersede } from './supersede';
 import * as tables from './tables';
 import { foldInbox } from './wallet';
@@ -18,6 +19,8 @@ export const trades: Definition<'trades'> = {
     'payout.request': requestPayout,
     'payout.cancel': cancelPayout,
     'payout.settle': settlePayout,
+    'run.open': startRun,
+    'run.settle': settleRun,
     'fees.payout': payOutFees,
     'debt.pay': payDebt,
   },

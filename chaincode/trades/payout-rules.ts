@@ -19,9 +19,13 @@ export function checkPayout(amount: number, coins: number, pending: number): Ref
   return undefined;
 }
 
-/** Only a pending payout can change; the other three states are final. */
+/** Only a pending payout can change, and in a run only with that. The other three states are final. */
 export function pendingPayout(payout: Payout | undefined): Outcome<Payout> {
   if (!payout) return refuse('unknown_payout', 'There is no such payout. List them to see.');
+  if (payout.status === 'pending' && payout.run !== undefined) {
+    const detail = `This payout is on its way to the bank, in the run ${payout.run}. It changes only with that.`;
+    return refuse('payout_locked', detail);
+  }
   if (payout.status === 'pending') return accept(payout);
   return refuse('payout_settled', `This payout is already ${payout.status}, which is final.`, {
     payoutStatus: payout.status,

@@ -1,7 +1,7 @@
 import { FEE_ACCOUNT } from '../../protocol/account';
 import type { Payout, PayoutStatus } from '../../protocol/accounting';
 import { shortId } from '../../protocol/hashing';
-import { accept, type Outcome, refuse } from '../../protocol/refusals';
+import { accept, type Outcome, refuse, type Refused } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import { accounts } from '../clients/tables';
 import type { ActionHandler, Decision, Tx } from '../runtime/definition';
@@ -12,6 +12,8 @@ import { checkPayout, pendingPayout } from './payout-rules';
 import { addRow } from './statement';
 import { allPayouts, debtors, holds, payoutCount, payouts, payoutsOf, wallets } from './tables';
 import { settleWallet, walletOf } from './wallet';
+
+export const NEEDED_FOR_A_REFUND = 'Needed for a refund';
 
 export const requestPayout: ActionHandler<'payout.request'> = {
   reads: ({ account }) => payoutReads(account),
@@ -82,14 +84,16 @@ export const settlePayout: ActionHandler<'payout.settle'> = {
     const pending = pendingPayout(await tx.state.get(payouts.at(payout)));
     if (pending.ok && status === 'paid') {
       const payee = await tx.state.get(accounts.at(pending.value.account));
-      if (payee?.status === 'suspended') {
-        const detail = `${payee.name} is suspended, so nothing is paid out. End the suspension first, or reject the payout.`;
-        return refuse('payee_suspended', detail);
-      }
+      if (payee?.status === 'suspended') return payeeSuspended(payee.name);
     }
     return closeIfPending(tx, pending, status, reference, null);
   },
 };
+
+export function payeeSuspended(name: string): Refused {
+  const detail = `${name} is suspended, so nothing is paid out. End the suspension first, or reject the payout.`;
+  return refuse('payee_suspended', detail);
+}
 
 export async function holdsOf(
   state: State,

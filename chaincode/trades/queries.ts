@@ -24,6 +24,7 @@ import {
   receipts,
   statementRows,
 } from './tables';
+import { totalsQuery } from './totals';
 import { walletOf } from './wallet';
 
 const paging = { after: z.string().default(''), limit: PageLimit.default(LIMITS.defaultPageItems) };
@@ -74,6 +75,8 @@ export const tradesQueries = {
       return fillPage(rows, query, ([key, row]) => [lastPart(key), row]);
     },
   ),
+
+  Totals: totalsQuery,
 
   /** One account's payouts, or everybody's, oldest first. */
   Payouts: defineQuery(

@@ -6,7 +6,7 @@ import type { StepHandler, Tx } from '../runtime/definition';
 import { addDebt, emitRefund, fundsToSpend } from './debts';
 import { isActive } from './licences';
 import { pendingPayout } from './payout-rules';
-import { closeIfPending, holdsOf } from './payouts';
+import { closeIfPending, holdsOf, NEEDED_FOR_A_REFUND } from './payouts';
 import { addRow } from './statement';
 import { holdings, payouts, type ReceiptRecord, receipts, refundedKills, sales } from './tables';
 import { addToInbox, type Funds, gatherFunds, settleWallet } from './wallet';
@@ -119,14 +119,17 @@ async function refund(tx: Tx, receipt: ReceiptRecord): Promise<'deferred' | unde
   return undefined;
 }
 
-/** Gathers from the wallet and inbox, and then by cancelling the account's payouts, latest first. */
+/** Gathers from the wallet and inbox, and then by cancelling payouts, latest first. A run's stay. */
 async function reclaim(tx: Tx, account: string, wanted: number): Promise<Funds | 'deferred'> {
+  const { state } = tx;
   for (;;) {
     const funds = await fundsToSpend(tx, account, wanted);
     if (funds === 'deferred' || funds.coins >= wanted) return funds;
-    const hold = (await holdsOf(tx.state, account)).at(-1);
-    if (!hold) return funds;
-    const payout = pendingPayout(await tx.state.get(payouts.at(hold.payout)));
-    unwrap(await closeIfPending(tx, payout, 'cancelled', 'Needed for a refund', null));
+    const refs = (await holdsOf(state, account)).map((hold) => payouts.at(hold.payout));
+    await state.load(refs);
+    const held = await Promise.all(refs.map((ref) => state.get(ref)));
+    const payout = held.map(pendingPayout).findLast(({ ok }) => ok);
+    if (!payout) return funds;
+    unwrap(await closeIfPending(tx, payout, 'cancelled', NEEDED_FOR_A_REFUND, null));
   }
 }

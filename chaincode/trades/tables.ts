@@ -1,4 +1,4 @@
-import type { Payout, Reversal, StatementRow } from '../../protocol/accounting';
+import type { Payout, PayoutRun, Reversal, StatementRow } from '../../protocol/accounting';
 import { KIB } from '../../protocol/limits';
 import type { Receipt, Terms } from '../../protocol/trade';
 import { defineTable } from '../runtime/table';
@@ -49,6 +49,12 @@ export interface DebtRecord {
 
 /** `refunded` means that a kill has reversed the sale. Part of the price may still be a debt. */
 export type ReceiptRecord = Omit<Receipt, 'terms' | 'status' | 'refund'> & { refunded?: true };
+
+export interface RunRecord extends PayoutRun {
+  /** The hashes of the operator's bank details, and of each payee's, as they were at its opening. */
+  payer: string;
+  transfers: { payout: string; payee: string }[];
+}
 
 /** By account. A balance is this and the account's inbox together. */
 export const wallets = defineTable<WalletRecord>('trades', 'wallet', 128);
@@ -117,3 +123,12 @@ export const payoutsOf = defineTable<string>('trades', 'payout-of', 32);
 
 /** In the order of asking, to a payout's id. */
 export const allPayouts = defineTable<string>('trades', 'payout-at', 32);
+
+/** By id. */
+export const runs = defineTable<RunRecord>('trades', 'run', 64 * KIB);
+
+/** The id of the one run that is open. */
+export const openRun = defineTable<string>('trades', 'open-run', 32);
+
+/** By account: the hash of the bank details that a run last paid. */
+export const lastPaidTo = defineTable<string>('trades', 'paid-to', 128);

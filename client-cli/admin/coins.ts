@@ -4,7 +4,8 @@ import { ReasonBody } from '../../protocol/http/desk-inputs';
 import { MintBody } from '../../protocol/http/inputs';
 import { MintAmount, typed } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
-import { argument, idArgument, optional } from '../shared/arguments';
+import type { MintFromFileOptions } from '../bank/mint-from-file';
+import { argument, flagOf, idArgument, optional } from '../shared/arguments';
 import { UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession, sendOnce } from '../shared/session';
@@ -12,26 +13,32 @@ import { printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
 import { coins, number, time } from '../terminal/units';
 
-interface MintOptions extends GlobalOptions {
+interface MintOptions extends MintFromFileOptions {
   reference?: string;
   from?: string;
-  yes?: boolean;
-  dryRun?: boolean;
-  decimal?: 'point' | 'comma';
-  columns?: string;
 }
 
+const FILE_OPTIONS = [
+  'dryRun',
+  'assign',
+  'columns',
+  'moneyIn',
+  'decimal',
+  'dates',
+  'encoding',
+  'askAgain',
+] as const;
+
 export async function mint(options: MintOptions, name?: string, amount?: string): Promise<void> {
-  const { from, dryRun, decimal, columns } = options;
+  const { from } = options;
   if (from !== undefined) {
     if (name !== undefined) throw new UsageError('With --from, the file gives names and amounts.');
     const { mintFromFile } = await import('../bank/mint-from-file.js');
     return mintFromFile(options, from);
   }
   // Ignoring --dry-run here would mint for real.
-  if (dryRun || decimal !== undefined || columns !== undefined) {
-    throw new UsageError('--dry-run, --decimal and --columns go with --from FILE.');
-  }
+  const misplaced = FILE_OPTIONS.find((option) => options[option] !== undefined);
+  if (misplaced) throw new UsageError(`${flagOf(misplaced)} goes with --from FILE.`);
   if (amount === undefined || options.reference === undefined) {
     throw new UsageError('Give NAME AMOUNT --reference TEXT, or --from FILE.');
   }

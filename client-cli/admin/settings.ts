@@ -1,4 +1,6 @@
 import { Licence } from '../../protocol/asset';
+import { TypedCoin } from '../../protocol/http/inputs';
+import { isSameAmount, worth } from '../../protocol/money';
 import { typed } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { TypedTopic } from '../../protocol/topic';
@@ -9,7 +11,8 @@ import type { GlobalOptions } from '../shared/flags';
 import { openSession, sendOnce, sendSetting } from '../shared/session';
 import { fields } from '../terminal/layout';
 import { type Line, printResult } from '../terminal/output';
-import { duration, percent } from '../terminal/units';
+import { requireConsent } from '../terminal/prompt';
+import { coins, duration, money, percent } from '../terminal/units';
 
 interface TermsOptions extends GlobalOptions {
   use?: string;
@@ -88,4 +91,36 @@ export async function addTopic(options: GlobalOptions, given: string): Promise<v
   );
   const text = created ? `Added the topic ${name}.` : `The topic ${name} already exists.`;
   printResult(options, { name }, text);
+}
+
+export async function currency(
+  options: GlobalOptions & { yes?: boolean },
+  code?: string,
+  value?: string,
+): Promise<void> {
+  const wanted =
+    code === undefined ? undefined : argument(TypedCoin, { currency: code, value }, 'The coin');
+  const session = await openSession(options);
+  const { client } = session;
+  let settings = await client.settings();
+  if (wanted) {
+    const { currency: present = wanted.currency, value: each = '1' } = settings.coin ?? {};
+    const isRevalued = present !== wanted.currency || !isSameAmount(each, wanted.value);
+    const held = isRevalued ? (await client.admin.report()).outstanding.coins : 0;
+    if (held > 0) {
+      const question = `Make the ${coins(held)} that accounts hold worth ${money(worth(held, wanted))}?`;
+      await requireConsent(
+        options,
+        question,
+        `That would revalue ${coins(held)}, so nothing was changed.`,
+      );
+    }
+    settings = await sendSetting(session, ['admin currency', wanted], (once) =>
+      client.admin.setCoin(wanted, once),
+    );
+  }
+  const text = settings.coin
+    ? `A coin is worth ${money(worth(1, settings.coin))}.`
+    : 'No currency is set, and a coin is one unit of money.';
+  printResult(options, settings, text);
 }

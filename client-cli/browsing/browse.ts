@@ -42,6 +42,7 @@ export async function search(options: SearchOptions, words: string[]): Promise<v
     maxPrice: optional(typed(Price), options.maxPrice, '--max-price'),
   };
   const { client } = await openSession(options);
+  const { coin } = options.json ? { coin: undefined } : await client.settings();
   let count = 0;
   for await (const { asset, photographer } of client.searchWithProfiles(filter)) {
     if (count++ === limit) {
@@ -51,7 +52,7 @@ export async function search(options: SearchOptions, words: string[]): Promise<v
     }
     const profile = photographer?.profile;
     const result = profile ? { ...asset, photographerProfile: profile } : asset;
-    printResult(options, result, ...assetSummary(asset, '', photographer));
+    printResult(options, result, ...assetSummary(asset, '', photographer, coin));
     if (!stdoutIsOpen()) break;
   }
   if (count === 0) note('Nothing matches.');
@@ -75,7 +76,7 @@ export async function show(
   }
   // A profile lives in the object store, whose outage need not hide the asset.
   const account = await client.account(asset.photographer).catch(() => undefined);
-  print(...assetDetails(asset, account));
+  print(...assetDetails(asset, account, (await client.settings()).coin));
   if (version === undefined) {
     const paused = asset.status === 'available' && (await client.offers(id)).paused;
     if (paused) print('', { text: `NOT ON SALE FOR NOW: ${paused.detail}`, style: 'alarm' });

@@ -1,3 +1,4 @@
+import type { Coin } from '../../protocol/money';
 import { type Asset, creditLine, Licence } from '../../protocol/asset';
 import type { FeedEntry } from '../../protocol/feed';
 import { type PublicAccount } from '../../protocol/http/replies';
@@ -7,7 +8,7 @@ import { placeOf, shownText, TEXT_LABELS, TEXT_NAMES } from '../../protocol/text
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
 import { oneLine } from '../terminal/safe-text';
-import { exactTime, fileSize, number, time } from '../terminal/units';
+import { exactTime, fileSize, number, time, inMoney } from '../terminal/units';
 
 const INDENT = '    ';
 const SUMMARY_LENGTH = 160;
@@ -67,9 +68,13 @@ function explanation({ reason, editedBy, status }: Asset): string {
   return [reason && `Reason: ${reason}`, who].filter(Boolean).join(' · ');
 }
 
-export function priceList({ prices }: Pick<Asset, 'prices'>): string {
+export function priceList({ prices }: Pick<Asset, 'prices'>, coin?: Coin): string {
   return Licence.options
-    .flatMap((licence) => (prices[licence] === null ? [] : `${licence} ${number(prices[licence])}`))
+    .flatMap((licence) =>
+      prices[licence] === null
+        ? []
+        : `${licence} ${number(prices[licence])}${inMoney(prices[licence], coin)}`,
+    )
     .join(' · ');
 }
 
@@ -79,7 +84,12 @@ function fileFacts({ format, width, height, bytes }: Asset): string {
 }
 
 /** A few lines for a list: enough for an editor to decide whether to look closer. */
-export function assetSummary(asset: Asset, prefix = '', account?: PublicAccount): Line[] {
+export function assetSummary(
+  asset: Asset,
+  prefix = '',
+  account?: PublicAccount,
+  coin?: Coin,
+): Line[] {
   const profile = account?.profile;
   const width = Math.min(lineWidth(), SUMMARY_LENGTH);
   const lead = `${prefix}${asset.id}  `;
@@ -104,7 +114,7 @@ export function assetSummary(asset: Asset, prefix = '', account?: PublicAccount)
   lines.push({ text: INDENT + filed, style: 'faint' });
   const reach = [profile?.website, profile?.contact, profile?.about].filter(Boolean).join(' · ');
   if (reach) lines.push({ text: detail(reach), style: 'faint' });
-  if (!closed) lines.push({ text: INDENT + priceList(asset), style: 'faint' });
+  if (!closed) lines.push({ text: INDENT + priceList(asset, coin), style: 'faint' });
   return [...lines, ''];
 }
 
@@ -128,7 +138,7 @@ const TRACKED: Record<string, (asset: Asset) => string | null> = {
   File: (asset) => `${asset.fileName} (${fileFacts(asset)})`,
   'SHA-256': (asset) => asset.sha256,
   Cover: (asset) => asset.cover,
-  Prices: priceList,
+  Prices: (asset) => priceList(asset),
 };
 
 /** One version in a history: the first in full, and of a later one what it changed. */
@@ -149,7 +159,7 @@ export function versionSummary(asset: Asset, previous: Asset | undefined): Line[
   ];
 }
 
-export function assetDetails(asset: Asset, account?: PublicAccount): Line[] {
+export function assetDetails(asset: Asset, account?: PublicAccount, coin?: Coin): Line[] {
   const profile = account?.profile;
   return fields([
     ['Asset', `${asset.id}, version ${asset.version}`, 'strong'],
@@ -182,6 +192,6 @@ export function assetDetails(asset: Asset, account?: PublicAccount): Line[] {
     ['File', `${asset.fileName} (${fileFacts(asset)})`],
     ['SHA-256', asset.sha256, 'faint'],
     ['Cover', asset.cover && 'a picture, which download --preview saves'],
-    ['Prices', asset.status === 'available' ? priceList(asset) : null, 'strong'],
+    ['Prices', asset.status === 'available' ? priceList(asset, coin) : null, 'strong'],
   ]);
 }

@@ -29,6 +29,10 @@ function ask(question: string, { secret }: { secret: boolean }): Promise<string>
   });
 }
 
+export async function askLine(question: string): Promise<string> {
+  return (await ask(question, { secret: false })).trim();
+}
+
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test((await ask(`${question} [y/N] `, { secret: false })).trim());
 }

@@ -1,3 +1,5 @@
+import { type Coin, formatMoney, type Money, worth } from '../../protocol/money';
+
 export function number(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
@@ -9,6 +11,17 @@ export function counted(count: number, noun: string): string {
 export function coins(amount: number): string {
   return counted(amount, 'coin');
 }
+
+export const money = (...sums: Money[]): string =>
+  sums.map((sum) => formatMoney(sum, 'en')).join(' + ');
+
+/** What stands beside a number of coins, once the market has a currency. */
+export function inMoney(amount: number, coin: Coin | undefined): string {
+  return coin ? ` (${money(worth(amount, coin))})` : '';
+}
+
+export const priced = (amount: number, coin: Coin | undefined): string =>
+  coins(amount) + inMoney(amount, coin);
 
 /** Always in UTC, so that desks in two zones quote the same time to each other. */
 export function time(instant: string): string {

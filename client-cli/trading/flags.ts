@@ -50,7 +50,7 @@ export function defineTrading(program: Command): void {
 
   program
     .command('wallet')
-    .description('show your coins, those on hold, and refunds that you owe or are owed')
+    .description('show your coins, refunds that you owe or are owed, and how to buy coins')
     .action(lazily(async () => (await import('./wallet.js')).wallet));
 
   program
@@ -75,6 +75,24 @@ export function defineTrading(program: Command): void {
     .option('--to <time>', 'before this day or time')
     .option('--account <name>', "for admins: another account's")
     .action(lazily(async () => (await import('./statement.js')).statement));
+
+  program
+    .command('bank')
+    .description("show or set the bank account that you are paid to; the admin's receives payments")
+    .option('--holder <name>', 'as the bank has it')
+    .option('--iban <iban>')
+    .option('--bic <bic>', 'few banks need it')
+    .option('--password-stdin', 'read the password, which a change needs, from standard input')
+    .addOption(new Option('--erase', 'erase the details').conflicts(['holder', 'iban', 'bic']))
+    .addOption(
+      new Option('--account <name>', "for admins: show another account's").conflicts([
+        'holder',
+        'iban',
+        'bic',
+        'erase',
+      ]),
+    )
+    .action(lazily(async () => (await import('./bank-details.js')).bank));
 
   program
     .command('payout')

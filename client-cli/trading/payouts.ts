@@ -30,6 +30,11 @@ export async function request(options: GlobalOptions, given: string): Promise<vo
     session.client.payouts.request(amount, once),
   );
   report(options, payout);
+  if (options.json) return;
+  // The payout stands, whatever becomes of this advice.
+  const standing = await session.client.payouts.bankDetails().catch(() => undefined);
+  if (standing?.details === null)
+    note('Say where to pay it: hyperpubsub bank --holder NAME --iban IBAN');
 }
 
 export async function payOutFees(options: GlobalOptions, given: string): Promise<void> {
@@ -55,7 +60,10 @@ export async function list(
     { head: 'Asked', cell: (payout) => time(payout.requestedAt) },
     { head: 'Account', cell: (payout) => payout.account },
     { head: 'Coins', cell: (payout) => number(payout.amount), align: 'right' },
-    { head: 'Status', cell: (payout) => payout.status },
+    {
+      head: 'Status',
+      cell: ({ status, run }) => (status === 'pending' && run ? 'in a run' : status),
+    },
     { head: 'Reference', cell: (payout) => payout.reference ?? '' },
   ]);
   if (count === 0) note('No payouts.');

@@ -7,11 +7,11 @@ import type { Receipt, Refund, Terms } from '../../protocol/trade';
 import { credentialsField, embargoField, headline } from '../browsing/view';
 import { type Field, fields } from '../terminal/layout';
 import { type Line, lineWidth } from '../terminal/output';
-import { coins, duration, exactTime, number, time } from '../terminal/units';
+import { coins, duration, exactTime, number, priced, time } from '../terminal/units';
 
 /** All that a customer agrees to. It goes to stderr, with the question. */
 export function offerDetails(
-  { asset, earlierLicences, similar }: Offers,
+  { asset, earlierLicences, similar, coin }: Offers,
   offer: LicenceOffer,
 ): Line[] {
   const { licence, price, terms } = offer;
@@ -27,7 +27,7 @@ export function offerDetails(
       credentialsField(asset),
       ['Sold before', licence === 'exclusive' ? earlier : null, 'caution'],
       ...(licence === 'exclusive' ? similarFields(similar) : []),
-      ['Price', coins(price), 'strong'],
+      ['Price', priced(price, coin), 'strong'],
     ],
     lineWidth(process.stderr),
   );

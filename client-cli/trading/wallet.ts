@@ -1,17 +1,19 @@
-import type { Period, Receipt } from '../../client';
+import type { Period, Receipt, Wallet } from '../../client';
 import { LicencesQuery } from '../../protocol/http/inputs';
+import { inFours, worth } from '../../protocol/money';
 import { argument, idArgument } from '../shared/arguments';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession } from '../shared/session';
-import { printTable } from '../terminal/layout';
+import { fields, printTable } from '../terminal/layout';
 import { type Line, note, printResult } from '../terminal/output';
-import { coins, exactTime, number } from '../terminal/units';
+import { coins, exactTime, money, number, priced } from '../terminal/units';
+import { bankFields } from './bank-details';
 import { fullReceipt } from './view';
 
 export async function wallet(options: GlobalOptions): Promise<void> {
   const { client } = await openSession(options);
   const held = await client.wallet();
-  const lines: Line[] = [`${held.account} has ${coins(held.balance)}.`];
+  const lines: Line[] = [`${held.account} has ${priced(held.balance, held.coin)}.`];
   if (held.leftThisMonth !== undefined) {
     lines.push(`This key may spend ${coins(held.leftThisMonth)} more this month.`);
   }
@@ -24,7 +26,17 @@ export async function wallet(options: GlobalOptions): Promise<void> {
     const text = `Still owed to you for killed licences: ${coins(held.owed)}.`;
     lines.push({ text, style: 'caution' });
   }
-  printResult(options, held, ...lines);
+  printResult(options, held, ...lines, ...howToBuy(held));
+}
+
+function howToBuy({ payTo, paymentCode, coin }: Wallet): Line[] {
+  const each = coin ? `, at ${money(worth(1, coin))} each` : '';
+  if (!payTo) return [`To buy coins${each}, pay the operator and quote ${inFours(paymentCode)}.`];
+  return [
+    '',
+    `To buy coins${each}, make a bank transfer:`,
+    ...fields([...bankFields(payTo), ['Reference', inFours(paymentCode), 'strong']]),
+  ];
 }
 
 function licenceStatus({ status, refund }: Receipt, embargo: string | null = null): string {

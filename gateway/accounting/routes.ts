@@ -1,21 +1,17 @@
-import { pipeline } from 'node:stream/promises';
-import { stringify } from 'csv-stringify/sync';
 import { z } from 'zod';
 import { monthOf } from '../../chaincode/trades/monthly-limits';
 import { payouts } from '../../chaincode/trades/tables';
 import { FEE_ACCOUNT } from '../../protocol/account';
-import { Debt, Payout, StatementRow } from '../../protocol/accounting';
+import { Debt, Payout } from '../../protocol/accounting';
 import {
   DebtsQuery,
   PayoutBody,
   PayoutsQuery,
   SettlementBody,
   SpendingQuery,
-  StatementQuery,
 } from '../../protocol/http/desk-inputs';
-import { DebtPage, PayoutPage, Spending, StatementPage } from '../../protocol/http/replies';
+import { DebtPage, PayoutPage, Spending } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
-import { LIMITS } from '../../protocol/limits';
 import { RefusalError } from '../../protocol/refusals';
 import { ShortId } from '../../protocol/scalars';
 import { hasParts } from '../../protocol/text';
@@ -25,63 +21,9 @@ import { perform } from '../requests/perform';
 import { spendingOf } from './spending';
 import { subjectOf } from './subject';
 
-const COLUMNS = StatementRow.keyof().options;
-
-/** What a spreadsheet would run. Numbers are not text, so a negative amount stays a number. */
-const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
-
-/** The mark makes Excel read the file as UTF-8. */
-const CSV_HEADER = `\ufeff${COLUMNS.join(',')}\r\n`;
-
-function csvRows(rows: readonly StatementRow[]): string {
-  const cells = rows.map((row) =>
-    COLUMNS.map((column) => {
-      const value = row[column];
-      return typeof value === 'string' && FORMULA.test(value) ? `'${value}` : value;
-    }),
-  );
-  return stringify(cells, { quoted_string: true, record_delimiter: 'windows' });
-}
-
 const params = z.object({ id: ShortId });
 
 export const accountingRoutes = [
-  route({
-    operationId: 'getStatement',
-    method: 'get',
-    path: '/v1/statement',
-    summary: 'Every change of a balance, oldest first, as JSON or as CSV',
-    description:
-      'Keep the cursor, and pass it with the same period to get each later row once, even one ' +
-      "with an earlier date. A seller's JSON is 503 while the ledger takes no writes. The CSV " +
-      'is UTF-8 with a byte-order mark, and text that a spreadsheet would run gets a leading ' +
-      'apostrophe.',
-    access: { scope: 'read' },
-    query: StatementQuery,
-    reply: StatementPage,
-    async handle({ services, caller, query: { format, ...asked }, req, res }) {
-      const query = { ...asked, account: await subjectOf(services, caller, asked.account) };
-      res.vary('Accept');
-      const isCsv = (format ?? req.accepts('json', 'csv')) === 'csv';
-      // A whole CSV hands out no cursor, so it need not wait for the ledger to post its last rows.
-      const posted = !isCsv || query.after !== undefined;
-      if (posted) await services.inboxes.postRows(query.account);
-      if (!isCsv)
-        return ok(await services.reader.query('trades', 'Statement', { ...query, posted }));
-      res.attachment('statement.csv').flushHeaders();
-      await pipeline(async function* () {
-        yield CSV_HEADER;
-        for (let { after } = query, more = true; more;) {
-          const next = { ...query, after, limit: LIMITS.pageItems, posted };
-          const page = await services.reader.query('trades', 'Statement', next);
-          yield csvRows(page.items);
-          ({ cursor: after, more } = page);
-        }
-      }, res);
-      return undefined;
-    },
-  }),
-
   route({
     operationId: 'getSpending',
     method: 'get',

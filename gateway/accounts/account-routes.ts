@@ -8,7 +8,7 @@ import { TypedAccountName } from '../../protocol/scalars';
 import { permit } from '../auth/caller';
 import { created, ok, route } from '../http/route';
 import { perform } from '../requests/perform';
-import { publicAccount, requireAccount, stageProfile } from './profiles';
+import { publicAccount, requireAccount, profiles } from './profiles';
 import { stagingArea } from './staging';
 
 export const accountRoutes = [
@@ -53,7 +53,7 @@ export const accountRoutes = [
     async handle(call) {
       const { services, caller, body } = call;
       permit(caller, ACTIONS['profile.set']);
-      const hash = await stageProfile(services.store, caller.account.name, body);
+      const hash = await profiles.put(services.store, caller.account.name, body);
       // The text stays out of the fingerprint, whose unsalted hash the ledger would keep for ever.
       return perform(call, intent('profile.set', { hash }, {}));
     },
@@ -71,7 +71,7 @@ export const accountRoutes = [
     reply: StagedProfile,
     async handle({ services, caller, body }) {
       const { name } = caller.account;
-      return created({ hash: await stageProfile(stagingArea(services.store, name), name, body) });
+      return created({ hash: await profiles.put(stagingArea(services.store, name), name, body) });
     },
   }),
 ];

@@ -6,7 +6,7 @@ import { created, ok } from '../http/route';
 import type { Flows } from '../requests/flow';
 import type { Services } from '../services';
 import { deleteLoginKey, hasLoginKey } from './login-keys';
-import { dropOldProfiles, readProfile, requireAccount } from './profiles';
+import { dropOldProfiles, profiles, requireAccount } from './profiles';
 import { adoptStaged } from './staging';
 
 /** Refuses before the ledger is asked, so that a stranger's failures leave nothing in its blocks. */
@@ -42,7 +42,7 @@ export const accountFlows = {
     async vet({ store }, { account, input: { hash } }) {
       if (hash === null) return;
       await adoptStaged(store, account, hash);
-      if (await readProfile(store, account, hash)) return;
+      if (await profiles.get(store, account, hash)) return;
       throw new RefusalError('upload_required', 'Send the profile to /v1/profiles first.');
     },
     // A refusal or a repeat leaves the copy that this attempt stored unused.

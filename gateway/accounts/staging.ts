@@ -18,7 +18,7 @@ async function readStaged(store: Records, account: string): Promise<Staged[]> {
 }
 
 /**
- * Takes an account's profiles and login keys, for which a signed request may never come. They share
+ * Takes an account's profiles, bank details and login keys, for which a signed request may never come. They share
  * one record, where the newest displace the oldest, so staging cannot fill the store.
  */
 export function stagingArea(store: Records, account: string): Pick<Records, 'putRecord'> {
@@ -42,5 +42,14 @@ export function adoptStaged(store: Records, account: string, id: string): Promis
     if (!found) return;
     await store.putRecord(found[0], Buffer.from(found[1]));
     await putJson(store, recordName(account), { staged: staged.filter((each) => each !== found) });
+  });
+}
+
+/** Erases what was staged in this folder, and never used. */
+export function dropStaged(store: Records, account: string, folder: string): Promise<void> {
+  return mutex.run(account, async () => {
+    const all = await readStaged(store, account);
+    const staged = all.filter(([name]) => !name.startsWith(folder));
+    if (staged.length < all.length) await putJson(store, recordName(account), { staged });
   });
 }

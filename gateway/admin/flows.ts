@@ -2,6 +2,7 @@ import { referenceRef } from '../../chaincode/admin/actions';
 import { mints } from '../../chaincode/admin/tables';
 import { accounts } from '../../chaincode/clients/tables';
 import { mintNumber } from '../../protocol/accounting';
+import { inCurrency } from '../../protocol/money';
 import { RefusalError } from '../../protocol/refusals';
 import type { Settings } from '../../protocol/trade';
 import { created, ok, type Reply } from '../http/route';
@@ -39,5 +40,22 @@ export const adminFlows = {
   },
   'topic.add': { reply: (_, result) => created({ name: result.name }, result.created) },
   'fee.set': { reply: (services, fee) => settingsReply(services, fee) },
+  'coin.set': {
+    vet(_, { input }) {
+      // Only a gateway knows the currencies: peers with other versions of Node could disagree.
+      const { currency, value } = input;
+      if (
+        Intl.supportedValuesOf('currency').includes(currency) &&
+        inCurrency(value, currency) === value
+      ) {
+        return Promise.resolve();
+      }
+      throw new RefusalError(
+        'invalid_input',
+        'value must have as many decimals as a known currency has.',
+      );
+    },
+    reply: (services, changed) => settingsReply(services, changed),
+  },
   'terms.set': { reply: (services) => settingsReply(services) },
 } satisfies Flows;

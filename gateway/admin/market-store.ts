@@ -11,7 +11,7 @@ import { SetupError } from '../../protocol/setup-error';
 import { writePrivateFile } from '../../support/durable-file';
 import { unlessMissing } from '../../support/errors';
 import { hasLoginKey } from '../accounts/login-keys';
-import { readProfile } from '../accounts/profiles';
+import { profiles } from '../accounts/profiles';
 import type { Services } from '../services';
 import { NotAStoreError, openStores, type StoreOptions, type Stores } from '../../store';
 import { putJson } from '../../store/json-records';
@@ -126,7 +126,7 @@ async function hasFirstAccount(reader: MarketReader, store: Stores): Promise<boo
   if (!first) return false;
   if (first.loginKey !== null && (await hasLoginKey(store, first.name, first.loginKey)))
     return true;
-  return (await readProfile(store, first.name, first.profileHash)) !== null;
+  return (await profiles.get(store, first.name, first.profileHash)) !== null;
 }
 
 async function judge({ network, reader, store }: Parts): Promise<Verdict> {

@@ -93,7 +93,7 @@ export const adminRoutes = [
     operationId: 'getSettings',
     method: 'get',
     path: '/v1/settings',
-    summary: 'The fee and the terms of each licence',
+    summary: "The fee, a coin's worth and the terms of each licence",
     access: { scope: null },
     reply: Settings,
     async handle({ services: { reader } }) {
@@ -106,12 +106,13 @@ export const adminRoutes = [
     operationId: 'changeSettings',
     method: 'patch',
     path: '/v1/settings',
-    summary: 'Set the fee, or with terms.set the terms',
+    summary: "Set the fee, or with terms.set the terms, or with coin.set a coin's worth",
     access: { signs: 'fee.set' },
     body: SettingsBody,
     reply: Settings,
     handle(call) {
-      const { feeBasisPoints, terms, basedOn } = call.body;
+      const { feeBasisPoints, terms, coin, basedOn } = call.body;
+      if (coin) return perform(call, intent('coin.set', coin));
       return feeBasisPoints === undefined
         ? perform(call, intent('terms.set', { ...terms, basedOn }))
         : perform(call, intent('fee.set', { feeBasisPoints, basedOn }));
@@ -119,7 +120,7 @@ export const adminRoutes = [
   }),
 ];
 
-async function listMints(
+export async function listMints(
   reader: MarketReader,
   { reference, q = '', ...query }: z.infer<typeof MintsQuery>,
 ): Promise<Page<ListedMint, number>> {

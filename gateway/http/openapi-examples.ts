@@ -87,7 +87,17 @@ export const EXAMPLES: Partial<Record<string, { body?: object; reply?: object }>
     body: { asset: asset.id, licence: 'editorial', price: 50, reference: 'story-118' },
     reply: receipt,
   },
-  getWallet: { reply: { account: 'cal', balance: 450, onHold: 0, owes: 0, owed: 0 } },
+  getWallet: {
+    reply: {
+      account: 'cal',
+      balance: 450,
+      onHold: 0,
+      owes: 0,
+      owed: 0,
+      paymentCode: 'RF18539007547034',
+      payTo: null,
+    },
+  },
   mint: { body: { account: 'cal', amount: 500, reference: 'bank-0001' } },
   requestPayout: { body: { amount: 50 } },
 };

@@ -103,9 +103,11 @@ function describeBody({
   body,
   form,
   takesBytes,
+  takesFile,
   headers,
 }: Route): NonNullable<RouteConfig['request']>['body'] {
   if (takesBytes && headers) return { content: { [TUS_BYTES]: { schema: File } } };
+  if (takesFile) return { content: { 'application/octet-stream': { schema: File } } };
   if (!body && !form) return undefined;
   const json = body && {
     'application/json': { schema: body, example: EXAMPLES[operationId]?.body },

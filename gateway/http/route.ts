@@ -59,6 +59,8 @@ export interface Route<
   form?: z.ZodObject;
   /** Whether it takes or stores a file that is no form, and so counts as an upload. */
   takesBytes?: boolean;
+  /** Whether its body is a small file, which the handler reads for itself. */
+  takesFile?: boolean;
   /** Headers that the handler reads for itself. */
   headers?: z.ZodObject;
   /** Whether a public route takes an `Idempotency-Key`. Every signing route does. */

@@ -38,7 +38,7 @@ export class Inboxes {
     }
   }
 
-  async walletOf(account: string): Promise<Wallet> {
+  async walletOf(account: string): Promise<Omit<Wallet, 'paymentCode' | 'payTo'>> {
     const { inbox, ...wallet } = await this.reader.query('trades', 'Wallet', { account });
     if (inbox.length >= LONG_INBOX) this.foldSoon(account);
     return wallet;

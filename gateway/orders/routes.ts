@@ -12,6 +12,8 @@ import { type Refusal, RefusalError } from '../../protocol/refusals';
 import { ShortId, TypedAccountName } from '../../protocol/scalars';
 import { hasParts } from '../../protocol/text';
 import { hashTerms, offerOf, Receipt, termsFor } from '../../protocol/trade';
+import { paymentCode } from '../../protocol/payment-code';
+import { operatorsBank } from '../accounting/bank-details';
 import { subjectOf } from '../accounting/subject';
 import { boughtVersion } from '../assets/licensed-files';
 import { showAsset } from '../assets/read-assets';
@@ -76,7 +78,16 @@ export const orderRoutes = [
         held.length > 0 ? boughtVersion(reader, asset, caller.account.name) : null,
         hasExclusive ? services.lookAlikes.similarFrames(asset) : [],
       ]);
-      return ok({ asset, offers, paused, earlierLicences, held, bought, similar });
+      return ok({
+        asset,
+        offers,
+        coin: settings.coin,
+        paused,
+        earlierLicences,
+        held,
+        bought,
+        similar,
+      });
     },
   }),
 
@@ -142,7 +153,12 @@ export const orderRoutes = [
     reply: Wallet,
     async handle({ services, caller: { account, key }, query }) {
       const subject = await subjectOf(services, { account, key }, query.account);
-      const wallet = await services.inboxes.walletOf(subject);
+      const [purse, { coin }, payTo] = await Promise.all([
+        services.inboxes.walletOf(subject),
+        services.reader.query('admin', 'Settings', {}),
+        operatorsBank(services),
+      ]);
+      const wallet = { ...purse, coin, paymentCode: paymentCode(services.network, subject), payTo };
       if (subject !== account.name) return ok(wallet);
       const month = monthOf(new Date().toISOString());
       const tallies = await talliesOf(services.reader, subject, key, month);

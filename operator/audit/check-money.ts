@@ -99,6 +99,9 @@ async function checkPayouts(
 ): Promise<Pick<Money, 'payouts' | 'onHold' | 'paidOut'>> {
   const held = new Tally(replayed.scratch, 'holds');
   const sums = { onHold: 0, paidOut: 0 };
+  const running = replayed.get(trades.openRun.at());
+  const run = running === undefined ? undefined : named('money', replayed, trades.runs.at(running));
+  const locked = new Set(run?.transfers.map(({ payout }) => payout));
   const count = await replayed.each('money', payouts, (payout, key) => {
     checkForm('money', Payout, payout);
     const { id, account, amount, status } = payout;
@@ -106,9 +109,14 @@ async function checkPayouts(
     books.post(account, id, status === 'pending' || status === 'paid' ? -amount : 0);
     if (status === 'paid') sums.paidOut += amount;
     if (status !== 'pending') return;
+    if (payout.run !== (locked.has(id) ? running : undefined)) {
+      fail('money', `The payout ${id} and the open payout run do not agree.`, { account });
+    }
+    locked.delete(id);
     sums.onHold += amount;
     held.expect(account, amount);
   });
+  for (const id of locked) fail('money', `The open run has ${id}, which is not pending.`, {});
   await replayed.each('money', holds, (list, key) => {
     const account = keyPart(key, 0);
     for (const { payout: id, coins } of list) {

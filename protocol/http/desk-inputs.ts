@@ -85,6 +85,10 @@ export const StatementQuery = PeriodQuery.extend({
   format: z.enum(['json', 'csv']).optional().describe('As `Accept: text/csv`, which is unpaged'),
 });
 
+export const ReportQuery = PeriodQuery.pick({ from: true, to: true });
+export const AccountQuery = z.strictObject({ account });
+export const BalancesQuery = ReportQuery.extend({ account });
+
 export const Month = z
   .string()
   .regex(/^2\d{3}-(0[1-9]|1[0-2])$/, 'must be a month such as 2027-01');

@@ -5,6 +5,7 @@ import { type Encoding, encodingNamed, ENCODINGS } from '../encodings';
 import { Words } from '../feed';
 import { DETAIL_VALUES } from '../filter/comparison';
 import { LIMITS } from '../limits';
+import { inCurrency } from '../money';
 import {
   Count,
   MintAmount,
@@ -21,7 +22,7 @@ import {
 } from '../scalars';
 import { sourceTypeNamed } from '../source-type';
 import { topicList, TypedTopic } from '../topic';
-import { FeeBasisPoints, TermsChanges } from '../trade';
+import { BankPayment, Coin, FeeBasisPoints, TermsChanges } from '../trade';
 
 export const TypedReference = z.string().trim().pipe(Reference);
 
@@ -70,21 +71,52 @@ export const MintBody = z.strictObject({
   account: TypedAccountName,
   amount: MintAmount,
   reference: TypedReference.describe('The bank transaction. Each one mints once.'),
+  payment: BankPayment.optional(),
 });
+
+const TypedCurrency = z
+  .string()
+  .trim()
+  .toUpperCase()
+  .refine(
+    (code) => Intl.supportedValuesOf('currency').includes(code),
+    'must be a code such as EUR',
+  );
+
+/** A comma before one or two last digits is a decimal mark. */
+const TypedValue = z
+  .string()
+  .trim()
+  .overwrite((value) => value.replace(/,(?=\d\d?$)/, '.'))
+  .refine(
+    (value) => !/^[1-9]\d{0,2}\.\d{3}$/.test(value),
+    'must not have a mark for thousands, or three decimals',
+  )
+  .pipe(Coin.shape.value);
+
+export const TypedCoin = z
+  .strictObject({ currency: TypedCurrency, value: TypedValue.default('1') })
+  .transform(({ currency, value }, context) => {
+    const exact = inCurrency(value, currency);
+    const message = `must be an amount that can be paid in ${currency}`;
+    if (exact === undefined) context.addIssue({ code: 'custom', message, path: ['value'] });
+    return { currency, value: exact ?? value };
+  });
 
 export const TopicBody = z.strictObject({ name: TypedTopic });
 export const SettingsBody = z
   .strictObject({
     feeBasisPoints: FeeBasisPoints,
     terms: TermsChanges,
+    coin: TypedCoin,
     basedOn: Count.describe(
       'The fee or the `termsVersion` that was read. If it has changed, this is refused.',
     ),
   })
   .partial()
   .refine(
-    ({ feeBasisPoints, terms }) => (feeBasisPoints === undefined) !== (terms === undefined),
-    'needs either feeBasisPoints or terms',
+    ({ basedOn, ...changes }) => Object.keys(changes).length === 1,
+    'needs either feeBasisPoints or terms or coin',
   );
 export const SignedRequestBody = z.strictObject({ request: z.string().describe('A compact JWS') });
 

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { Account, Key, Profile } from '../account';
-import { Debt, Payout, Reversal, StatementRow } from '../accounting';
+import { Debt, Payout, Reversal } from '../accounting';
 import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
 import { EditRight } from '../change';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
 import { AccountName, Count, Instant, Price, Sha256, ShortId, Version } from '../scalars';
 import { CountedSubscription } from '../subscription';
-import { Mint, Receipt, Terms } from '../trade';
+import { Coin, Mint, Receipt, Terms } from '../trade';
+import { BankDetails, StatementLine } from './books';
 
 const Code = z.enum(Object.keys(REFUSAL_STATUS) as [RefusalCode, ...RefusalCode[]]);
 
@@ -113,6 +114,7 @@ export const Offers = z
   .object({
     asset: Asset,
     offers: z.array(z.object({ licence: Licence, price: Price, terms: Terms, termsHash: Sha256 })),
+    coin: Coin.optional(),
     paused: z
       .object({ code: Code, detail: z.string() })
       .nullable()
@@ -147,6 +149,9 @@ export const Wallet = z
     leftThisMonth: Count.optional().describe(
       'What the calling key may still spend, if it has a monthly limit',
     ),
+    coin: Coin.optional(),
+    paymentCode: z.string().describe('To be written on a transfer that buys coins (ISO 11649)'),
+    payTo: BankDetails.nullable().describe("The operator's bank account, if she has given it"),
   })
   .meta({ id: 'Wallet' });
 export type Wallet = z.infer<typeof Wallet>;
@@ -202,7 +207,7 @@ export const ReceiptPage = pageOf(Receipt, z.string());
 export const MintPage = pageOf(ListedMint, Count);
 export const SubscriptionPage = pageOf(CountedSubscription, z.string());
 export const EditPage = pageOf(EditRight, z.string());
-export const StatementPage = pageOf(StatementRow, z.string());
+export const StatementPage = pageOf(StatementLine, z.string());
 export const PayoutPage = pageOf(Payout, z.string());
 export const DebtPage = pageOf(Debt, z.string());
 export const TopicPage = pageOf(TopicReply, z.string());

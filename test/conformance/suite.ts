@@ -19,6 +19,7 @@ import { promiseTests } from './promises';
 import { recoveryTests } from './recovery';
 import { reversalTests } from './reversals';
 import { rightsTests } from './rights';
+import { runTests } from './runs';
 import { sealedTests } from './sealed';
 import { sealingKeyTests } from './sealing-keys';
 import { subscriptionTests } from './subscriptions';
@@ -70,6 +71,7 @@ export function conformanceSuite(name: string, open: () => Promise<FreshLedger>)
     describe('rights', () => rightsTests(getMarket));
     describe('debts and fees', () => debtTests(getMarket));
     describe('payouts and statements', () => payoutTests(getMarket));
+    describe('payout runs', () => runTests(getMarket));
     describe('reversing a mint', () => reversalTests(getMarket));
     describe('suspension, reset and passwords', () => recoveryTests(getMarket));
     describe('the promises, against those who run the market', () => promiseTests(getMarket));

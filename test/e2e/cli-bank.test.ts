@@ -47,24 +47,30 @@ test('two runs at once mint each row once', async () => {
   expect(await cal.balance()).toBe(150);
 });
 
-test('an ambiguous amount names its row and mints nothing, until --decimal settles it', async () => {
+test('an ambiguous amount is a question and mints nothing, until --decimal settles it', async () => {
   const cal = await desk.account('customer');
   const command = [...mintRows(`${cal.name};5;C-1`, `${cal.name};1.000;C-2`), '--yes'];
   const { status, stderr } = await desk.admin().run(command);
-  expect(status).toBe(1);
-  expect(stderr).toMatch(/Row 3: The amount "1.000" is ambiguous/);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/The amount "1.000" is ambiguous[^]*--decimal comma +for 1000/);
   expect(await cal.balance()).toBe(0);
   await desk.admin().lines([...command, '--decimal', 'comma']);
   expect(await cal.balance()).toBe(1005);
 });
 
-test('an unknown account or a used reference stops the whole file', async () => {
+test('an unknown account or a used reference is left to assign, and holds up no other', async () => {
   const cal = await desk.account('customer', 10);
   const command = mintRows(`${cal.name};5;D-1`, 'nobody;5;D-2', `${cal.name};11;${cal.name}`);
   const { status, stderr } = await desk.admin().run([...command, '--yes']);
   expect(status).toBe(1);
-  expect(stderr).toMatch(/Row 3: There is no account nobody.*\nRow 4: .*already minted 10 coins/);
-  expect(await cal.balance()).toBe(10);
+  expect(stderr).toMatch(
+    /Row 3: There is no account "nobody".*\nRow 4: .*already minted .*10 coins/,
+  );
+  expect(await cal.balance()).toBe(15);
+  const assign = (to: string) => desk.admin().run([...command, '--yes', '--assign', to]);
+  expect((await assign(`4=${cal.name}`)).stderr).toContain('cannot be assigned');
+  for (let run = 0; run < 2; run++) await assign(`3=${cal.name}:7`);
+  expect(await cal.balance()).toBe(22);
 });
 
 test('running a file again does not undo a reversal', async () => {
@@ -81,7 +87,7 @@ test('--columns names the headings, and only an admin mints', async () => {
   const cal = await desk.account('customer');
   const command = [...mintFrom(`Payer,Sum,Reference\n${cal.name},7,F-1`), '--yes'];
   const named = [...command, '--columns', 'account=payer,amount=sum'];
-  expect((await desk.admin().run(command)).stderr).toMatch(/no column for the account/);
+  expect((await desk.admin().run(command)).stderr).toMatch(/--columns '?amount=Sum/);
   expect((await desk.admin().run([...command, '--columns', 'payer'])).status).toBe(2);
   expect(await cal.run(named)).toMatchObject({ status: 1, stderr: expect.stringMatching(/admin/) });
   await desk.admin().lines(named);
@@ -94,16 +100,14 @@ test('a column that could mark direction stops the run until --money-in answers'
   const both = [...mintFrom(`${credit}\n${dan.name};H-2;30.00;D`), '--yes'];
   expect(await desk.admin().run(both)).toMatchObject({
     status: 2,
-    stderr: expect.stringMatching(/"D\/K".*"K", "D"[^]*--money-in/),
-  });
-  const answer = ['--money-in', 'D/K=K'];
-  expect(await desk.admin().run([...both, ...answer])).toMatchObject({
-    status: 1,
-    stderr: expect.stringMatching(/Row 3: It has "D" under "D\/K"/),
+    stderr: expect.stringMatching(/"D\/K"[^]*--money-in '?D\/K=K[^]*--money-in '?D\/K=D/),
   });
   expect(await cal.balance()).toBe(0);
-  await desk.admin().lines([...mintFrom(credit), '--yes', ...answer]);
-  expect([await cal.balance(), await dan.balance()]).toEqual([1200, 0]);
+  await desk.admin().lines([...both, '--money-in', 'D/K=K']);
+  await desk
+    .admin()
+    .lines([...mintFrom(`${credit}\n${dan.name};H-3;30.00;D\n${dan.name};H-4;4.00;K`), '--yes']);
+  expect([await cal.balance(), await dan.balance()]).toEqual([1200, 4]);
 });
 
 /** Runs a command as the admin, and types one answer at each question. */
@@ -117,7 +121,8 @@ async function inTerminal(command: string[], ...answers: string[]) {
   let answered = 0;
   child.stdout.setEncoding('utf8').on('data', (text) => {
     screen += text;
-    if (screen.split('[y/N]').length - 1 > answered) child.stdin.write(`${answers[answered++]}\r`);
+    if (screen.split(/\[y\/N\]|Enter to (?:stop|leave it):/).length - 1 > answered)
+      child.stdin.write(`${answers[answered++]}\r`);
   });
   const [status] = await once(child, 'close');
   return { status, screen };
@@ -129,9 +134,9 @@ async function inTerminal(command: string[], ...answers: string[]) {
     const cal = await desk.account('customer');
     const command = [...mintFrom(`Name;Ref;Amount;Suund\n${cal.name};I-1;8;Sisse`), '--yes'];
     const declined = await inTerminal(command, '');
-    expect(declined).toMatchObject({ status: 1, screen: expect.stringMatching(/"Sisse" there/) });
+    expect(declined).toMatchObject({ status: 1, screen: expect.stringMatching(/1 +"Sisse"/) });
     expect(await cal.balance()).toBe(0);
-    expect((await inTerminal(command, 'y')).status).toBe(0);
+    expect((await inTerminal(command, '1')).status).toBe(0);
     expect(await cal.balance()).toBe(8);
   },
 );
@@ -148,4 +153,11 @@ async function inTerminal(command: string[], ...answers: string[]) {
     expect(screen).toMatch(/G-1 +to mint[^]*Mint 9 coins from 1 row\?/);
     expect(await cal.balance()).toBe(balance);
   }
+});
+
+(hasScript ? test : test.skip)('in a terminal it asks whose a payment is', async () => {
+  const cal = await desk.account('customer');
+  const command = mintFrom('Date;Payer;Credit\n15.12.2026;Cal Smith Ltd;6,00');
+  expect((await inTerminal(command, 'nobody', cal.name, 'y')).status).toBe(0);
+  expect(await cal.balance()).toBe(6);
 });

@@ -1,4 +1,5 @@
 import { files } from '../../chaincode/photos/tables';
+import { basisOf } from '../../chaincode/trades/runs';
 import type { OpenRole } from '../../protocol/account';
 import { mintId } from '../../protocol/accounting';
 import type { Asset, Licence } from '../../protocol/asset';
@@ -47,6 +48,7 @@ async function accounts(market: Recorder): Promise<void> {
   const token = { ...publicKeyOf(desk), label: 'desk', expiresAt: null };
   await market.act(login, 'key.add', { ...token, scopes: ['buy'] });
   await market.refuse('scope_missing', desk, 'profile.set', { hash: null });
+  await market.refuse('password_required', login, 'bank.set', { hash: sha256Hex('bank') });
   await market.act(lou, 'profile.set', { hash: sha256Hex('profile') });
   await market.act(lou, 'key.revoke', { key: login.key.id });
   await market.refuse('key_revoked', login, 'profile.set', { hash: null });
@@ -128,6 +130,20 @@ async function trade(market: Recorder): Promise<void> {
 
   const unwanted = await market.act(pia, 'payout.request', { amount: 5 });
   await market.act(pia, 'payout.cancel', { payout: unwanted.id });
+  await market.act(admin, 'coin.set', { currency: 'EUR', value: '0.10' });
+  const [payer, payee] = ['operator', 'pia'].map((name) => sha256Hex(name));
+  await market.act(admin, 'bank.set', { hash: payer });
+  await market.act(pia, 'bank.set', { hash: payee });
+  const { id: payout } = await market.act(pia, 'payout.request', { amount: 5 });
+  const opening = {
+    payouts: [payout],
+    basedOn: basisOf({ payer, transfers: [{ payout, payee }] }),
+  };
+  for (const status of ['failed', 'paid'] as const) {
+    const { id: run } = await market.act(admin, 'run.open', opening);
+    await market.refuse('payout_locked', pia, 'payout.cancel', { payout });
+    await market.act(admin, 'run.settle', { run, status, except: [], reference: null });
+  }
   await market.step({ step: 'file.picture', sha256: later.sha256, found: {} });
   await market.step({ step: 'file.mark', sha256: later.sha256, lost: true });
   await market.act(admin, 'asset.takedown', { asset: later.id, reason: 'Stolen' });

@@ -119,6 +119,22 @@ test("every route's real reply has a documented status and passes its schema", a
   await check('POST /v1/payouts/:id/cancel', { token }, first.id);
   await check('POST /v1/payouts/:id/settle', { ...admin, json: { status: 'paid' } }, second.id);
   await check('GET /v1/payouts/:id', { token }, second.id);
+  const bank = { holder: 'Pia', iban: 'DE89370400440532013000' };
+  await check('PATCH /v1/settings', { ...admin, json: { coin: { currency: 'EUR' } } });
+  await check('POST /v1/bank-details', { token, json: bank });
+  for (const by of [admin, { token }]) await check('PUT /v1/bank-details', { ...by, json: bank });
+  await check('GET /v1/bank-details', { token });
+  const payouts = [(await payout('in-a-run')).id];
+  const { basedOn } = await check('GET /v1/payout-runs/current', admin);
+  const run = await check('POST /v1/payout-runs', { ...admin, json: { payouts, basedOn } });
+  await check('GET /v1/payout-runs/:id/file', admin, run.id);
+  await check('POST /v1/payout-runs/:id/settle', { ...admin, json: { status: 'paid' } }, run.id);
+  await check('DELETE /v1/bank-details', { token });
+  await check('GET /v1/report', admin);
+  await check('POST /v1/bank-files', {
+    ...admin,
+    body: Buffer.from('date,name,amount\n2027-01-31,cal,5'),
+  });
   const reasoned = { json: { reason: 'A mistake' } };
   const mint = await market.mint(pia, 5);
   await check('POST /v1/mints/:id/reverse', { ...admin, ...reasoned }, mint.id);

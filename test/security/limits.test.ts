@@ -133,6 +133,11 @@ const TRIES: Partial<Record<Limit, (n: number) => Promise<Answer>>> = {
     market.post(pia, '/v1/changes', {
       changes: list(n, () => ({ action: 'withdraw', asset: 'z'.repeat(20) })),
     }),
+  // The second try adds one change to those of the first.
+  coinChanges: (n) =>
+    repeated(n > LIMITS.coinChanges ? 1 : n, (index) =>
+      asAdmin('PATCH', '/v1/settings', { coin: { currency: 'EUR', value: String(index) } }),
+    ),
   // Last, since it fills the market's list.
   async topics(n) {
     const held = (await market.read(pia, '/v1/topics')).items.length;
@@ -147,6 +152,10 @@ const ELSEWHERE: Limit[] = [
   'pixels',
   'passwordMinLength',
   'lifetimeMints',
+  'payoutsPerRun',
+  'bankFileBytes',
+  'bankFileRows',
+  'bankFilePayments',
   'defaultPageItems',
   'messageBytes',
   'batchItems',

@@ -40,6 +40,8 @@ const NONE = 'z'.repeat(20);
 const reason = { reason: 'A test' };
 const password = { password: 'long enough' };
 const change = { ...password, currentPassword: password.password };
+const bank = { holder: 'A', iban: 'DE89370400440532013000', ...password };
+const opening = { payouts: [NONE], basedOn: '0'.repeat(64) };
 const newKey = () => generateKey().publicKey;
 
 let asset: Json;
@@ -182,6 +184,17 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'POST /v1/licences/check': [READ, json({ id: NONE, request: 'a.b.c' })],
   'GET /v1/wallet': [READ],
   'GET /v1/statement': [READ],
+  'GET /v1/statement/balances': [READ],
+  'GET /v1/bank-details': [{ ...traders('payout'), ...ADMIN }],
+  'PUT /v1/bank-details': [anyone(), json(bank)],
+  'POST /v1/bank-details': [anyone(), json(bank)],
+  'DELETE /v1/bank-details': [anyone()],
+  'GET /v1/report': [ADMIN],
+  'POST /v1/bank-files': [ADMIN, () => ({ body: Buffer.from('account,amount,reference') })],
+  'GET /v1/payout-runs/current': [ADMIN],
+  'POST /v1/payout-runs': [ADMIN, json(opening)],
+  'GET /v1/payout-runs/:id/file': [ADMIN],
+  'POST /v1/payout-runs/:id/settle': [ADMIN, json({ status: 'paid' })],
   // It takes `read` and `keys` together.
   'GET /v1/spending': [anyone()],
   // An admin's list is everybody's, which takes `read` and `admin` together.
@@ -253,6 +266,10 @@ const ACTION_ROWS: { [A in Action]: [Rule, (by: Credential) => InputOf<A> | Prom
     'asset.relist': [PUBLISH, () => ({ asset: NONE })],
     'scoop.offer': [PUBLISH, () => ({ ...entry.header, prices: asset.prices, orderKey: newKey() })],
     'payout.settle': [ADMIN, () => ({ payout: NONE, status: 'paid', reference: null })],
+    'bank.set': [anyone(), () => ({ hash: null })],
+    'coin.set': [ADMIN, () => ({ currency: 'EUR', value: '1.00' })],
+    'run.open': [ADMIN, () => opening],
+    'run.settle': [ADMIN, () => ({ run: NONE, status: 'paid', except: [], reference: null })],
     'fees.payout': [ADMIN, () => ({ amount: 1 })],
     'debt.pay': [ADMIN, () => ({ receipt: NONE })],
     'asset.publish': [PUBLISH, () => publication(upload.file)],
@@ -366,7 +383,7 @@ test.each(Object.keys(ACTION_ROWS) as Action[])('signing %s', async (action) => 
 });
 
 test("no role or scope opens another account's books, except an admin's", async () => {
-  for (const path of ['wallet', 'statement', 'payouts']) {
+  for (const path of ['wallet', 'statement', 'statement/balances', 'payouts']) {
     const send = (key: Key) => market.get(key, `/v1/${path}?account=${asset.photographer}`);
     expect(await admitted(send)).toEqual(['admin all']);
   }

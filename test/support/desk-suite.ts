@@ -144,7 +144,9 @@ export function deskSuite(at: (gateway: number) => Market): void {
     const { bytes, headers } = await at(2).call('GET', '/v1/statement?limit=1', options);
     const [header, mint, purchase, end] = bytes.toString().split('\r\n');
     expect(headers.get('Content-Type')).toBe('text/csv; charset=utf-8');
-    expect(header).toBe('\ufeffid,at,type,amount,fee,net,asset,counterparty,key,reference,source');
+    expect(header).toBe(
+      '\ufeffid,at,type,amount,fee,net,asset,counterparty,key,reference,source,title,licence,editor,money,currency,balance',
+    );
     expect(mint).toContain('"mint",50,0,50,,"admin",,');
     expect(purchase).toContain(
       `"purchase",-50,0,-50,"${asset.id}","${pia.account}","${cal.key.id}","'=HYPERLINK(""x"")"`,

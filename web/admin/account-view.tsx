@@ -4,6 +4,7 @@ import type { PublicAccount } from '../../protocol/http/replies';
 import { ProfileFacts } from '../account/profile-facts';
 import { useGet, useWallet } from '../api/cache';
 import { accountPath, withQuery } from '../api/read';
+import { BankCard } from '../books/bank-card';
 import { capitalised, coins, time } from '../ui/format';
 import { Loaded } from '../ui/states';
 import { Card, Fact, Figure, View } from '../ui/view';
@@ -51,6 +52,7 @@ export function AccountView(): VNode {
               </Card>
               <AccountAccess account={account} />
             </div>
+            <BankCard account={account.name} />
           </>
         )}
       </Loaded>

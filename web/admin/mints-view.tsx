@@ -8,6 +8,7 @@ import { UNPOLLED, useLoad } from '../api/cache';
 import { get, getAll, withQuery } from '../api/read';
 import { Refusal } from '../api/refusal';
 import { create } from '../api/write';
+import { BankFileCard } from '../books/bank-file-card';
 import { DialogButton } from '../ui/dialog';
 import { Field } from '../ui/form';
 import { coins, number, time } from '../ui/format';
@@ -88,6 +89,7 @@ export function MintsView(): VNode {
 
   return (
     <View title="Mints" lead="Turn money that has reached the bank into coins.">
+      <BankFileCard />
       <MintForm />
       <Card title="History" actions={search}>
         <PagedTable

@@ -6,12 +6,13 @@ import { LIMITS } from '../../protocol/limits';
 import { UNPOLLED, useAll, useWallet } from '../api/cache';
 import { withQuery } from '../api/read';
 import { write } from '../api/write';
+import { RunCard } from '../books/run-card';
 import { DialogButton } from '../ui/dialog';
 import { Field, type Values } from '../ui/form';
 import { capitalised, coins, number, time } from '../ui/format';
 import { Empty, Loaded, toast } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
-import { Card, Count, View } from '../ui/view';
+import { Badge, Card, Count, View } from '../ui/view';
 import { AccountLink, FEE_ACCOUNT } from './account-link';
 import { DebtsCard } from './debts-card';
 import { SearchBox, useParameter } from '../ui/search-box';
@@ -47,27 +48,30 @@ export function PayoutsView(): VNode {
   const actions: Column<Payout> = {
     title: 'Actions',
     kind: 'actions',
-    cell: (payout) => (
-      <>
-        <button type="button" onClick={() => setSettlement({ payout, status: 'rejected' })}>
-          Reject
-        </button>
-        <button
-          type="button"
-          class="primary"
-          onClick={() => setSettlement({ payout, status: 'paid' })}
-        >
-          Mark paid
-        </button>
-      </>
-    ),
+    cell: (payout) =>
+      payout.run ? (
+        <Badge>In the run</Badge>
+      ) : (
+        <>
+          <button type="button" onClick={() => setSettlement({ payout, status: 'rejected' })}>
+            Reject
+          </button>
+          <button
+            type="button"
+            class="primary"
+            onClick={() => setSettlement({ payout, status: 'paid' })}
+          >
+            Mark paid
+          </button>
+        </>
+      ),
   };
   const none = isPending ? 'Nobody is waiting to be paid.' : `No payout has been ${status}.`;
 
   return (
     <View
       title="Payouts"
-      lead="Mark a payout as paid before you send the money: until then, it can be cancelled."
+      lead="A run locks the pending payouts, and gives you one file for the bank."
       actions={
         <>
           <SearchBox
@@ -79,6 +83,7 @@ export function PayoutsView(): VNode {
         </>
       }
     >
+      <RunCard />
       <nav class="admin-tabs" aria-label="State">
         {STATUSES.map((one) => (
           <Link

@@ -1,6 +1,8 @@
 import { QueryClient, useInfiniteQuery, useQuery } from '@tanstack/preact-query';
 import type { Asset } from '../../protocol/asset';
 import type { Page, TopicReply, Wallet } from '../../protocol/http/replies';
+import type { Coin } from '../../protocol/money';
+import type { Settings } from '../../protocol/trade';
 import { get, getAll, type Query, withQuery } from './read';
 import { hasLapsed, messageOf, Refusal } from './refusal';
 
@@ -151,4 +153,9 @@ export function useWallet(account?: string | null): Load<Wallet> {
 export function useTopics(): Load<string[]> {
   const load = useAll<TopicReply>('/v1/topics');
   return { ...load, data: load.data?.map(({ name }) => name) };
+}
+
+/** What a coin is worth, once the market has a currency. Many prices on show share one read. */
+export function useCoin(): Coin | undefined {
+  return useGet<Settings>('/v1/settings', undefined, { ...UNPOLLED, staleTime: 60_000 }).data?.coin;
 }

@@ -13,7 +13,7 @@ import { AssetLink } from '../ui/asset-link';
 import { Dialog } from '../ui/dialog';
 import { Download } from '../ui/download';
 import { Field, Form, type Values } from '../ui/form';
-import { coins, counted, nameOf, number, time } from '../ui/format';
+import { coins, counted, nameOf, number, time, priced } from '../ui/format';
 import { Fact } from '../ui/view';
 import { TermsFacts } from './terms';
 
@@ -105,7 +105,7 @@ export function BuyDialog({ licence, offers: present, onClose }: BuyProps): VNod
   const { asset, earlierLicences, similar } = shown;
   return (
     <Dialog title={`Buy the ${licence} licence?`} onClose={onClose}>
-      <Form submit={`Buy for ${coins(offer.price)}`} onSubmit={buy} onCancel={onClose}>
+      <Form submit={`Buy for ${priced(offer.price, shown.coin)}`} onSubmit={buy} onCancel={onClose}>
         <dl class="facts">
           <Fact label="Picture">{nameOf(asset)}</Fact>
           <Fact label="Marked as">{generatedLabel(asset)}</Fact>

@@ -2,15 +2,16 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Licence } from '../../protocol/asset';
 import type { Offers } from '../../protocol/http/replies';
+import { worth } from '../../protocol/money';
 import { myAccount } from '../api/session';
-import { capitalised, coins, counted, LICENCES } from '../ui/format';
+import { capitalised, coins, counted, LICENCES, money } from '../ui/format';
 import { Badge } from '../ui/view';
 import { BuyDialog, whyNotForSale } from './buy-dialog';
 import { duration } from './terms';
 
 /** The three licences, side by side. */
 export function Licences({ offers: shown }: { offers: Offers }): VNode {
-  const { asset, offers, held, earlierLicences } = shown;
+  const { asset, offers, held, earlierLicences, coin } = shown;
   const { name, role } = myAccount();
   const mayBuy = role !== 'admin' && name !== asset.photographer && !asset.orderKey;
   const [choice, setChoice] = useState<Licence>();
@@ -36,7 +37,10 @@ export function Licences({ offers: shown }: { offers: Offers }): VNode {
             {offer ? (
               <>
                 <div class="row spread">
-                  <p class="price">{coins(offer.price)}</p>
+                  <p class="price">
+                    {coins(offer.price)}
+                    {coin && <small> {money(worth(offer.price, coin))}</small>}
+                  </p>
                   {mayBuy && !isHeld && (
                     <button type="button" class="primary" onClick={() => setChoice(licence)}>
                       Buy {licence}

@@ -1,19 +1,23 @@
 import type { VNode } from 'preact';
 import { Link, useSearchParams } from 'wouter-preact';
-import type { StatementRow } from '../../protocol/accounting';
+import type { StatementLine } from '../../protocol/http/books';
+import type { Wallet } from '../../protocol/http/replies';
+import { inFours, worth } from '../../protocol/money';
 import { UNPOLLED, useAll, useWallet } from '../api/cache';
 import { withQuery } from '../api/read';
 import { myAccount } from '../api/session';
+import { BankFacts } from '../books/bank-card';
+import { moneyOf, whatOf } from '../books/statement-view';
 import { AssetLink } from '../ui/asset-link';
-import { capitalised, coins, signed, time } from '../ui/format';
+import { coins, money, priced, signed, time } from '../ui/format';
 import { MonthPicker, useMonth } from '../ui/month';
 import { Empty, Loaded } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
-import { Card, Figure, View } from '../ui/view';
+import { Card, Fact, Figure, View } from '../ui/view';
 
-const COLUMNS: Column<StatementRow>[] = [
+const COLUMNS: Column<StatementLine>[] = [
   { title: 'When', cell: ({ at }) => time(at) },
-  { title: 'What', cell: ({ type }) => (type === 'mint' ? 'Top-up' : capitalised(type)) },
+  { title: 'What', cell: whatOf },
   { title: 'Picture', cell: ({ asset }) => asset && <AssetLink id={asset} /> },
   { title: 'With', cell: ({ counterparty }) => counterparty && <bdi>{counterparty}</bdi> },
   {
@@ -22,6 +26,7 @@ const COLUMNS: Column<StatementRow>[] = [
   },
   { title: 'Fee', kind: 'number', cell: ({ fee }) => fee !== 0 && signed(fee) },
   { title: 'Net', kind: 'number', cell: ({ net }) => <strong>{signed(net)}</strong> },
+  { title: 'Money', kind: 'number', cell: (line) => line.currency && moneyOf(line) },
 ];
 
 /** The caller's own, or for an admin that of the account in the address. */
@@ -31,13 +36,12 @@ export function WalletView(): VNode {
   const { name, period } = useMonth();
   const query = { account, ...period };
   const purse = useWallet(account);
-  const statement = useAll<StatementRow>('/v1/statement', query, UNPOLLED);
+  const statement = useAll<StatementLine>('/v1/statement', query, UNPOLLED);
   const isOwn = account === null && myAccount().role !== 'admin';
 
   return (
     <View
       title={account ? `Wallet of ${account}` : 'Wallet'}
-      lead={isOwn && 'An admin adds coins once your payment has arrived.'}
       actions={
         isOwn && (
           <Link class="button" href="/payouts">
@@ -47,9 +51,9 @@ export function WalletView(): VNode {
       }
     >
       <Loaded of={purse}>
-        {({ balance, onHold, owes, owed, leftThisMonth }) => (
+        {({ balance, onHold, owes, owed, leftThisMonth, coin }) => (
           <dl class="figures">
-            <Figure label="Balance">{coins(balance)}</Figure>
+            <Figure label="Balance">{priced(balance, coin)}</Figure>
             {leftThisMonth !== undefined && (
               <Figure label="This token may still spend this month">{coins(leftThisMonth)}</Figure>
             )}
@@ -60,11 +64,18 @@ export function WalletView(): VNode {
           </dl>
         )}
       </Loaded>
+      {isOwn && purse.data && <HowToBuy {...purse.data} />}
       <Card
         title="Statement"
         actions={
           <>
             <MonthPicker />
+            <Link
+              class="button"
+              href={withQuery('/statement', { account, month: period.from.slice(0, 7) })}
+            >
+              Print
+            </Link>
             <a
               class="button"
               href={withQuery('/v1/statement', { ...query, format: 'csv' })}
@@ -87,7 +98,7 @@ export function WalletView(): VNode {
   );
 }
 
-function Totals({ rows, month }: { rows: StatementRow[]; month: string }): VNode {
+function Totals({ rows, month }: { rows: StatementLine[]; month: string }): VNode {
   const total = (sign: number): number =>
     rows.reduce((sum, { net }) => sum + Math.max(0, net * sign), 0);
   return (
@@ -95,5 +106,23 @@ function Totals({ rows, month }: { rows: StatementRow[]; month: string }): VNode
       <Figure label={`In, ${month}`}>{coins(total(1))}</Figure>
       <Figure label={`Out, ${month}`}>{coins(total(-1))}</Figure>
     </>
+  );
+}
+
+function HowToBuy({ payTo, paymentCode, coin }: Wallet): VNode {
+  return (
+    <Card title="How to buy coins">
+      <p>
+        {payTo ? 'Make a bank transfer' : 'Pay the operator'} with this reference.
+        {coin && ` A coin costs ${money(worth(1, coin))}.`} An admin adds the coins once your
+        payment has arrived.
+      </p>
+      <dl class="facts">
+        {payTo && <BankFacts {...payTo} />}
+        <Fact label="Reference">
+          <strong>{inFours(paymentCode)}</strong>
+        </Fact>
+      </dl>
+    </Card>
   );
 }

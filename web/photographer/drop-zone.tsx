@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
+import { useFileDrop } from '../ui/file-drop';
 import { Problem } from '../ui/states';
 import type { Dropped } from './sidecars';
 
@@ -10,36 +11,16 @@ interface DropZoneProps {
   onFiles: (files: Dropped[]) => void;
 }
 
-/** The whole window takes a drop, since a near miss would make the browser leave for the file. */
 export function DropZone({ isSmall, onFiles }: DropZoneProps): VNode {
   const input = useRef<HTMLInputElement>(null);
-  const [isOver, setOver] = useState(false);
   const [error, setError] = useState<string>();
-
-  useEffect(() => {
-    const hasFiles = (event: DragEvent): boolean => !!event.dataTransfer?.types.includes('Files');
-    const over = (event: DragEvent): void => {
-      if (!hasFiles(event)) return;
-      event.preventDefault();
-      setOver(true);
-    };
-    const drop = (event: DragEvent): void => {
-      if (!event.dataTransfer || !hasFiles(event)) return;
-      event.preventDefault();
-      setOver(false);
-      setError(undefined);
-      droppedFiles(event.dataTransfer).then(
-        (files) => (files.length > 0 ? onFiles(files) : setError('There were no files in that.')),
-        () => setError('That folder could not be read. Choose its files instead.'),
-      );
-    };
-    const leaving = new AbortController();
-    const { signal } = leaving;
-    addEventListener('dragover', over, { signal });
-    addEventListener('dragleave', (event) => event.relatedTarget ?? setOver(false), { signal });
-    addEventListener('drop', drop, { signal });
-    return () => leaving.abort();
-  }, [onFiles]);
+  const isOver = useFileDrop((transfer) => {
+    setError(undefined);
+    droppedFiles(transfer).then(
+      (files) => (files.length > 0 ? onFiles(files) : setError('There were no files in that.')),
+      () => setError('That folder could not be read. Choose its files instead.'),
+    );
+  });
 
   return (
     <div class={`drop-zone ${isSmall ? 'small' : ''} ${isOver ? 'over' : ''}`}>

@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import type { Payout, PayoutStatus } from '../../protocol/accounting';
 import { useAll, useWallet } from '../api/cache';
 import { write } from '../api/write';
+import { BankCard } from '../books/bank-card';
 import { DialogButton } from '../ui/dialog';
 import { ActionButton, Field, type Values } from '../ui/form';
-import { capitalised, coins, number, time } from '../ui/format';
+import { capitalised, coins, number, time, priced } from '../ui/format';
 import { Empty, Loaded, toast } from '../ui/states';
 import { Table } from '../ui/table';
 import { Badge, Card, Figure, type Tone, View } from '../ui/view';
@@ -26,10 +27,10 @@ export function PayoutsView(): VNode {
       actions={wallet.data && <AskForPayout balance={wallet.data.balance} />}
     >
       <Loaded of={wallet}>
-        {({ balance, onHold, owes }) => (
+        {({ balance, onHold, owes, coin }) => (
           <>
             <dl class="figures">
-              <Figure label="Balance">{coins(balance)}</Figure>
+              <Figure label="Balance">{priced(balance, coin)}</Figure>
               <Figure label="On hold">{coins(onHold)}</Figure>
               <Figure label="Owed in refunds">{coins(owes)}</Figure>
             </dl>
@@ -41,6 +42,7 @@ export function PayoutsView(): VNode {
           </>
         )}
       </Loaded>
+      <BankCard about="Payouts go to this account. Only you and admins see it." />
       <Loaded of={payouts}>
         {(all) =>
           all.length === 0 ? (
@@ -68,7 +70,10 @@ function AskForPayout({ balance }: { balance: number }): VNode {
       submit="Ask"
       onSubmit={ask}
     >
-      <Field label="Coins" hint={`You have ${number(balance)}. You can cancel until it is paid.`}>
+      <Field
+        label="Coins"
+        hint={`You have ${number(balance)}. You can cancel until it goes to the bank.`}
+      >
         <input name="amount" required inputMode="numeric" autocomplete="off" />
       </Field>
     </DialogButton>
@@ -90,7 +95,11 @@ function History({ payouts }: { payouts: Payout[] }): VNode {
           { title: 'Asked', cell: ({ requestedAt }) => time(requestedAt) },
           {
             title: 'Status',
-            cell: ({ status }) => <Badge tone={TONES[status]}>{capitalised(status)}</Badge>,
+            cell: ({ status, run }) => (
+              <Badge tone={TONES[status]}>
+                {status === 'pending' && run ? 'On its way' : capitalised(status)}
+              </Badge>
+            ),
           },
           { title: 'Settled', cell: ({ settledAt }) => settledAt && time(settledAt) },
           { title: 'Reference', cell: ({ reference }) => reference && <bdi>{reference}</bdi> },
@@ -99,9 +108,8 @@ function History({ payouts }: { payouts: Payout[] }): VNode {
             title: 'Actions',
             kind: 'actions',
             cell: (payout) =>
-              payout.status === 'pending' && (
-                <ActionButton onClick={() => cancel(payout)}>Cancel</ActionButton>
-              ),
+              payout.status === 'pending' &&
+              !payout.run && <ActionButton onClick={() => cancel(payout)}>Cancel</ActionButton>,
           },
         ]}
       />

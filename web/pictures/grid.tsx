@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Asset } from '../../protocol/asset';
-import { useTileAsset } from '../api/cache';
+import { useTileAsset, useCoin } from '../api/cache';
 import { GeneratedBadge } from '../ui/asset-link';
-import { coins, isEmbargoed, nameOf } from '../ui/format';
+import { priced, isEmbargoed, nameOf } from '../ui/format';
 import { Loading, Problem } from '../ui/states';
 import { Badge } from '../ui/view';
 import type { Listing } from './listing';
@@ -129,7 +129,7 @@ function TileContent({
   const asset = isPresent && !isSold ? present : listed;
   const showsPrice = isPresent || !isEntry;
   const prices = Object.values(asset.prices).filter((price) => price !== null);
-  const price = `${prices.length > 1 ? 'from ' : ''}${coins(Math.min(...prices))}`;
+  const price = `${prices.length > 1 ? 'from ' : ''}${priced(prices.length > 0 ? Math.min(...prices) : 0, useCoin())}`;
   return (
     <>
       <span class="frame" style={{ height }}>

@@ -7,6 +7,8 @@ import { HealthView } from '../admin/health-view';
 import { MintsView } from '../admin/mints-view';
 import { PayoutsView as AdminPayoutsView, WaitingPayouts } from '../admin/payouts-view';
 import { SettingsView } from '../admin/settings-view';
+import { ReportView } from '../books/report-view';
+import { StatementView } from '../books/statement-view';
 import { LicencesView } from '../customer/licences-view';
 import { WalletView } from '../customer/wallet-view';
 import { CamerasView } from '../photographer/cameras-view';
@@ -46,6 +48,7 @@ const customerSections: Section[] = [
   { path: '/licences', label: 'Licences', roles: TRADERS, view: LicencesView },
   { path: '/wallet', label: 'Wallet', roles: TRADERS, view: WalletView },
   { path: '/wallet', roles: ADMINS, view: WalletView },
+  { path: '/statement', view: StatementView },
 ];
 
 const photographerSections: Section[] = [
@@ -72,6 +75,7 @@ const adminSections: Section[] = [
     view: AdminPayoutsView,
     waiting: WaitingPayouts,
   },
+  { path: '/admin/report', label: 'Report', roles: ADMINS, view: ReportView },
   { path: '/admin/accounts', label: 'Accounts', roles: ADMINS, view: AccountsView },
   { path: '/admin/accounts/:name', roles: ADMINS, view: AccountView },
   { path: '/admin/settings', label: 'Settings', roles: ADMINS, view: SettingsView },

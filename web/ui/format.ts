@@ -1,4 +1,5 @@
 import type { Asset, Licence } from '../../protocol/asset';
+import { type Coin, formatMoney, type Money, worth } from '../../protocol/money';
 import { generatedLabel, type SourceType } from '../../protocol/source-type';
 import type { Refund } from '../../protocol/trade';
 
@@ -21,6 +22,13 @@ export function counted(count: number, noun: string, nouns = `${noun}s`): string
 }
 
 export const coins = (count: number): string => counted(count, 'coin');
+
+export const money = (...sums: Money[]): string => sums.map((sum) => formatMoney(sum)).join(' + ');
+
+/** Coins, and beside them their money once the market has a currency. */
+export function priced(count: number, coin: Coin | undefined): string {
+  return coin ? `${coins(count)} (${money(worth(count, coin))})` : coins(count);
+}
 
 export function fileSize(bytes: number): string {
   if (bytes < 1000) return counted(bytes, 'byte');

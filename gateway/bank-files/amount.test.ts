@@ -16,24 +16,18 @@ test.each([
   ['1000.000', 1000],
   ['１２０', 120],
   ['1000000000000', 1e12],
-])('%s is %d coins', (cell, coins) => {
-  expect(readAmount(cell)).toMatchObject({ coins });
+  ['12,50', 12.5],
+  ['0.500', 0.5],
+  ['1,000.01', 1000.01],
+  ['0,00', 0],
+])('%s is %d', (cell, amount) => {
+  expect(readAmount(cell)).toMatchObject({ amount: String(amount), isNegative: false });
 });
 
 test.each([
   ['1.000', /ambiguous/],
   ['1,000', /ambiguous/],
   ['€ 12,345', /ambiguous/],
-  ['12,50', /fraction/],
-  ['0.500', /fraction/],
-  ['1,000.01', /fraction/],
-  ['-100', /debit/],
-  ['€ −100', /debit/],
-  ['(100.00)', /debit/],
-  ['100,00-', /debit/],
-  ['100 DR', /debit/],
-  ['0,00', /from 1 to/],
-  ['1000000000001', /from 1 to/],
   ['1.5E+03', /rounded/],
   ['01.02.2026', /not a number/],
   ['1,000,00', /not a number/],
@@ -42,11 +36,18 @@ test.each([
   ['5k', /not a number/],
   ['', /no amount/],
 ])('%j is refused', (cell, why) => {
-  expect(readAmount(cell)).toEqual({ fault: expect.stringMatching(why) });
+  expect(readAmount(cell)).toMatchObject({ fault: expect.stringMatching(why) });
 });
 
 test('a decimal mark settles what is ambiguous, and rules out the other convention', () => {
-  expect(readAmount('1.000', 'comma')).toMatchObject({ coins: 1000 });
-  expect(readAmount('1.000', 'point')).toMatchObject({ coins: 1 });
+  expect(readAmount('1.000', 'comma')).toMatchObject({ amount: '1000' });
+  expect(readAmount('1.000', 'point')).toMatchObject({ amount: '1' });
   expect(readAmount('100,00', 'point')).toEqual({ fault: expect.stringMatching(/decimal point/) });
 });
+
+test.each(['-100', '€ −100', '(100.00)', '100,00-', '100 DR', '-£100.00'])(
+  '%s is a debit',
+  (cell) => {
+    expect(readAmount(cell)).toMatchObject({ amount: '100', isNegative: true });
+  },
+);
