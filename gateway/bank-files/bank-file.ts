@@ -74,6 +74,10 @@ export async function readBankFile(
   if (/^\s*</.test(text)) return { statement: readCamt(text), remembered: false };
 
   const guessed = readSheet(text);
+  if (guessed.rows.length === 0) {
+    const nothing = { payments: [], passedOver: [], remarks: [], days: [] };
+    return { statement: { ...nothing, isList: false, isJoined: false }, remembered: false };
+  }
   const id = layoutId(guessed);
   const known = answers.askAgain ? undefined : await layouts.get(id);
   const layout: Layout = {

@@ -20,6 +20,7 @@ import {
 import { type DateOrder, isDay, orderOf, readDay } from './days';
 import { type Marks, readDirections, withAnswers } from './direction';
 import { CURRENCIES, CURRENCY_HEADING } from './harmless';
+import { balanceDisagrees } from './running-balance';
 import { columnsOf, filled, type Row, type Sheet } from './sheet';
 import { idIn, type Payment, type Statement } from './statement';
 
@@ -89,15 +90,19 @@ export function readCsvStatement(sheet: Sheet, layout: Layout, given: Given): Re
   if (!order && isIn.some((is, at) => is && !(isList && ids[at])))
     return { questions: [askAboutDates(dateCells)] };
   const days = dateCells.map((cell) => order && readDay(cell, order));
+  const doubt = balanceDisagrees(all, columns.amount, isIn)
+    ? "The file's balance moves the other way."
+    : undefined;
   const currencyAt = currencyReader(all, columns.amount);
 
   const [payments, passedOver]: [Payment[], number[]] = [[], []];
   for (const [at, own] of rows.entries()) {
     const { row, cells } = own;
     const reading = amounts[at] ?? readAmount('');
-    // In a list, a row with no amount under any heading has been left unfinished.
+    // A row that names an account, with no amount under any heading, has been left unfinished.
     const isUnfinished =
-      isList && cells.every((cell, index) => index === columns.reference?.index || !isAmount(cell));
+      (isList || hasCode(cells)) &&
+      cells.every((cell, index) => index === columns.reference?.index || !isAmount(cell));
     const isOut = /^[\p{Dash}(]/u.test(cells[columns.amount.index] ?? '');
     if (!isIn[at] && (isOut || !(shifted.has(own) || isUnfinished))) {
       passedOver.push(row);
@@ -126,6 +131,7 @@ export function readCsvStatement(sheet: Sheet, layout: Layout, given: Given): Re
       // A code may also be split over two cells, with a date or the amount in neither.
       codes: codesIn(others.join(' ')),
       fault: fault || undefined,
+      doubt,
     });
   }
   const known = days.filter((day) => day !== undefined).sort();

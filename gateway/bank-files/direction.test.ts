@@ -150,3 +150,12 @@ describe('the signs of a statement', () => {
     ]);
   });
 });
+
+test.each([
+  ['to_mint', ['20,00;;120,00', ';5,00;115,00']],
+  ['to_mint', ['20,00;;115,00', ';5,00;95,00']],
+  ['unsure', ['20,00;;80,00', ';5,00;85,00']],
+])('a credit is %s beside the balances in %j', async (status, rows) => {
+  const file = ['Date;Text;Credit;Debit;Balance', ...rows.map((row) => `15.12.2026;${CAL};${row}`)];
+  expect(await bankDesk().run(file.join('\n'))).toEqual([status]);
+});

@@ -180,7 +180,7 @@ export function readDirections(
     if ((Object.values(columns).includes(column) && !isGappedDate) || isUnderstood(own))
       return false;
     if (isStatus(column)) return true;
-    if (isPlain) return false;
+    if (isPlain || (!isList && column.cells.every((cell) => cell === ''))) return false;
     const values = distinct(own.cells);
     // Among unsigned debits, a correction has a minus too.
     const isTwoWay = values.length === 2 && distinct(column.cells).length === 2;

@@ -72,13 +72,17 @@ export class EarlierMints {
     const hasItsId = this.byId
       .get(withoutZeros(id ?? ''))
       ?.find((mint) => isOpen(mint) && isOfSameSize(mint, one) && !isOfAnotherDay(mint, day));
-    if (hasItsId || day === undefined) return hasItsId;
+    if (hasItsId) return hasItsId;
+    const ofAmount = this.byAmount.get(Number(one.amount)) ?? [];
+    const hasItsMark = ({ reference }: ListedMint): boolean =>
+      mark !== undefined && reference.includes(mark);
+    // A spreadsheet can turn its date into a number.
+    if (day === undefined) return ofAmount.find((mint) => isHers(mint) && hasItsMark(mint));
 
     // The file covers that day, so it would have that payment if this were another.
-    const dated = this.byAmount.get(Number(one.amount))?.find((mint) => {
+    const dated = ofAmount.find((mint) => {
       const paid = mint.payment?.day ?? '';
-      const isCovered =
-        (first <= paid && paid <= last) || (mark !== undefined && mint.reference.includes(mark));
+      const isCovered = (first <= paid && paid <= last) || hasItsMark(mint);
       // Two references that the admin has listed are two payments.
       const isOtherListed = one.isListed && !mint.reference.startsWith(`${paid} `);
       return (

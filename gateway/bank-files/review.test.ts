@@ -74,6 +74,8 @@ test('a file that a spreadsheet has saved again mints nothing more', async () =>
     'already_minted',
     'already_minted',
   ]);
+  expect(await desk.run(statement(`46371;1200;${CAL};731`))).toEqual(['unsure']);
+  expect(await desk.run(statement(`15.12.2026;;${CAL};732`))).toEqual(['unreadable']);
   await desk.run('account,amount,reference\ncal,7,000900');
   expect(await desk.run('account,amount,reference\ncal,7,900\ndan,8,0900')).toEqual([
     'unsure',

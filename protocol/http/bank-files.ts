@@ -7,7 +7,14 @@ const repeated = (form: RegExp, error: string): z.ZodType<string[] | undefined> 
   z
     .preprocess(
       (given) => [given].flat(),
-      z.array(z.string().max(1000).regex(form, error)).max(200),
+      z
+        .array(
+          z
+            .string()
+            .max(1000)
+            .refine((one) => form.test(one), error),
+        )
+        .max(200),
     )
     .optional();
 

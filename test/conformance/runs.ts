@@ -3,6 +3,7 @@ import { payouts } from '../../chaincode/trades/tables';
 import type { Payout } from '../../protocol/accounting';
 import { sha256Hex } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
+import type { Mint } from '../../protocol/trade';
 import { auditedBalances, kill, refundThrough } from './books';
 import { codeOf, orderFor, type Signer, type TestMarket, valueOf } from './market';
 
@@ -79,10 +80,13 @@ export function runTests(getMarket: () => TestMarket): void {
       pia,
       asked: [payout],
     } = await asking(10);
-    const [[opened], [cancelled]] = await Promise.all([
-      market.settle('trades', [market.sign(market.admin, 'run.open', opening(payout))]),
-      market.settle('trades', [market.sign(pia, 'payout.cancel', { payout: payout.id })]),
-    ]);
+    const rivals = [
+      market.sign(market.admin, 'run.open', opening(payout)),
+      market.sign(pia, 'payout.cancel', { payout: payout.id }),
+    ];
+    await Promise.allSettled(rivals.map((request) => market.apply('trades', [request])));
+    // One that conflicted is decided now, and the other gets its first answer again.
+    const [opened, cancelled] = await market.settle('trades', rivals);
     expect([
       ['ok', 'payout_locked'],
       ['version_changed', 'ok'],
@@ -123,7 +127,11 @@ export function runTests(getMarket: () => TestMarket): void {
       'clients',
       sellers.map((by) => market.sign(by, 'bank.set', { hash: bankOf(by) })),
     );
-    await Promise.all(sellers.map((by) => market.fund(by, 20)));
+    const orders = sellers.map(({ name }) =>
+      market.sign(market.admin, 'coins.mint', { account: name, amount: 20, reference: name }),
+    );
+    const last = (await market.settle('admin', orders)).at(-1)!;
+    await market.relay(valueOf<{ mint: Mint }>(last).mint.number);
     const due: Payout[] = [];
     for (let at = 0; at < sellers.length; at += 5) {
       const requests = sellers
