@@ -83,3 +83,16 @@ export function formatMoney({ amount, currency }: Money, locale?: string): strin
 
 /** An IBAN or a payment code, as it is printed. */
 export const inFours = (code: string): string => code.replace(/.{4}(?!$)/g, '$& ');
+
+/** What a change of a coin's worth has added: the end, less the start and all that moved. */
+export function revaluation(
+  end: readonly Money[],
+  added: readonly Money[],
+  taken: readonly Money[] = [],
+): Money[] {
+  const negated = added.map(({ amount, currency }) => ({
+    amount: written(-unitsOf(amount), decimalsIn(amount)),
+    currency,
+  }));
+  return totalsOf([...end, ...negated, ...taken]).filter(({ amount }) => unitsOf(amount) !== 0n);
+}

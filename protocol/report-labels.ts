@@ -6,6 +6,7 @@ export const REPORT_LINES: [figure: Exclude<keyof Report, 'from' | 'to'>, label:
   ['moneyIn', 'Money in'],
   ['reversed', 'Mints reversed'],
   ['moneyOut', 'Money out'],
+  ['revalued', "Change in a coin's worth"],
   ['outstanding', 'Outstanding at the end'],
   ['onHold', 'Of that, in pending payouts'],
   ['sales', 'Sales'],

@@ -173,6 +173,8 @@ export const BankPayment = z.strictObject({
   day: z.iso.date(),
   amount: Amount,
   currency: Currency.nullable(),
+  idHash: Sha256.optional().describe("Of the bank's id, which then mints no more as a reference"),
+  layout: ShortId.optional().describe('Of the file. Another may date the payment otherwise.'),
 });
 export type BankPayment = z.infer<typeof BankPayment>;
 

@@ -2,7 +2,7 @@ import { mintId } from '../../protocol/accounting';
 import { canonicalJson } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
 import { accept, changedMeanwhile, refuse } from '../../protocol/refusals';
-import type { Mint } from '../../protocol/trade';
+import type { Mint, MintOrder } from '../../protocol/trade';
 import { accounts } from '../clients/tables';
 import type { ActionHandler, StepHandler } from '../runtime/definition';
 import { decideMint, referenceHash, withTopic } from './rules';
@@ -21,10 +21,16 @@ export function referenceRef(reference: string): ReturnType<typeof references.at
   return references.at(referenceHash(reference));
 }
 
+/** Where a statement's payment is also found by its bank's id, as an admin would type that. */
+function idRefs({ payment }: MintOrder): ReturnType<typeof references.at>[] {
+  return payment?.idHash === undefined ? [] : [references.at(payment.idHash)];
+}
+
 export const mintCoins: ActionHandler<'coins.mint'> = {
   reads: ({ input }) => [
     accounts.at(input.account),
     referenceRef(input.reference),
+    ...idRefs(input),
     mintTotals.at(),
   ],
   async decide({ account: mintedBy, input: order }, tx) {
@@ -44,6 +50,9 @@ export const mintCoins: ActionHandler<'coins.mint'> = {
     state.put(mintTotals.at(), totals);
     state.put(mints.at(number), mint);
     state.put(referenceRef(order.reference), { mint: number, isFree: false });
+    for (const ref of idRefs(order)) {
+      if ((await state.get(ref))?.isFree !== false) state.put(ref, { mint: number, isFree: false });
+    }
     tx.emit({ type: 'coins.minted', mint: number, account: order.account, amount: order.amount });
     return accept({ created: true, mint });
   },
@@ -98,8 +107,10 @@ export const freeReference: StepHandler<'reference.free'> = {
   async decide({ mint: number }, { state }) {
     const mint = await state.get(mints.at(number));
     if (!mint) return 'behind';
-    const ref = referenceRef(mint.reference);
-    if ((await state.require(ref)).mint === number) state.put(ref, { mint: number, isFree: true });
+    for (const ref of [referenceRef(mint.reference), ...idRefs(mint)]) {
+      if ((await state.require(ref)).mint === number)
+        state.put(ref, { mint: number, isFree: true });
+    }
     return accept(null);
   },
 };

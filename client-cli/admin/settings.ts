@@ -106,9 +106,10 @@ export async function currency(
   if (wanted) {
     const { currency: present = wanted.currency, value: each = '1' } = settings.coin ?? {};
     const isRevalued = present !== wanted.currency || !isSameAmount(each, wanted.value);
-    const held = isRevalued ? (await client.admin.report()).outstanding.coins : 0;
-    if (held > 0) {
-      const question = `Make the ${coins(held)} that accounts hold worth ${money(worth(held, wanted))}?`;
+    const report = isRevalued ? await client.admin.report() : undefined;
+    if (report && report.outstanding.coins > 0) {
+      const held = report.outstanding.coins - report.onHold.coins;
+      const question = `Make the ${coins(held)} in wallets worth ${money(worth(held, wanted))}? Pending payouts stay ${money(...report.onHold.money)}.`;
       await requireConsent(
         options,
         question,

@@ -33,7 +33,7 @@ export function payoutsWith(
 }
 
 /** One that is older than the naming of a currency is paid in the first that was named. */
-function moneyFor({ amount, requestedAt }: Payout, history: DatedCoin[]): Money {
+export function moneyFor({ amount, requestedAt }: Payout, history: DatedCoin[]): Money {
   const currency = history[0]?.currency;
   if (currency === undefined) return worth(amount, undefined);
   const first = { currency, value: inCurrency('1', currency) ?? '1' };

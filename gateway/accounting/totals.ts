@@ -25,7 +25,7 @@ export class Books {
 
   private constructor(
     { from = START, to = END }: Period,
-    private readonly history: DatedCoin[],
+    readonly history: DatedCoin[],
     /** In none of these does the period, or a coin's worth, begin or end. */
     private readonly spans: { start: string; totals: Totals }[],
   ) {
@@ -60,18 +60,17 @@ export class Books {
   /** What moved in the period, each part at what a coin was worth then. */
   moved(movement: Movement, sign: 1 | -1 = 1): Sum {
     const within = this.spans.filter(({ start }) => start >= this.from && start < this.to);
-    return this.sum(
-      within.map(({ start, totals }) => [sign * (totals[movement]?.amount ?? 0), start]),
-    );
+    const parts = within.flatMap(({ start, totals }) => {
+      const coins = sign * (totals[movement]?.amount ?? 0);
+      return coins === 0 ? [] : { coins, money: [worth(coins, coinAt(this.history, start))] };
+    });
+    return this.total(parts);
   }
 
-  sum(parts: [coins: number, at: string][]): Sum {
-    const some = parts.filter(([coins]) => coins !== 0);
-    const money = some.map(([coins, at]) => worth(coins, coinAt(this.history, at)));
-    return {
-      coins: some.reduce((sum, [coins]) => sum + coins, 0),
-      money: some.length > 0 ? totalsOf(money) : this.standing(0, this.to).money,
-    };
+  total(parts: Sum[]): Sum {
+    const money = totalsOf(parts.flatMap((part) => part.money));
+    const coins = parts.reduce((sum, part) => sum + part.coins, 0);
+    return { coins, money: money.length > 0 ? money : this.standing(0, this.to).money };
   }
 
   /** Coins that are held, at what they were worth just before an instant. */

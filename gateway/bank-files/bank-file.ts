@@ -10,7 +10,7 @@ import { isUsualFor, readColumnNames } from './columns';
 import { type Layout, readCsvStatement } from './csv-statement';
 import { isDay } from './days';
 import { columnsOf, filled, readSheet, type Sheet } from './sheet';
-import { type Statement, unreadable } from './statement';
+import { type StatementOfLayout, unreadable } from './statement';
 
 /** How .xlsx, .ods and .zip, .xls, and PDF files begin. */
 const DOCUMENT_SIGNATURES = ['504b0304', 'd0cf11e0', '25504446'];
@@ -28,7 +28,7 @@ export interface Layouts {
   set(id: string, layout: Layout): Promise<void>;
 }
 
-export type BankFile = ({ questions: BankQuestion[] } | { statement: Statement }) & {
+export type BankFile = ({ questions: BankQuestion[] } | { statement: StatementOfLayout }) & {
   remembered: boolean;
 };
 
@@ -71,14 +71,19 @@ export async function readBankFile(
   const text = decodeText(bytes);
   const [format] = OTHER_FORMATS.find(([, form]) => form.test(text.slice(0, 2000))) ?? [];
   if (format) throw unreadable(`This is ${format}. Export the statement as CAMT.053 or CSV.`);
-  if (/^\s*</.test(text)) return { statement: readCamt(text), remembered: false };
+  if (/^\s*</.test(text)) {
+    return {
+      statement: { ...readCamt(text), layout: shortId('layout', 'camt') },
+      remembered: false,
+    };
+  }
 
   const guessed = readSheet(text);
+  const id = layoutId(guessed);
   if (guessed.rows.length === 0) {
-    const nothing = { payments: [], passedOver: [], remarks: [], days: [] };
+    const nothing = { payments: [], passedOver: [], remarks: [], debits: [], days: [], layout: id };
     return { statement: { ...nothing, isList: false, isJoined: false }, remembered: false };
   }
-  const id = layoutId(guessed);
   const known = answers.askAgain ? undefined : await layouts.get(id);
   const layout: Layout = {
     encoding: answers.encoding ?? known?.encoding,
@@ -102,5 +107,5 @@ export async function readBankFile(
   if ('questions' in reading) return { ...reading, remembered };
   const hasAnswers = Object.values(answers).some((answer) => answer !== undefined);
   if (hasAnswers) await layouts.set(id, reading.layout);
-  return { statement: reading.statement, remembered };
+  return { statement: { ...reading.statement, layout: id }, remembered };
 }

@@ -67,6 +67,7 @@ const TEXTS = [
 /** ISO 20022's bank statement. An entry may book several payments together. */
 export function readCamt(text: string): Statement {
   const [payments, passedOver, days]: [Payment[], number[], string[]] = [[], [], []];
+  const debits: Statement['debits'] = [];
   let row = 0;
   for (const entry of entriesOf(text)) {
     const day = readDay(
@@ -90,15 +91,21 @@ export function readCamt(text: string): Statement {
 
     for (const [at, own] of (isSplit ? details.map((one) => [one]) : [details]).entries()) {
       row++;
-      if (!isReceived) {
-        passedOver.push(row);
-        continue;
-      }
       const said = [
         ...own.flatMap((one) => TEXTS.flatMap((path) => all(one, path))),
         ...(isSplit ? [] : all(entry, 'AddtlNtryInf')),
       ];
       const content = said.flatMap((element) => idIn(element.text.trim()) ?? []);
+      const [money, codes] = [
+        (isSplit ? parts[at] : undefined) ?? booked,
+        codesIn(content.join(' ')),
+      ];
+      if (textAt(entry, 'CdtDbtInd') === 'DBIT')
+        debits.push({ codes, amounts: [money, ...parts].flatMap(({ amount }) => amount ?? []) });
+      if (!isReceived) {
+        passedOver.push(row);
+        continue;
+      }
       const id = idIn(textAt(own[0], 'Refs/AcctSvcrRef')) ?? idIn(textAt(entry, 'AcctSvcrRef'));
       const isReturned =
         ['true', '1'].includes(textAt(entry, 'RvslInd') ?? '') ||
@@ -106,7 +113,6 @@ export function readCamt(text: string): Statement {
       const doubt =
         (isReturned && 'It is a payment of your own that has come back.') ||
         (own.length > 1 && 'It books several payments, whose amounts do not add up to it.');
-      const money = (isSplit ? parts[at] : undefined) ?? booked;
       payments.push({
         row,
         day,
@@ -116,10 +122,18 @@ export function readCamt(text: string): Statement {
         ...(!day && !id && { amount: undefined, fault: 'It has neither a date nor an id.' }),
         content,
         text: content.join(' · '),
-        codes: codesIn(content.join(' ')),
+        codes,
         doubt: doubt || undefined,
       });
     }
   }
-  return { payments, passedOver, remarks: [], days: days.sort(), isList: false, isJoined: false };
+  return {
+    payments,
+    passedOver,
+    remarks: [],
+    debits,
+    days: days.sort(),
+    isList: false,
+    isJoined: false,
+  };
 }

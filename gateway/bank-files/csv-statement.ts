@@ -93,9 +93,10 @@ export function readCsvStatement(sheet: Sheet, layout: Layout, given: Given): Re
   const doubt = balanceDisagrees(all, columns.amount, isIn)
     ? "The file's balance moves the other way."
     : undefined;
-  const currencyAt = currencyReader(all, columns.amount);
+  const currencyAt = currencyReader(sheet, all, columns.amount);
 
   const [payments, passedOver]: [Payment[], number[]] = [[], []];
+  const debits: Statement['debits'] = [];
   for (const [at, own] of rows.entries()) {
     const { row, cells } = own;
     const reading = amounts[at] ?? readAmount('');
@@ -106,6 +107,12 @@ export function readCsvStatement(sheet: Sheet, layout: Layout, given: Given): Re
     const isOut = /^[\p{Dash}(]/u.test(cells[columns.amount.index] ?? '');
     if (!isIn[at] && (isOut || !(shifted.has(own) || isUnfinished))) {
       passedOver.push(row);
+      const codes = codesIn(cells.join(' '));
+      const numbers = codes.length > 0 ? [reading, ...cells.map((cell) => readAmount(cell))] : [];
+      debits.push({
+        codes,
+        amounts: numbers.flatMap((one) => ('amount' in one ? one.amount : [])),
+      });
       continue;
     }
     const [day, id] = [days[at], ids[at]];
@@ -140,6 +147,7 @@ export function readCsvStatement(sheet: Sheet, layout: Layout, given: Given): Re
       payments,
       passedOver,
       remarks,
+      debits,
       days: known,
       isList,
       isJoined: body.length < sheet.rows.length,
@@ -231,6 +239,7 @@ function idsIn(cells: string[]): (string | undefined)[] {
 
 /** The heading comes before a column of currencies, which may be that of a foreign amount. */
 function currencyReader(
+  { title }: Sheet,
   all: Column[],
   amount: Column,
 ): (at: number, written?: string) => string | undefined {
@@ -238,15 +247,22 @@ function currencyReader(
   const coded = all.filter(({ cells }) => cells.some(isCode) && filled(cells).every(isCode));
   const column =
     coded.find(({ index }) => index === amount.index + 1) ??
-    coded.find(({ heading }) => CURRENCY_HEADING.test(plainHeading(heading))) ??
+    // In some languages the heading also means the value date.
+    all.find(
+      ({ heading, cells }) => CURRENCY_HEADING.test(plainHeading(heading)) && !cells.some(isDay),
+    ) ??
     coded[0];
   const headed = currencyIn(amount.heading);
+  const titled = title.find(
+    (word, at) => isCode(word) && CURRENCY_HEADING.test(plainHeading(title[at - 1] ?? '')),
+  );
   return (at, written) => {
     const stated = currencyName(column?.cells[at] ?? '') || undefined;
     return (
       (written && CURRENCIES.has(written) && written !== '$' ? written : undefined) ??
       headed ??
       stated ??
+      (titled && currencyName(titled)) ??
       written
     );
   };

@@ -21,7 +21,7 @@ const FORMS = [
   '(?<year>20\\d\\d)(?<month>\\d\\d)(?<day>\\d\\d)',
   '(?<day>\\d\\d?)\\. ?(?<month>\\d\\d?)\\. ?(?<year>\\d{4}|\\d\\d)',
   '(?<first>\\d\\d?)[-/](?<second>\\d\\d?)[-/](?<year>\\d{4}|\\d\\d)',
-  '(?<day>\\d\\d?)[-./ ]+(?<name>\\p{L}+)[-./, ]+(?<year>\\d{4}|\\d\\d)',
+  '(?<day>\\d\\d?)[-./ ]*(?<name>\\p{L}+)[-./, ]*(?<year>\\d{4}|\\d\\d)',
   '(?<name>\\p{L}+)\\.? (?<day>\\d\\d?),? (?<year>\\d{4})',
 ].map((form) => new RegExp(`^${form}${TIME}`, 'u'));
 

@@ -143,6 +143,26 @@ describe('the signs of a statement', () => {
     });
   });
 
+  test("are not taken from a card's file with the same headings", async () => {
+    const desk = bankDesk();
+    await desk.read(statement('30,00;Shop;', '-9,00;Paid;'), { moneyIn: ['Amount=-', 'Text=*'] });
+    expect(await desk.read(statement(`50,00;${CAL} ${IBANS[0]};`, `-14,00;${CAL};`))).toMatchObject(
+      { passedOver: [3], payments: [{ amount: 50 }] },
+    );
+  });
+
+  test('are not trusted where a kind of row has both', async () => {
+    const file = statement(
+      `17,00;${CAL} ${IBANS[0]};Uznanie`,
+      `18,00;${CAL};Zwrot`,
+      '500,00;Rent;Opłata',
+      '-1,00;Fix;Opłata',
+    );
+    expect((await bankDesk().read(file)).questions).toMatchObject([
+      { question: expect.stringContaining('"Type"') },
+    ]);
+  });
+
   test('are not trusted beside a column of two marks', async () => {
     const file = statement(`30,00;${CAL};K`, `20,00;${CAL};W`, '-9,00;Correction;W');
     expect((await bankDesk().read(file)).questions).toMatchObject([

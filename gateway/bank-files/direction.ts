@@ -1,3 +1,4 @@
+import { shortId } from '../../protocol/hashing';
 import type { BankQuestion } from '../../protocol/http/bank-files';
 import { codesIn } from '../../protocol/payment-code';
 import { canonical, quoted, tokens } from '../../protocol/text';
@@ -18,6 +19,9 @@ export type Marks = Record<string, [value: string, isIn: boolean][]>;
 /** As an answer's value, it says that the column marks no direction. */
 const ANY_VALUE = '*';
 const VALUES_OFFERED = 20;
+
+/** A column may hold names and IBANs, which must not be stored with the answer. */
+const keyOf = (value: string): string => shortId('mark', canonical(value));
 
 const STATUS_HEADING = /^((payment|transaction)?(status|state))$/;
 const RECEIVED_WORD = /^(booked|complete(d)?|cleared|settled|received|paid|posted|ok|gebucht)$/;
@@ -65,7 +69,8 @@ function headsDebits(heading: string): boolean {
 }
 
 /** Takes answers such as `D/K=K`: the values that they name are money received, and the file's others not. */
-export function withAnswers(marks: Marks, answers: string[], { all, columns }: Table): Marks {
+export function withAnswers(marks: Marks, answers: string[], file: Table): Marks {
+  const { all, columns } = file;
   const given = new Map<Column, string[]>();
   for (const answer of answers) {
     const column = all.find(({ name }) => canonical(answer).startsWith(`${canonical(name)}=`));
@@ -85,10 +90,17 @@ export function withAnswers(marks: Marks, answers: string[], { all, columns }: T
     }
     const earlier = marksOf(marks, column);
     earlier.delete(ANY_VALUE);
-    for (const value of [...seen, ...values]) earlier.set(value, values.includes(value));
+    for (const value of [...seen, ...values]) earlier.set(keyOf(value), values.includes(value));
     return [column.name, [...earlier]];
   });
-  return { ...marks, ...Object.fromEntries(answered) };
+  // Another bank may have the same headings as a card, whose minus meant money received.
+  const isCardAnswer = marksOf(marks, columns.amount).get(keyOf('-'));
+  const isRefuted = isCardAnswer && file.signs.some((sign, at) => sign === '+' && file.hasCode[at]);
+  return {
+    ...marks,
+    ...(isRefuted && { [columns.amount.name]: [] }),
+    ...Object.fromEntries(answered),
+  };
 }
 
 const marksOf = (marks: Marks, { name }: Column): Map<string, boolean> =>
@@ -147,7 +159,7 @@ export function readDirections(
   if (headsDebits(amount.heading)) return signs.map(() => false);
   const others = all.filter((column) => column !== amount);
   const signMarks = marksOf(marks, amount);
-  const inSign = signMarks.get('-') ? '-' : '+';
+  const inSign = signMarks.get(keyOf('-')) ? '-' : '+';
 
   const rules = others.map((column) => ({
     column,
@@ -159,7 +171,7 @@ export function readDirections(
       sign === inSign &&
       rules.every(({ column, known, isOut }) => {
         const cell = column.cells[at] ?? '';
-        return (known.size > 0 ? known.get(canonical(cell)) : undefined) ?? !isOut(cell);
+        return (known.size > 0 ? known.get(keyOf(cell)) : undefined) ?? !isOut(cell);
       }),
   );
   const ofIncoming = (column: Column): Column => ({
@@ -182,10 +194,16 @@ export function readDirections(
     if (isStatus(column)) return true;
     if (isPlain || (!isList && column.cells.every((cell) => cell === ''))) return false;
     const values = distinct(own.cells);
-    // Among unsigned debits, a correction has a minus too.
+    // Among unsigned debits, a correction has a minus too, and is marked as they are.
+    const ofMinus = new Set(column.cells.filter((_, at) => signs[at] === '-'));
+    const isShared =
+      values.length > 1 &&
+      column.cells.some(
+        (cell, at) => isIn[at] && !file.hasCode[at] && cell !== '' && ofMinus.has(cell),
+      );
     const isTwoWay = values.length === 2 && distinct(column.cells).length === 2;
     const hasDebitWord = values.some((value) => isMark(value) && DEBIT_WORD.test(canonical(value)));
-    if (hasSigns && !isTwoWay && !hasDebitWord) return false;
+    if (hasSigns && !isTwoWay && !isShared && !hasDebitWord) return false;
     const isText = !values.some(isMark) && own.cells.some((cell) => codesIn(cell).length > 0);
     return (
       !isText &&
@@ -196,7 +214,7 @@ export function readDirections(
     const own = ofIncoming(column);
     if (known.has(ANY_VALUE) || own.cells.length === 0) return [];
     if (known.size === 0) return couldMark(column, own) ? askAbout(own) : [];
-    return own.cells.every((cell) => known.has(canonical(cell))) ? [] : askAbout(own);
+    return own.cells.every((cell) => known.has(keyOf(cell))) ? [] : askAbout(own);
   });
 
   const isMarked = rules.some(({ known }) => [...known.values()].includes(false));

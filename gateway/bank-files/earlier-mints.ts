@@ -1,3 +1,4 @@
+import { referenceHash } from '../../chaincode/admin/rules';
 import { referenceIdentity } from '../../protocol/accounting';
 import type { ListedMint } from '../../protocol/http/replies';
 import { isSameAmount } from '../../protocol/money';
@@ -34,6 +35,7 @@ function addTo<K>(index: Map<K, ListedMint[]>, key: K, mint: ListedMint): void {
 /** All that the market has minted, for finding a payment again however a file spells it. */
 export class EarlierMints {
   private readonly byReference = new Map<string, ListedMint>();
+  private readonly byIdHash = new Map<string, ListedMint>();
   private readonly byId = new Map<string, ListedMint[]>();
   private readonly byAmount = new Map<number, ListedMint[]>();
   private readonly undatedByCoins = new Map<number | undefined, ListedMint[]>();
@@ -44,18 +46,21 @@ export class EarlierMints {
   constructor(
     mints: ListedMint[],
     private readonly days: string[],
+    private readonly layout: string,
   ) {
     for (const mint of mints) {
-      this.byReference.set(referenceIdentity(mint.reference), mint);
+      this.byReference.set(referenceHash(mint.reference), mint);
+      if (mint.payment?.idHash) this.byIdHash.set(mint.payment.idHash, mint);
       addTo(this.byId, withoutZeros(mint.reference), mint);
       if (mint.payment) addTo(this.byAmount, Number(mint.payment.amount), mint);
       else addTo(this.undatedByCoins, mint.amount, mint);
     }
   }
 
-  /** The latest that carries it. */
+  /** The latest that carries it, or that a statement gave it to as an id. */
   under(reference: string): ListedMint | undefined {
-    return this.byReference.get(referenceIdentity(reference));
+    const hash = referenceHash(reference);
+    return this.byReference.get(hash) ?? this.byIdHash.get(hash);
   }
 
   claim(mint: ListedMint): void {
@@ -79,10 +84,12 @@ export class EarlierMints {
     // A spreadsheet can turn its date into a number.
     if (day === undefined) return ofAmount.find((mint) => isHers(mint) && hasItsMark(mint));
 
-    // The file covers that day, so it would have that payment if this were another.
+    // A file that covers the mint's day would have that payment too, if this were another. A file
+    // of another layout may date the same one just outside it.
     const dated = ofAmount.find((mint) => {
       const paid = mint.payment?.day ?? '';
-      const isCovered = (first <= paid && paid <= last) || hasItsMark(mint);
+      const isCovered =
+        (first <= paid && paid <= last) || hasItsMark(mint) || mint.payment?.layout !== this.layout;
       // Two references that the admin has listed are two payments.
       const isOtherListed = one.isListed && !mint.reference.startsWith(`${paid} `);
       return (

@@ -6,7 +6,8 @@ import { type Column, plainHeading } from './columns';
 
 export const DIRECTION_HEADING =
   /^((transaction)?type|direction|dc|cd|drcr|crdr|(deb[ie]tcredit|creditdeb[ie]t)(indicator)?|sh|sollhaben(kennzeichen)?|afbij)$/;
-export const DEBIT_WORD = /^(d|dr|db|dbit|d[eé]b[ie]t|out(going)?|withdrawal|s|soll|af|-)$/;
+export const DEBIT_WORD =
+  /^(d|dr|db|dbit|d[eé]b[ie]t|out(going)?|withdrawal|s|soll|belastung|lastschrift|af|-)$/;
 export const CREDIT_WORD = /^(c|cr|crdt|cr[eé]dit|in(coming)?|deposit|h|haben|bij|\+)$/;
 export const CURRENCY_HEADING =
   /^(currency(code)?|ccy|wahrung|waehrung|devise|moneda|munt|valuta)$/;

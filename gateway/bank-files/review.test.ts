@@ -150,3 +150,31 @@ test("in a bank's statement, a payer's name alone mints nothing", async () => {
     { account: 'dan', status: 'to_mint' },
   ]);
 });
+
+test("a statement's payment is known in a list by its id, and in another layout by a day nearby", async () => {
+  const desk = bankDesk();
+  await desk.run(statement(`30NOV2026;12,00;${CAL};TX-1`));
+  expect(await desk.run('account,amount,reference\ncal,12,tx-1')).toEqual(['already_minted']);
+  expect(await desk.run(camt(camtEntry('12.00', [saying(CAL)])))).toEqual(['unsure']);
+  expect(await desk.run(statement(`01DEC2026;12,00;${CAL};TX-2`))).toEqual(['to_mint']);
+});
+
+test("with no date that can be read, a payer's reference that comes again is not taken for minted", async () => {
+  const desk = bankDesk();
+  const run = (month: string) => desk.run(statement(`${month};13,00;${CAL};Monthly coins`));
+  expect([await run('Q3'), await run('Q4')]).toEqual([['to_mint'], ['conflict']]);
+});
+
+test('a credit with the code and amount of a debit is in doubt', async () => {
+  const rows = [`15.12.2026;-16,00;Refund ${CAL};`, `16.12.2026;16,00;RETOURE ${CAL};`];
+  expect(await bankDesk().run(statement(...rows))).toEqual(['unsure']);
+  const entries = ['CRDT', 'DBIT'].map((way) => camtEntry('23.00', [saying(CAL)], { way }));
+  expect(await bankDesk().run(camt(...entries))).toEqual(['unsure']);
+});
+
+test.each([
+  `Date;Currency;Text;Credit\n15.12.2026;USD;${CAL};22,00\n15.12.2026;BTC;${CAL};1`,
+  `Currency;USD\n${statement(`15.12.2026;21,00;${CAL};`)}`,
+])('another currency is seen in %j', async (file) => {
+  expect(new Set(await bankDesk([EURO]).run(file))).toEqual(new Set(['other_currency']));
+});

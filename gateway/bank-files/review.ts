@@ -1,3 +1,4 @@
+import { referenceHash } from '../../chaincode/admin/rules';
 import { referenceIdentity } from '../../protocol/accounting';
 import { shortId } from '../../protocol/hashing';
 import type { PaymentStatus, ReviewedPayment } from '../../protocol/http/bank-files';
@@ -15,7 +16,7 @@ import {
   isOfSameSize,
   withoutZeros,
 } from './earlier-mints';
-import type { Payment, Statement } from './statement';
+import type { Payment, StatementOfLayout } from './statement';
 
 export interface MarketFacts {
   network: string;
@@ -34,7 +35,7 @@ const describe = ({ id, amount, account, reference }: ListedMint): string =>
   `${id}, ${plural(amount, 'coin')} for ${account} against ${quoted(reference)}`;
 
 /** Says what each payment would mint, or why it needs the admin. It changes nothing. */
-export function review(statement: Statement, market: MarketFacts): ReviewedPayment[] {
+export function review(statement: StatementOfLayout, market: MarketFacts): ReviewedPayment[] {
   const reviewer = new Reviewer(statement, market);
   // Every row first claims its own mint, so that no other is suspected of being that one.
   return statement.payments.map((payment) => reviewer.identify(payment)).map((finish) => finish());
@@ -47,14 +48,19 @@ class Reviewer {
   /** The rows that each reference has come in so far. */
   private readonly rowsOf = new Map<string, number[]>();
   private readonly currencies: Set<string>;
+  private readonly debits: Set<string>;
 
   constructor(
-    private readonly statement: Statement,
+    private readonly statement: StatementOfLayout,
     private readonly market: MarketFacts,
   ) {
     this.accounts = new Set(market.accounts);
     this.owners = new Map(market.accounts.map((name) => [paymentCode(market.network, name), name]));
-    this.earlier = new EarlierMints(market.mints, statement.days);
+    this.earlier = new EarlierMints(market.mints, statement.days, statement.layout);
+    const debits = statement.debits.flatMap(({ codes, amounts }) =>
+      codes.flatMap((code) => amounts.map((amount) => `${code} ${amount}`)),
+    );
+    this.debits = new Set(debits);
     this.currencies = new Set(statement.payments.flatMap(({ currency }) => currency ?? []));
     this.currencies.delete('COINS');
   }
@@ -86,8 +92,12 @@ class Reviewer {
     const mark = shortId('payment', ...this.marksOf(payment)).slice(0, MARK_LENGTH);
     const candidate: Candidate = { account, coins, amount, day, id, mark: id && mark, isListed };
     const { reference, mint, objection, isFree } = this.referenceOf(payment, candidate, mark);
+    const source = {
+      idHash: isListed || !id ? undefined : referenceHash(id),
+      layout: this.statement.layout,
+    };
     const paid = day && {
-      payment: { day, amount, currency: Currency.safeParse(currency).data ?? null },
+      payment: { day, amount, currency: Currency.safeParse(currency).data ?? null, ...source },
     };
     const line = { ...shown, amount: coins ?? null, reference, ...paid };
     if (mint) {
@@ -102,7 +112,12 @@ class Reviewer {
 
     return () => {
       const similar = objection ? undefined : this.earlier.resembling(candidate);
-      const doubts = [similar && `It may be the payment of ${describe(similar)}.`, payment.doubt];
+      const isReturned = payment.codes.some((code) => this.debits.has(`${code} ${amount}`));
+      const doubts = [
+        similar && `It may be the payment of ${describe(similar)}.`,
+        isReturned && 'The same amount goes out with the same code, so one may undo the other.',
+        payment.doubt,
+      ];
       const unsure = doubts.map((doubt): Objection | undefined =>
         doubt ? ['unsure', doubt] : undefined,
       );
@@ -212,6 +227,8 @@ class Reviewer {
     const mint = this.earlier.under(id);
     if (!mint) return { reference: id, isFree: true };
     const used = `Its reference already minted ${describe(mint)}.`;
+    if (!this.statement.isList)
+      return objected('unsure', `${used} With no date, this may be another payment.`);
     if (isOfAnotherDay(mint, day))
       return objected('unsure', `${used} That was paid on another day.`);
     const isSame =

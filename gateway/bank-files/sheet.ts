@@ -17,6 +17,8 @@ export interface Row {
 
 export interface Sheet {
   delimiter: string;
+  /** The words above the header. */
+  title: string[];
   /** Empty if the file has none. */
   headings: string[];
   /** Those under the header that hold anything. */
@@ -71,8 +73,16 @@ export function readSheet(text: string): Sheet {
     );
   }
   const { delimiter, header } = best;
-  const rows = allRows(text, delimiter).filter(({ row }) => row > header.row);
-  return { delimiter, headings: header.cells, rows };
+  const all = allRows(text, delimiter);
+  const title = all.flatMap(({ row, cells }) =>
+    row < header.row ? filled(cells.join(' ').split(/[\s:]+/)) : [],
+  );
+  return {
+    delimiter,
+    title,
+    headings: header.cells,
+    rows: all.filter(({ row }) => row > header.row),
+  };
 }
 
 export function columnsOf({ headings }: Sheet, rows: Row[]): Column[] {

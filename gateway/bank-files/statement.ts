@@ -25,6 +25,8 @@ export interface Payment {
 
 export interface Statement extends Pick<BankReview, 'passedOver' | 'remarks'> {
   payments: Payment[];
+  /** What each row of money going out says. */
+  debits: { codes: string[]; amounts: string[] }[];
   /** Those of all its rows, in order. */
   days: string[];
   /** A list names accounts, where a bank's statement has payment codes. */
@@ -32,6 +34,8 @@ export interface Statement extends Pick<BankReview, 'passedOver' | 'remarks'> {
   /** Whether it was made of several exports, which may overlap. */
   isJoined: boolean;
 }
+
+export type StatementOfLayout = Statement & { layout: string };
 
 /** What banks write where a payment has no id. */
 const PLACEHOLDER =

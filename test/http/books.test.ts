@@ -113,6 +113,9 @@ describe('a month', () => {
       transfers: [],
       leftOut: [{ reason: expect.stringContaining('no bank details') }],
     });
+    expect((await clientOf(market.admin).admin.report()).onHold.money).toEqual([
+      { amount: '15.00', currency: 'EUR' },
+    ]);
     const give = (holder: string, iban: string) =>
       clientOf(pia).payouts.setBankDetails({ holder, iban });
     await give('First <&> holder', IBANS[1]);
@@ -155,6 +158,7 @@ describe('a month', () => {
       refunds: euros(100, '20.00'),
       feesRefunded: euros(10, '2.00'),
       moneyOut: euros(150, '15.00'),
+      revalued: euros(0, '35.00'),
       outstanding: euros(350, '70.00'),
     });
     const before = await admin.report({ to: changedAt });
@@ -180,4 +184,19 @@ test('a bank file is limited in bytes and in payments', async () => {
     'too_large',
     /2000 payments/,
   );
+});
+
+test("a statement's id mints no more by hand, until its mint is reversed", async () => {
+  const [admin, cal] = [clientOf(market.admin), await market.register('customer')];
+  const { paymentCode } = await clientOf(cal).wallet();
+  const file = `Date,Transaction ID,Text,Credit\n2099-12-01,TX-77,${paymentCode},1.00`;
+  const [{ account, amount, reference, payment }] = (
+    await admin.admin.reviewBankFile(Buffer.from(file))
+  ).payments;
+  const { mint } = await admin.mint({ account, amount, reference, payment });
+  const byHand = { account, amount, reference: 'tx-77' };
+  expect(await admin.mint(byHand)).toEqual({ created: false, mint });
+  await admin.admin.reverseMint(mint.id, 'Recalled');
+  expect(await admin.mint(byHand)).toMatchObject({ created: true });
+  expect(await market.balance(cal)).toBe(amount);
 });

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
-import { BankFileError } from '../../client-cli/bank/fault';
-import { readBankFile } from '../../client-cli/bank/bank-file';
 import { ACTIONS, type Action } from '../../protocol/actions';
 import { formatToken, readProof, readToken, signProof } from '../../protocol/credentials';
 import { signatureHolds, signJws } from '../../protocol/jws';
 import { LIMITS } from '../../protocol/limits';
+import { RefusalError } from '../../protocol/refusals';
 import { readRequest } from '../../protocol/request';
 import { keyFromSeed } from '../../protocol/signing';
 import { MintOrder } from '../../protocol/trade';
 import { publication } from '../conformance/market';
+import { bankDesk } from '../support/bank-desk';
 
 // The filter's parser is fuzzed beside its code. Each parser here must either refuse in words or give
 // something sound: any other exception fails the property.
@@ -106,7 +106,7 @@ test('a request that is nested as deep as its size allows is refused', () => {
   expect(readRequest(compact, network)).toMatchObject({ refusal: { code: 'invalid_input' } });
 });
 
-test('a damaged bank file is refused, or gives only sound mints with each reference once', () => {
+test('a damaged bank file is refused, or gives only sound mints with each reference once', async () => {
   const good =
     'Statement\r\nAccount;Amount;Reference\r\ncal;"1.000,00";b-1\r\npia;250;"b ""2"""\r\nTotal;1.250,00;\r\n';
   const piece = fc.oneof(
@@ -120,20 +120,21 @@ test('a damaged bank file is refused, or gives only sound mints with each refere
       .map(([text, encoding]) => Buffer.from(text, encoding)),
   );
   let mints = 0;
-  const sound = fc.property(bytes, (file) => {
+  const sound = fc.asyncProperty(bytes, async (file) => {
     try {
-      const { transfers, faults } = readBankFile(file);
-      for (const { account, amount, reference } of transfers) {
-        MintOrder.parse({ account, amount, reference });
+      const due = (await bankDesk().read(file)).payments.filter(
+        ({ status }) => status === 'to_mint',
+      );
+      for (const { account, amount, reference, payment } of due) {
+        MintOrder.parse({ account, amount, reference, payment });
         expect(amount).toBeLessThanOrEqual(LIMITS.mint);
       }
-      const references = new Set(transfers.map(({ reference }) => reference));
-      if (faults.length === 0) expect(references.size).toBe(transfers.length);
-      mints += transfers.length;
+      expect(new Set(due.map(({ reference }) => reference)).size).toBe(due.length);
+      mints += due.length;
     } catch (error) {
-      if (!(error instanceof BankFileError)) throw error;
+      if (!(error instanceof RefusalError)) throw error;
     }
   });
-  fc.assert(sound, runs(3000));
+  await fc.assert(sound, runs(3000));
   expect(mints).toBeGreaterThan(200);
 });

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useSearchParams } from 'wouter-preact';
 import type { Balances, StatementLine, Sum } from '../../protocol/http/books';
 import type { PublicAccount } from '../../protocol/http/replies';
+import { revaluation } from '../../protocol/money';
 import { FEE_ACCOUNT } from '../admin/account-link';
 import { UNPOLLED, useLoad, useWallet } from '../api/cache';
 import { accountPath, get, getAll, withQuery } from '../api/read';
@@ -99,6 +100,14 @@ export function StatementView(): VNode {
               <p>No coins moved.</p>
             )}
             <dl class="facts">
+              <Fact label="Change in a coin’s worth">
+                {money(
+                  ...revaluation(closing.money, [
+                    ...opening.money,
+                    ...lines.map(({ money: amount, currency }) => ({ amount, currency })),
+                  ]),
+                )}
+              </Fact>
               <Fact label="Closing balance">
                 <strong>{shown(closing)}</strong>
               </Fact>
