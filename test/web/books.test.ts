@@ -38,13 +38,11 @@ describeBrowser("the month's money", () => {
     await admin.getByRole('link', { name: 'Mints' }).click();
     await admin.getByRole('button', { name: 'Choose a statement' }).waitFor();
     const choose = () =>
-      admin
-        .locator('input[type=file]')
-        .setInputFiles({
-          name: 'bank.csv',
-          mimeType: 'text/csv',
-          buffer: Buffer.from(rows.join('\n')),
-        });
+      admin.locator('input[type=file]').setInputFiles({
+        name: 'bank.csv',
+        mimeType: 'text/csv',
+        buffer: Buffer.from(rows.join('\n')),
+      });
     await choose();
     await admin.getByLabel('"K"').check();
     await expectSound(admin, 'bank-question');
