@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { defineModeration } from '../rights/flags';
-import { lazily } from '../shared/flags';
+import { lazily, repeated } from '../shared/flags';
 
 const RESET_HELP = `
 The new key is made on this computer, and no gateway sees it. The owner gives
@@ -27,11 +27,6 @@ const RUN_HELP = `
 It shows the pending payouts, asks, locks them and writes payouts-RUN.xml (SEPA
 pain.001) and payouts-RUN.csv. Send one of the two to the bank. While the run is
 open, the command writes the same files again and locks nothing more.`;
-
-const repeated = (value: string, earlier: string[] | undefined): string[] => [
-  ...(earlier ?? []),
-  value,
-];
 
 export function defineAdmin(program: Command): void {
   const admin = program

@@ -21,7 +21,7 @@ import { type DateOrder, isDay, orderOf, readDay } from './days';
 import { type Marks, readDirections, withAnswers } from './direction';
 import { CURRENCIES, CURRENCY_HEADING } from './harmless';
 import { balanceDisagrees } from './running-balance';
-import { columnsOf, filled, type Row, type Sheet } from './sheet';
+import { columnsOf, filled, type Row, type Sheet, widthOf } from './sheet';
 import { idIn, type Payment, type Statement } from './statement';
 
 /** What is known of how one bank writes its files. */
@@ -102,7 +102,7 @@ export function readCsvStatement(sheet: Sheet, layout: Layout, given: Given): Re
     const reading = amounts[at] ?? readAmount('');
     // A row that names an account, with no amount under any heading, has been left unfinished.
     const isUnfinished =
-      (isList || hasCode(cells)) &&
+      (isList || table.hasCode[at]) &&
       cells.every((cell, index) => index === columns.reference?.index || !isAmount(cell));
     const isOut = /^[\p{Dash}(]/u.test(cells[columns.amount.index] ?? '');
     if (!isIn[at] && (isOut || !(shifted.has(own) || isUnfinished))) {
@@ -270,9 +270,8 @@ function currencyReader(
 
 /** An unquoted `1,000` becomes two cells, of which the first would pass for an amount. */
 function isShifted({ headings, delimiter }: Sheet, amount: Column, cells: string[]): boolean {
-  const width = (row: string[]): number => row.findLastIndex((cell) => cell !== '') + 1;
   if (headings.length === 0) return false;
-  if (width(cells) > headings.length) return true;
-  const isWider = cells.length > headings.length || width(cells) > width(headings);
+  if (widthOf(cells) > headings.length) return true;
+  const isWider = cells.length > headings.length || widthOf(cells) > widthOf(headings);
   return isWider && delimiter === ',' && /^\d{1,3}(\.\d+)?$/.test(cells[amount.index + 1] ?? '');
 }

@@ -27,6 +27,9 @@ export interface Sheet {
 
 export const filled = (cells: string[]): string[] => cells.filter((cell) => cell !== '');
 
+/** Up to the last cell that holds anything. */
+export const widthOf = (cells: string[]): number => cells.findLastIndex((cell) => cell !== '') + 1;
+
 interface Start {
   delimiter: string;
   header: Row;
@@ -86,9 +89,7 @@ export function readSheet(text: string): Sheet {
 }
 
 export function columnsOf({ headings }: Sheet, rows: Row[]): Column[] {
-  const widths = [headings, ...rows.map(({ cells }) => cells)].map(
-    (cells) => cells.findLastIndex((cell) => cell !== '') + 1,
-  );
+  const widths = [headings, ...rows.map(({ cells }) => cells)].map(widthOf);
   // Without a header, an empty column may be the one for money received.
   const width = Math.max(...widths, headings.length === 0 ? (rows[0]?.cells.length ?? 0) : 0);
   if (width > MAX_COLUMNS) throw unreadable(`A bank file has at most ${MAX_COLUMNS} columns.`);

@@ -3,26 +3,17 @@ import type { Report } from '../../protocol/http/books';
 import { REPORT_LINES } from '../../protocol/report-labels';
 import { UNPOLLED, useGet } from '../api/cache';
 import { money, number } from '../ui/format';
-import { MonthPicker, useMonth } from '../ui/month';
+import { useMonth } from '../ui/month';
 import { Loaded } from '../ui/states';
 import { Table } from '../ui/table';
-import { Card, View } from '../ui/view';
-import { PrintButton } from './statement-view';
+import { Card } from '../ui/view';
+import { MonthDocument } from './month-document';
 
 export function ReportView(): VNode {
-  const { name, period } = useMonth();
+  const { period } = useMonth();
   const load = useGet<Report>('/v1/report', period, UNPOLLED);
   return (
-    <View
-      title={`Report for ${name}`}
-      class="books-paper"
-      actions={
-        <>
-          <MonthPicker />
-          <PrintButton />
-        </>
-      }
-    >
+    <MonthDocument name="Report">
       <Loaded of={load}>
         {(report) => (
           <Card>
@@ -47,6 +38,6 @@ export function ReportView(): VNode {
           </Card>
         )}
       </Loaded>
-    </View>
+    </MonthDocument>
   );
 }

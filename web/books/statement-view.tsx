@@ -8,10 +8,11 @@ import { UNPOLLED, useLoad, useWallet } from '../api/cache';
 import { accountPath, get, getAll, withQuery } from '../api/read';
 import { myAccount } from '../api/session';
 import { capitalised, coins, money, signed } from '../ui/format';
-import { MonthPicker, useMonth } from '../ui/month';
+import { useMonth } from '../ui/month';
 import { Loaded } from '../ui/states';
 import { type Column, Table } from '../ui/table';
-import { Card, Fact, View } from '../ui/view';
+import { Card, Fact } from '../ui/view';
+import { MonthDocument } from './month-document';
 
 const text = (value: string | null): VNode | null => (value === null ? null : <bdi>{value}</bdi>);
 
@@ -34,20 +35,12 @@ const COLUMNS: Column<StatementLine>[] = [
 
 const shown = (sum: Sum): string => `${money(...sum.money)} (${coins(sum.coins)})`;
 
-export function PrintButton(): VNode {
-  return (
-    <button type="button" class="primary" onClick={() => print()}>
-      Print
-    </button>
-  );
-}
-
 /** A month's statement, whole and oldest first, as an accounts department files it. */
 export function StatementView(): VNode {
   const [parameters] = useSearchParams();
   const given = parameters.get('account');
   const account = given ?? myAccount().name;
-  const { name: month, period } = useMonth();
+  const { period } = useMonth();
   const query = { account: given, ...period };
   const operatorsName = useWallet(given).data?.payTo?.holder;
   const profileOf = async (name: string): Promise<PublicAccount['profile']> =>
@@ -63,16 +56,7 @@ export function StatementView(): VNode {
   const lastDay = new Date(Date.parse(period.to) - 1).toISOString().slice(0, 10);
 
   return (
-    <View
-      title={`Statement for ${month}`}
-      class="books-paper"
-      actions={
-        <>
-          <MonthPicker />
-          <PrintButton />
-        </>
-      }
-    >
+    <MonthDocument name="Statement">
       <Loaded of={load}>
         {([lines, { opening, closing }, operator, owner]) => (
           <Card>
@@ -115,6 +99,6 @@ export function StatementView(): VNode {
           </Card>
         )}
       </Loaded>
-    </View>
+    </MonthDocument>
   );
 }
