@@ -15,6 +15,7 @@ import * as inputs from '../protocol/http/inputs';
 import type * as replies from '../protocol/http/replies';
 import type { StoreCheckPage } from '../protocol/http/store';
 import { intent } from '../protocol/intents';
+import { MIB } from '../protocol/limits';
 import { type Ninjs, toNinjs } from '../protocol/ninjs';
 import { unwrap } from '../protocol/refusals';
 import { ShortId, TypedAccountName } from '../protocol/scalars';
@@ -354,6 +355,15 @@ export class Client {
 
   async receipt(id: string): Promise<Receipt> {
     return this.connection.get(`/v1/licences/${checked(ShortId, id, 'The receipt')}`);
+  }
+
+  /** On Fabric: the receipt in words, signed by the peers, for `hyperpubsub verify --roots`. */
+  async certificate(id: string): Promise<Buffer> {
+    const path = `/v1/licences/${checked(ShortId, id, 'The receipt')}/certificate`;
+    return this.connection.withProof({
+      request: () => ({ method: 'GET', path }),
+      read: (reply) => readBytes(reply, MIB),
+    });
   }
 
   /**

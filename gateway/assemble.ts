@@ -131,6 +131,7 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   return {
     network,
     ledgerKind,
+    attest: ledger.attest?.bind(ledger),
     registration,
     reader,
     committer,

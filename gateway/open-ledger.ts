@@ -79,6 +79,7 @@ function releasing(ledger: Ledger, release: () => void): Ledger {
     submit: ledger.submit.bind(ledger),
     catchUp: ledger.catchUp.bind(ledger),
     events: ledger.events.bind(ledger),
+    attest: ledger.attest?.bind(ledger),
     close: () => ledger.close().finally(release),
   };
 }

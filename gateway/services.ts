@@ -1,3 +1,4 @@
+import type { Ledger } from '../network/ledger';
 import type { MarketReader } from '../network/market';
 import type { LedgerKind } from '../protocol/http/status';
 import type { PasswordGuesses } from './accounts/password-guesses';
@@ -32,6 +33,7 @@ export interface Services {
   ledgerKind: LedgerKind;
   registration: 'open' | 'closed';
   reader: MarketReader;
+  attest: Ledger['attest'];
   committer: RequestCommitter;
   store: Stores;
   lostOriginals: LostOriginals;

@@ -20,6 +20,12 @@ export interface Ledger {
    */
   events(channel: Channel, from: EventPosition, signal: AbortSignal): AsyncIterable<LedgerEvent>;
 
+  /**
+   * Has a query answered and signed by the peers that a write would need, and gives that as the
+   * payload of a Fabric transaction. Nothing is ordered. The embedded ledger has nobody to sign.
+   */
+  attest?(channel: Channel, name: string, args: readonly string[]): Promise<Uint8Array>;
+
   close(): Promise<void>;
 }
 

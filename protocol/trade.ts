@@ -168,6 +168,18 @@ export const Receipt = z
   .meta({ id: 'Receipt' });
 export type Receipt = z.infer<typeof Receipt>;
 
+export const CERTIFICATE_TITLE = 'HyperPubSub licence certificate, format';
+
+/** What peers sign for a licence's certificate. Certificates outlive releases, so it may only grow. */
+export const LicenceStatement = z.object({
+  market: ShortId,
+  at: Instant,
+  receipt: Receipt,
+  /** A kill reaches the receipt only with its refund, and an expired licence gets none. */
+  isKilled: z.boolean(),
+});
+export type LicenceStatement = z.infer<typeof LicenceStatement>;
+
 /** As the bank stated it. By this, an export in another format is known to hold it too. */
 export const BankPayment = z.strictObject({
   day: z.iso.date(),

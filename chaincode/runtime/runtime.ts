@@ -161,6 +161,18 @@ export class Runtime {
     return JSON.stringify(result ?? null);
   }
 
+  /** A query whose answer peers of several organisations sign, so all must read the same keys. */
+  async attest(ctx: Context, query: Query, inputJson: string): Promise<string> {
+    const input = unwrap(parseJson(query.input, inputJson, 'The argument'));
+    const state = this.openState(ctx);
+    const market = await this.openMarket(ctx, state);
+    assertCurrent(market);
+    state.names = market.names;
+    const at = timeOf(ctx);
+    const facts = (await query.run(input, { state, now: at })) as object;
+    return JSON.stringify({ market: market.network, at, ...facts });
+  }
+
   private async runOperation(
     ctx: Context,
     name: string,

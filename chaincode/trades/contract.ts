@@ -2,7 +2,7 @@ import { Context, Contract, Info, Returns, Transaction } from '../runtime/contra
 import type { Host } from '../runtime/host';
 import { Runtime } from '../runtime/runtime';
 import { trades } from './definition';
-import { tradesQueries } from './queries';
+import { certify, tradesQueries } from './queries';
 
 @Info({ title: 'trades', description: 'Wallets, licences and exclusivity' })
 export class TradesContract extends Contract {
@@ -59,6 +59,12 @@ export class TradesContract extends Contract {
   @Returns('string')
   Receipt(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, tradesQueries.Receipt, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
+  Certify(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.attest(ctx, certify, query);
   }
 
   @Transaction(false)

@@ -4,6 +4,7 @@ import { Licence } from '../../protocol/asset';
 import { MAX_FOLDED_ENTRIES } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { AccountName, Instant, PageLimit, ShortId } from '../../protocol/scalars';
+import { offers } from '../photos/tables';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { firstPart, lastPart } from '../runtime/table';
@@ -29,6 +30,16 @@ import { walletOf } from './wallet';
 
 const paging = { after: z.string().default(''), limit: PageLimit.default(LIMITS.defaultPageItems) };
 const period = { from: Instant.optional(), to: Instant.optional() };
+
+/** One licence as it stands. The transaction that sold it would show other people's orders too. */
+export const certify = defineQuery(
+  z.strictObject({ id: ShortId }),
+  async ({ id }, { state, now }) => {
+    const receipt = await toReceipt(state, await state.require(receipts.at(id)), now);
+    const offer = await state.get(offers.at(receipt.asset));
+    return { receipt, isKilled: offer?.status === 'killed' };
+  },
+);
 
 export const tradesQueries = {
   /** The whole balance, and the oldest inbox entries, which is what a fold needs. */

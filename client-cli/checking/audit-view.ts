@@ -19,6 +19,7 @@ export function auditLines(report: AuditReport, wasCompared: boolean): Line[] {
       const { block, hash } = report.channels[channel];
       return `  ${channel.padEnd(8)} ${hash}  ${block}`;
     }),
+    ...signatureLines(report),
     ...unreplayedLines(report),
     ...originLines(report, wasCompared),
     ...staleLines(report),
@@ -65,6 +66,24 @@ function countFields({ counts: n, coins: c }: SoundReport): Field[] {
       'Originals',
       n.originals === null ? 'Not checked. Add --originals.' : `${number(n.originals)}, all whole`,
     ],
+  ];
+}
+
+function signatureLines({ channels }: SoundReport): Line[] {
+  const { signatures } = channels.trades;
+  if (!signatures) return [];
+  return [
+    '',
+    'The orderers signed every block, and these endorsed every write:',
+    ...CHANNELS.flatMap((channel) =>
+      (channels[channel].signatures?.policies ?? []).map(
+        ({ afterBlock, endorsedBy }) =>
+          `  ${channel.padEnd(8)} after block ${afterBlock}: ${oneLine(endorsedBy)}`,
+      ),
+    ),
+    '',
+    'Their roots, by SHA-256:',
+    ...signatures.roots.map(({ name, sha256 }) => `  ${sha256}  ${oneLine(name)}`),
   ];
 }
 

@@ -5,7 +5,8 @@ import { lazily, setting } from '../shared/flags';
 const VERIFY_HELP = `
 It reads the receipts that "buy", "receipt" and "licences" print with --json,
 and those that the web page saves. For a file, the exit status is 1 if nobody
-has published it. For receipts, it is 0 only if all are genuine and stand.`;
+has published it. For receipts, it is 0 only if all are genuine and stand.
+With --roots it checks a certificate from "receipt --certificate", offline.`;
 
 export function defineChecking(program: Command): void {
   program
@@ -15,6 +16,11 @@ export function defineChecking(program: Command): void {
     .argument('<file|receipt>', "any file, a JSON file of receipts, - for stdin, or a receipt's id")
     .addOption(
       new Option('--as <kind>', 'what it is, in place of a guess').choices(['file', 'receipt']),
+    )
+    .addOption(
+      new Option('--roots <file>', "the market's roots.pem, to check a certificate by").conflicts(
+        'as',
+      ),
     )
     .action(lazily(async () => (await import('./verify.js')).verify));
 

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import type { Client, ReceiptVerdict } from '../../client';
 import { isNotFound } from '../../client/problems';
 import { MIB } from '../../protocol/limits';
 import { ShortId } from '../../protocol/scalars';
-import { CommandError, EXIT } from '../shared/exit';
+import { CERTIFICATE_TITLE } from '../../protocol/trade';
+import { CommandError, EXIT, UsageError } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession } from '../shared/session';
 import { note, print, printResult } from '../terminal/output';
@@ -15,17 +16,33 @@ import { fileVerdictLines, receiptVerdictLines } from './verify-view';
 
 interface VerifyOptions extends GlobalOptions {
   as?: 'file' | 'receipt';
+  roots?: string;
 }
 
 /** Some 30,000 receipts. */
 const MOST_JSON_BYTES = 64 * MIB;
 
 export async function verify(options: VerifyOptions, given: string): Promise<void> {
+  if (options.roots !== undefined) {
+    const { verifyCertificate } = await import('./verify-certificate.js');
+    return verifyCertificate(options, given, options.roots);
+  }
+  if (options.as !== 'file' && (await isCertificate(given))) {
+    throw new UsageError(
+      `${given} is a licence certificate. To check it, add --roots with the market's roots.pem.`,
+    );
+  }
   const id = given.trim().toLowerCase();
   const isId = options.as !== 'file' && ShortId.safeParse(id).success && !existsSync(given);
   const { client } = await openSession(options);
   if (isId) show(options, await verifyById(client, id));
   else await verifyPath(options, client, given);
+}
+
+async function isCertificate(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats?.isFile() || stats.size > MIB) return false;
+  return (await readFile(path)).subarray(0, 64).includes(CERTIFICATE_TITLE);
 }
 
 async function verifyPath(options: VerifyOptions, client: Client, given: string): Promise<void> {

@@ -1,5 +1,10 @@
 import { join } from 'node:path';
-import { MAX_ORDERERS, MAX_PEERS } from '../../network/fabric/launcher/plan';
+import {
+  Host,
+  MAX_LOCAL_WITNESSES,
+  MAX_ORDERERS,
+  MAX_PEERS,
+} from '../../network/fabric/launcher/plan';
 import type { NetworkUpOptions } from '../../network/fabric/launcher/up';
 import type { MarketAddress, Opening } from '../../network/fabric/market-address';
 import { typed, wholeNumber } from '../../protocol/scalars';
@@ -13,6 +18,8 @@ export interface UpFlags {
   peers?: string;
   orderers?: string;
   endorsements?: string;
+  witnesses?: string;
+  host?: string;
   channels?: string;
   bulk?: 'on' | 'off';
   init: boolean;
@@ -38,6 +45,8 @@ export function upOptions(flags: UpFlags): NetworkUpOptions {
     peers,
     orderers: count('orderers', MAX_ORDERERS),
     endorsements,
+    witnesses: optional(typed(wholeNumber(0, MAX_LOCAL_WITNESSES)), flags.witnesses, '--witnesses'),
+    host: optional(Host, flags.host?.trim().toLowerCase(), '--host'),
     names: channelNames(flags.channels),
     bulk: flags.bulk === undefined ? undefined : flags.bulk === 'on',
     init: flags.init,

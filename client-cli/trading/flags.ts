@@ -65,6 +65,7 @@ export function defineTrading(program: Command): void {
     .command('receipt')
     .description('show a licence in full, with its terms')
     .argument('<id>', 'of the receipt, as `licences` lists it')
+    .option('--certificate <file>', 'on Fabric: also save it, signed by the peers, to a new file')
     .action(lazily(async () => (await import('./wallet.js')).receipt));
 
   program

@@ -109,7 +109,7 @@ export function fullReceipt(receipt: Receipt, asset: Asset): Line[] {
   ]);
 }
 
-function termsFields(terms: Terms): Field[] {
+export function termsFields(terms: Terms): Field[] {
   return [
     ['Use', terms.use],
     ['Territory', terms.territory],

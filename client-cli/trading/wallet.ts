@@ -1,7 +1,9 @@
 import type { Period, Receipt, Wallet } from '../../client';
 import { LicencesQuery } from '../../protocol/http/inputs';
 import { inFours, worth } from '../../protocol/money';
-import { argument, idArgument } from '../shared/arguments';
+import { writeWholeFile } from '../../support/durable-file';
+import { argument, idArgument, refuseEmpty } from '../shared/arguments';
+import { chooseDestination } from '../shared/destination';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession } from '../shared/session';
 import { fields, printTable } from '../terminal/layout';
@@ -73,10 +75,21 @@ export async function licences(options: GlobalOptions & Period): Promise<void> {
   if (count === 0) note('No licences.');
 }
 
-export async function receipt(options: GlobalOptions, given: string): Promise<void> {
+export async function receipt(
+  options: GlobalOptions & { certificate?: string },
+  given: string,
+): Promise<void> {
+  refuseEmpty(options);
   const id = idArgument(given);
   const { client } = await openSession(options);
   const held = await client.receipt(id);
   const lines = options.json ? [] : fullReceipt(held, await client.asset(held.asset));
+  if (options.certificate !== undefined) {
+    const output = options.certificate;
+    const file = await chooseDestination(`licence-${id}.txt`, { output, canForce: false });
+    const certificate = await client.certificate(id);
+    await writeWholeFile(file, (handle) => handle.writeFile(certificate), {});
+    lines.push('', `The certificate is in ${file}. Keep the market's roots.pem with it.`);
+  }
   printResult(options, held, ...lines);
 }

@@ -18,7 +18,7 @@ import { subjectOf } from '../accounting/subject';
 import { boughtVersion } from '../assets/licensed-files';
 import { showAsset } from '../assets/read-assets';
 import { AssetParams } from '../assets/read-routes';
-import { maySee } from '../auth/caller';
+import { type Caller, maySee } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
 import type { Services } from '../services';
@@ -47,6 +47,12 @@ async function matching(reader: MarketReader, all: Receipt[], words: string): Pr
     const text = assets[at] ? searchedText(assets[at]) : [];
     return hasParts(words, [id, asset, photographer, reference, ...text]);
   });
+}
+
+async function receiptFor(reader: MarketReader, caller: Caller, id: string): Promise<Receipt> {
+  const receipt = await reader.confirmed('trades', () => reader.query('trades', 'Receipt', { id }));
+  if (receipt && maySee(caller, [receipt.customer, receipt.photographer])) return receipt;
+  throw new RefusalError('not_found', `${caller.account.name} has no receipt ${id}.`);
 }
 
 export const orderRoutes = [
@@ -114,11 +120,12 @@ export const orderRoutes = [
     access: { scope: 'read' },
     query: LicencesQuery,
     reply: ReceiptPage,
-    async handle({ services: { reader }, caller, query: { q, ...query } }) {
+    async handle({ services: { reader, attest }, caller, query: { q, ...query } }) {
       await reader.catchUp('trades');
       const customer = caller.account.name;
       const page = await reader.query('trades', 'Licences', { customer, ...query });
-      return ok(q ? { ...page, items: await matching(reader, page.items, q) } : page);
+      const items = q ? await matching(reader, page.items, q) : page.items;
+      return ok({ ...page, items, ...(attest && { certificates: true as const }) });
     },
   }),
 
@@ -130,12 +137,32 @@ export const orderRoutes = [
     access: { scope: 'read' },
     params: z.object({ id: ShortId }),
     reply: Receipt,
-    async handle({ services: { reader }, caller, params }) {
-      const receipt = await reader.confirmed('trades', () =>
-        reader.query('trades', 'Receipt', params),
-      );
-      if (receipt && maySee(caller, [receipt.customer, receipt.photographer])) return ok(receipt);
-      throw new RefusalError('not_found', `${caller.account.name} has no receipt ${params.id}.`);
+    handle: async ({ services, caller, params }) =>
+      ok(await receiptFor(services.reader, caller, params.id)),
+  }),
+
+  route({
+    operationId: 'getCertificate',
+    method: 'get',
+    path: '/v1/licences/:id/certificate',
+    summary: "A receipt as it stands, in words, signed by the operator's and a witness's peers",
+    description:
+      '`hyperpubsub verify FILE --roots roots.pem` checks it with no market. The embedded ledger has no peers, and gives none.',
+    access: { scope: 'read' },
+    params: z.object({ id: ShortId }),
+    reply: 'text/plain',
+    async handle({ services: { reader, attest }, caller, params: { id }, res }) {
+      await Promise.all([reader.catchUp('trades'), reader.catchUp('photos')]);
+      await receiptFor(reader, caller, id);
+      if (!attest) {
+        const detail =
+          'This market runs on the embedded ledger, which has no peers to sign a certificate.';
+        throw new RefusalError('not_found', detail);
+      }
+      const { writeCertificate } = await import('../../network/fabric/licence-certificate.js');
+      const signed = await attest('trades', 'Certify', [JSON.stringify({ id })]);
+      res.attachment(`licence-${id}.txt`).send(writeCertificate(signed));
+      return undefined;
     },
   }),
 

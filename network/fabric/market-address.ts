@@ -127,6 +127,11 @@ export function connectionTo(
   if (names !== undefined && formatNames(names) !== formatNames(status.names)) {
     throw new SetupError(`The network in ${dir} has other names. Leave --channels out.`);
   }
+  if (status.party?.role === 'reader') {
+    throw new SetupError(
+      `${dir} is a reader's, which has only the photos channel. This needs all four.`,
+    );
+  }
   if (status.state === 'stopped') {
     throw new SetupError(`The network in ${dir} is not running. Start it with ${upCommand(dir)}.`);
   }

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { common } from '@hyperledger/fabric-protos';
-import { type Channel, type ChannelNames, CHANNELS } from '../../protocol/channels';
+import { byChannel, type Channel, type ChannelNames, CHANNELS } from '../../protocol/channels';
 import { SetupError } from '../../protocol/setup-error';
 import { connectionTo, type MarketAddress } from '../../network/fabric/market-address';
 import { messageOf } from '../../support/errors';
 import { readBlock } from './fabric-block';
 import { openPeers, type PeerReader } from './fabric-peer';
+import { SignatureCheck } from './fabric-signatures';
 import { compareFabricState } from './fabric-state';
 import type { Replayed } from './replayed';
-import type { Head } from './report';
+import type { Head, Signatures } from './report';
 import type { RecordedBlock, Source, StateDifference } from './source';
 
 const BLOCKS_AHEAD = 4;
@@ -89,12 +90,19 @@ function choose(
 class FabricSource implements Source {
   readonly kind = 'fabric';
   readonly start: Head = { block: 0, hash: '' };
+  private readonly checks: Record<Channel, SignatureCheck>;
 
   constructor(
     private readonly peer: PeerReader,
     readonly names: ChannelNames,
     readonly heads: Record<Channel, Head>,
-  ) {}
+  ) {
+    this.checks = byChannel((channel) => new SignatureCheck(names[channel]));
+  }
+
+  signatures(channel: Channel): Signatures {
+    return this.checks[channel].summary;
+  }
 
   async *blocks(channel: Channel): AsyncGenerator<RecordedBlock> {
     const last = this.heads[channel].block;
@@ -121,7 +129,7 @@ class FabricSource implements Source {
     first: number,
     last: number,
   ): AsyncGenerator<RecordedBlock> {
-    const { channel, chaincode } = this.names[role];
+    const { channel } = this.names[role];
     const asked: Promise<Uint8Array>[] = [];
     for (let number = first; number <= last; number++) {
       for (let next = number + asked.length; next <= last && asked.length < BLOCKS_AHEAD; next++) {
@@ -131,7 +139,8 @@ class FabricSource implements Source {
         reply.catch(() => undefined);
         asked.push(reply);
       }
-      for (const reply of asked.splice(0, 1)) yield readBlock(await reply, number, chaincode);
+      for (const reply of asked.splice(0, 1))
+        yield readBlock(await reply, number, this.checks[role]);
     }
   }
 

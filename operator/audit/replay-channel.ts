@@ -61,10 +61,11 @@ export async function replayChannel(replay: Replay, channel: Channel): Promise<C
   const problem = 'The blocks do not end where the ledger says that it ends.';
   failIfDifferent('chain', problem, source.heads[channel], head, { block: head.block });
 
+  const signatures = source.signatures?.(channel);
   await comparePresentState(replay, channel);
   const { stateHash, rows } = await replayed.digest(channel);
   counts.stateKeys += rows;
-  return { ...head, stateHash, origin, unreplayed };
+  return { ...head, stateHash, origin, unreplayed, ...(signatures && { signatures }) };
 }
 
 function opened(block: RecordedBlock): ReturnType<RecordedBlock['open']> {

@@ -3,6 +3,8 @@ import type { Channel } from '../../protocol/channels';
 export type Check =
   /** No block is missing, each has the hash of its content, and each names the one before. */
   | 'chain'
+  /** On Fabric, orderers, endorsers and admins signed as the channel's policies then required. */
+  | 'endorsement'
   /** Each answered request is signed by a key that is or was its account's. */
   | 'signature'
   /** Running each transaction again gives its answer, its writes and, for a batch, its event. */
@@ -61,6 +63,16 @@ export interface ChannelReport extends Head {
   origin: (Head & { stateHash: string; rows: number }) | null;
   /** `null` if every block was replayed. */
   unreplayed: Unreplayed | null;
+  /** Only on Fabric. */
+  signatures?: Signatures;
+}
+
+export interface Signatures {
+  endorsements: number;
+  /** Whose peers had to endorse a write, oldest first. */
+  policies: { afterBlock: number; endorsedBy: string }[];
+  /** The root certificates of the channel's present members. */
+  roots: { name: string; sha256: string }[];
 }
 
 /** The transactions of an earlier format, whose rules this version does not have. */

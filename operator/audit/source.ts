@@ -1,6 +1,6 @@
 import type { Channel, ChannelNames } from '../../protocol/channels';
 import type { Replayed } from './replayed';
-import type { Head, SoundReport } from './report';
+import type { Head, Signatures, SoundReport } from './report';
 
 /** `undefined` deletes its key. */
 export type Writes = ReadonlyMap<string, string | undefined>;
@@ -25,7 +25,7 @@ export interface RecordedBlock {
   hash: string;
   /** The hash that the block gives for its content, and the one that its content has. */
   contentHash: { stated: string; actual: string };
-  /** Decodes, so it is for once the hashes hold. */
+  /** Decodes and checks signatures, so it is for once the hashes hold. */
   open(): { valid: RecordedTransaction[]; invalid: number };
 }
 
@@ -43,6 +43,8 @@ export interface Source {
   start: Head;
   heads: Record<Channel, Head>;
   blocks(channel: Channel): AsyncIterable<RecordedBlock> | Iterable<RecordedBlock>;
+  /** What the blocks that have been opened show of who signed them. Only Fabric's are signed. */
+  signatures?(channel: Channel): Signatures;
   /** The first way in which the ledger's present state is not the replayed one. */
   compareState(channel: Channel, replayed: Replayed): Promise<StateDifference | undefined>;
   close(): void;

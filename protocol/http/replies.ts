@@ -203,7 +203,12 @@ export type SearchPage = z.infer<typeof SearchPage>;
 export const EventPage = pageOf(EventGroup, Count);
 export const AccountPage = pageOf(Account, z.string());
 export const KeyPage = pageOf(Key, z.string());
-export const ReceiptPage = pageOf(Receipt, z.string());
+export const ReceiptPage = z.object({
+  items: z.array(Receipt),
+  cursor: z.string(),
+  more: z.boolean(),
+  certificates: z.literal(true).optional().describe('Present if this market gives certificates'),
+});
 export const MintPage = pageOf(ListedMint, Count);
 export const SubscriptionPage = pageOf(CountedSubscription, z.string());
 export const EditPage = pageOf(EditRight, z.string());

@@ -1,5 +1,14 @@
 import { common, ledger, peer } from '@hyperledger/fabric-protos';
-import { dataHash, headerHash } from '../../operator/audit/fabric-block';
+import { writeIdentity } from '../../network/fabric/channel/members';
+import {
+  questionHash,
+  readTransaction,
+  writeTransaction,
+} from '../../network/fabric/channel/transaction';
+import { readCredentials } from '../../network/fabric/connector/identity';
+import { nodeMaterial } from '../../network/fabric/launcher/certificates';
+import { NetworkFolder } from '../../network/fabric/network-folder';
+import { dataHash, headerBytes, headerHash } from '../../operator/audit/fabric-block';
 import type { PeerReader } from '../../operator/audit/fabric-peer';
 import { cutFabric } from '../../operator/audit/fabric-source';
 import { byChannel, type Channel, CHANNELS, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
@@ -23,8 +32,28 @@ export async function readChains(real: PeerReader): Promise<Chains> {
   return chains;
 }
 
-/** Stands between a real peer and the auditor, and changes what the peer says. */
-export function fabricForger(real: PeerReader, chains: Chains): Forger {
+/** Every key in a network's folder that a forger has a use for. */
+export function keysIn(dir: string) {
+  const folder = new NetworkFolder(dir);
+  const market = (mspDir: string) => readCredentials({ mspId: 'MarketMSP', mspDir });
+  const mspDir = nodeMaterial(folder, 'orderers', 'orderer0').msp;
+  return {
+    gateway: market(folder.identityDir('gateway')),
+    peer: market(nodeMaterial(folder, 'peers', 'peer0').msp),
+    orderer: readCredentials({ mspId: 'OrdererMSP', mspDir }),
+  };
+}
+type Keys = Partial<ReturnType<typeof keysIn>>;
+
+/**
+ * Stands between a real peer and the auditor, and changes what the peer says. It signs its changes
+ * with the keys that it has.
+ */
+export function fabricForger(
+  real: PeerReader,
+  chains: Chains,
+  keys: Keys,
+): Forger & { blocks: Record<Channel, common.Block[]> } {
   const blocks = byChannel((channel) => chains[channel].map(common.Block.deserializeBinary));
   const state = byChannel(() => new Map<string, string | undefined>());
 
@@ -50,10 +79,13 @@ export function fabricForger(real: PeerReader, chains: Chains): Forger {
   };
 
   return {
+    blocks,
     setState: (channel, key, json) => void state[channel].set(key, json),
     edit(channel, { block }, change) {
       const data = blocks[channel][block].getData()!;
-      data.setDataList(data.getDataList_asU8().map((bytes) => edited(bytes, channel, change)));
+      data.setDataList(
+        data.getDataList_asU8().map((bytes) => signed(edited(bytes, channel, change), keys)),
+      );
     },
     markInvalid(channel, { block }) {
       const metadata = blocks[channel][block].getMetadata()!;
@@ -69,10 +101,41 @@ export function fabricForger(real: PeerReader, chains: Chains): Forger {
         header.setDataHash(dataHash(block.getData()!.getDataList_asU8()));
         const before = blocks[channel][number - 1]?.getHeader();
         if (before && reach === 'chain') header.setPreviousHash(headerHash(before));
+        if (before && keys.orderer) signBlock(block, keys.orderer);
       });
     },
     source: () => cutFabric([{ name: 'forger', call, close() {} }], DEFAULT_CHANNEL_NAMES),
   };
+}
+
+function signBlock(block: common.Block, orderer: NonNullable<Keys['orderer']>): void {
+  const list = block.getMetadata()!.getMetadataList_asU8();
+  const entry = common.Metadata.deserializeBinary(list[common.BlockMetadataIndex.SIGNATURES]);
+  const [signature] = entry.getSignaturesList();
+  const signedParts = [entry.getValue_asU8(), signature.getSignatureHeader_asU8()];
+  signature.setSignature(
+    orderer.sign(Buffer.concat([...signedParts, headerBytes(block.getHeader()!)])),
+  );
+  block
+    .getMetadata()!
+    .setMetadataList(list.with(common.BlockMetadataIndex.SIGNATURES, entry.serializeBinary()));
+}
+
+function signed(bytes: Uint8Array, keys: Keys): Uint8Array {
+  const envelope = common.Envelope.deserializeBinary(bytes);
+  const transaction = readTransaction(common.Payload.deserializeBinary(envelope.getPayload_asU8()));
+  if (keys.peer) {
+    const response = peer.ProposalResponsePayload.deserializeBinary(transaction.answer);
+    response.setProposalHash(questionHash(transaction));
+    const answer = response.serializeBinary();
+    const endorser = writeIdentity(keys.peer.mspId, keys.peer.certificate);
+    const endorsements = [
+      { endorser, signature: keys.peer.sign(Buffer.concat([answer, endorser])) },
+    ];
+    envelope.setPayload(writeTransaction({ ...transaction, answer, endorsements }));
+  }
+  if (keys.gateway) envelope.setSignature(keys.gateway.sign(envelope.getPayload_asU8()));
+  return envelope.serializeBinary();
 }
 
 function edited(bytes: Uint8Array, chaincode: string, change: (tx: Editable) => void): Uint8Array {

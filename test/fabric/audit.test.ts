@@ -5,7 +5,7 @@ import { connectNetwork, MARKET_MSP_ID, networkConnection } from '../../network/
 import type { Ledger } from '../../network/ledger';
 import { DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { whileBusy } from '../audit/busy';
-import { type Chains, fabricForger, readChains } from '../audit/fabric-forger';
+import { type Chains, fabricForger, keysIn, readChains } from '../audit/fabric-forger';
 import { type History, playHistory } from '../audit/history';
 import { tamperingTests } from '../audit/tampering';
 import { orderFor, TestMarket } from '../conformance/market';
@@ -52,8 +52,27 @@ describeFabric('an audit on Fabric', () => {
   describe('with real blocks tampered with on their way', () => {
     tamperingTests(
       () => history,
-      () => fabricForger(peers[0], chains),
+      () => fabricForger(peers[0], chains, keysIn(network.dir)),
     );
+
+    test.each([
+      ['an orderer', (keys) => ({ ...keys, orderer: undefined }), /not signed by the orderers/],
+      ['a gateway', (keys) => ({ ...keys, gateway: undefined }), /not signed by the member/],
+      ['a peer', (keys) => ({ ...keys, peer: undefined }), /lacks the endorsements/],
+      ["a peer, if a gateway's endorses", (keys) => ({ ...keys, peer: keys.gateway }), /lacks the/],
+    ])('a change that no replay sees is found without the key of %s', async (_, held, problem) => {
+      const forger = fabricForger(peers[0], chains, held(keysIn(network.dir)));
+      forger.edit('trades', history.credit, (tx) => void (tx.result += ' '));
+      forger.rehash('trades', 'chain');
+
+      expect(await audit(await forger.source())).toMatchObject({
+        finding: {
+          check: 'endorsement',
+          block: history.credit.block,
+          problem: expect.stringMatching(problem),
+        },
+      });
+    });
   });
 
   test('two members who ask two peers get the same report', async () => {

@@ -86,7 +86,7 @@ describeFabric('the network commands', () => {
     up.child.kill('SIGINT');
 
     expect(await up.ended).toMatchObject({ status: 130, stdout: '' });
-    expect(pids).toEqual(Array(3).fill(expect.any(Number)));
+    expect(pids).toEqual(Array(4).fill(expect.any(Number)));
     expect(pids.filter((pid) => identify(pid))).toEqual([]);
   });
 
@@ -174,8 +174,8 @@ describeFabric('the network commands', () => {
       ...['--fabric-tls-key', folder.clientTls(role).keyFile],
       ...['--msp-id', MARKET_MSP_ID, '--channels', channels],
     ];
-    const client = nodeMaterial(folder, 'market', 'peer0');
-    const server = nodeMaterial(folder, 'market', 'peer0-chaincode');
+    const client = nodeMaterial(folder, 'peers', 'peer0');
+    const server = nodeMaterial(folder, 'peers', 'peer0-chaincode');
     const CHAINCODE = [
       ...['network', 'chaincode', '--packages', inRoot('packages')],
       ...['--operator-msp-id', MARKET_MSP_ID, '--tls-client-ca', client.tlsCa],

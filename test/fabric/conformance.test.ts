@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { openFabricSource } from '../../operator/audit/fabric-source';
-import { connectNetwork, type FabricSdk, findPrograms, MARKET_MSP_ID } from '../../network/fabric';
-import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
+import { type FabricSdk, findPrograms } from '../../network/fabric';
+import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
 import type { UpOptions } from '../support/fabric';
 import { conformanceSuite } from '../conformance/suite';
+import { freshLedgerOn } from './fresh-ledger';
 
 jest.setTimeout(NETWORK_TIMEOUT_MS);
 
@@ -27,26 +27,9 @@ describeFabric('conformance on Fabric', () => {
 
     conformanceSuite(`${sdk}, ${name}`, async () => {
       const network = await startNetwork({ ...options, init: false });
-      const choices = { sdk, peer: 0, deadlines: PATIENT };
-      const [ledger, operator] = await Promise.all([
-        connectNetwork(network.dir, choices),
-        connectNetwork(network.dir, { ...choices, as: 'operator' }),
-      ]).catch(async (error) => {
-        await network.remove();
-        throw error;
+      return freshLedgerOn(network, sdk, () => {
+        chaincodeLog = readFileSync(network.process('peer0-chaincode').log, 'utf8');
       });
-      return {
-        ledger,
-        operator,
-        mspId: MARKET_MSP_ID,
-        names: network.status().names,
-        auditSource: () => openFabricSource({ network: network.dir }),
-        async close() {
-          await Promise.all([ledger.close(), operator.close()]);
-          chaincodeLog = readFileSync(network.process('peer0-chaincode').log, 'utf8');
-          await network.remove();
-        },
-      };
     });
 
     test(`${sdk}, ${name}: bulk state calls were made only if on and offered`, () => {

@@ -5,13 +5,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
 import { StatusCode } from '@hyperledger/fabric-gateway';
-import { connectNetwork, findPrograms } from '../../network/fabric';
+import { connectNetwork } from '../../network/fabric';
 import { adminMaterial, nodeMaterial } from '../../network/fabric/launcher/certificates';
 import { Launch } from '../../network/fabric/launcher/launch';
 import { isFree } from '../../network/fabric/launcher/ports';
 import { NetworkFolder } from '../../network/fabric/network-folder';
 import type { Ledger } from '../../network/ledger';
 import { byChannel } from '../../protocol/channels';
+import { MIB } from '../../protocol/limits';
 import {
   describeFabric,
   DIST,
@@ -20,6 +21,7 @@ import {
   programsWith,
   TestNetwork,
 } from '../support/fabric';
+import { until } from '../support/wait';
 import { hasAccount, register, registration } from './accounts';
 import { submitEndorsedBy } from './endorse-as';
 
@@ -58,10 +60,8 @@ describeFabric('the launcher', () => {
   }
 
   function stockPeer(...args: string[]) {
-    const folder = new NetworkFolder(network.dir);
-    const plan = folder.readPlan();
-    const launch = new Launch(folder, plan, findPrograms());
-    return launch.peerCommand(plan.peers[0]!, [...args, ...launch.ordererFlags(plan.orderers[0]!)]);
+    const launch = new Launch(new NetworkFolder(network.dir));
+    return launch.peerCommand([...args, ...launch.ordererFlags()]);
   }
 
   async function squat(name: string) {
@@ -117,7 +117,7 @@ describeFabric('the launcher', () => {
   });
 
   test('a chaincode server turns away a caller with no certificate', async () => {
-    const ca = fs.readFileSync(adminMaterial(new NetworkFolder(network.dir), 'market').tlsCa);
+    const ca = fs.readFileSync(adminMaterial(new NetworkFolder(network.dir), 'peers').tlsCa);
     const port = portOf(network.process('peer0-chaincode').addresses[0]!);
     const socket = connectTls({ host: '127.0.0.1', port, ca, ALPNProtocols: ['h2'] });
 
@@ -131,7 +131,7 @@ describeFabric('the launcher', () => {
 
     const { VALID, ENDORSEMENT_POLICY_FAILURE } = StatusCode;
     expect(await endorsedBy(folder.identityDir('gateway'))).toBe(ENDORSEMENT_POLICY_FAILURE);
-    expect(await endorsedBy(nodeMaterial(folder, 'market', 'peer1').msp)).toBe(VALID);
+    expect(await endorsedBy(nodeMaterial(folder, 'peers', 'peer1').msp)).toBe(VALID);
   });
 
   test('up starts only what is not running', async () => {
@@ -146,6 +146,19 @@ describeFabric('the launcher', () => {
     expect(pids()).toEqual({ ...before, ...restarted });
   });
 
+  test('a log that has grown past its bound is moved aside, and goes on', async () => {
+    const { log } = network.process('orderer0');
+    fs.appendFileSync(log, Buffer.alloc(10 * MIB, 'x'));
+
+    await until(() => fs.statSync(log).size < MIB);
+
+    expect(fs.statSync(`${log}.1`).size).toBeGreaterThan(10 * MIB);
+    await network.kill('orderer1');
+    await until(() => fs.statSync(log).size > 0);
+    expect(fs.statSync(log).size).toBeLessThan(MIB);
+    await network.up({ dist });
+  });
+
   test('a different size is refused, and the network runs on', async () => {
     await expect(network.up({ dist, peers: 3 })).rejects.toThrow(/made with peers 2/);
     expect(network.status().state).toBe('running');
@@ -153,13 +166,13 @@ describeFabric('the launcher', () => {
 
   test('down keeps the data, and up resumes it though old ports are taken', async () => {
     const firstToken = token();
-    expect(await network.down()).toHaveLength(7);
+    expect(await network.down()).toHaveLength(8);
     expect(network.status().state).toBe('stopped');
     await Promise.all(['orderer0', 'peer0', 'peer1-chaincode'].map(squat));
 
     const progress = await network.up({ dist });
 
-    expect(progress).toContain('Moving orderers whose ports are taken');
+    expect(progress).toContain('Moving orderers to their new addresses');
     expect(progress).not.toContain('Upgraded the chaincode');
     expect(token()).toBe(firstToken);
     expect(await onPeer(0, (ledger) => hasAccount(ledger, 'ada'))).toBe(true);

@@ -24,14 +24,11 @@ export function mutualTlsTests(network: TestNetwork): void {
       .finally(() => socket.destroy());
   }
 
-  test.each([
-    ['peers', 'market'],
-    ['orderers', 'orderers'],
-  ] as const)(
+  test.each(['peers', 'orderers'] as const)(
     'its %s turn away a client with no TLS certificate of theirs',
-    async (kind, owner) => {
+    async (kind) => {
       const { port } = folder.readPlan()[kind][0]!;
-      const { tlsCa } = adminMaterial(folder, owner);
+      const { tlsCa } = adminMaterial(folder, kind);
       const { certFile, keyFile } = folder.clientTls('gateway');
       const gateway = { cert: readFileSync(certFile), key: readFileSync(keyFile) };
       // A sound certificate, from an authority that is not one for TLS.
@@ -75,7 +72,7 @@ export function mutualTlsTests(network: TestNetwork): void {
       FABRIC_CFG_PATH: folder.path('client'),
       CORE_PEER_LOCALMSPID: 'MarketMSP',
       CORE_PEER_MSPCONFIGPATH: folder.identityDir('gateway'),
-      CORE_PEER_TLS_ROOTCERT_FILE: adminMaterial(folder, 'market').tlsCa,
+      CORE_PEER_TLS_ROOTCERT_FILE: adminMaterial(folder, 'peers').tlsCa,
       CORE_PEER_ADDRESS: loopback(folder.readPlan().peers[0]!.port),
     };
     const query = 'chaincode query -C photos -n photos -c {"Args":["Feed","{}"]}'.split(' ');

@@ -29,7 +29,7 @@ export class StockPeer {
   }
 
   run(...args: string[]): Promise<string> {
-    const { msp, tlsCa } = adminMaterial(this.folder, 'market');
+    const { msp, tlsCa } = adminMaterial(this.folder, 'peers');
     const env = {
       FABRIC_CFG_PATH: this.folder.path('client'),
       CORE_PEER_ADDRESS: loopback(this.folder.readPlan().peers[0]!.port),

@@ -4,7 +4,9 @@ const { randomInt } = require('node:crypto');
 const { Command, InvalidArgumentError, Option } = require('commander');
 const { describeMachine, formatMachine } = require('../bench/harness/report');
 const { FABRIC_SDKS } = require('../../dist/network/fabric');
-const { stopEverything } = require('../support/cleanup');
+const { stopEverything, stoppingAfter } = require('../support/cleanup');
+const { ISOLATED } = require('../support/hosts');
+const { startProcess } = require('../support/process');
 const { announceSkip } = require('../support/programs');
 const { FAULTS, SHORT } = require('./inject/catalogue');
 const { LEDGERS, whyUnavailable } = require('./market/markets');
@@ -27,11 +29,16 @@ function readArguments() {
     .description('Breaks a market under load, and checks what its clients were told.')
     .argument('[faults...]', `all by default: ${NAMES.join(', ')}`)
     .option('--seed <n>', 'of every choice, but not of timing; a new one by default', atLeast(0))
-    .addOption(new Option('--ledger <ledger>', 'both by default').choices(LEDGERS))
+    .addOption(
+      new Option(
+        '--ledger <ledger>',
+        'by default all but hosts, which has witnesses and a network to cut',
+      ).choices(LEDGERS),
+    )
     .option('--short', 'a few faults, held briefly')
     .option('--rounds <n>', 'how often each fault strikes', atLeast(1), 1)
     .option('--hold <seconds>', 'the least that a fault lasts (default: 6; 1 if short)', atLeast(1))
-    .option('--peers <n>', 'on Fabric', atLeast(2), 2)
+    .option('--peers <n>', 'on Fabric', atLeast(2), 3)
     .option('--gateways <n>', 'on Fabric (default: 3; 2 if short)', atLeast(2))
     .addOption(new Option('--sdk <sdk>', 'on Fabric').choices(FABRIC_SDKS).default(FABRIC_SDKS[0]))
     .option('--no-mount', 'fill the disk with a file-size limit, not a tmpfs')
@@ -41,7 +48,7 @@ function readArguments() {
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
     .parse();
   const { short, ledger, hold, gateways, mount, seed, ...flags } = program.opts();
-  const ledgers = ledger ? [ledger] : LEDGERS;
+  const ledgers = ledger ? [ledger] : LEDGERS.filter((each) => each !== 'hosts');
   const unknown = program.args.find(
     (name) => !ledgers.some((each) => Object.hasOwn(FAULTS[each], name)),
   );
@@ -64,8 +71,20 @@ function readArguments() {
   };
 }
 
+/** Runs this again in a network of its own, from which it can reach the hosts and nothing else. */
+async function runIsolated() {
+  const [program, ...args] = [...ISOLATED, process.execPath, ...process.argv.slice(1)];
+  const run = startProcess(program, args, { env: { ...process.env, FAULTS_ARE_ISOLATED: '1' } });
+  run.child.stdout.pipe(process.stdout, { end: false });
+  run.child.stderr.pipe(process.stderr, { end: false });
+  return (await stoppingAfter(run.stop, () => run.ended)).status ?? 1;
+}
+
 async function main() {
   const options = readArguments();
+  const needsHosts = options.plans.some(([ledger]) => ledger === 'hosts');
+  if (needsHosts && !process.env.FAULTS_ARE_ISOLATED && !whyUnavailable('hosts'))
+    return runIsolated();
   const { seed, plans, json } = options;
   const run = { seed, machine: describeMachine(), trials: [], skipped: [] };
   const skip = (name, why) => {

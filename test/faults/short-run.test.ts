@@ -39,5 +39,8 @@ describeFabric('a fault run on Fabric', () => {
         ['--ledger', 'fabric'],
         ['drop-replies', 'kill-gateway', 'kill-leader', 'kill-primary', 'pause-peer'],
       ));
+
+    test("trading goes on while a witness's host and then the Raft leader's are cut off", () =>
+      expectToSurvive(['--ledger', 'hosts'], ['cut-witness-and-leader']));
   });
 });

@@ -97,6 +97,10 @@ test("every route's real reply has a documented status and passes its schema", a
   const order = { asset: id, licence: 'editorial', price: 50 };
   const receipt = await check('POST /v1/orders', { ...cal, json: order });
   await check('GET /v1/licences/:id', cal, receipt.id);
+  // Only Fabric has peers to sign one, and test/fabric/witnesses.test.ts gets it there.
+  const unsigned = await market.call('GET', `/v1/licences/${receipt.id}/certificate`, cal);
+  expect([unsigned.status, unsigned.body.detail]).toEqual([404, expect.stringMatching(/embedded/)]);
+  called.add('GET /v1/licences/:id/certificate');
 
   const handed = { id: receipt.id, request: receipt.request };
   await check('POST /v1/licences/check', { ...cal, json: handed });

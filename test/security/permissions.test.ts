@@ -181,6 +181,7 @@ const ROUTE_ROWS: Record<string, [Rule | typeof OPEN, Sent?]> = {
   'POST /v1/orders': [traders('buy'), json({ asset: NONE, licence: 'editorial', price: 50 })],
   'GET /v1/licences': [READ],
   'GET /v1/licences/:id': [READ],
+  'GET /v1/licences/:id/certificate': [READ],
   'POST /v1/licences/check': [READ, json({ id: NONE, request: 'a.b.c' })],
   'GET /v1/wallet': [READ],
   'GET /v1/statement': [READ],

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Ending, type Env, environment, type ProcessOptions, startNode } from './process';
+import { type Ending, type Env, environment, type ProcessOptions, startProcess } from './process';
 
 /** The built command. Build before running tests that use it. */
 export const CLI = resolve(__dirname, '../../dist/client-cli/main.js');
@@ -13,14 +13,20 @@ export interface CliOptions extends ProcessOptions {
   env?: Env;
   /** Another build of the command. */
   cli?: string;
+  /** Goes before it, such as to run it on another host. */
+  prefix?: string[];
 }
 
 export type CliResult = Ending;
 
 /** Starts the command, for tests that watch or interrupt it. Others use `runCli`. */
-export function spawnCli(args: string[], { home, env, cli = CLI, ...options }: CliOptions = {}) {
+export function spawnCli(
+  args: string[],
+  { home, env, cli = CLI, prefix = [], ...options }: CliOptions = {},
+) {
   const homeDir = home ?? mkdtempSync(join(tmpdir(), 'hps-home-'));
-  const started = startNode([cli, ...args], {
+  const [program, ...words] = [...prefix, process.execPath, cli, ...args];
+  const started = startProcess(program, words, {
     ...options,
     env: environment({ HYPERPUBSUB_HOME: homeDir, ...env }),
   });

@@ -4,7 +4,7 @@ import { Link } from 'wouter-preact';
 import { LIMITS } from '../../protocol/limits';
 import type { Receipt } from '../../protocol/trade';
 import { SearchBox, useParameter } from '../ui/search-box';
-import { type Part, UNPOLLED, useAsset, useParts } from '../api/cache';
+import { type Part, UNPOLLED, useAsset, useGet, useParts } from '../api/cache';
 import { get, getAll, downloadUrl, withQuery } from '../api/read';
 import { AssetLink } from '../ui/asset-link';
 import { Dialog } from '../ui/dialog';
@@ -116,6 +116,7 @@ function ReceiptDialog({ receipt, onClose }: { receipt: Receipt; onClose: () => 
   const { id, licence, status, expiresAt, terms } = receipt;
   // An embargo can be added or extended after the sale.
   const { embargo } = useAsset(receipt.asset, true) ?? terms;
+  const market = useGet<{ certificates?: true }>('/v1/licences', { limit: 1 }, UNPOLLED);
   return (
     <Dialog title={`Receipt ${id}`} onClose={onClose}>
       <dl class="facts">
@@ -129,6 +130,9 @@ function ReceiptDialog({ receipt, onClose }: { receipt: Receipt; onClose: () => 
         <TermsFacts terms={{ ...terms, embargo }} />
       </dl>
       <div class="row form-buttons">
+        {market.data?.certificates && (
+          <Download href={`/v1/licences/${id}/certificate`}>Signed certificate</Download>
+        )}
         <a class="button" href={`/v1/licences/${id}`} download={`receipt-${id}.json`}>
           Save as JSON
         </a>

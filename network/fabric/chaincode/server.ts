@@ -75,7 +75,9 @@ function dispatchTo(channel: Channel, host: Host, packageId: string): ChaincodeI
   const serializers = { transaction: 'json', serializers: { json: Serializer } };
   // The shim constructs a contract with no arguments.
   const contract = CONTRACTS[channel].bind(null, host);
-  return new ChaincodeFromContract([contract], serializers, {}, channel, packageId);
+  // Each organisation's package has its own id, but the label and so the metadata are the same.
+  const [label = ''] = packageId.split(':');
+  return new ChaincodeFromContract([contract], serializers, {}, channel, label);
 }
 
 function register(stream: PeerStream, chaincode: ChaincodeInterface, packageId: string): void {

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { DEFAULT_CHANNEL_NAMES, type ChannelNames } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import type { Ledger } from '../../ledger';
-import { MARKET_MSP_ID, NetworkFolder } from '../network-folder';
+import { mspIdOf, NetworkFolder } from '../network-folder';
 import type { ClientTlsFiles, NetworkRole } from '../network-folder';
 import { readClientTls } from './client-tls';
 import { FabricLedger } from './fabric-ledger';
@@ -61,10 +61,11 @@ export function networkConnection(
   role: NetworkRole,
 ): Required<Pick<FabricConnection, 'profile' | 'identity' | 'clientTls' | 'names'>> {
   const folder = new NetworkFolder(dir);
+  const plan = folder.readPlan();
   return {
-    names: folder.readPlan().names,
+    names: plan.names,
     profile: folder.profileFile,
-    identity: { mspId: MARKET_MSP_ID, mspDir: folder.identityDir(role) },
+    identity: { mspId: mspIdOf(plan), mspDir: folder.identityDir(role) },
     clientTls: folder.clientTls(role),
   };
 }

@@ -25,7 +25,12 @@ class FakePeer implements PeerLink {
     return this.answer(`${this.name}@${this.at}`);
   }
   async endorse() {
-    return this.answer({ transaction: 'tx', result: this.name, order: this.order });
+    return this.answer({
+      transaction: 'tx',
+      result: this.name,
+      order: this.order,
+      payload: jest.fn(),
+    });
   }
   async verdict() {
     return this.answer({ block: this.at - 1, code: this.code });
@@ -35,6 +40,7 @@ class FakePeer implements PeerLink {
     if (!this.isDown && !signal.aborted) await once(signal, 'abort');
     throw down();
   }
+  reconsider() {}
   close() {}
 
   private answer<T>(value: T): T {
@@ -129,6 +135,16 @@ describe('with time to wait for a commit', () => {
     expect(await write()).toEqual({ result: 'a', transaction: 'tx', block: 4 });
   });
 
+  test('a peer that gets no blocks is left for one that does', async () => {
+    await read();
+    a.verdict = () => new Promise(() => undefined);
+    b.verdict = a.verdict;
+    c.at = 6;
+
+    expect(await write()).toEqual({ result: 'a', transaction: 'tx', block: 5 });
+    expect(await read()).toBe('c@6');
+  });
+
   test('a transaction that no orderer took is offered again until one does', async () => {
     const noLeader = new LedgerError('unknown', 'no Raft leader');
     const ordered = new Promise<void>((take) => {
@@ -140,6 +156,19 @@ describe('with time to wait for a commit', () => {
     expect(await write()).toMatchObject({ transaction: 'tx' });
     expect(a.order).toHaveBeenCalledTimes(3);
   });
+});
+
+test('a transaction that was taken is sent again when the channel cuts no block', async () => {
+  await ledger.close();
+  const names = DEFAULT_CHANNEL_NAMES;
+  ledger = new FabricLedger({ links: [a], preferred: 0, names, commitMs: 3000 });
+  const again = new Promise<void>((take) => {
+    a.order.mockResolvedValueOnce(undefined).mockImplementation(async () => void take());
+  });
+  a.verdict = () => again.then(() => ({ block: 4, code: 0 }));
+
+  expect(await write()).toMatchObject({ transaction: 'tx' });
+  expect(a.order).toHaveBeenCalledTimes(2);
 });
 
 test('once it is ordered, losing every peer is an unknown outcome', async () => {

@@ -11,11 +11,14 @@ import { PeerPool } from './peer-pool';
 // Values of Fabric's TxValidationCode.
 const VALID = 0;
 const DUPLICATE_TXID = 9;
+const ENDORSEMENT_POLICY_FAILURE = 10;
 const MVCC_READ_CONFLICT = 11;
 const PHANTOM_READ_CONFLICT = 12;
 
 const VERDICT_RETRY_MS = 50;
 const REORDER_MS = 500;
+/** A channel that cuts no block for this share of the wait for a commit has lost what it was sent. */
+const LOST_SHARE = 1 / 3;
 
 /** Fabric's `TimeWindowCheck` gives no code of its own, only these words. */
 const OUTSIDE_WINDOW = /incorrect timestamp (\S+), peer time (\S+), \S+timewindow ([\dhms.]+)/;
@@ -70,7 +73,7 @@ export class FabricLedger implements Ledger {
 
     const unsent = orderingError === undefined ? undefined : endorsed;
     const settled = new AbortController();
-    if (unsent) void this.orderAgain(unsent, settled.signal);
+    void this.orderAgain(channel, endorsed, !unsent, settled.signal);
     const { block, code } = await this.verdict(channel, transaction, unsent)
       .catch((error: unknown) => {
         this.pool.recheckHeights(channel);
@@ -86,10 +89,20 @@ export class FabricLedger implements Ledger {
     if (code === DUPLICATE_TXID) {
       throw new LedgerError('unknown', `Only a second copy of ${transaction} was heard of`);
     }
+    if (code === ENDORSEMENT_POLICY_FAILURE) this.pool.current.link.reconsider();
     throw new LedgerError(
       'rejected',
       `The peers found transaction ${transaction} invalid, with validation code ${code}`,
     );
+  }
+
+  async attest(channel: Channel, name: string, args: readonly string[]): Promise<Uint8Array> {
+    // No peer will validate it, so nothing else would show that the policy has changed.
+    this.pool.current.link.reconsider();
+    const endorsing = this.pool.use(channel, (link) =>
+      link.endorse(this.names[channel], name, args),
+    );
+    return (await endorsing.catch(nameClock)).payload();
   }
 
   catchUp(channel: Channel): Promise<void> {
@@ -120,12 +133,26 @@ export class FabricLedger implements Ledger {
     return nextPosition(this.pool, channel, survey, stop);
   }
 
-  /** Orderers take nothing during an election, which is over well before the wait for a verdict. */
-  private async orderAgain(unsent: Endorsed, settled: AbortSignal): Promise<void> {
-    if (!(await pause(REORDER_MS, settled))) return;
-    const order = (): Promise<unknown> => unsent.order(this.pool.current.link);
-    // Only a verdict settles it.
-    await retry(order, () => REORDER_MS, settled).catch(() => undefined);
+  /**
+   * Orderers take nothing during an election, and what they took just before it can be lost with
+   * the old leader. Only a verdict settles a transaction, however often it is sent.
+   */
+  private async orderAgain(
+    channel: Channel,
+    endorsed: Endorsed,
+    wasTaken: boolean,
+    settled: AbortSignal,
+  ): Promise<void> {
+    const heights = this.pool.heights[channel];
+    let takenAt = wasTaken ? performance.now() : undefined;
+    while (await pause(REORDER_MS, settled)) {
+      const quietMs = performance.now() - Math.max(takenAt ?? 0, heights.raisedAt);
+      if (takenAt !== undefined && quietMs < this.commitMs * LOST_SHARE) continue;
+      takenAt = await endorsed.order(this.pool.current.link).then(
+        () => performance.now(),
+        () => undefined,
+      );
+    }
   }
 
   /**
@@ -139,7 +166,7 @@ export class FabricLedger implements Ledger {
       active = this.pool.current;
       const leftMs = Math.ceil(deadline - performance.now());
       const asking = active.link.verdict(this.names[channel].channel, transaction, leftMs);
-      const verdict = await this.pool.watched(active, channel, asking);
+      const verdict = await this.pool.watched(active, channel, asking, { needsBlocks: true });
       this.pool.heights[channel].saw(active.link, verdict.block + 1);
       return verdict;
     };

@@ -1,72 +1,82 @@
-import { credentials as grpcCredentials, Metadata, status } from '@grpc/grpc-js';
+import { status } from '@grpc/grpc-js';
 import { connect, GatewayError, hash } from '@hyperledger/fabric-gateway';
-import type { Contract, Gateway } from '@hyperledger/fabric-gateway';
-import { common, gateway as gatewayProtos, msp, peer } from '@hyperledger/fabric-protos';
+import type { Contract, Gateway, Proposal, Transaction } from '@hyperledger/fabric-gateway';
+import { common, gateway as gatewayProtos } from '@hyperledger/fabric-protos';
 import { LedgerError, type LedgerEvent, type LedgerFailure } from '../../ledger';
 import { messageOf } from '../../../support/errors';
-import { CONFIG_QUERY, organisationCheck } from './own-organisation';
-import type { OrganisationCheck, SignedAnswer } from './own-organisation';
+import type { ChannelConfig } from '../channel/config';
+import { filled, present } from '../channel/message';
+import { writeIdentity } from '../channel/members';
+import { questionIn, textOf, writeTransaction } from '../channel/transaction';
+import { Endorser, type SignedProposal } from './endorser';
+import { CONFIG_QUERY, organisationCheck, type OrganisationCheck } from './own-organisation';
 import { Disagreement } from './peer-link';
 import type { Endorsed, LinkSettings, PeerLink, Target, Verdict } from './peer-link';
 import type { NodeAddress } from './profile';
+import { Witnesses } from './witnesses';
 
 /** No other peer would take this call either. */
 const REFUSED = [status.INVALID_ARGUMENT, status.PERMISSION_DENIED, status.RESOURCE_EXHAUSTED];
 
 const within = (ms: number): { deadline: number } => ({ deadline: Date.now() + ms });
-const text = (bytes: Uint8Array): string =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString();
 
 /** Links to peers through `@hyperledger/fabric-gateway`. */
 export function openLinks(settings: LinkSettings): PeerLink[] {
-  return settings.peers.map((address) => new GatewayLink(address, settings));
+  const witnesses = new Witnesses(settings);
+  return settings.peers.map((address) => new GatewayLink(address, settings, witnesses));
 }
 
 export class GatewayLink implements PeerLink {
   readonly name: string;
-  private readonly client: peer.EndorserClient;
+  private readonly endorser: Endorser;
   private readonly gateway: Gateway;
   private readonly requireOwn: OrganisationCheck;
 
   constructor(
-    { name, address, tlsCa, grpcOptions }: NodeAddress,
+    node: NodeAddress,
     private readonly settings: LinkSettings,
+    private readonly witnesses = new Witnesses(settings),
   ) {
     const { credentials, clientTls, deadlines } = settings;
-    const transport =
-      tlsCa === undefined
-        ? grpcCredentials.createInsecure()
-        : grpcCredentials.createSsl(
-            Buffer.from(tlsCa),
-            clientTls && Buffer.from(clientTls.key),
-            clientTls && Buffer.from(clientTls.certificate),
-          );
-    this.name = name;
-    this.requireOwn = organisationCheck(name, credentials, (channel) => {
+    this.name = node.name;
+    this.endorser = new Endorser(node, clientTls);
+    this.requireOwn = organisationCheck(node.name, credentials, async (channel) => {
       const target = { channel, chaincode: CONFIG_QUERY.chaincode };
-      return this.propose(target, CONFIG_QUERY.name, [channel], deadlines.heightMs);
+      const proposal = this.sign(target, CONFIG_QUERY.name, [channel]);
+      const signed = await this.endorser.propose(proposal, deadlines.heightMs).catch(asUnavailable);
+      return { ...signed, proposal: proposal.bytes };
     });
-    this.client = new peer.EndorserClient(address, transport, grpcOptions);
     this.gateway = connect({
-      client: this.client,
+      client: this.endorser.client,
       identity: { mspId: credentials.mspId, credentials: Buffer.from(credentials.certificate) },
       hash: hash.none,
       tlsClientCertificateHash: clientTls?.certificateHash,
       signer: (message) => Promise.resolve(credentials.sign(message)),
-      evaluateOptions: () => within(deadlines.proposalMs),
       endorseOptions: () => within(deadlines.proposalMs),
       submitOptions: () => within(deadlines.orderMs),
     });
   }
 
-  async height(channel: string): Promise<number> {
-    const target = { channel, chaincode: 'qscc' };
+  /** With `endorser`, that of another peer, which may be another organisation's. */
+  async height(channel: string, endorser = this.endorser): Promise<number> {
+    await this.requireOwn(channel);
+    const proposal = this.sign({ channel, chaincode: 'qscc' }, 'GetChainInfo', [channel]);
     const { heightMs } = this.settings.deadlines;
-    const info = await this.askItself(target, 'GetChainInfo', [channel], heightMs);
-    return common.BlockchainInfo.deserializeBinary(info).getHeight();
+    const { result } = await endorser.propose(proposal, heightMs).catch(asUnavailable);
+    return common.BlockchainInfo.deserializeBinary(result).getHeight();
   }
 
-  /** Asks the peer's endorser directly: its gateway service might pass the question on. */
+  /** Gives a `common.Config`. */
+  config(channel: string): Promise<Uint8Array> {
+    const target = { channel, chaincode: CONFIG_QUERY.chaincode };
+    const { heightMs } = this.settings.deadlines;
+    return this.askItself(target, CONFIG_QUERY.name, [channel], heightMs).catch(asUnavailable);
+  }
+
+  /**
+   * The peer's gateway service would pass a query on to any peer that it believes to be further
+   * ahead, even a paused one or another organisation's.
+   */
   async askItself(
     target: Target,
     name: string,
@@ -74,68 +84,39 @@ export class GatewayLink implements PeerLink {
     timeoutMs: number,
   ): Promise<Uint8Array> {
     await this.requireOwn(target.channel);
-    return (await this.propose(target, name, args, timeoutMs)).result;
+    return (await this.endorser.propose(this.sign(target, name, args), timeoutMs)).result;
   }
 
-  private async propose(
-    target: Target,
-    name: string,
-    args: readonly string[],
-    timeoutMs: number,
-  ): Promise<SignedAnswer & { result: Uint8Array }> {
-    const query = this.contract(target).newProposal(name, { arguments: [...args] });
-    const signed = new peer.SignedProposal();
-    // With `hash.none`, the digest is the proposal itself.
-    signed.setProposalBytes(query.getDigest());
-    signed.setSignature(this.settings.credentials.sign(query.getDigest()));
-
-    try {
-      const reply = await new Promise<peer.ProposalResponse | undefined>((resolve, reject) => {
-        const options = within(timeoutMs);
-        this.client.processProposal(signed, new Metadata(), options, (error, response) =>
-          error ? reject(error) : resolve(response),
-        );
-      });
-      const response = reply?.getResponse();
-      if (!reply || response?.getStatus() !== common.Status.SUCCESS)
-        throw new Error(response?.getMessage());
-      return {
-        result: response.getPayload_asU8(),
-        proposal: signed.getProposalBytes_asU8(),
-        payload: reply.getPayload_asU8(),
-        endorser: reply.getEndorsement()?.getEndorser_asU8() ?? Buffer.of(),
-        signature: reply.getEndorsement()?.getSignature_asU8() ?? Buffer.of(),
-      };
-    } catch (error) {
-      throw this.failure('unavailable', error);
-    }
+  sign(target: Target, name: string, args: readonly string[]): SignedProposal {
+    return this.signed(this.contract(target).newProposal(name, { arguments: [...args] }));
   }
 
   async evaluate(target: Target, name: string, args: readonly string[]): Promise<string> {
-    await this.requireOwn(target.channel);
-    // Otherwise a peer whose chaincode is down passes the query to any organisation.
-    const endorsingOrganizations = [this.settings.credentials.mspId];
-    try {
-      const options = { arguments: [...args], endorsingOrganizations };
-      return text(await this.contract(target).evaluate(name, options));
-    } catch (error) {
-      throw this.proposalFailure(error);
-    }
+    return textOf(await this.askItself(target, name, args, this.settings.deadlines.proposalMs));
   }
 
   async endorse(target: Target, name: string, args: readonly string[]): Promise<Endorsed> {
     await this.requireOwn(target.channel);
+    const witnessed = await this.witnesses.on(target.channel, () => this.config(target.channel));
     const proposal = this.contract(target).newProposal(name, { arguments: [...args] });
-    const endorsed = await proposal.endorse().catch(async (error: unknown) => {
-      if (!hasStatus(error, [status.ABORTED])) throw this.proposalFailure(error);
-      // This one status covers a chaincode that threw, one that is down, and endorsers that
-      // differ. Evaluating tells them apart.
-      await this.evaluate(target, name, args);
-      throw new Disagreement(`${this.name}: ${explain(error)}`, { cause: error });
-    });
+    const endorsed = witnessed
+      ? await this.withWitness(proposal, witnessed)
+      : await proposal.endorse().catch(async (error: unknown) => {
+          // The channel may just have gained its first witness.
+          this.reconsider();
+          if (!hasStatus(error, [status.ABORTED])) throw this.proposalFailure(error);
+          // This one status covers a chaincode that threw, one that is down, and endorsers that
+          // differ. Evaluating tells them apart.
+          await this.evaluate(target, name, args);
+          throw new Disagreement(`${this.name}: ${explain(error)}`, { cause: error });
+        });
     return {
       transaction: endorsed.getTransactionId(),
-      result: text(endorsed.getResult()),
+      result: textOf(endorsed.getResult()),
+      payload() {
+        const prepared = gatewayProtos.PreparedTransaction.deserializeBinary(endorsed.getBytes());
+        return present(prepared.getEnvelope()).getPayload_asU8();
+      },
       order: async (through) => {
         const transaction =
           through instanceof GatewayLink
@@ -152,13 +133,11 @@ export class GatewayLink implements PeerLink {
   async verdict(channel: string, transaction: string, timeoutMs: number): Promise<Verdict> {
     await this.requireOwn(channel);
     // The SDK only asks the peer that submitted, so the request is put together here.
-    const creator = new msp.SerializedIdentity();
-    creator.setMspid(this.settings.credentials.mspId);
-    creator.setIdBytes(this.gateway.getIdentity().credentials);
+    const { mspId, certificate } = this.settings.credentials;
     const request = new gatewayProtos.CommitStatusRequest();
     request.setChannelId(channel);
     request.setTransactionId(transaction);
-    request.setIdentity(creator.serializeBinary());
+    request.setIdentity(writeIdentity(mspId, certificate));
     const unsigned = new gatewayProtos.SignedCommitStatusRequest();
     unsigned.setRequest(request.serializeBinary());
 
@@ -187,7 +166,7 @@ export class GatewayLink implements PeerLink {
           block: Number(event.blockNumber),
           transaction: event.transactionId,
           name: event.eventName,
-          payload: text(event.payload),
+          payload: textOf(event.payload),
         };
       }
     } catch (error) {
@@ -198,9 +177,37 @@ export class GatewayLink implements PeerLink {
     }
   }
 
+  reconsider(): void {
+    this.witnesses.reconsider();
+  }
+
   close(): void {
     this.gateway.close();
-    this.client.close();
+    this.endorser.close();
+    this.witnesses.close();
+  }
+
+  private async withWitness(proposal: Proposal, config: ChannelConfig): Promise<Transaction> {
+    const signed = this.signed(proposal);
+    const own = this.endorser.propose(signed, this.settings.deadlines.proposalMs);
+    const answering = own.then(({ answer }) => answer);
+    const second = await this.witnesses.cosign(config, signed, answering);
+    const payload = writeTransaction({
+      ...questionIn(signed.bytes),
+      answer: second.answer,
+      endorsements: [await own, second],
+    });
+    const prepared = filled(new gatewayProtos.PreparedTransaction(), {
+      transactionId: proposal.getTransactionId(),
+      envelope: filled(new common.Envelope(), { payload }),
+    });
+    return this.gateway.newTransaction(prepared.serializeBinary());
+  }
+
+  private signed(proposal: Proposal): SignedProposal {
+    // With `hash.none`, the digest is the proposal itself.
+    const bytes = proposal.getDigest();
+    return { bytes, signature: this.settings.credentials.sign(bytes) };
   }
 
   private contract({ channel, chaincode }: Target): Contract {
@@ -220,6 +227,12 @@ export class GatewayLink implements PeerLink {
   private failure(failure: LedgerFailure, error: unknown): LedgerError {
     return new LedgerError(failure, `${this.name}: ${explain(error)}`, { cause: error });
   }
+}
+
+/** A peer that refuses to say how it stands is of no use, but another may be. */
+function asUnavailable(cause: unknown): never {
+  if (cause instanceof LedgerError && cause.failure === 'unavailable') throw cause;
+  throw new LedgerError('unavailable', messageOf(cause), { cause });
 }
 
 function hasStatus(error: unknown, codes: readonly number[]): error is GatewayError {

@@ -7,7 +7,7 @@ import type { PeerLink } from './peer-link';
 /** How long a survey waits for a peer before it counts it as unreachable. */
 const SURVEY_PATIENCE_MS = 1000;
 /** How long a peer may stay at one height, below the floor, before another is preferred. */
-const STALL_MS = 1500;
+const STALL_MS = 900;
 /** How long a peer that is advancing may take to reach the floor. */
 const REACH_MS = 3000;
 const POLL_MS = 10;
@@ -16,7 +16,11 @@ const POLL_MS = 10;
 export class Heights {
   /** Raises the floor to what any reachable peer has committed. */
   readonly survey = coalesce(() => this.askEveryone());
+  /** When the floor last rose. */
+  raisedAt = 0;
   private highest = 0;
+  /** For each peer that is below the floor, since when it has been there without advancing. */
+  private readonly waitingSince = new Map<PeerLink, number>();
   private readonly known = new Map<PeerLink, number>();
   private readonly asking = new Map<PeerLink, Promise<void>>();
 
@@ -33,8 +37,21 @@ export class Heights {
   }
 
   saw(link: PeerLink, height: number): void {
-    this.known.set(link, Math.max(this.heightOf(link), height));
-    this.highest = Math.max(this.highest, height);
+    if (height > this.heightOf(link)) {
+      this.known.set(link, height);
+      this.waitingSince.delete(link);
+    }
+    if (height > this.highest) [this.highest, this.raisedAt] = [height, performance.now()];
+  }
+
+  /** How many blocks a peer is known to lack. */
+  lag(link: PeerLink): number {
+    return this.highest - this.heightOf(link);
+  }
+
+  /** Whether a peer, when last asked, had long been behind and not moved: its orderer may hang. */
+  isStalled(link: PeerLink): boolean {
+    return performance.now() - (this.waitingSince.get(link) ?? Infinity) > STALL_MS;
   }
 
   /** Asks a peer for its height, or joins the question that is already on its way. */
@@ -51,15 +68,11 @@ export class Heights {
   async reach(link: PeerLink): Promise<void> {
     const wanted = this.highest;
     const started = performance.now();
-    let advanced = started;
     while (this.heightOf(link) < wanted) {
-      const before = this.heightOf(link);
       await this.ask(link);
       if (this.heightOf(link) >= wanted) return;
 
-      const now = performance.now();
-      if (this.heightOf(link) > before) advanced = now;
-      if (now - advanced > STALL_MS || now - started > REACH_MS) {
+      if (this.isStalled(link) || performance.now() - started > REACH_MS) {
         const behind = wanted - this.heightOf(link);
         const message = `${link.name} is ${behind} blocks behind on ${this.channel}`;
         throw new LedgerError('unavailable', message);
@@ -94,6 +107,9 @@ export class Heights {
     try {
       this.saw(link, await link.height(this.channel));
       this.silent.delete(link);
+      if (this.lag(link) > 0 && !this.waitingSince.has(link)) {
+        this.waitingSince.set(link, performance.now());
+      }
     } catch (error) {
       // Otherwise the survey that follows a change of peer would wait for it all over again.
       if (performance.now() - started >= SURVEY_PATIENCE_MS) this.silent.add(link);

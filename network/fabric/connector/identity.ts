@@ -2,7 +2,7 @@ import { createPrivateKey, X509Certificate, type KeyObject } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetupError } from '../../../protocol/setup-error';
-import { createSigner, type Signer } from './signer';
+import { createSigner, type Signer } from '../channel/signer';
 
 export interface FabricIdentity {
   mspId: string;

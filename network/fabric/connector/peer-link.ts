@@ -23,12 +23,16 @@ export interface PeerLink {
   verdict(channel: string, transaction: string, timeoutMs: number): Promise<Verdict>;
   /** Events of valid transactions from the start of a block, until it fails or `signal` aborts. */
   events(target: Target, block: number, signal: AbortSignal): AsyncIterable<LedgerEvent>;
+  /** Has the next endorsement look again at whose signatures the channel asks for. */
+  reconsider(): void;
   close(): void;
 }
 
 export interface Endorsed {
   transaction: string;
   result: string;
+  /** The payload of its envelope, with the endorsers' signatures. */
+  payload(): Uint8Array;
   /**
    * Sends it for ordering, through another peer of the same SDK if one is given. Sent twice, it is
    * still valid only once. Fails as `unknown` unless it is certain that no orderer took it.

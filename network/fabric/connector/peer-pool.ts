@@ -1,5 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { byChannel, READS_FROM, type Channel, type ChannelNames } from '../../../protocol/channels';
+import {
+  byChannel,
+  CHANNELS,
+  READS_FROM,
+  type Channel,
+  type ChannelNames,
+} from '../../../protocol/channels';
 import { fewAttempts, retry } from '../../../support/retry';
 import { LedgerError } from '../../ledger';
 import { Heights } from './heights';
@@ -12,6 +18,7 @@ const FAILOVER_MS = 10_000;
 const SUSPICION_MS = 500;
 const DISAGREEMENT_TRIES = 10;
 const DISAGREEMENT_PAUSE_MS = 20;
+const DISAGREEMENT_MS = 1000;
 
 /** The peer in use. A new one of these is made each time that the pool changes peer. */
 export interface ActivePeer {
@@ -61,7 +68,12 @@ export class PeerPool {
         await this.bringUpToDate(active, channel);
         return await this.watched(active, channel, untilAgreed(active.link, call));
       } catch (error) {
-        if (!isUnavailable(error) || error instanceof Disagreement) throw error;
+        if (error instanceof Disagreement) {
+          // It may be this peer that is behind.
+          for (const read of [channel, ...READS_FROM[channel]]) this.recheckHeights(read);
+          throw error;
+        }
+        if (!isUnavailable(error)) throw error;
         this.leave(active);
         if (!(error instanceof ForeignPeer)) ownFailure = error;
         if (tries >= this.links.length || performance.now() > deadline) throw ownFailure ?? error;
@@ -82,8 +94,14 @@ export class PeerPool {
   /**
    * A paused peer keeps its connections open, so a slow call is checked with a quick one. Fails as
    * `unavailable` once the peer has gone, which says nothing of what the call has done.
+   * With `needsBlocks`, a peer that others have left behind counts as gone too.
    */
-  async watched<T>({ link, ended }: ActivePeer, channel: Channel, call: Promise<T>): Promise<T> {
+  async watched<T>(
+    { link, ended }: ActivePeer,
+    channel: Channel,
+    call: Promise<T>,
+    { needsBlocks = false } = {},
+  ): Promise<T> {
     if (this.links.length === 1) return call;
     let timer: NodeJS.Timeout | undefined;
     const gone = new Promise<never>((_, reject) => {
@@ -91,9 +109,14 @@ export class PeerPool {
         // Another caller has already waited for it, and moved the pool on.
         if (ended.aborted && this.silent.has(link)) {
           reject(new LedgerError('unavailable', `${link.name} has stopped answering`));
-        } else {
-          this.heights[channel].ask(link).catch(reject);
+          return;
         }
+        const heights = this.heights[channel];
+        if (needsBlocks) heights.survey().catch(() => undefined);
+        heights.ask(link).then(() => {
+          if (!needsBlocks || !heights.isStalled(link)) return;
+          reject(new LedgerError('unavailable', `${link.name} gets no blocks`));
+        }, reject);
       }, SUSPICION_MS);
     });
     try {
@@ -103,13 +126,18 @@ export class PeerPool {
     }
   }
 
-  /** Moves to the next peer, unless another caller has already left this one. */
+  /** Moves to the peer that lacks least, unless another caller has already left this one. */
   leave(active: ActivePeer): void {
     if (active !== this.active || this.closed) return;
     const left = this.active;
-    const others = this.links.map((_, step) => (left.index + step + 1) % this.links.length);
-    const responsive = others.slice(0, -1).find((index) => !this.silent.has(this.linkAt(index)));
-    this.active = this.activate(responsive ?? (left.index + 1) % this.links.length);
+    const lagOf = (index: number): number =>
+      CHANNELS.reduce((sum, channel) => sum + this.heights[channel].lag(this.linkAt(index)), 0);
+    const [best] = this.links
+      .map((_, step) => (left.index + step + 1) % this.links.length)
+      .slice(0, -1)
+      .filter((index) => !this.silent.has(this.linkAt(index)))
+      .sort((a, b) => lagOf(a) - lagOf(b));
+    this.active = this.activate(best ?? (left.index + 1) % this.links.length);
     left.end();
   }
 
@@ -153,6 +181,8 @@ export class PeerPool {
 }
 
 function untilAgreed<T>(link: PeerLink, call: (link: PeerLink) => Promise<T>): Promise<T> {
-  const mayPass = (error: unknown): boolean => error instanceof Disagreement;
+  const deadline = performance.now() + DISAGREEMENT_MS;
+  const mayPass = (error: unknown): boolean =>
+    error instanceof Disagreement && performance.now() < deadline;
   return retry(() => call(link), fewAttempts(DISAGREEMENT_TRIES, DISAGREEMENT_PAUSE_MS, mayPass));
 }

@@ -4,6 +4,8 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
+import type { ChannelConfig } from '../channel/config';
+import { GRPC_OPTIONS } from '../network-folder';
 
 export interface NodeAddress {
   name: string;
@@ -79,7 +81,20 @@ export function readProfile(profileFile: string, mspId: string): NetworkProfile 
   }
 }
 
-function grpcOptionsOf(node: Node): NodeAddress['grpcOptions'] {
+/** A party's peers: by default, those that it names in the channel's configuration. */
+export function peersOf(config: ChannelConfig, mspId: string, addresses?: string[]): NodeAddress[] {
+  const organisation = config.organisations.get(mspId);
+  if (!organisation) return [];
+  return (addresses ?? organisation.addresses).map((address) => ({
+    name: `${mspId} at ${address}`,
+    mspId,
+    address,
+    tlsCa: organisation.membership.tlsAuthorities,
+    grpcOptions: grpcOptionsOf({ grpcOptions: GRPC_OPTIONS }),
+  }));
+}
+
+function grpcOptionsOf(node: Pick<Node, 'grpcOptions'>): NodeAddress['grpcOptions'] {
   const options: NodeAddress['grpcOptions'] = { ...BASE_GRPC_OPTIONS };
   for (const [key, value] of Object.entries(node.grpcOptions)) {
     if (typeof value !== 'string' && typeof value !== 'number') continue;

@@ -1,13 +1,21 @@
-import { devNull } from 'node:os';
-import { CHANNELS } from '../../../protocol/channels';
-import { loopback, type Orderer, type Peer } from '../network-folder';
-import { adminMaterial } from './certificates';
+import { existsSync } from 'node:fs';
+import { type Channel, CHANNELS } from '../../../protocol/channels';
+import { loopback, ordererAddresses, type Orderer, type Peer } from '../network-folder';
+import { writePrivate } from '../network-folder';
+import { nodeMaterial } from './certificates';
 import { genesisFile } from './genesis';
-import { first, type Launch } from './launch';
+import type { Launch } from './launch';
 
 /** Joins every orderer and peer to the channels that it is not yet in. */
 export async function joinChannels(launch: Launch): Promise<void> {
   const { orderers, peers } = launch.plan;
+  for (const role of launch.channels) {
+    const file = genesisFile(launch.folder, role);
+    if (existsSync(file)) continue;
+    const fetch = (): ReturnType<Launch['fetchBlock']> => launch.fetchBlock(role, 'oldest');
+    const block = await launch.until(undefined, 'reach the orderers', fetch);
+    writePrivate(file, block.serializeBinary());
+  }
   await Promise.all(
     orderers.map((orderer) =>
       launch.until(orderer.name, 'join the channels', () => joinOrderer(launch, orderer)),
@@ -20,41 +28,71 @@ export async function joinChannels(launch: Launch): Promise<void> {
 
 /** An orderer refuses to deliver blocks while it knows of no Raft leader. */
 export async function awaitLeaders(launch: Launch): Promise<void> {
-  const { orderers, peers, names } = launch.plan;
-  const awaitOn = async (orderer: Orderer): Promise<void> => {
-    for (const { channel } of Object.values(names)) {
-      const fetch = ['channel', 'fetch', 'newest', devNull, '--channelID', channel];
-      await launch.until(orderer.name, `find a leader for ${channel}`, () =>
-        launch.peerCommand(first(peers), [...fetch, ...launch.ordererFlags(orderer)]),
-      );
+  const addresses = ordererAddresses(launch.plan);
+  await Promise.all(
+    launch.plan.orderers.map(async ({ name }, index) => {
+      for (const role of CHANNELS) {
+        await launch.until(name, `find a leader for ${role}`, () =>
+          launch.fetchBlock(role, 'newest', addresses[index]),
+        );
+      }
+    }),
+  );
+}
+
+/** Waits, however long the ledger is, until this machine has what the orderers had at the call. */
+export async function catchUp(launch: Launch): Promise<void> {
+  for (const role of launch.channels) {
+    const { channel } = launch.plan.names[role];
+    const newest = await launch.until(undefined, 'reach the orderers', () =>
+      launch.fetchBlock(role, 'newest'),
+    );
+    const reach = (name: string, height: () => Promise<number>): Promise<void> => {
+      const check = async (): Promise<void> => {
+        if ((await height()) <= (newest.getHeader()?.getNumber() ?? 0)) throw new Error('behind');
+      };
+      return launch.until(name, `catch up on ${channel}`, check, Infinity);
+    };
+    for (const link of launch.links) await reach(link.name, () => link.height(channel));
+    for (const orderer of launch.plan.orderers) {
+      await reach(orderer.name, () => heightOf(launch, orderer, role));
     }
-  };
-  await Promise.all(orderers.map(awaitOn));
+  }
+}
+
+export async function heightOf(launch: Launch, orderer: Orderer, role: Channel): Promise<number> {
+  const list = ['list', '--channelID', launch.plan.names[role].channel];
+  return ((await osnadmin(launch, orderer, list)) as { height: number }).height;
 }
 
 async function joinOrderer(launch: Launch, orderer: Orderer): Promise<void> {
   const list = (await osnadmin(launch, orderer, ['list'])) as {
     channels: { name: string }[] | null;
   };
-  for (const channel of CHANNELS) {
-    const name = launch.plan.names[channel].channel;
+  for (const role of CHANNELS) {
+    const name = launch.plan.names[role].channel;
     if (list.channels?.some((joined) => joined.name === name)) continue;
-    const block = genesisFile(launch.folder, channel);
+    let block = genesisFile(launch.folder, role);
+    if (launch.plan.party) {
+      // It follows the orderers that this block names, until it is made one of them.
+      block = launch.folder.nodePath(orderer.name, `${role}.block`);
+      writePrivate(block, (await launch.fetchBlock(role, 'config')).serializeBinary());
+    }
     await osnadmin(launch, orderer, ['join', '--channelID', name, '--config-block', block]);
   }
 }
 
 async function joinPeer(launch: Launch, peer: Peer): Promise<void> {
-  const joined = (await launch.peerCommand(peer, ['channel', 'list'])).split('\n');
-  for (const channel of CHANNELS) {
-    if (joined.includes(launch.plan.names[channel].channel)) continue;
-    const block = genesisFile(launch.folder, channel);
-    await launch.peerCommand(peer, ['channel', 'join', '--blockpath', block]);
+  const joined = (await launch.peerCommand(['channel', 'list'], peer)).split('\n');
+  for (const role of launch.channels) {
+    if (joined.includes(launch.plan.names[role].channel)) continue;
+    const block = genesisFile(launch.folder, role);
+    await launch.peerCommand(['channel', 'join', '--blockpath', block], peer);
   }
 }
 
 async function osnadmin(launch: Launch, orderer: Orderer, args: string[]): Promise<unknown> {
-  const { tlsCa, tlsCert, tlsKey } = adminMaterial(launch.folder, 'orderers');
+  const { tlsCa, tlsCert, tlsKey } = nodeMaterial(launch.folder, 'orderers', orderer.name);
   const output = await launch.run('osnadmin', [
     ...['channel', ...args, '--orderer-address', loopback(orderer.adminPort)],
     ...['--ca-file', tlsCa, '--client-cert', tlsCert, '--client-key', tlsKey],

@@ -1,6 +1,6 @@
 import { existsSync, renameSync } from 'node:fs';
 import { CHANNELS, type Channel } from '../../../protocol/channels';
-import { LOOPBACK, loopback, MARKET_MSP_ID, ORDERER_MSP_ID, writePrivate } from '../network-folder';
+import { MARKET_MSP_ID, ORDERER_MSP_ID, splitAddress, writePrivate } from '../network-folder';
 import type { NetworkFolder, Plan } from '../network-folder';
 import { nodeMaterial, organisationMsp } from './certificates';
 import { toYaml } from './config-files';
@@ -61,7 +61,7 @@ function channelProfile(folder: NetworkFolder, plan: Plan): object {
         {
           Name: MARKET_MSP_ID,
           ID: MARKET_MSP_ID,
-          MSPDir: organisationMsp(folder, 'market'),
+          MSPDir: organisationMsp(folder, 'peers'),
           Policies: {
             Readers: signedBy(MARKET_MSP_ID, 'admin', 'peer', 'client'),
             Writers: signedBy(MARKET_MSP_ID, 'admin', 'client'),
@@ -75,9 +75,10 @@ function channelProfile(folder: NetworkFolder, plan: Plan): object {
 }
 
 function orderingService(folder: NetworkFolder, { orderers }: Plan): object {
-  const consenters = orderers.map(({ name, raftPort }) => {
+  const consenters = orderers.map(({ name, listedAt }) => {
+    const { host, port } = splitAddress(listedAt);
     const { tlsCert } = nodeMaterial(folder, 'orderers', name);
-    return { Host: LOOPBACK, Port: raftPort, ClientTLSCert: tlsCert, ServerTLSCert: tlsCert };
+    return { Host: host, Port: port, ClientTLSCert: tlsCert, ServerTLSCert: tlsCert };
   });
   return {
     OrdererType: 'etcdraft',
@@ -102,7 +103,7 @@ function orderingService(folder: NetworkFolder, { orderers }: Plan): object {
         Name: ORDERER_MSP_ID,
         ID: ORDERER_MSP_ID,
         MSPDir: organisationMsp(folder, 'orderers'),
-        OrdererEndpoints: orderers.map(({ firstPort }) => loopback(firstPort)),
+        OrdererEndpoints: orderers.map(({ listedAt }) => listedAt),
         Policies: {
           Readers: signedBy(ORDERER_MSP_ID, 'member'),
           Writers: signedBy(ORDERER_MSP_ID, 'member'),

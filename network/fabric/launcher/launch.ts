@@ -1,35 +1,73 @@
 import { setMaxListeners } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { common } from '@hyperledger/fabric-protos';
+import type { Channel } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
 import { doubling, retry, type RetryPolicy } from '../../../support/retry';
-import { loopback, MARKET_MSP_ID, ORDERER_MSP_ID, writePrivate } from '../network-folder';
-import type { NetworkFolder, Orderer, Peer, Plan } from '../network-folder';
-import { adminMaterial, type Organisation } from './certificates';
-import { SOFTWARE_KEYS, toYaml } from './config-files';
+import { withTempFolder } from '../../../support/temp-folder';
+import { ChannelConfig } from '../channel/config';
+import { networkConnection, readLinkSettings } from '../connector/connect';
+import { GatewayLink } from '../connector/gateway-link';
+import type { LinkSettings } from '../connector/peer-link';
+import { addressOf, channelsFor, ordererAddresses } from '../network-folder';
+import type { NetworkFolder, Peer, Plan } from '../network-folder';
+import { rootFiles } from './certificates';
 import { assertListening } from './ports';
 import { ensureRunning, processFailure, runningProcess, type ProcessSpec } from './processes';
-import { run, type Programs } from './programs';
+import { findPrograms, run, type Programs } from './programs';
 
 const STEP_TIMEOUT_MS = 60_000;
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 500;
 
-/** One start of a network: the processes that it watches, and the commands that it gives them. */
+/** One command's work on a machine's nodes: the processes that it watches, and what it asks them. */
 export class Launch {
   private readonly watched = new Set<string>();
   private readonly ending = new AbortController();
+  private opened: GatewayLink[] | undefined;
+  private ordererTurn = 0;
 
   constructor(
     readonly folder: NetworkFolder,
-    readonly plan: Plan,
-    readonly programs: Programs,
+    readonly plan: Plan = folder.readPlan(),
+    signal?: AbortSignal,
   ) {
     setMaxListeners(0, this.ending.signal);
-    const { certFile, keyFile } = folder.clientTls('gateway');
-    const certified = { clientCert: { file: certFile }, clientKey: { file: keyFile } };
-    const tls = { enabled: true, clientAuthRequired: true, ...certified };
-    const client = { peer: { BCCSP: SOFTWARE_KEYS, tls } };
-    writePrivate(folder.path('client', 'core.yaml'), toYaml(client));
+    signal?.addEventListener('abort', () => this.end(), { signal: this.ending.signal });
+  }
+
+  get channels(): readonly Channel[] {
+    return channelsFor(this.plan.party?.role);
+  }
+
+  get linkSettings(): LinkSettings {
+    return readLinkSettings(networkConnection(this.folder.dir, 'gateway'));
+  }
+
+  /** To this machine's peers. */
+  get links(): GatewayLink[] {
+    if (!this.opened) {
+      const settings = this.linkSettings;
+      const own = settings.peers.slice(0, this.plan.peers.length);
+      this.opened = own.map((node) => new GatewayLink(node, settings));
+    }
+    return this.opened;
+  }
+
+  /** As this machine's first peer has it. */
+  async config(role: Channel): Promise<ChannelConfig> {
+    return new ChannelConfig(await first(this.links).config(this.plan.names[role].channel));
+  }
+
+  /** Ends with `work`, whichever way that ends. */
+  async during<T>(work: (launch: Launch) => Promise<T>): Promise<T> {
+    try {
+      return await work(this);
+    } finally {
+      this.end();
+    }
   }
 
   async start(specs: readonly ProcessSpec[]): Promise<void> {
@@ -41,20 +79,29 @@ export class Launch {
 
     for (const { name } of specs) this.watched.add(name);
     await Promise.all(
-      specs.map(({ name, ports }) =>
-        this.until(name, 'start listening', () => Promise.all(ports.map(assertListening))),
+      specs.map(({ name, addresses }) =>
+        this.until(name, 'start listening', () => Promise.all(addresses.map(assertListening))),
       ),
     );
   }
 
-  /** Repeats a step that is safe to repeat, until it works, a process dies or time runs out. */
-  until<T>(name: string, goal: string, step: () => Promise<T>): Promise<T> {
-    const deadline = performance.now() + STEP_TIMEOUT_MS;
+  /**
+   * Repeats a step that is safe to repeat, until it works, a process dies or time runs out. `name`
+   * is the process whose log would tell why, if one would.
+   */
+  until<T>(
+    name: string | undefined,
+    goal: string,
+    step: () => Promise<T>,
+    timeoutMs = STEP_TIMEOUT_MS,
+  ): Promise<T> {
+    const deadline = performance.now() + timeoutMs;
     const policy: RetryPolicy = (error, failures) => {
       if (error instanceof SetupError) return undefined;
       this.assertAllRunning();
       if (performance.now() <= deadline)
         return doubling(failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      if (name === undefined) throw new SetupError(`Could not ${goal}: ${messageOf(error)}`);
       throw processFailure(this.folder, name, `did not ${goal}: ${messageOf(error)}`);
     };
     return retry(step, policy, this.ending.signal);
@@ -68,32 +115,48 @@ export class Launch {
   /** Ends the steps and commands that are still under way. */
   end(): void {
     this.ending.abort();
+    for (const link of this.opened ?? []) link.close();
   }
 
   run(program: keyof Programs, args: readonly string[], env = {}): Promise<string> {
-    return run(this.programs[program], args, { env, signal: this.ending.signal });
+    return run(findPrograms()[program], args, { env, signal: this.ending.signal });
   }
 
-  /** Runs the `peer` program against one peer, as an organisation's admin. */
-  peerCommand(peer: Peer, args: readonly string[], as: Organisation = 'market'): Promise<string> {
+  /** Runs the `peer` program as this machine's admin, by default against its first peer. */
+  peerCommand(args: readonly string[], peer?: Peer): Promise<string> {
     return this.run('peer', args, {
       FABRIC_CFG_PATH: this.folder.path('client'),
       FABRIC_LOGGING_SPEC: 'error',
-      CORE_PEER_ADDRESS: loopback(peer.port),
-      CORE_PEER_LOCALMSPID: as === 'market' ? MARKET_MSP_ID : ORDERER_MSP_ID,
-      CORE_PEER_MSPCONFIGPATH: adminMaterial(this.folder, as).msp,
-      CORE_PEER_TLS_ROOTCERT_FILE: adminMaterial(this.folder, 'market').tlsCa,
+      CORE_PEER_MSPCONFIGPATH: this.folder.identityDir('operator'),
+      ...(peer && { CORE_PEER_ADDRESS: addressOf(this.plan, peer) }),
     });
   }
 
-  ordererFlags(orderer: Orderer): string[] {
-    const { tlsCa } = adminMaterial(this.folder, 'orderers');
+  /** Each call names the next orderer, so that a repeat gets past one that is down. */
+  ordererFlags(address = this.nextOrderer()): string[] {
     // The program takes its certificate for peers from `core.yaml`, but not that for orderers.
     const { certFile, keyFile } = this.folder.clientTls('gateway');
     return [
-      ...['--orderer', loopback(orderer.port), '--tls', '--cafile', tlsCa],
+      ...['--orderer', address, '--tls', '--cafile', rootFiles(this.folder, 'orderers').tls],
       ...['--clientauth', '--certfile', certFile, '--keyfile', keyFile],
     ];
+  }
+
+  fetchBlock(
+    role: Channel,
+    which: 'oldest' | 'newest' | 'config',
+    orderer?: string,
+  ): Promise<common.Block> {
+    const from = ['--channelID', this.plan.names[role].channel, ...this.ordererFlags(orderer)];
+    return withTempFolder(async (dir) => {
+      await this.peerCommand(['channel', 'fetch', which, join(dir, 'block'), ...from]);
+      return common.Block.deserializeBinary(readFileSync(join(dir, 'block')));
+    });
+  }
+
+  private nextOrderer(): string {
+    const addresses = ordererAddresses(this.plan);
+    return first(addresses.slice(this.ordererTurn++ % addresses.length));
   }
 }
 

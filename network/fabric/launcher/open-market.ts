@@ -1,7 +1,6 @@
 import { CHANNELS } from '../../../protocol/channels';
 import { initMarket, METADATA_QUERY, upgradeMarket } from '../../market';
-import { connectNetwork, networkConnection, readLinkSettings } from '../connector/connect';
-import { openLinks } from '../connector/gateway-link';
+import { connectNetwork } from '../connector/connect';
 import { Heights } from '../connector/heights';
 import { MARKET_MSP_ID } from '../network-folder';
 import { first, type Launch } from './launch';
@@ -10,23 +9,19 @@ const INIT_COMMIT_MS = 15_000;
 
 /** Resolves once every peer is up to date and can gather what a gateway's transaction needs. */
 export async function awaitEndorsements(launch: Launch): Promise<void> {
-  const links = openLinks(readLinkSettings(networkConnection(launch.folder.dir, 'gateway')));
-  try {
-    for (const channel of CHANNELS) {
-      const target = launch.plan.names[channel];
-      const heights = new Heights(target.channel, links, new Set());
-      await Promise.all(
-        links.map((link) =>
-          launch.until(link.name, `endorse on ${target.channel}`, async () => {
-            await heights.survey();
-            await heights.reach(link);
-            await link.endorse(target, METADATA_QUERY, []);
-          }),
-        ),
-      );
-    }
-  } finally {
-    for (const link of links) link.close();
+  const { links } = launch;
+  for (const channel of CHANNELS) {
+    const target = launch.plan.names[channel];
+    const heights = new Heights(target.channel, links, new Set());
+    await Promise.all(
+      links.map((link) =>
+        launch.until(link.name, `endorse on ${target.channel}`, async () => {
+          await heights.survey();
+          await heights.reach(link);
+          await link.endorse(target, METADATA_QUERY, []);
+        }),
+      ),
+    );
   }
 }
 

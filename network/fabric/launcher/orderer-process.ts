@@ -1,8 +1,8 @@
 import { rmSync, statSync } from 'node:fs';
 import { CHANNELS } from '../../../protocol/channels';
-import { LOOPBACK, loopback, ORDERER_MSP_ID } from '../network-folder';
+import { addressOf, loopback, ORDERER_MSP_ID } from '../network-folder';
 import type { NetworkFolder, Orderer, Plan } from '../network-folder';
-import { adminMaterial, nodeMaterial } from './certificates';
+import { nodeMaterial, rootFiles } from './certificates';
 import {
   ANY_LOOPBACK_PORT,
   KEEP_FREED_PAGES,
@@ -11,21 +11,18 @@ import {
   toYaml,
 } from './config-files';
 import { genesisFile } from './genesis';
+import { changesHost } from './plan';
 import { type ProcessSpec, runningProcess } from './processes';
-import type { Programs } from './programs';
+import { findPrograms } from './programs';
 
-export function ordererSpec(
-  folder: NetworkFolder,
-  programs: Programs,
-  orderer: Orderer,
-): ProcessSpec {
+export function ordererSpec(folder: NetworkFolder, plan: Plan, orderer: Orderer): ProcessSpec {
   return {
     name: orderer.name,
-    command: programs.orderer,
+    command: findPrograms().orderer,
     args: [],
     env: { ...QUIET_LOGS, ...KEEP_FREED_PAGES, FABRIC_CFG_PATH: folder.nodePath(orderer.name) },
-    files: { 'orderer.yaml': toYaml(ordererConfig(folder, orderer)) },
-    ports: [orderer.port, orderer.adminPort],
+    files: { 'orderer.yaml': toYaml(ordererConfig(folder, plan, orderer)) },
+    addresses: [addressOf(plan, orderer), loopback(orderer.adminPort)],
   };
 }
 
@@ -34,7 +31,9 @@ export function ordererSpec(
  * starts again, and then never elects a leader. The logs can go while all the orderers are down and
  * none has a block but the first, since nothing has been ordered.
  */
-export function dropUnusedRaftLogs(folder: NetworkFolder, { orderers, names }: Plan): void {
+export function dropUnusedRaftLogs(folder: NetworkFolder, plan: Plan): void {
+  const { orderers, names } = plan;
+  if (plan.party || plan.elsewhere.orderers.length > 0) return;
   if (orderers.some(({ name }) => runningProcess(folder, name))) return;
   for (const role of CHANNELS) {
     const { channel } = names[role];
@@ -50,15 +49,17 @@ export function dropUnusedRaftLogs(folder: NetworkFolder, { orderers, names }: P
   }
 }
 
-function ordererConfig(folder: NetworkFolder, { name, port, adminPort }: Orderer): object {
+function ordererConfig(folder: NetworkFolder, plan: Plan, orderer: Orderer): object {
+  const { name, port, adminPort } = orderer;
   const { msp, tlsCert, tlsKey, tlsCa } = nodeMaterial(folder, 'orderers', name);
   const tls = { Enabled: true, Certificate: tlsCert, PrivateKey: tlsKey };
   const mutualTls = { ...tls, ClientAuthRequired: true, ClientRootCAs: [tlsCa] };
-  const marketCa = adminMaterial(folder, 'market').tlsCa;
+  const marketCa = rootFiles(folder, 'peers').tls;
   const data = (part: string): string => folder.nodePath(name, 'data', part);
   return {
     General: {
-      ListenAddress: LOOPBACK,
+      // While the channels are told of a new host, some name that and some the old one.
+      ListenAddress: changesHost(plan, orderer) ? '0.0.0.0' : plan.host,
       ListenPort: port,
       TLS: { ...mutualTls, RootCAs: [tlsCa], ClientRootCAs: [tlsCa, marketCa] },
       // With no listener of its own, Raft shares the one above.

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { CHANNELS } from '../../../protocol/channels';
 import { connectionJson } from '../chaincode/package';
-import { loopback, MARKET_MSP_ID } from '../network-folder';
+import { addressOf, isOperators, loopback, mspIdOf, ordererAddresses } from '../network-folder';
 import type { NetworkFolder, Peer, Plan } from '../network-folder';
 import { builderDir, CONNECTIONS_VARIABLE } from './builder';
-import { adminMaterial, nodeMaterial } from './certificates';
+import { nodeMaterial, rootFiles } from './certificates';
 import {
   ANY_LOOPBACK_PORT,
   KEEP_FREED_PAGES,
@@ -13,15 +13,11 @@ import {
   toYaml,
 } from './config-files';
 import type { ProcessSpec } from './processes';
-import { peerMajorVersion, type Programs } from './programs';
+import { findPrograms, peerMajorVersion, type Programs } from './programs';
 
-export function peerSpec(
-  folder: NetworkFolder,
-  programs: Programs,
-  plan: Plan,
-  peer: Peer,
-): ProcessSpec {
-  const { tlsCa, tlsCert, tlsKey } = nodeMaterial(folder, 'market', peer.name);
+export function peerSpec(folder: NetworkFolder, plan: Plan, peer: Peer): ProcessSpec {
+  const programs = findPrograms();
+  const { tlsCa, tlsCert, tlsKey } = nodeMaterial(folder, 'peers', peer.name);
   const rootCert = readFileSync(tlsCa, 'utf8');
   const client = { cert: readFileSync(tlsCert, 'utf8'), key: readFileSync(tlsKey, 'utf8') };
 
@@ -45,12 +41,12 @@ export function peerSpec(
     files,
     // What the builder released holds the chaincode server's address. The peer builds it again.
     caches: ['data/externalbuilder/builds'],
-    ports: [peer.port],
+    addresses: [addressOf(plan, peer)],
   };
 }
 
 function peerConfig(folder: NetworkFolder, programs: Programs, plan: Plan, peer: Peer): object {
-  const { msp, tlsCa, tlsCert, tlsKey } = nodeMaterial(folder, 'market', peer.name);
+  const { msp, tlsCa, tlsCert, tlsKey } = nodeMaterial(folder, 'peers', peer.name);
   const tls = {
     enabled: true,
     cert: { file: tlsCert },
@@ -58,7 +54,7 @@ function peerConfig(folder: NetworkFolder, programs: Programs, plan: Plan, peer:
     clientAuthRequired: true,
     clientRootCAs: { files: [tlsCa] },
   };
-  const address = loopback(peer.port);
+  const address = addressOf(plan, peer);
   return {
     peer: {
       id: peer.name,
@@ -68,7 +64,7 @@ function peerConfig(folder: NetworkFolder, programs: Programs, plan: Plan, peer:
       chaincodeAddress: ANY_LOOPBACK_PORT,
       chaincodeListenAddress: ANY_LOOPBACK_PORT,
       tls: { ...tls, rootcert: { file: tlsCa } },
-      localMspId: MARKET_MSP_ID,
+      localMspId: mspIdOf(plan),
       localMspType: 'bccsp',
       mspConfigPath: msp,
       BCCSP: SOFTWARE_KEYS,
@@ -82,7 +78,7 @@ function peerConfig(folder: NetworkFolder, programs: Programs, plan: Plan, peer:
       },
       discovery: { enabled: true },
       gossip: gossipConfig(plan, peer),
-      deliveryclient: deliveryConfig(folder, plan),
+      deliveryclient: deliveryConfig(folder, plan, peer),
       // By default a peer waits 80 s for blocks from a paused orderer. gRPC pings no more often.
       keepalive: { deliveryClient: { interval: '10s', timeout: '2s' } },
       handlers: {
@@ -137,15 +133,19 @@ function authFilters(programs: Programs): string[] {
 
 /**
  * Each peer takes its blocks from the orderers. Peers are only introduced to each other when one
- * must collect another's endorsement, since a peer that knows of others also passes queries on to
+ * must collect another's endorsement, since a peer that knows of others also passes proposals on to
  * them, and then waits for one that is paused.
  */
-function gossipConfig({ peers, endorsements }: Plan, peer: Peer): object {
-  const others = endorsements > 1 ? peers.filter((other) => other !== peer) : [];
+function gossipConfig(plan: Plan, peer: Peer): object {
+  const isIntroduced = plan.endorsements > 1 && isOperators(plan.party?.role);
+  const others = [
+    ...plan.peers.filter((other) => other !== peer).map((other) => addressOf(plan, other)),
+    ...plan.elsewhere.peers.map(({ address }) => address),
+  ];
   return {
-    endpoint: loopback(peer.port),
-    externalEndpoint: loopback(peer.port),
-    bootstrap: others.map((other) => loopback(other.port)),
+    endpoint: addressOf(plan, peer),
+    externalEndpoint: addressOf(plan, peer),
+    bootstrap: isIntroduced ? others : [],
     orgLeader: true,
     useLeaderElection: false,
     state: { enabled: false },
@@ -153,24 +153,38 @@ function gossipConfig({ peers, endorsements }: Plan, peer: Peer): object {
     reconnectInterval: '1s',
     publishStateInfoInterval: '1s',
     requestStateInfoInterval: '2s',
-    pvtData: { pushAckTimeout: '3s', pullRetryThreshold: '5s', reconciliationEnabled: true },
+    // The only private data is which package is approved, and a peer needs just its public hash.
+    pvtData: { pushAckTimeout: '3s', pullRetryThreshold: '0s', reconciliationEnabled: false },
   };
 }
 
-function deliveryConfig(folder: NetworkFolder, { orderers }: Plan): object {
-  const caCertsFile = adminMaterial(folder, 'orderers').tlsCa;
+/**
+ * A peer takes a channel's blocks from one orderer, and needs 12 s to notice that it hangs. So each
+ * of the operator's peers avoids some orderers, and gateways move to one that avoids the hung one.
+ * A peer avoids fewer than half, so whenever the orderers have a quorum it has one of them.
+ */
+export function avoidedOrderers(plan: Plan, peer: Peer): string[] {
+  const { party, peers, elsewhere } = plan;
+  if (!isOperators(party?.role) || peers.length + elsewhere.peers.length === 1) return [];
+  const all = ordererAddresses(plan).sort();
+  const count = Math.floor((all.length - 1) / 2);
+  const start = (((party?.rank ?? 0) + peers.indexOf(peer)) * count) % all.length;
+  return [...all, ...all].slice(start, start + count);
+}
+
+function deliveryConfig(folder: NetworkFolder, plan: Plan, peer: Peer): object {
+  const caCertsFile = rootFiles(folder, 'orderers').tls;
+  const avoided = avoidedOrderers(plan, peer);
+  const used = ordererAddresses(plan).filter((address) => !avoided.includes(address));
+  const redirected = new Set([...plan.formerAddresses, ...avoided]);
   return {
     blockGossipEnabled: false,
     // By default a peer that has lost the orderers comes to wait an hour between tries.
     reConnectBackoffThreshold: '1s',
     // It picks an orderer at random, so it may well dial the paused one that it has just left.
     connTimeout: '1s',
-    addressOverrides: orderers
-      .filter(({ port, firstPort }) => port !== firstPort)
-      .map(({ port, firstPort }) => ({
-        from: loopback(firstPort),
-        to: loopback(port),
-        caCertsFile,
-      })),
+    addressOverrides: [...redirected]
+      .filter((address) => !used.includes(address))
+      .map((from, index) => ({ from, to: used[index % used.length], caCertsFile })),
   };
 }

@@ -12,7 +12,7 @@ const idle = {
   args: ['-e', 'setTimeout(() => {}, 60_000)'],
   env: {},
   files: { 'core.yaml': 'one' },
-  ports: [],
+  addresses: [],
 };
 
 let root: string;

@@ -9,7 +9,7 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { sha256Hex } from '../../../protocol/hashing';
 import { SetupError } from '../../../protocol/setup-error';
@@ -29,20 +29,48 @@ export interface ProcessSpec {
   /** Folders within its own that are derived from that configuration. */
   caches?: string[];
   /** It has started once it listens on these. */
-  ports: number[];
+  addresses: string[];
 }
 
-const ProcessRecord = ProcessIdentity.extend({ folder: z.string(), spec: z.string() });
+const Command = z.object({
+  command: z.string(),
+  args: z.array(z.string()),
+  env: z.record(z.string(), z.string()),
+});
+type Command = z.infer<typeof Command>;
+
+const ProcessRecord = ProcessIdentity.extend({
+  folder: z.string(),
+  spec: z.string(),
+  start: Command.optional(),
+});
 type ProcessRecord = z.infer<typeof ProcessRecord>;
 
 const RECORD_FILE = 'process.json';
 
 export function runningProcess(folder: NetworkFolder, name: string): ProcessRecord | undefined {
+  const record = recordOf(folder, name);
+  return record && isRunning(record) ? record : undefined;
+}
+
+/** The processes that were started and not stopped, whether or not they have died. */
+export function startedProcesses(folder: NetworkFolder): string[] {
+  const names = existsSync(folder.path('nodes')) ? readdirSync(folder.path('nodes')) : [];
+  return names.filter((name) => existsSync(folder.nodePath(name, RECORD_FILE)));
+}
+
+/** Starts a process that has died just as it was started before. */
+export async function restart(folder: NetworkFolder, name: string): Promise<void> {
+  const record = recordOf(folder, name);
+  if (record?.start && !isRunning(record)) await start(folder, name, record.start, record.spec);
+}
+
+function recordOf(folder: NetworkFolder, name: string): ProcessRecord | undefined {
   const file = folder.nodePath(name, RECORD_FILE);
   if (!existsSync(file)) return undefined;
   const record = ProcessRecord.safeParse(parseJson(readFileSync(file, 'utf8'))).data;
   // A copy of the folder has the records too, but the processes are not the copy's to stop.
-  return record?.folder === folderId(folder) && isRunning(record) ? record : undefined;
+  return record?.folder === folderId(folder) ? record : undefined;
 }
 
 /** Leaves a process alone if it already runs as specified, and otherwise starts it afresh. */
@@ -58,13 +86,22 @@ export async function ensureRunning(folder: NetworkFolder, spec: ProcessSpec): P
   for (const path of spec.caches ?? []) {
     rmSync(folder.nodePath(name, path), { recursive: true, force: true });
   }
+  await start(folder, name, Command.parse(spec), digest);
+}
 
+async function start(
+  folder: NetworkFolder,
+  name: string,
+  how: Command,
+  digest: string,
+): Promise<void> {
+  makePrivateDir(folder.nodePath(name));
   makePrivateDir(dirname(folder.logFile(name)));
   const log = openSync(folder.logFile(name), 'a', 0o600);
   try {
-    const child = spawn(spec.command, spec.args, {
+    const child = spawn(how.command, how.args, {
       cwd: folder.nodePath(name),
-      env: cleanEnvironment(spec.env),
+      env: cleanEnvironment(how.env),
       detached: true,
       stdio: ['ignore', log, log],
     });
@@ -72,7 +109,12 @@ export async function ensureRunning(folder: NetworkFolder, spec: ProcessSpec): P
     // Recorded before anything is awaited, so that an interruption does not orphan it.
     const identity = child.pid === undefined ? undefined : identify(child.pid);
     if (identity) {
-      const record: ProcessRecord = { ...identity, folder: folderId(folder), spec: digest };
+      const record: ProcessRecord = {
+        ...identity,
+        folder: folderId(folder),
+        spec: digest,
+        start: how,
+      };
       writePrivate(folder.nodePath(name, RECORD_FILE), JSON.stringify(record));
     }
     await once(child, 'spawn');
@@ -95,10 +137,15 @@ export async function stopProcess(folder: NetworkFolder, name: string): Promise<
 
 /** Goes by the records, not the plan, so it works on a damaged folder. Returns what it stopped. */
 export async function stopAll(folder: NetworkFolder): Promise<string[]> {
-  const names = existsSync(folder.path('nodes')) ? readdirSync(folder.path('nodes')) : [];
-  const recorded = names.filter((name) => existsSync(folder.nodePath(name, RECORD_FILE)));
-  const wasRunning = await Promise.all(recorded.map((name) => stopProcess(folder, name)));
-  return recorded.filter((_, index) => wasRunning[index]);
+  const stop = async (name: string): Promise<string[]> =>
+    (await stopProcess(folder, name)) ? [name] : [];
+  const stopWitness = async (witness: NetworkFolder): Promise<string[]> =>
+    (await stopAll(witness)).map((name) => `${basename(witness.dir)}/${name}`);
+  const stops = [
+    ...startedProcesses(folder).map(stop),
+    ...folder.localWitnesses().map(stopWitness),
+  ];
+  return (await Promise.all(stops)).flat();
 }
 
 export function processFailure(folder: NetworkFolder, name: string, what: string): SetupError {

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { ChannelNames } from '../../../protocol/channels';
-import { loopback, NetworkFolder } from '../network-folder';
-import { chaincodeProcess } from './plan';
+import { addressOf, loopback, NetworkFolder, type Plan } from '../network-folder';
+import { chaincodeProcess, LOG_KEEPER } from './plan';
 import { runningProcess } from './processes';
 
 export interface ProcessStatus {
   name: string;
-  kind: 'orderer' | 'peer' | 'chaincode';
+  kind: 'orderer' | 'peer' | 'chaincode' | 'logs';
   /** Null unless it is running. */
   pid: number | null;
   addresses: string[];
@@ -18,6 +19,8 @@ export interface NetworkStatus {
   /** Whether all, some or none of the processes are running. */
   state: 'running' | 'degraded' | 'stopped';
   processes: ProcessStatus[];
+  /** Null on the machine that founded the market. */
+  party: Pick<NonNullable<Plan['party']>, 'role' | 'name'> | null;
   names: ChannelNames;
   endorsements: number;
   bulk: boolean;
@@ -28,21 +31,10 @@ export interface NetworkStatus {
 
 export function networkStatus(dir: string): NetworkStatus {
   const folder = new NetworkFolder(dir);
-  const { orderers, peers, names, endorsements, bulk } = folder.readPlan();
-  const describe = (kind: ProcessStatus['kind'], name: string, ports: number[]): ProcessStatus => ({
-    name,
-    kind,
-    pid: runningProcess(folder, name)?.pid ?? null,
-    addresses: ports.map(loopback),
-    log: folder.logFile(name),
-  });
-
+  const { party, names, endorsements, bulk } = folder.readPlan();
   const processes = [
-    ...orderers.map(({ name, port, adminPort }) => describe('orderer', name, [port, adminPort])),
-    ...peers.flatMap((peer) => [
-      describe('peer', peer.name, [peer.port]),
-      describe('chaincode', chaincodeProcess(peer), Object.values(peer.chaincodePorts)),
-    ]),
+    ...processesIn(folder),
+    ...folder.localWitnesses().flatMap((each) => processesIn(each, `${basename(each.dir)}/`)),
   ];
   const running = processes.filter(({ pid }) => pid !== null).length;
   const partly = running === 0 ? 'stopped' : 'degraded';
@@ -50,10 +42,40 @@ export function networkStatus(dir: string): NetworkStatus {
     dir: folder.dir,
     state: running === processes.length ? 'running' : partly,
     processes,
+    party: party ? { role: party.role, name: party.name } : null,
     names,
     endorsements,
     bulk,
     profileFile: folder.profileFile,
     tokenFile: existsSync(folder.tokenFile) ? folder.tokenFile : null,
   };
+}
+
+function processesIn(folder: NetworkFolder, prefix = ''): ProcessStatus[] {
+  const plan = folder.readPlan();
+  const describe = (
+    kind: ProcessStatus['kind'],
+    name: string,
+    ...addresses: string[]
+  ): ProcessStatus => ({
+    name: prefix + name,
+    kind,
+    pid: runningProcess(folder, name)?.pid ?? null,
+    addresses,
+    log: folder.logFile(name),
+  });
+  return [
+    ...plan.orderers.map((each) =>
+      describe('orderer', each.name, addressOf(plan, each), loopback(each.adminPort)),
+    ),
+    ...plan.peers.flatMap((peer) => [
+      describe('peer', peer.name, addressOf(plan, peer)),
+      describe(
+        'chaincode',
+        chaincodeProcess(peer),
+        ...Object.values(peer.chaincodePorts).map(loopback),
+      ),
+    ]),
+    describe('logs', LOG_KEEPER),
+  ];
 }

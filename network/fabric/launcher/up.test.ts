@@ -57,7 +57,7 @@ test('a folder with other files in it is not taken over', async () => {
 
 test('a folder from a newer version is refused', async () => {
   mkdirSync(dir);
-  writeFileSync(join(dir, 'network.json'), '{"format": 2}');
+  writeFileSync(join(dir, 'network.json'), '{"format": 3}');
   await expect(networkUp({ dir })).rejects.toMatchObject(setupError(/newer HyperPubSub/));
 });
 

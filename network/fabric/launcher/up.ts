@@ -1,134 +1,105 @@
-import { chmodSync, readdirSync } from 'node:fs';
-import { CHANNELS } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
-import { makePrivateDir, NetworkFolder, writePrivate } from '../network-folder';
-import { writeBuilder } from './builder';
-import { ensureCertificates } from './certificates';
-import { chaincodeSpec, writePackages } from './chaincode-process';
-import { awaitLeaders, joinChannels } from './channels';
-import { writeConnectionProfile } from './connection-profile';
-import { ensureGenesisBlocks } from './genesis';
+import { NetworkFolder, type Plan } from '../network-folder';
+import { kept } from '../parties/exchange';
+import { checkWitnessCount, LocalWitnesses } from '../parties/local-witnesses';
+import { awaitLeaders } from './channels';
+import { writeRoots } from './client-files';
 import { Launch } from './launch';
-import { defineChaincode, installChaincode } from './lifecycle';
-import { LOCK_FILE, whileLocked } from './lock';
-import { moveOrderers } from './move-orderers';
-import { dropUnusedRaftLogs, ordererSpec } from './orderer-process';
-import { peerSpec } from './peer-process';
-import { hasMoved, newPlan, resumedPlan, type NetworkShape } from './plan';
+import { claim, whileLocked } from './lock';
+import { awaitEndorsements, openMarket } from './open-market';
+import { newPlan, resumedPlan, type NetworkShape } from './plan';
 import { runningProcess, stopAll } from './processes';
 import { findPrograms } from './programs';
+import { followMarket, type Report, startNodes } from './start-nodes';
 import { networkStatus, type NetworkStatus } from './status';
 
 export interface NetworkUpOptions extends NetworkShape {
   dir: string;
+  /** How many witnesses to run on this machine. By default, as many as before. */
+  witnesses?: number;
   /** Whether to run `Init` where it has not run yet. The default is to do so. */
   init?: boolean;
   /** Called with a short line as each step begins. */
-  onProgress?: (message: string) => void;
-  /** Aborting it stops the whole network, as a failure does, and then rejects with its reason. */
+  onProgress?: Report;
+  /** Aborting it counts as a failure, and then rejects with its reason. */
   signal?: AbortSignal;
 }
 
+/** The nodes keep running, since other machines rely on them, and may be all that is missing. */
+export class NotReady extends SetupError {}
+
 /**
  * Brings the network in a folder to readiness from whatever state it is in: new, stopped, partly
- * running or half made. Each step looks at what is there and does only what is missing.
+ * running or half made. Each step looks at what is there and does only what is missing. A failure
+ * stops a network that is all on this machine.
  */
 export async function networkUp(options: NetworkUpOptions): Promise<NetworkStatus> {
-  const programs = findPrograms();
+  findPrograms();
   const folder = new NetworkFolder(options.dir);
   claim(folder);
   // Before the lock, whose file stays, so that a refused shape leaves the folder empty.
   const fresh = folder.hasPlan() ? undefined : await newPlan(options);
+  if (fresh) checkWitnessCount(folder, fresh, options.witnesses);
 
   await whileLocked(folder, async () => {
     const isRunning = (name: string): boolean => runningProcess(folder, name) !== undefined;
     const plan =
       fresh && !folder.hasPlan() ? fresh : await resumedPlan(folder.readPlan(), options, isRunning);
+    if (plan.party) checkJoined(folder, plan.party.name, options);
+    checkWitnessCount(folder, plan, options.witnesses);
     folder.writePlan(plan);
-    // The folder is full of private keys, and is often made inside a clone.
-    writePrivate(folder.path('.gitignore'), '*\n');
-    const launch = new Launch(folder, plan, programs);
-    const end = (): void => launch.end();
-    options.signal?.addEventListener('abort', end);
     try {
-      await bringUp(launch, options);
-    } catch (error) {
-      end();
-      await stopAll(folder);
+      await new Launch(folder, plan, options.signal).during((launch) => bringUp(launch, options));
+    } catch (cause) {
+      const staysUp = hasOtherMachines(folder, plan);
+      if (!staysUp) await stopAll(folder);
       options.signal?.throwIfAborted();
-      if (error instanceof SetupError) throw error;
-      throw new SetupError(`The network did not start: ${messageOf(error)}`, { cause: error });
-    } finally {
-      options.signal?.removeEventListener('abort', end);
+      if (staysUp) {
+        const advice = "This machine's nodes keep running, and the same command carries on.";
+        throw new NotReady(`${messageOf(cause)}\n${advice}`, { cause });
+      }
+      if (cause instanceof SetupError) throw cause;
+      throw new SetupError(`The network did not start: ${messageOf(cause)}`, { cause });
     }
   });
   return networkStatus(folder.dir);
 }
 
-function claim(folder: NetworkFolder): void {
-  try {
-    makePrivateDir(folder.dir);
-    const isOurs = (name: string): boolean =>
-      name.startsWith(LOCK_FILE) || folder.path(name).startsWith(folder.planFile);
-    if (!folder.hasPlan() && !readdirSync(folder.dir).every(isOurs)) {
-      throw new Error('it holds other files. Name an empty or new folder.');
-    }
-    chmodSync(folder.dir, 0o700);
-  } catch (error) {
-    throw new SetupError(`Cannot keep a network in ${folder.dir}: ${messageOf(error)}`);
-  }
+function checkJoined(folder: NetworkFolder, name: string, { witnesses }: NetworkUpOptions): void {
+  if (witnesses !== undefined) throw new SetupError('--witnesses is for the founding machine.');
+  if (kept(folder, 'welcome', name)) return;
+  throw new SetupError(
+    `${name} has not joined yet. Send the operator the request in ${folder.path('exchange')}, and give the answer to \`hyperpubsub network join\`.`,
+  );
+}
+
+function hasOtherMachines(folder: NetworkFolder, { party, admitted }: Plan): boolean {
+  return party !== undefined || admitted.length > folder.localWitnesses().length;
 }
 
 async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void> {
-  const { folder, plan, programs } = launch;
-  const { init = true, onProgress, signal } = options;
-  const report = (step: string): void => {
+  const { init = true, witnesses = 0, onProgress, signal } = options;
+  const report: Report = (step) => {
     signal?.throwIfAborted();
     onProgress?.(step);
   };
 
-  report('Writing certificates and configuration');
-  await ensureCertificates(folder, plan, programs);
-  await ensureGenesisBlocks(folder, plan, programs);
-  writeBuilder(folder);
-  writeConnectionProfile(folder, plan);
-  const release = await writePackages(folder);
+  const deployment = await startNodes(launch, report);
+  if (launch.plan.party) {
+    await followMarket(launch, deployment, report);
+  } else {
+    const local = new LocalWitnesses(launch, signal);
+    report('Installing the chaincode');
+    await awaitLeaders(launch);
+    if (await deployment.define(() => local.approveUpgrade())) report('Upgraded the chaincode');
+    await local.bringUp(witnesses, report);
+    writeRoots(launch.folder, await launch.config('photos'));
 
-  report(`Starting ${count(plan.orderers, 'orderer')} and ${count(plan.peers, 'peer')}`);
-  dropUnusedRaftLogs(folder, plan);
-  await launch.start([
-    ...plan.orderers.map((orderer) => ordererSpec(folder, programs, orderer)),
-    ...plan.peers.map((peer) => chaincodeSpec(folder, release, plan, peer)),
-  ]);
-  // Last, because a peer calls its chaincode and the orderers at once and backs off if it fails.
-  await launch.start(plan.peers.map((peer) => peerSpec(folder, programs, plan, peer)));
-
-  report('Joining the channels');
-  await joinChannels(launch);
-  if (plan.orderers.some(hasMoved)) {
-    report('Moving orderers whose ports are taken');
-    await moveOrderers(launch);
+    report('Waiting for every peer to endorse');
+    await awaitEndorsements(launch);
+    await openMarket(launch, init, report);
   }
-
-  report('Installing the chaincode');
-  await Promise.all([installChaincode(launch, release), awaitLeaders(launch)]);
-
-  report('Approving and committing the chaincode');
-  const deployments = await Promise.all(
-    CHANNELS.map((channel) => defineChaincode(launch, release, channel)),
-  );
-  if (deployments.includes('upgraded')) report('Upgraded the chaincode');
-
-  report('Waiting for every peer to endorse');
-  // This loads the SDK and the contracts' vocabulary, which `down` and `status` have no use for.
-  const { awaitEndorsements, openMarket } = await import('./open-market.js');
-  await awaitEndorsements(launch);
-  await openMarket(launch, init, report);
   signal?.throwIfAborted();
   launch.assertAllRunning();
-}
-
-function count(items: readonly unknown[], noun: string): string {
-  return `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
 }

@@ -12,6 +12,7 @@ module.exports = {
   latency: require('./latency'),
   gateways: require('./gateways'),
   setups: require('./setups'),
+  witnesses: require('./witnesses'),
   embedded: require('./embedded'),
   live: require('./live'),
   page: require('./page'),

@@ -3,7 +3,6 @@ const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const {
   connectFabric,
-  findPrograms,
   networkConnection,
   packageChaincode,
 } = require('../../../dist/network/fabric');
@@ -11,7 +10,7 @@ const { connectionJson } = require('../../../dist/network/fabric/chaincode/packa
 const { nodeMaterial } = require('../../../dist/network/fabric/launcher/certificates');
 const { ROOMY_NURSERY } = require('../../../dist/network/fabric/launcher/chaincode-process');
 const { Launch } = require('../../../dist/network/fabric/launcher/launch');
-const { defineChaincode } = require('../../../dist/network/fabric/launcher/lifecycle');
+const { Lifecycle } = require('../../../dist/network/fabric/launcher/lifecycle');
 const { chaincodeProcess } = require('../../../dist/network/fabric/launcher/plan');
 const {
   loopback,
@@ -35,24 +34,26 @@ async function deploy(dir, marketId, startChaincode) {
   const [peer] = plan.peers;
   const address = loopback(await freePort());
 
-  const own = nodeMaterial(folder, 'market', peer.name);
+  const own = nodeMaterial(folder, 'peers', peer.name);
   const [rootCert, cert, key] = [own.tlsCa, own.tlsCert, own.tlsKey].map((file) =>
     readFileSync(file, 'utf8'),
   );
   const connection = { address, rootCert, client: { cert, key } };
   writePrivate(folder.nodePath(peer.name, `connections/${NAME}.json`), connectionJson(connection));
   const { packageId, bytes } = await packageChaincode(NAME, connection, NAME);
-  const file = folder.path('packages', `${NAME}.tar.gz`);
-  writePrivate(file, bytes);
 
-  const tls = nodeMaterial(folder, 'market', chaincodeProcess(peer));
+  const tls = nodeMaterial(folder, 'peers', chaincodeProcess(peer));
   const market = { network: marketId, names: plan.names };
   await startChaincode({ packageId, address, tls, market });
 
   const names = { ...plan.names, trades: { ...plan.names.trades, chaincode: NAME } };
-  const launch = new Launch(folder, { ...plan, names }, findPrograms());
-  await launch.peerCommand(peer, ['lifecycle', 'chaincode', 'install', file]);
-  await defineChaincode(launch, { codeHash: NAME, packageIds: { trades: packageId } }, 'trades');
+  const release = { codeHash: NAME, packages: { trades: { packageId, bytes } } };
+  await new Launch(folder, { ...plan, names }).during(async (launch) => {
+    const lifecycle = new Lifecycle(launch, release, 'trades');
+    await lifecycle.install(peer);
+    await lifecycle.approve();
+    await lifecycle.commit();
+  });
   return names;
 }
 

@@ -73,6 +73,33 @@ function losing(way, target) {
   };
 }
 
+/** Cuts one host off after another, each once the market has got over the last, and then heals all. */
+function cutting(...targets) {
+  const pick = {
+    leader: TARGETS.leader,
+    async witness({ market: { network } }) {
+      const witnesses = network.witnesses();
+      return { victim: witnesses[await busiest(witnesses, ({ pid }) => cpuTicksOf(pid))] };
+    },
+  };
+  return async (stage) => {
+    const victims = [];
+    let missed;
+    try {
+      for (const target of targets) {
+        const { victim, witness } = await pick[target](stage);
+        if (victims.push(victim) === 1) stage.strike();
+        victim.host.cut();
+        missed ??= witness && (await missedUnless(...witness));
+        await stage.hold({ untilServed: true });
+      }
+    } finally {
+      for (const { host } of victims) host.heal();
+    }
+    return { target: victims.map(({ name }) => name).join(', '), missed };
+  };
+}
+
 async function loseQuorum(stage) {
   const victims = stage.random.shuffled(stage.market.network.processes('orderer')).slice(1);
   stage.strike();
@@ -140,6 +167,11 @@ const FAULTS = {
     'lose-quorum': loseQuorum,
     'drop-replies': dropReplies,
   },
+  hosts: {
+    'cut-witness': cutting('witness'),
+    'cut-leader': cutting('leader'),
+    'cut-witness-and-leader': cutting('witness', 'leader'),
+  },
   embedded: {
     'kill-gateway': losing(kill, 'gateway'),
     'pause-gateway': losing(pause, 'gateway'),
@@ -152,6 +184,7 @@ const FAULTS = {
 /** One fault of each layer. */
 const SHORT = {
   fabric: ['kill-leader', 'pause-peer', 'kill-gateway', 'kill-primary', 'drop-replies'],
+  hosts: ['cut-witness-and-leader'],
   embedded: ['kill-gateway', 'drop-replies', 'full-disk'],
 };
 

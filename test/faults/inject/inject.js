@@ -17,7 +17,7 @@ async function inject(name, fault, { market, workload, random, holdMs }) {
     async hold({ untilServed }) {
       const since = Date.now();
       await sleep(holdMs);
-      if (untilServed) wasServed = await isServedSince(since);
+      if (untilServed) wasServed &&= await isServedSince(since);
       record.liftedAt = Date.now();
     },
   });

@@ -4,24 +4,27 @@ const { join } = require('node:path');
 const { embeddedLedgerDir } = require('../../../dist/gateway/data-folder');
 const { connectNetwork } = require('../../../dist/network/fabric');
 const { whyNoFabric } = require('../../support/fabric');
+const { whyNoHosts } = require('../../support/hosts');
 const { whyMissing } = require('../../support/programs');
 const { withDisk } = require('./disk');
 const { withGateways } = require('./gateway');
+const { withHosts } = require('./hosts');
 const { withNetwork } = require('./network');
 const { withS3Stores } = require('./s3-stores');
 
-const LEDGERS = ['embedded', 'fabric'];
+const LEDGERS = ['embedded', 'fabric', 'hosts'];
 
 const tokenIn = (dir) => readFileSync(join(dir, 'admin.token'), 'utf8').trim();
 
 function whyUnavailable(ledger) {
   if (process.platform !== 'linux') return 'Only on Linux can a run see that its faults strike.';
-  return ledger === 'fabric' ? (whyNoFabric() ?? whyMissing('minio')) : undefined;
+  if (ledger === 'embedded') return undefined;
+  return whyNoFabric() ?? whyMissing('minio') ?? (ledger === 'hosts' ? whyNoHosts() : undefined);
 }
 
-function withFabricMarket(folder, { peers, gateways: count, sdk }, work) {
+function withFabricMarket(withNodes, folder, { peers, gateways: count, sdk }, work) {
   return withS3Stores(folder, (stores) =>
-    withNetwork(folder, peers, (network) => {
+    withNodes((network) => {
       const [primary, backup] = stores;
       const env = { HYPERPUBSUB_STORE: primary.url, HYPERPUBSUB_BACKUP_STORE: backup.url };
       const settings = Array.from({ length: count }, (_, index) => ({
@@ -73,7 +76,16 @@ function withEmbeddedMarket(folder, options, work) {
 }
 
 function withMarket(ledger, folder, options, work) {
-  return (ledger === 'fabric' ? withFabricMarket : withEmbeddedMarket)(folder, options, work);
+  if (ledger === 'embedded') return withEmbeddedMarket(folder, options, work);
+  if (ledger === 'hosts') {
+    return withFabricMarket(
+      (use) => withHosts(folder, use),
+      folder,
+      { ...options, peers: 3 },
+      work,
+    );
+  }
+  return withFabricMarket((use) => withNetwork(folder, options.peers, use), folder, options, work);
 }
 
 module.exports = { LEDGERS, whyUnavailable, withMarket };

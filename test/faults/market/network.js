@@ -10,12 +10,27 @@ const ELECTED = /became leader at term (\d+) channel=(\S+)/g;
 const LOG_RAFT =
   'export FABRIC_LOGGING_SPEC="$FABRIC_LOGGING_SPEC:orderer.consensus.etcdraft=info"';
 
+const loggingRaft = (folder) => ({
+  FABRIC_BIN: programsWith(join(folder, 'bin'), 'orderer', LOG_RAFT),
+});
+
+/** The orderer that won the channel's latest election, and the term that it won. */
+function leaderAmong(orderers, channel) {
+  const wins = orderers.flatMap((orderer) =>
+    [...readFileSync(orderer.log, 'utf8').matchAll(ELECTED)]
+      .filter((match) => match[2] === channel)
+      .map((match) => ({ ...orderer, term: Number(match[1]) })),
+  );
+  if (wins.length === 0) throw new Error(`No orderer's log names a leader of ${channel}`);
+  return wins.reduce((latest, win) => (win.term > latest.term ? win : latest));
+}
+
 class Network extends TestNetwork {
   #isRetired = false;
 
   constructor(folder) {
     super(join(folder, 'network'));
-    this.env = { FABRIC_BIN: programsWith(join(folder, 'bin'), 'orderer', LOG_RAFT) };
+    this.env = loggingRaft(folder);
   }
 
   /** As an operator would: `up` starts whatever is not running. */
@@ -36,15 +51,8 @@ class Network extends TestNetwork {
       .map((each) => ({ ...each, restart: () => this.up() }));
   }
 
-  /** The orderer that won the channel's latest election, and the term that it won. */
   leaderOf(channel) {
-    const wins = this.processes('orderer').flatMap((orderer) =>
-      [...readFileSync(orderer.log, 'utf8').matchAll(ELECTED)]
-        .filter((match) => match[2] === channel)
-        .map((match) => ({ ...orderer, term: Number(match[1]) })),
-    );
-    if (wins.length === 0) throw new Error(`No orderer's log names a leader of ${channel}`);
-    return wins.reduce((latest, win) => (win.term > latest.term ? win : latest));
+    return leaderAmong(this.processes('orderer'), channel);
   }
 }
 
@@ -56,4 +64,4 @@ function withNetwork(folder, peers, work) {
   );
 }
 
-module.exports = { withNetwork };
+module.exports = { leaderAmong, loggingRaft, withNetwork };

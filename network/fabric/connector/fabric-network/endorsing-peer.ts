@@ -2,7 +2,7 @@ import { status } from '@grpc/grpc-js';
 import { common } from '@hyperledger/fabric-protos';
 import type { Discoverer, Endorser, Proposal } from 'fabric-common';
 import { LedgerError } from '../../../ledger';
-import { mspIdOf } from '../own-organisation';
+import { mspIdIn } from '../../channel/members';
 import type { Target } from '../peer-link';
 import type { NodeAddress } from '../profile';
 import { failureAt, type Session } from './session';
@@ -52,7 +52,7 @@ export class EndorsingPeer {
     try {
       const signed = proposal.getSignedProposal() as Buffer;
       answer = (await (await this.endorser()).sendProposal(signed, timeoutMs)) as ProposalAnswer;
-      if (answer.endorsement) this.signsFor ??= mspIdOf(answer.endorsement.endorser);
+      if (answer.endorsement) this.signsFor ??= mspIdIn(answer.endorsement.endorser);
     } catch (error) {
       const tooLarge = (error as { code?: status }).code === status.RESOURCE_EXHAUSTED;
       throw failureAt(this.node.name, tooLarge ? 'rejected' : 'unavailable', error);
@@ -80,7 +80,7 @@ export class EndorsingPeer {
       return plan.layouts.map((layout) =>
         Object.entries(layout.quantities_by_group).flatMap(([group, quantity]) => {
           const identity = plan.endorsers_by_groups[group]?.peers[0]?.identity ?? Buffer.of();
-          return Array<string>(quantity).fill(mspIdOf(identity));
+          return Array<string>(quantity).fill(mspIdIn(identity));
         }),
       );
     } catch (error) {

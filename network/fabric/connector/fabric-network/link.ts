@@ -4,12 +4,17 @@ import type { Proposal, ServiceHandler } from 'fabric-common';
 import { SetupError } from '../../../../protocol/setup-error';
 import { LedgerError, type LedgerEvent } from '../../../ledger';
 import { messageOf } from '../../../../support/errors';
-import { CONFIG_QUERY, organisationCheck } from '../own-organisation';
-import type { OrganisationCheck, SignedAnswer } from '../own-organisation';
+import { ChannelConfig } from '../../channel/config';
+import { present } from '../../channel/message';
+import { questionIn, writeTransaction } from '../../channel/transaction';
+import type { SignedProposal } from '../endorser';
+import { CONFIG_QUERY, configIn, organisationCheck } from '../own-organisation';
+import type { ConfigAnswer, OrganisationCheck } from '../own-organisation';
 import type { Endorsed, LinkSettings, PeerLink, Target, Verdict } from '../peer-link';
+import { Witnesses } from '../witnesses';
 import { deliveries, type Subscription } from './deliveries';
 import { Endorsements } from './endorsements';
-import { EndorsingPeer } from './endorsing-peer';
+import { EndorsingPeer, type ProposalAnswer } from './endorsing-peer';
 import { Orderers } from './orderers';
 import { failureAt, Session } from './session';
 import { codeOf, Verdicts } from './verdicts';
@@ -23,12 +28,13 @@ export async function openLinks(settings: LinkSettings): Promise<PeerLink[]> {
   }
   const session = await Session.open(settings);
   const orderers = new Orderers(session);
+  const witnesses = new Witnesses(settings);
   const own = settings.peers.map((node) => new EndorsingPeer(session, node));
   const all = [...own, ...settings.otherPeers.map((node) => new EndorsingPeer(session, node))];
   return own.map((endorser) => {
     const others = all.filter((other) => other !== endorser);
     const endorsements = new Endorsements(endorser, others, settings.deadlines.proposalMs);
-    return new NetworkLink(session, endorser, endorsements, orderers);
+    return new NetworkLink(session, endorser, endorsements, orderers, witnesses);
   });
 }
 
@@ -43,10 +49,18 @@ class NetworkLink implements PeerLink {
     private readonly endorser: EndorsingPeer,
     private readonly endorsements: Endorsements,
     private readonly orderers: Orderers,
+    private readonly witnesses: Witnesses,
   ) {
     this.name = endorser.node.name;
     const { credentials } = session.settings;
-    this.requireOwn = organisationCheck(this.name, credentials, (on) => this.askConfig(on));
+    this.requireOwn = organisationCheck(this.name, credentials, async (channel) => {
+      const signed = await this.askConfig(channel);
+      if (!new ChannelConfig(configIn(signed)).isBft) return signed;
+      throw new LedgerError(
+        'unavailable',
+        `${channel} has SmartBFT orderers, each of which must be sent every transaction. fabric-network sends it to one, so leave --sdk out.`,
+      );
+    });
     setMaxListeners(0, this.closing.signal);
   }
 
@@ -75,7 +89,7 @@ class NetworkLink implements PeerLink {
     await this.requireOwn(target.channel);
     const proposal = this.session.channel(target.channel).newEndorsement(target.chaincode);
     this.sign(proposal, name, args);
-    const answers = await this.endorsements.gather(target, proposal);
+    const answers = await this.gather(target, proposal);
     // The SDK builds a transaction only from answers that came back through `send`.
     const handler = { endorse: () => Promise.resolve(answers) } as unknown as ServiceHandler;
     await proposal.send({ handler });
@@ -83,6 +97,12 @@ class NetworkLink implements PeerLink {
     return {
       transaction: proposal.getTransactionId(),
       result: answers[0].response.payload.toString(),
+      payload: () =>
+        writeTransaction({
+          ...questionIn(signedForm(proposal).bytes),
+          answer: present(answers[0].payload),
+          endorsements: answers.flatMap(({ endorsement }) => endorsement ?? []),
+        }),
       order: () => {
         const commit = proposal.newCommit();
         this.session.sign(commit, (identity) => commit.build(identity));
@@ -127,20 +147,47 @@ class NetworkLink implements PeerLink {
     }
   }
 
+  reconsider(): void {
+    this.witnesses.reconsider();
+  }
+
   close(): void {
     this.closing.abort();
     this.session.close();
+    this.witnesses.close();
   }
 
-  private async askConfig(channel: string): Promise<SignedAnswer> {
+  private async gather(
+    target: Target,
+    proposal: Proposal,
+  ): Promise<[ProposalAnswer, ...ProposalAnswer[]]> {
+    const { channel } = target;
+    const config = await this.witnesses.on(channel, () => this.askConfig(channel).then(configIn));
+    if (!config) {
+      return this.endorsements.gather(target, proposal).catch((error: unknown) => {
+        // The channel may just have gained its first witness.
+        this.reconsider();
+        throw error;
+      });
+    }
+    const own = this.endorser.propose(proposal, this.session.settings.deadlines.proposalMs);
+    const answering = own.then(({ payload }) => present(payload));
+    const second = await this.witnesses.cosign(config, signedForm(proposal), answering);
+    const endorsement = {
+      endorser: Buffer.from(second.endorser),
+      signature: Buffer.from(second.signature),
+    };
+    return [await own, { ...(await own), endorsement }];
+  }
+
+  private async askConfig(channel: string): Promise<ConfigAnswer> {
     const query = this.session.channel(channel).newQuery(CONFIG_QUERY.chaincode);
     this.sign(query, CONFIG_QUERY.name, [channel]);
     try {
       const { heightMs } = this.session.settings.deadlines;
       const { payload = Buffer.of(), endorsement } = await this.endorser.propose(query, heightMs);
-      const { proposal_bytes } = query.getSignedProposal() as { proposal_bytes: Buffer };
       const { endorser = Buffer.of(), signature = Buffer.of() } = endorsement ?? {};
-      return { proposal: proposal_bytes, payload, endorser, signature };
+      return { proposal: signedForm(query).bytes, answer: payload, endorser, signature };
     } catch (error) {
       throw new LedgerError('unavailable', messageOf(error), { cause: error });
     }
@@ -166,4 +213,9 @@ class NetworkLink implements PeerLink {
     }
     return verdicts;
   }
+}
+
+function signedForm(proposal: Proposal): SignedProposal {
+  const signed = proposal.getSignedProposal() as { proposal_bytes: Buffer; signature: Buffer };
+  return { bytes: signed.proposal_bytes, signature: signed.signature };
 }

@@ -1,4 +1,4 @@
-import { sign, type KeyObject } from 'node:crypto';
+import { sign, verify, type KeyObject } from 'node:crypto';
 import { SetupError } from '../../../protocol/setup-error';
 
 /** Signs a whole message, not its digest. */
@@ -30,6 +30,20 @@ export function createSigner(key: KeyObject): Signer {
     const lowS = s > order / 2n ? order - s : s;
     return der(DER_SEQUENCE, Buffer.concat([derInteger(r), derInteger(lowS)]));
   };
+}
+
+/** As strict as a peer, so that nobody can turn one valid signature into another. */
+export function signatureHolds(
+  key: KeyObject,
+  message: Uint8Array,
+  signature: Uint8Array,
+): boolean {
+  if (key.asymmetricKeyType === 'ed25519') return verify(null, message, key, signature);
+  const order = CURVE_ORDERS[key.asymmetricKeyDetails?.namedCurve ?? ''];
+  if (order === undefined || !verify('sha256', message, key, signature)) return false;
+  // OpenSSL has checked the encoding: a sequence of `r` and `s`, each behind a tag and a length.
+  const bytes = Buffer.from(signature);
+  return BigInt(`0x${bytes.toString('hex', 6 + bytes.readUInt8(3))}`) <= order / 2n;
 }
 
 function derInteger(value: bigint): Buffer {

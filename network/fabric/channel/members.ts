@@ -1,0 +1,116 @@
+import 'reflect-metadata';
+import { X509Certificate } from 'node:crypto';
+import { msp } from '@hyperledger/fabric-protos';
+import { X509Certificate as ParsedCertificate, X509Crl } from '@peculiar/x509';
+import { signatureHolds } from './signer';
+import { filled } from './message';
+
+export interface Signed {
+  /** A `SerializedIdentity`. */
+  identity: Uint8Array;
+  message: Uint8Array;
+  signature: Uint8Array;
+}
+
+export interface Identity {
+  mspId: string;
+  certificate: X509Certificate;
+}
+
+/** An identity that its organisation vouches for. */
+export interface Member extends Identity {
+  /** Values of `MSPRole.MSPRoleType`. */
+  roles: number[];
+}
+
+export const ROLE = msp.MSPRole.MSPRoleType;
+
+export function readIdentity(bytes: Uint8Array): Identity {
+  const identity = msp.SerializedIdentity.deserializeBinary(bytes);
+  return {
+    mspId: identity.getMspid(),
+    certificate: new X509Certificate(identity.getIdBytes_asU8()),
+  };
+}
+
+export function writeIdentity(mspId: string, pem: string | Uint8Array): Uint8Array {
+  return filled(new msp.SerializedIdentity(), {
+    mspid: mspId,
+    idBytes: Buffer.from(pem),
+  }).serializeBinary();
+}
+
+export function mspIdIn(identity: Uint8Array): string {
+  return msp.SerializedIdentity.deserializeBinary(identity).getMspid();
+}
+
+export function unitsOf({ subject }: X509Certificate): string[] {
+  // Within a value, both separators are escaped.
+  return subject.split(/\n| \+ /).flatMap((part) => /^OU=(.*)$/.exec(part)?.[1] ?? []);
+}
+
+/** The authorities above a certificate, nearest first. */
+export function chainOf(leaf: X509Certificate, authorities: X509Certificate[]): X509Certificate[] {
+  const issuer = authorities.find((each) => each.ca && leaf.verify(each.publicKey));
+  if (!issuer) return [];
+  const others = authorities.filter((each) => each !== issuer);
+  return [issuer, ...chainOf(issuer, others)];
+}
+
+export function isSignedBy({ certificate }: Identity, { message, signature }: Signed): boolean {
+  return signatureHolds(certificate.publicKey, message, signature);
+}
+
+/** Who belongs to one organisation, by its entry in a channel's configuration. */
+export class Membership {
+  readonly mspId: string;
+  readonly roots: X509Certificate[];
+  /** The roots, and those below them. */
+  readonly authorities: X509Certificate[];
+  /** In PEM. */
+  readonly tlsAuthorities: string;
+
+  constructor(private readonly config: msp.FabricMSPConfig) {
+    const read = (pem: Uint8Array): X509Certificate => new X509Certificate(pem);
+    this.mspId = config.getName();
+    this.roots = config.getRootCertsList_asU8().map(read);
+    this.authorities = [...this.roots, ...config.getIntermediateCertsList_asU8().map(read)];
+    this.tlsAuthorities = Buffer.concat([
+      ...config.getTlsRootCertsList_asU8(),
+      ...config.getTlsIntermediateCertsList_asU8(),
+    ]).toString();
+  }
+
+  /** Like a peer that validates a block, it does not ask whether the certificate has expired. */
+  member(certificate: X509Certificate): Member | undefined {
+    const chain = chainOf(certificate, this.authorities);
+    if (!chain.some((each) => this.roots.includes(each))) return undefined;
+    if ([certificate, ...chain].some((each) => this.isRevoked(each))) return undefined;
+    return { mspId: this.mspId, certificate, roles: this.rolesOf(certificate) };
+  }
+
+  private isRevoked(certificate: X509Certificate): boolean {
+    return this.config.getRevocationListList_asU8().some((pem) => {
+      const list = new X509Crl(Buffer.from(pem).toString());
+      const { issuer, serialNumber } = new ParsedCertificate(certificate.toString());
+      return list.issuer === issuer && list.findRevoked(serialNumber) !== null;
+    });
+  }
+
+  private rolesOf(certificate: X509Certificate): number[] {
+    const marks = this.config.getFabricNodeOus();
+    const units = marks?.getEnable() ? unitsOf(certificate) : [];
+    const has = (mark?: msp.FabricOUIdentifier): boolean =>
+      mark !== undefined && units.includes(mark.getOrganizationalUnitIdentifier());
+    const isListed = this.config
+      .getAdminsList_asU8()
+      .some((pem) => new X509Certificate(pem).publicKey.equals(certificate.publicKey));
+    return [
+      ROLE.MEMBER,
+      ...(isListed || has(marks?.getAdminOuIdentifier()) ? [ROLE.ADMIN] : []),
+      ...(has(marks?.getClientOuIdentifier()) ? [ROLE.CLIENT] : []),
+      ...(has(marks?.getPeerOuIdentifier()) ? [ROLE.PEER] : []),
+      ...(has(marks?.getOrdererOuIdentifier()) ? [ROLE.ORDERER] : []),
+    ];
+  }
+}
