@@ -4,9 +4,16 @@ import { dirname, join } from 'node:path';
 import { common } from '@hyperledger/fabric-protos';
 import { connectNetwork, FABRIC_SDKS, networkConnection } from '../../network/fabric';
 import { chaincodeHash } from '../../network/fabric/chaincode/code-hash';
+import { subgroup } from '../../network/fabric/channel/config';
 import { rootFiles } from '../../network/fabric/launcher/certificates';
 import { setWitnesses } from '../../network/fabric/launcher/config-edits';
-import { sendUpdate } from '../../network/fabric/launcher/config-update';
+import {
+  adminOf,
+  computeUpdate,
+  type Edit,
+  edited,
+} from '../../network/fabric/launcher/config-update';
+import { sendUpdate, signUpdate, updateChannel } from '../../network/fabric/launcher/config-update';
 import { Launch } from '../../network/fabric/launcher/launch';
 import { NetworkFolder } from '../../network/fabric/network-folder';
 import type { Ledger } from '../../network/ledger';
@@ -89,7 +96,7 @@ describeFabric('a market with witnesses', () => {
     use: (ledger: Ledger) => Promise<T>,
     sdk = FABRIC_SDKS[0],
   ) {
-    const ledger = await connectNetwork(dir, { sdk, deadlines: PATIENT });
+    const ledger = await connectNetwork(dir, { sdk, deadlines: { ...PATIENT, commitMs: 5000 } });
     return use(ledger).finally(() => ledger.close());
   }
 
@@ -173,6 +180,26 @@ describeFabric('a market with witnesses', () => {
     ]);
     for (const file of [request, welcome.file])
       expect(fs.readFileSync(file, 'utf8')).not.toMatch(/PRIVATE/);
+  });
+
+  test('a witness would notice rules that the operator can change alone', async () => {
+    const setOn = (name: string) =>
+      launchOn(operator, async (launch) => {
+        const edit: Edit = (root) =>
+          subgroup(root, 'Application').getPoliciesMap().get('Endorsement')!.setModPolicy(name);
+        const before = await launch.config('admin');
+        const update = await computeUpdate(launch, 'admin', before, edited(before, edit)!);
+        await updateChannel(launch, 'admin', edit, [
+          signUpdate(update, adminOf(new NetworkFolder(union.dir))),
+        ]);
+      });
+    const isAlarmed = async () =>
+      /rules of admin are NOT/.test((await union.run('status')).cautions.join());
+
+    await setOn('/Channel/Orderer/Admins');
+    await until(isAlarmed);
+    await setOn('Admins');
+    await until(async () => !(await isAlarmed()));
   });
 
   test("another party needs the witnesses' consent to that very party", async () => {

@@ -47,7 +47,7 @@ export interface Site {
  * A gateway and a browser for the enclosing `describe`. A test fails if its page throws, breaks the
  * content security policy, opens an alert or asks anything of another origin.
  */
-export function useSite(): Site {
+export function useSite(start = () => startServe({ args: ['--rate-limit', 'off'] })): Site {
   const site = {} as Site;
   const faults: string[] = [];
   let serve: Serve;
@@ -55,7 +55,7 @@ export function useSite(): Site {
   jest.setTimeout(120_000);
 
   beforeAll(async () => {
-    serve = await startServe({ args: ['--rate-limit', 'off'] });
+    serve = await start();
     site.market = await marketAt(serve.url, serve.adminToken);
     site.dataDir = serve.dataDir;
     browser = await launchBrowser();

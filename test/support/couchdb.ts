@@ -13,6 +13,8 @@ export async function startCouchDb() {
   const [port, password] = [await freePort(), randomUUID()];
   const settings = [
     ...['[couchdb]', 'single_node = true', `database_dir = ${dir}`, `view_index_dir = ${dir}`],
+    // The Snappy of conda-forge's build garbles a text that repeats one character of three bytes.
+    'file_compression = none',
     ...['[cluster]', 'q = 1', 'n = 1', '[admins]', `admin = ${password}`, '[log]', 'level = error'],
     ...['[chttpd]', `port = ${port}`, `bind_address = ${LOOPBACK}`],
   ];

@@ -4,7 +4,15 @@ import { type Started, startProcess } from './process';
 import { until } from './wait';
 
 /** Starts a command in a network of its own, in which it may make more, even as an ordinary user. */
-export const ISOLATED = ['unshare', '--map-root-user', '--net'];
+export const ISOLATED = [
+  'unshare',
+  '--map-root-user',
+  '--net',
+  'sh',
+  '-c',
+  'ip link set lo up && exec "$@"',
+  'sh',
+];
 
 export interface Host {
   address: string;
@@ -39,7 +47,7 @@ export class Hosts {
       this.hub = await this.hold(ISOLATED);
       this.joinUser = ['--user', '--preserve-credentials'];
     }
-    this.ip(this.hub, 'link set lo up', 'link add hub type bridge', 'link set hub up');
+    this.ip(this.hub, 'link add hub type bridge', 'link set hub up');
     this.ip(this.hub, 'address add 192.0.2.254/24 dev hub');
   }
 

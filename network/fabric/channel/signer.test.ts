@@ -1,5 +1,5 @@
-import { generateKeyPairSync, verify } from 'node:crypto';
-import { createSigner } from './signer';
+import { generateKeyPairSync, sign as signEitherWay, verify } from 'node:crypto';
+import { createSigner, signatureHolds } from './signer';
 
 test.each([
   ['P-256', 32],
@@ -17,6 +17,20 @@ test.each([
     const lengthOfS = signature[5 + signature[3]!];
     expect(lengthOfS).toBeLessThanOrEqual(sizeBytes);
   }
+});
+
+test('a signature holds only with the low S', () => {
+  const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const message = Buffer.from('message');
+  const signatures = Array.from({ length: 100 }, () =>
+    signEitherWay('sha256', message, privateKey),
+  );
+  const isLow = (signature: Buffer) => signature[5 + signature[3]] <= 32;
+
+  expect(signatures.map((each) => signatureHolds(publicKey, message, each))).toEqual(
+    signatures.map(isLow),
+  );
+  expect(signatureHolds(publicKey, Buffer.from('other'), signatures.find(isLow)!)).toBe(false);
 });
 
 test('a key that Fabric cannot use is refused', () => {

@@ -43,7 +43,7 @@ export class FabricLedger implements Ledger {
   private streamsPlaced: Promise<unknown> = Promise.resolve();
 
   constructor({ links, preferred, names, commitMs }: FabricLedgerSettings) {
-    this.pool = new PeerPool(links, preferred, names);
+    this.pool = new PeerPool(links, preferred, names, commitMs);
     this.names = names;
     this.commitMs = commitMs;
   }

@@ -6,7 +6,7 @@ import {
   type Channel,
   type ChannelNames,
 } from '../../../protocol/channels';
-import { fewAttempts, retry } from '../../../support/retry';
+import { doubling, retry } from '../../../support/retry';
 import { LedgerError } from '../../ledger';
 import { Heights } from './heights';
 import { ForeignPeer } from './own-organisation';
@@ -16,9 +16,10 @@ import { Disagreement, isUnavailable, type PeerLink } from './peer-link';
 const FAILOVER_MS = 10_000;
 /** A call that takes this long makes the pool check that the peer is still there. */
 const SUSPICION_MS = 500;
-const DISAGREEMENT_TRIES = 10;
-const DISAGREEMENT_PAUSE_MS = 20;
-const DISAGREEMENT_MS = 1000;
+const FIRST_DISAGREEMENT_PAUSE_MS = 10;
+const LONGEST_DISAGREEMENT_PAUSE_MS = 320;
+/** Endorsers that are a block apart for a moment agree within so many tries. */
+const USUAL_DISAGREEMENTS = 3;
 
 /** The peer in use. A new one of these is made each time that the pool changes peer. */
 export interface ActivePeer {
@@ -48,6 +49,8 @@ export class PeerPool {
     private readonly links: readonly PeerLink[],
     preferred: number,
     names: ChannelNames,
+    /** How long an endorser may take to commit what another has. */
+    private readonly commitMs: number,
   ) {
     this.heights = byChannel((channel) => new Heights(names[channel].channel, links, this.silent));
     this.active = this.activate(preferred);
@@ -57,8 +60,23 @@ export class PeerPool {
     return this.active;
   }
 
-  /** Runs a call that is safe to repeat on a peer that is up to date, trying each peer once. */
-  async use<T>(channel: Channel, call: (link: PeerLink) => Promise<T>): Promise<T> {
+  /** Runs a call that is safe to repeat on a peer that is up to date, until its endorsers agree. */
+  use<T>(channel: Channel, call: (link: PeerLink) => Promise<T>): Promise<T> {
+    const deadline = performance.now() + this.commitMs;
+    return retry(
+      () => this.tryEachPeer(channel, call),
+      (error, failures) => {
+        if (!(error instanceof Disagreement) || performance.now() > deadline) return undefined;
+        // It may be this peer that is behind.
+        if (failures >= USUAL_DISAGREEMENTS) {
+          for (const read of [channel, ...READS_FROM[channel]]) this.recheckHeights(read);
+        }
+        return doubling(failures, FIRST_DISAGREEMENT_PAUSE_MS, LONGEST_DISAGREEMENT_PAUSE_MS);
+      },
+    );
+  }
+
+  private async tryEachPeer<T>(channel: Channel, call: (link: PeerLink) => Promise<T>): Promise<T> {
     const deadline = performance.now() + FAILOVER_MS;
     let ownFailure: LedgerError | undefined;
     for (let tries = 1; ; tries++) {
@@ -66,14 +84,9 @@ export class PeerPool {
       const { active } = this;
       try {
         await this.bringUpToDate(active, channel);
-        return await this.watched(active, channel, untilAgreed(active.link, call));
+        return await this.watched(active, channel, call(active.link));
       } catch (error) {
-        if (error instanceof Disagreement) {
-          // It may be this peer that is behind.
-          for (const read of [channel, ...READS_FROM[channel]]) this.recheckHeights(read);
-          throw error;
-        }
-        if (!isUnavailable(error)) throw error;
+        if (!isUnavailable(error) || error instanceof Disagreement) throw error;
         this.leave(active);
         if (!(error instanceof ForeignPeer)) ownFailure = error;
         if (tries >= this.links.length || performance.now() > deadline) throw ownFailure ?? error;
@@ -178,11 +191,4 @@ export class PeerPool {
     if (!link) throw new RangeError(`There is no peer ${index}`);
     return link;
   }
-}
-
-function untilAgreed<T>(link: PeerLink, call: (link: PeerLink) => Promise<T>): Promise<T> {
-  const deadline = performance.now() + DISAGREEMENT_MS;
-  const mayPass = (error: unknown): boolean =>
-    error instanceof Disagreement && performance.now() < deadline;
-  return retry(() => call(link), fewAttempts(DISAGREEMENT_TRIES, DISAGREEMENT_PAUSE_MS, mayPass));
 }
