@@ -47,8 +47,12 @@ async function readSmall(path: string): Promise<string> {
 
 function verdictLines(verdict: CertificateVerdict): Line[] {
   if (!verdict.genuine) {
+    const problem = oneLine(verdict.problem);
+    if (!verdict.otherRootsMayDo)
+      return [{ text: `This certificate is NOT genuine. ${problem}`, style: 'alarm' }];
     return [
-      { text: `This certificate is NOT genuine. ${oneLine(verdict.problem)}`, style: 'alarm' },
+      { text: `This certificate is NOT PROVEN by these roots. ${problem}`, style: 'alarm' },
+      "It may be forged, or from a time when the market had other witnesses or none. Use that time's roots.pem, or get a new certificate.",
     ];
   }
   const { receipt, attestedBy, at, isKilled, market } = verdict;

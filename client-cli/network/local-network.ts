@@ -30,9 +30,12 @@ export async function up(
       ...cautions,
     );
   };
-  if (!options.foreground) return show(await bringUp(options, settings));
-  const onProgress = progressReporter(options);
-  await runInForeground({ ...settings, onProgress, onReady: show, signal: interruption() });
+  if (options.foreground) {
+    const onProgress = progressReporter(options);
+    await runInForeground({ ...settings, onProgress, onReady: show, signal: interruption() });
+  } else {
+    show(await bringUp(options, settings));
+  }
 }
 
 export function bringUp(

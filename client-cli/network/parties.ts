@@ -157,7 +157,7 @@ function outcomeLines(outcome: commands.Outcome, name: string, role?: JoinReques
   if (outcome.step === 'consented')
     return [`Your consent is in ${outcome.file}. Send it to the operator.`];
   if (outcome.step === 'welcomed') {
-    const again = `The market does not count on ${name} yet. Once it has joined, run this command again.`;
+    const again = `The market does not count on ${name} yet. Once it has joined, and its peer can be reached from here, run this command again.`;
     return [...sendingLines(name, outcome), ...cautionLines(role === 'reader' ? [] : [again])];
   }
   const { step, witnesses } = outcome;

@@ -74,6 +74,14 @@ test.each([
     ({ call }: Transaction) => ({ call: replaced(call, '"id"', '"di"') }),
     /not for the question/,
   ],
+  ...[1, 12].map((bytes) => [
+    `${bytes} bytes moved between its headers`,
+    ({ channelHeader, signatureHeader }: Transaction) => ({
+      channelHeader: channelHeader.subarray(0, -bytes),
+      signatureHeader: Buffer.concat([channelHeader.subarray(-bytes), signatureHeader]),
+    }),
+    /not for the question|damaged/,
+  ]),
   ["no witness's signature", only(true), /not signed by any witness/],
   ["no operator's signature", only(false), /not signed by the operator/],
 ])('one with %s fails, though its words fit', (_, change, problem) => {
@@ -90,6 +98,7 @@ test("a root vouches only for its own organisation's peers", () => {
   }));
   expect(checkCertificate(genuine, swapped)).toMatchObject({
     problem: expect.stringMatching(/not under any of these roots/),
+    otherRootsMayDo: true,
   });
 });
 

@@ -2,6 +2,7 @@
 // A check writes the words again from the answer and compares, so they can never change for format 1.
 import type { X509Certificate } from 'node:crypto';
 import { common } from '@hyperledger/fabric-protos';
+import { sha256Hex } from '../../protocol/hashing';
 import { CERTIFICATE_TITLE, LicenceStatement } from '../../protocol/trade';
 import { isSignedBy, mspIdIn, readIdentity, unitsOf } from './channel/members';
 import { argumentsOf, effectIn, endorsementOf, type Endorsement } from './channel/transaction';
@@ -23,9 +24,12 @@ export interface Attester {
 
 export type CertificateVerdict =
   | ({ genuine: true; stands: boolean; attestedBy: Attester[] } & LicenceStatement)
-  | { genuine: false; stands: false; problem: string };
+  | { genuine: false; stands: false; problem: string; otherRootsMayDo: boolean };
 
 class Flaw extends Error {}
+
+/** The market's witnesses may have been others when it was made. */
+class OtherRoots extends Flaw {}
 
 /** Takes what `Ledger.attest` gives. */
 export function writeCertificate(payload: Uint8Array): string {
@@ -61,7 +65,11 @@ export function checkCertificate(file: string, roots: readonly Root[]): Certific
     const transaction = transactionIn(text);
     const statement = statementIn(transaction);
     const isCertify = argumentsOf(transaction)[0] === 'Certify';
-    if (!isCertify || !isAnswerTo(transaction, transaction.answer)) {
+    if (
+      !isCertify ||
+      !hasWholeHeaders(transaction) ||
+      !isAnswerTo(transaction, transaction.answer)
+    ) {
       throw new Flaw('Its signatures are not for the question that it shows.');
     }
     const attestedBy = transaction.endorsements
@@ -69,7 +77,7 @@ export function checkCertificate(file: string, roots: readonly Root[]): Certific
       .sort((a, b) => a.role.localeCompare(b.role));
     for (const role of new Set(roots.map((root) => root.role))) {
       if (attestedBy.some((attester) => attester.role === role)) continue;
-      throw new Flaw(
+      throw new OtherRoots(
         `It is not signed by ${role === 'witness' ? 'any witness' : 'the operator'} of these roots.`,
       );
     }
@@ -77,7 +85,7 @@ export function checkCertificate(file: string, roots: readonly Root[]): Certific
     return { genuine: true, stands, attestedBy, ...statement };
   } catch (error) {
     const problem = error instanceof Flaw ? error.message : 'Its signatures are damaged.';
-    return { genuine: false, stands: false, problem };
+    return { genuine: false, stands: false, problem, otherRootsMayDo: error instanceof OtherRoots };
   }
 }
 
@@ -90,6 +98,16 @@ function transactionIn(text: string): Transaction {
   if (writeCertificate(payload) !== text)
     throw new Flaw('It has been changed since it was signed.');
   return readTransaction(common.Payload.deserializeBinary(payload));
+}
+
+/** The hash of the question does not say where its parts end. The id fixes the one in the middle. */
+function hasWholeHeaders({ channelHeader, signatureHeader }: Transaction): boolean {
+  const sender = common.SignatureHeader.deserializeBinary(signatureHeader);
+  const id = sha256Hex(Buffer.concat([sender.getNonce_asU8(), sender.getCreator_asU8()]));
+  return (
+    Buffer.compare(sender.serializeBinary(), signatureHeader) === 0 &&
+    common.ChannelHeader.deserializeBinary(channelHeader).getTxId() === id
+  );
 }
 
 function statementIn({ answer }: Transaction): LicenceStatement {
@@ -111,7 +129,7 @@ function attesterOf(
     (each) => each.mspId === name && certificate.verify(each.certificate.publicKey),
   );
   if (!root)
-    throw new Flaw(`It is signed in the name of ${name}, but not under any of these roots.`);
+    throw new OtherRoots(`It is signed in the name of ${name}, but not under any of these roots.`);
   if (!unitsOf(certificate).includes('peer') || !wasValid(certificate, at)) {
     throw new Flaw(`Its signer was no peer of ${name} at the time.`);
   }

@@ -15,6 +15,9 @@ export const TLS_HOST_NAME = 'localhost';
 export const GRPC_OPTIONS = {
   'ssl-target-name-override': TLS_HOST_NAME,
   'grpc.enable_http_proxy': 0,
+  // After a long cut, TCP alone can take minutes to try a connection again.
+  'grpc.keepalive_time_ms': 10_000,
+  'grpc.keepalive_timeout_ms': 10_000,
 };
 
 export const Port = z.int().min(1).max(65_535);

@@ -1,4 +1,5 @@
 import { common, type ledger, peer } from '@hyperledger/fabric-protos';
+import { ENDORSEMENT_POLICY, WITNESS_POLICY } from '../../network/fabric/channel/config';
 import { ChannelConfig, subgroup, valueIn } from '../../network/fabric/channel/config';
 import { present } from '../../network/fabric/channel/message';
 import { type Member, type Signed, writeIdentity } from '../../network/fabric/channel/members';
@@ -100,6 +101,9 @@ export class SignatureCheck {
       const policy =
         this.policy ?? fail('endorsement', 'The chaincode was used before it was defined.');
       this.require(policy, signers, 'The transaction lacks the endorsements that it needed.');
+      // Whatever else the policies may have been made to say.
+      if (config.witnesses.length > 0)
+        this.require(WITNESS_POLICY, signers, 'No witness endorsed the transaction.');
     }
     if (definitions.length === 0) return;
 
@@ -137,6 +141,13 @@ export class SignatureCheck {
 
   private notePolicy(): void {
     const endorsedBy = this.policy && this.describe(this.policy);
+    if (this.policy && this.policy !== ENDORSEMENT_POLICY && this.inForce().witnesses.length > 0) {
+      const problem = 'The channel has witnesses, but its chaincode has a policy of its own.';
+      fail('endorsement', problem, {
+        expected: this.describe(ENDORSEMENT_POLICY),
+        found: endorsedBy,
+      });
+    }
     if (!endorsedBy || endorsedBy === this.policies.at(-1)?.endorsedBy) return;
     this.policies.push({ afterBlock: this.block, endorsedBy });
   }

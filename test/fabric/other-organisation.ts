@@ -1,14 +1,17 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { common, peer as protos } from '@hyperledger/fabric-protos';
 import { parse, stringify } from 'yaml';
+import { subgroup } from '../../network/fabric/channel/config';
+import { filled } from '../../network/fabric/channel/message';
 import { readPair, rootFiles } from '../../network/fabric/launcher/certificates';
 import { addOrganisation, setWitnesses } from '../../network/fabric/launcher/config-edits';
 import { updateChannel } from '../../network/fabric/launcher/config-update';
 import { Launch } from '../../network/fabric/launcher/launch';
 import { peerSpec } from '../../network/fabric/launcher/peer-process';
 import { findPrograms } from '../../network/fabric/launcher/programs';
-import { loopback, NetworkFolder } from '../../network/fabric/network-folder';
+import { LOOPBACK, loopback, NetworkFolder } from '../../network/fabric/network-folder';
 import type { TestNetwork } from '../support/fabric';
 import { startProcess } from '../support/process';
 
@@ -36,6 +39,19 @@ export function handOverPeer(network: TestNetwork): Promise<() => Promise<void>>
     await updateChannel(launch, 'clients', (root) => {
       addOrganisation(root, { name: MSP_ID, roots, address: loopback(other.port) });
       setWitnesses(root, []);
+      // So that the peer finds the market's when it comes back as the other organisation's.
+      const anchor = filled(new protos.AnchorPeer(), { host: LOOPBACK, port: plan.peers[0]!.port });
+      const value = filled(new protos.AnchorPeers(), {
+        anchorPeersList: [anchor],
+      }).serializeBinary();
+      const anchors = subgroup(subgroup(root, 'Application'), 'MarketMSP').getValuesMap();
+      anchors.set(
+        'AnchorPeers',
+        filled(anchors.get('AnchorPeers') ?? new common.ConfigValue(), {
+          value,
+          modPolicy: 'Admins',
+        }),
+      );
     });
 
     const chaincode = ['--channelID', 'clients', '--name', 'clients'];

@@ -1,10 +1,12 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { common } from '@hyperledger/fabric-protos';
+import { common, msp, peer as protos } from '@hyperledger/fabric-protos';
 import { connectNetwork, FABRIC_SDKS, networkConnection } from '../../network/fabric';
 import { chaincodeHash } from '../../network/fabric/chaincode/code-hash';
-import { subgroup } from '../../network/fabric/channel/config';
+import { subgroup, valueIn } from '../../network/fabric/channel/config';
+import { filled } from '../../network/fabric/channel/message';
+import { signatureOn } from '../../network/fabric/channel/transaction';
 import { rootFiles } from '../../network/fabric/launcher/certificates';
 import { setWitnesses } from '../../network/fabric/launcher/config-edits';
 import {
@@ -15,16 +17,19 @@ import {
 } from '../../network/fabric/launcher/config-update';
 import { sendUpdate, signUpdate, updateChannel } from '../../network/fabric/launcher/config-update';
 import { Launch } from '../../network/fabric/launcher/launch';
+import { findPrograms, peerMajorVersion } from '../../network/fabric/launcher/programs';
 import { NetworkFolder } from '../../network/fabric/network-folder';
+import { entry, type PartyRequest, promotion } from '../../network/fabric/parties/changes';
+import { readExchange } from '../../network/fabric/parties/exchange';
 import type { Ledger } from '../../network/ledger';
 import { audit } from '../../operator/audit';
 import { openPeers } from '../../operator/audit/fabric-peer';
-import { CHANNELS } from '../../protocol/channels';
+import { type Channel, CHANNELS } from '../../protocol/channels';
 import { fabricForger, keysIn, readChains } from '../audit/fabric-forger';
 import { describeFabric, DIST, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import { Machine } from '../support/machine';
 import { drawPhoto } from '../support/photos';
-import { startNode } from '../support/process';
+import { freePort, startNode } from '../support/process';
 import { runCli, type Serve, startServe } from '../support/serve';
 import { until } from '../support/wait';
 import { hasAccount, register } from './accounts';
@@ -56,8 +61,8 @@ describeFabric('a market with witnesses', () => {
   let receipt: string;
   let files = 0;
 
-  const serve = async (cli?: string) => {
-    gateway = await startServe({ cli, args: ['--network', operator.dir, '--rate-limit', 'off'] });
+  const serve = async () => {
+    gateway = await startServe({ args: ['--network', operator.dir, '--rate-limit', 'off'] });
   };
   const command = async (...args: string[]) =>
     (await results([...args, '--gateway', gateway.url], { home }))[0];
@@ -118,6 +123,16 @@ describeFabric('a market with witnesses', () => {
   const APPLY =
     'chaincode invoke -C trades -n trades --waitForEvent -c {"Args":["Apply","[]"]}'.split(' ');
 
+  /** A change that the commands would not make, signed by the operator and one witness. */
+  const amend = (channel: Channel, witness: Machine, edit: Edit) =>
+    launchOn(operator, async (launch) => {
+      const before = await launch.config(channel);
+      const update = await computeUpdate(launch, channel, before, edited(before, edit)!);
+      await updateChannel(launch, channel, edit, [
+        signUpdate(update, adminOf(new NetworkFolder(witness.dir))),
+      ]);
+    });
+
   function buildWith(name: string, file: string, change: string): string {
     const dist = join(root, name, 'dist');
     fs.cpSync(DIST, dist, { recursive: true });
@@ -165,6 +180,7 @@ describeFabric('a market with witnesses', () => {
     expect(await union.refusal('up')).toMatch(/has not joined yet/);
 
     const welcome = await operator.run('admit', request, flag, fingerprint.toUpperCase());
+    expect(await operator.run('admit', request)).toEqual(welcome);
     await publish();
     expect(await union.refusal('join', request)).toMatch(/not a welcome .* but a request/);
     await union.run('join', welcome.file, flag, welcome.fingerprint);
@@ -184,15 +200,9 @@ describeFabric('a market with witnesses', () => {
 
   test('a witness would notice rules that the operator can change alone', async () => {
     const setOn = (name: string) =>
-      launchOn(operator, async (launch) => {
-        const edit: Edit = (root) =>
-          subgroup(root, 'Application').getPoliciesMap().get('Endorsement')!.setModPolicy(name);
-        const before = await launch.config('admin');
-        const update = await computeUpdate(launch, 'admin', before, edited(before, edit)!);
-        await updateChannel(launch, 'admin', edit, [
-          signUpdate(update, adminOf(new NetworkFolder(union.dir))),
-        ]);
-      });
+      amend('admin', union, (root) =>
+        subgroup(root, 'Application').getPoliciesMap().get('Endorsement')!.setModPolicy(name),
+      );
     const isAlarmed = async () =>
       /rules of admin are NOT/.test((await union.run('status')).cautions.join());
 
@@ -200,6 +210,43 @@ describeFabric('a market with witnesses', () => {
     await until(isAlarmed);
     await setOn('Admins');
     await until(async () => !(await isAlarmed()));
+  });
+
+  test('a witness does not consent to other keys under its name', async () => {
+    const impostor = new Machine(join(root, 'impostor'), 'union');
+    expect(await union.refusal('admit', ...(await impostor.ask('witness')))).toMatch(
+      /name of union, a member, with other keys/,
+    );
+  });
+
+  test('the consent to count on a newcomer is of no use while that is no member', async () => {
+    const asked = await desk.ask('witness');
+    const { signatures } = readExchange('consent', (await union.run('admit', ...asked)).file);
+    const [, toPromotion] = signatures.map((each) =>
+      common.ConfigSignature.deserializeBinary(Buffer.from(each, 'base64')),
+    );
+
+    await launchOn(operator, async (launch) => {
+      const entered = edited(await launch.config('clients'), (root, before) => {
+        entry(readExchange('request', asked[0]) as PartyRequest).edit(root, before);
+        const application = subgroup(root, 'Application');
+        application.setVersion(application.getVersion() + 1);
+      })!;
+      const update = await computeUpdate(
+        launch,
+        'clients',
+        entered,
+        edited(entered, promotion('desk').edit)!,
+      );
+      expect(entered.signers([signatureOn(update, toPromotion)])).toMatchObject([
+        { mspId: 'union' },
+      ]);
+      const needed = subgroup(
+        common.ConfigUpdate.deserializeBinary(update).getReadSet()!,
+        'Application',
+      );
+      expect(needed.getGroupsMap().has('desk')).toBe(true);
+    });
   });
 
   test("another party needs the witnesses' consent to that very party", async () => {
@@ -305,6 +352,43 @@ describeFabric('a market with witnesses', () => {
       );
     },
   );
+
+  test('publishing goes on while a witness names many peers that are not there', async () => {
+    const port = await freePort();
+    const anchors = Array.from({ length: 20 }, (_, index) =>
+      filled(new protos.AnchorPeer(), { host: index === 0 ? '%' : '127.0.0.1', port }),
+    );
+    const entryIn = (root: common.ConfigGroup) => subgroup(subgroup(root, 'Application'), 'desk');
+    const setAnchors = (value: Uint8Array) =>
+      amend('photos', desk, (root) =>
+        entryIn(root).getValuesMap().get('AnchorPeers')!.setValue(value),
+      );
+    const { root: before } = await launchOn(operator, (launch) => launch.config('photos'));
+    const real = valueIn(entryIn(before), 'AnchorPeers');
+
+    await setAnchors(
+      filled(new protos.AnchorPeers(), { anchorPeersList: anchors }).serializeBinary(),
+    );
+    await gateway.stop();
+    await serve();
+
+    expect(await publish().finally(() => setAnchors(real))).toMatchObject({ status: 'available' });
+  });
+
+  test('a root that a member gives another label stops no writes', async () => {
+    await amend('photos', agency, (root) => {
+      const value = subgroup(subgroup(root, 'Application'), 'agency').getValuesMap().get('MSP')!;
+      const wrapper = msp.MSPConfig.deserializeBinary(value.getValue_asU8());
+      const config = msp.FabricMSPConfig.deserializeBinary(wrapper.getConfig_asU8());
+      const pem = Buffer.from(config.getRootCertsList_asU8()[0]).toString();
+      config.setRootCertsList([Buffer.from(pem.replaceAll('CERTIFICATE', 'CERT'))]);
+      value.setValue(filled(wrapper, { config: config.serializeBinary() }).serializeBinary());
+    });
+    await gateway.stop();
+    await serve();
+
+    expect(await publish()).toMatchObject({ status: 'available' });
+  });
 
   test('a certificate proves a licence with every gateway down, under the roots of any party', async () => {
     const file = await certificate();
@@ -460,8 +544,12 @@ describeFabric('a market with witnesses', () => {
     const cli = join(dist, 'client-cli/main.js');
     operator.cli = cli;
     expect(await operator.refusal('up')).toMatch(/waiting for most of the witnesses.*desk, union/);
-    expect((await union.run('status')).upgrade).toMatchObject({ isThisVersion: false });
-    expect(await union.refusal('approve')).toMatch(/other rules than this version/);
+    const seesOthers = peerMajorVersion(findPrograms()) !== 2;
+    const waiting = seesOthers ? { isThisVersion: false, approvedBy: [] } : null;
+    expect((await union.run('status')).upgrade).toEqual(waiting);
+    expect(await union.refusal('approve')).toMatch(
+      seesOthers ? /other rules than/ : /No upgrade to/,
+    );
 
     union.cli = desk.cli = cli;
     await union.run('approve');
@@ -474,6 +562,11 @@ describeFabric('a market with witnesses', () => {
     await onLedger(operator, (ledger) => register(ledger, 'meanwhile'));
 
     await desk.run('approve');
+    await desk.kill('peer0');
+    expect(await operator.refusal('up')).toMatch(/No answer from desk/);
+    await onLedger(operator, (ledger) => register(ledger, 'still'));
+    await desk.refusal('up');
+
     const follow = (witness: Machine) =>
       until('it has upgraded', () => witness.run('up').catch(() => false), {
         limitMs: 120_000,
@@ -507,6 +600,9 @@ describeFabric('a market with witnesses', () => {
       'operator: MarketMSP',
       'witness: union',
     ]);
+    await until(async () =>
+      /has been removed|NOT those|Not all/.test((await desk.run('status')).cautions.join()),
+    );
     expect(await operator.refusal('admit', desk.request)).toMatch(/name desk has been used/);
     expect(await results(['audit', '--network', union.dir])).toMatchObject([{ ok: true }]);
   });

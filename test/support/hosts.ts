@@ -47,7 +47,8 @@ export class Hosts {
       this.hub = await this.hold(ISOLATED);
       this.joinUser = ['--user', '--preserve-credentials'];
     }
-    this.ip(this.hub, 'link add hub type bridge', 'link set hub up');
+    // Without an address of its own a bridge takes a port's, and changes it when that is cut.
+    this.ip(this.hub, 'link add hub address 02:00:00:00:00:01 type bridge', 'link set hub up');
     this.ip(this.hub, 'address add 192.0.2.254/24 dev hub');
   }
 

@@ -6,6 +6,8 @@ import { entriesOf, present } from './message';
 
 /** A channel with a policy of this name has witnesses, and the policy names them. */
 export const WITNESSES = 'Witnesses';
+export const WITNESS_POLICY = `/Channel/Application/${WITNESSES}`;
+export const ENDORSEMENT_POLICY = '/Channel/Application/Endorsement';
 
 const X509_MSP = 0;
 const { SIGNATURE, IMPLICIT_META } = common.Policy.PolicyType;
@@ -43,7 +45,7 @@ export class ChannelConfig {
   }
 
   get witnesses(): string[] {
-    const rule = this.rule(`/Channel/Application/${WITNESSES}`);
+    const rule = this.rule(WITNESS_POLICY);
     return rule ? organisationsIn(rule) : [];
   }
 

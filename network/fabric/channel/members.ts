@@ -25,11 +25,17 @@ export interface Member extends Identity {
 
 export const ROLE = msp.MSPRole.MSPRoleType;
 
+/** As Fabric does, it takes the first block of PEM under any label. OpenSSL would not. */
+function certificateIn(pem: Uint8Array): X509Certificate {
+  const body = /-----BEGIN .*-----([^-]*)-----END /.exec(Buffer.from(pem).toString())?.[1] ?? '';
+  return new X509Certificate(Buffer.from(body, 'base64'));
+}
+
 export function readIdentity(bytes: Uint8Array): Identity {
   const identity = msp.SerializedIdentity.deserializeBinary(bytes);
   return {
     mspId: identity.getMspid(),
-    certificate: new X509Certificate(identity.getIdBytes_asU8()),
+    certificate: certificateIn(identity.getIdBytes_asU8()),
   };
 }
 
@@ -61,6 +67,15 @@ export function isSignedBy({ certificate }: Identity, { message, signature }: Si
   return signatureHolds(certificate.publicKey, message, signature);
 }
 
+/** Each organisation writes its own entry, and one that is garbled must not stop the others. */
+function readable(pem: Uint8Array): X509Certificate[] {
+  try {
+    return [certificateIn(pem)];
+  } catch {
+    return [];
+  }
+}
+
 /** Who belongs to one organisation, by its entry in a channel's configuration. */
 export class Membership {
   readonly mspId: string;
@@ -71,10 +86,9 @@ export class Membership {
   readonly tlsAuthorities: string;
 
   constructor(private readonly config: msp.FabricMSPConfig) {
-    const read = (pem: Uint8Array): X509Certificate => new X509Certificate(pem);
     this.mspId = config.getName();
-    this.roots = config.getRootCertsList_asU8().map(read);
-    this.authorities = [...this.roots, ...config.getIntermediateCertsList_asU8().map(read)];
+    this.roots = config.getRootCertsList_asU8().flatMap(readable);
+    this.authorities = [...this.roots, ...config.getIntermediateCertsList_asU8().flatMap(readable)];
     this.tlsAuthorities = Buffer.concat([
       ...config.getTlsRootCertsList_asU8(),
       ...config.getTlsIntermediateCertsList_asU8(),
@@ -104,7 +118,8 @@ export class Membership {
       mark !== undefined && units.includes(mark.getOrganizationalUnitIdentifier());
     const isListed = this.config
       .getAdminsList_asU8()
-      .some((pem) => new X509Certificate(pem).publicKey.equals(certificate.publicKey));
+      .flatMap(readable)
+      .some(({ publicKey }) => publicKey.equals(certificate.publicKey));
     return [
       ROLE.MEMBER,
       ...(isListed || has(marks?.getAdminOuIdentifier()) ? [ROLE.ADMIN] : []),

@@ -37,7 +37,8 @@ export class Endorser {
             clientTls && Buffer.from(clientTls.key),
             clientTls && Buffer.from(clientTls.certificate),
           );
-    this.client = new peer.EndorserClient(address, transport, grpcOptions);
+    // Without the scheme, a host called `unix` would name a local socket.
+    this.client = new peer.EndorserClient(`dns:${address}`, transport, grpcOptions);
   }
 
   /** @throws LedgerError `rejected` if the chaincode threw or the proposal is too large. */

@@ -89,7 +89,8 @@ export class FabricLedger implements Ledger {
     if (code === DUPLICATE_TXID) {
       throw new LedgerError('unknown', `Only a second copy of ${transaction} was heard of`);
     }
-    if (code === ENDORSEMENT_POLICY_FAILURE) this.pool.current.link.reconsider();
+    if (code === ENDORSEMENT_POLICY_FAILURE)
+      this.pool.current.link.reconsider({ blamesWitness: true });
     throw new LedgerError(
       'rejected',
       `The peers found transaction ${transaction} invalid, with validation code ${code}`,

@@ -177,8 +177,8 @@ export class GatewayLink implements PeerLink {
     }
   }
 
-  reconsider(): void {
-    this.witnesses.reconsider();
+  reconsider(why?: { blamesWitness: boolean }): void {
+    this.witnesses.reconsider(why);
   }
 
   close(): void {

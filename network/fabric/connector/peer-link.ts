@@ -24,7 +24,7 @@ export interface PeerLink {
   /** Events of valid transactions from the start of a block, until it fails or `signal` aborts. */
   events(target: Target, block: number, signal: AbortSignal): AsyncIterable<LedgerEvent>;
   /** Has the next endorsement look again at whose signatures the channel asks for. */
-  reconsider(): void;
+  reconsider(why?: { blamesWitness: boolean }): void;
   close(): void;
 }
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { MIB } from '../../../protocol/limits';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
 import type { ChannelConfig } from '../channel/config';
@@ -55,6 +56,10 @@ const BASE_GRPC_OPTIONS = {
   'grpc.use_local_subchannel_pool': 1,
 };
 
+/** A party chooses its addresses and its answers itself, so both are bounded. */
+const MOST_ANCHORS = 2;
+const LARGEST_ANSWER_BYTES = 32 * MIB;
+
 /** Reads a standard connection profile, in JSON or YAML, for a client of one organisation. */
 export function readProfile(profileFile: string, mspId: string): NetworkProfile {
   try {
@@ -85,12 +90,14 @@ export function readProfile(profileFile: string, mspId: string): NetworkProfile 
 export function peersOf(config: ChannelConfig, mspId: string, addresses?: string[]): NodeAddress[] {
   const organisation = config.organisations.get(mspId);
   if (!organisation) return [];
-  return (addresses ?? organisation.addresses).map((address) => ({
+  return (addresses ?? organisation.addresses.slice(0, MOST_ANCHORS)).map((address) => ({
     name: `${mspId} at ${address}`,
     mspId,
     address,
     tlsCa: organisation.membership.tlsAuthorities,
-    grpcOptions: grpcOptionsOf({ grpcOptions: GRPC_OPTIONS }),
+    grpcOptions: grpcOptionsOf({
+      grpcOptions: { ...GRPC_OPTIONS, 'grpc.max_receive_message_length': LARGEST_ANSWER_BYTES },
+    }),
   }));
 }
 

@@ -1,10 +1,10 @@
 import { messageOf } from '../../../support/errors';
 import { pause } from '../../../support/retry';
-import { ChannelConfig, WITNESSES } from '../channel/config';
+import { ChannelConfig, WITNESS_POLICY } from '../channel/config';
 import { endorsementOf } from '../channel/transaction';
 import { Endorser, type SignedAnswer, type SignedProposal } from './endorser';
 import { Disagreement, type LinkSettings } from './peer-link';
-import { peersOf } from './profile';
+import { type NodeAddress, peersOf } from './profile';
 
 /** How long a new witness may go unnoticed while the others do their work. */
 const CONFIG_LIFETIME_MS = 10_000;
@@ -14,7 +14,9 @@ const PATIENCE_MS = 250;
 const SILENCE_MS = 2000;
 
 interface WitnessPeer {
-  endorser: Endorser;
+  node: NodeAddress;
+  /** Made when it is first asked, so that an address that is no address fails only that attempt. */
+  endorser?: Endorser;
   /** When it was first asked since it last gave an endorsement. */
   owesSince?: number | undefined;
 }
@@ -43,11 +45,12 @@ export class Witnesses {
     return known.config.witnesses.length > 0 ? known.config : undefined;
   }
 
-  /** For when a policy may have changed, or the witness in use has spoilt a transaction. */
-  reconsider(): void {
+  /** For when a policy may have changed. If the witness in use may be to blame, another takes over. */
+  reconsider({ blamesWitness = false } = {}): void {
     for (const known of this.configs.values()) known.expires = 0;
+    if (!blamesWitness || !this.favourite) return;
     const peers = [...this.peers.values()];
-    this.favourite = this.favourite && peers[(peers.indexOf(this.favourite) + 1) % peers.length];
+    this.favourite = peers[(peers.indexOf(this.favourite) + 1) % peers.length];
   }
 
   /**
@@ -65,14 +68,15 @@ export class Witnesses {
     const someoneDiffers = new Promise<void>((resolve) => (onDifference = resolve));
 
     const ask = async (peer: WitnessPeer): Promise<SignedAnswer> => {
-      const { name } = peer.endorser.node;
+      const { name } = peer.node;
+      peer.endorser ??= new Endorser(peer.node, this.settings.clientTls);
       const signed = await peer.endorser.propose(proposal, this.settings.deadlines.proposalMs);
       if (Buffer.compare(signed.answer, await own) !== 0) {
         onDifference();
         throw new Error(`${name} gave another answer`);
       }
       const signers = config.signers([endorsementOf(signed.answer, signed)]);
-      if (!config.allows(`/Channel/Application/${WITNESSES}`, signers)) {
+      if (!config.allows(WITNESS_POLICY, signers)) {
         throw new Error(`${name} did not sign as a witness`);
       }
       peer.owesSince = undefined;
@@ -83,7 +87,7 @@ export class Witnesses {
     const giveUpOn = async (peer: WitnessPeer): Promise<never> => {
       const owedMs = performance.now() - (peer.owesSince ??= performance.now());
       await Promise.all([someoneDiffers, wait(Math.max(PATIENCE_MS, SILENCE_MS - owedMs))]);
-      throw new Error(`${peer.endorser.node.name} is silent`);
+      throw new Error(`${peer.node.name} is silent`);
     };
 
     const attempts: Promise<SignedAnswer>[] = [];
@@ -97,7 +101,7 @@ export class Witnesses {
       return await Promise.any(attempts);
     } catch (error) {
       await own;
-      for (const known of this.configs.values()) known.expires = 0;
+      this.reconsider();
       const reasons = (error as AggregateError).errors.map(messageOf).join('; ');
       throw new Disagreement(`No witness endorsed: ${reasons}`);
     } finally {
@@ -106,7 +110,7 @@ export class Witnesses {
   }
 
   close(): void {
-    for (const { endorser } of this.peers.values()) endorser.close();
+    for (const { endorser } of this.peers.values()) endorser?.close();
   }
 
   private candidates(config: ChannelConfig): WitnessPeer[] {
@@ -114,9 +118,7 @@ export class Witnesses {
       .flatMap((mspId) => peersOf(config, mspId))
       .map((node) => {
         const key = `${node.address} ${node.tlsCa ?? ''}`;
-        const peer = this.peers.get(key) ?? {
-          endorser: new Endorser(node, this.settings.clientTls),
-        };
+        const peer = this.peers.get(key) ?? { node };
         this.peers.set(key, peer);
         return peer;
       });

@@ -6,6 +6,8 @@ import { nodeMaterial } from './certificates';
 import { genesisFile } from './genesis';
 import type { Launch } from './launch';
 
+const REACH = 'reach the orderers, which turn away a party that has been removed';
+
 /** Joins every orderer and peer to the channels that it is not yet in. */
 export async function joinChannels(launch: Launch): Promise<void> {
   const { orderers, peers } = launch.plan;
@@ -13,7 +15,7 @@ export async function joinChannels(launch: Launch): Promise<void> {
     const file = genesisFile(launch.folder, role);
     if (existsSync(file)) continue;
     const fetch = (): ReturnType<Launch['fetchBlock']> => launch.fetchBlock(role, 'oldest');
-    const block = await launch.until(undefined, 'reach the orderers', fetch);
+    const block = await launch.until(undefined, REACH, fetch);
     writePrivate(file, block.serializeBinary());
   }
   await Promise.all(
@@ -44,9 +46,7 @@ export async function awaitLeaders(launch: Launch): Promise<void> {
 export async function catchUp(launch: Launch): Promise<void> {
   for (const role of launch.channels) {
     const { channel } = launch.plan.names[role];
-    const newest = await launch.until(undefined, 'reach the orderers', () =>
-      launch.fetchBlock(role, 'newest'),
-    );
+    const newest = await launch.until(undefined, REACH, () => launch.fetchBlock(role, 'newest'));
     const reach = (name: string, height: () => Promise<number>): Promise<void> => {
       const check = async (): Promise<void> => {
         if ((await height()) <= (newest.getHeader()?.getNumber() ?? 0)) throw new Error('behind');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { common } from '@hyperledger/fabric-protos';
 import type { Channel } from '../../../protocol/channels';
 import { withTempFolder } from '../../../support/temp-folder';
-import { ChannelConfig } from '../channel/config';
+import { ChannelConfig, subgroup } from '../channel/config';
 import { filled, present } from '../channel/message';
 import { writeIdentity } from '../channel/members';
 import { signatureOn } from '../channel/transaction';
@@ -44,8 +44,25 @@ export function computeUpdate(
     ]);
     // Go writes the entries of a map in any order, and this library sorts them.
     const update = common.ConfigUpdate.deserializeBinary(readFileSync(join(dir, 'update')));
+    requireNewWitnesses(update, before, after);
     return update.serializeBinary();
   });
+}
+
+/**
+ * A policy names a witness only by its MSP id. If the update did not need it to be a member, the
+ * operator could leave it out, and give that id to an organisation of her own among the orderers.
+ */
+function requireNewWitnesses(
+  update: common.ConfigUpdate,
+  before: ChannelConfig,
+  after: ChannelConfig,
+): void {
+  for (const name of after.witnesses.filter((each) => !before.witnesses.includes(each))) {
+    const version = subgroup(subgroup(before.root, 'Application'), name).getVersion();
+    const needed = subgroup(present(update.getReadSet()), 'Application').getGroupsMap();
+    needed.set(name, filled(new common.ConfigGroup(), { version }));
+  }
 }
 
 export function adminOf(folder: NetworkFolder): Credentials {

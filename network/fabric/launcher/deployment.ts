@@ -32,6 +32,11 @@ export class Deployment {
     return this.servers().filter(({ name }) => !runningProcess(this.launch.folder, name));
   }
 
+  /** For each of this machine's channels. */
+  followsChannel(): Promise<boolean[]> {
+    return this.each((channel) => channel.followsChannel());
+  }
+
   async isInForce(): Promise<boolean> {
     return (await this.each((channel) => channel.committed())).every((is) => is === 'this');
   }
@@ -53,6 +58,8 @@ export class Deployment {
         `The upgrade is waiting for most of the witnesses. Still to run \`hyperpubsub network approve\` with this version: ${[...lacking].join(', ')}.`,
       );
     }
+    // From here until the commit, this machine's peers can run neither the old rules nor the new.
+    await Promise.all(changing.map((channel) => channel.assertWitnessesAnswer()));
     await this.serve();
     await Promise.all(changing.map((channel) => channel.commit()));
     return before.includes('other');

@@ -1,6 +1,7 @@
+import { peer as protos } from '@hyperledger/fabric-protos';
 import type { Channel } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
-import { majorityOf } from '../channel/config';
+import { ENDORSEMENT_POLICY, majorityOf } from '../channel/config';
 import { peersOf } from '../connector/profile';
 import { addressOf, MARKET_MSP_ID, mspIdOf, type Peer, writePrivate } from '../network-folder';
 import { rootFiles } from './certificates';
@@ -13,6 +14,9 @@ interface Definition {
   name: string;
   version: string;
   sequence: number;
+  validation_plugin: string;
+  /** An `ApplicationPolicy`, in base64. */
+  validation_parameter: string;
 }
 
 interface Readiness {
@@ -28,7 +32,6 @@ const NO_APPROVAL = 'ChaincodeParameters';
 export class Lifecycle {
   private readonly mspId: string;
   private readonly named: string[];
-  /** Says all that can differ between two definitions, so comparing it is enough. */
   private readonly version: string;
 
   constructor(
@@ -59,7 +62,13 @@ export class Lifecycle {
   async committed(): Promise<'this' | 'other' | 'none'> {
     const current = await this.patiently('read', () => this.current());
     if (!current) return 'none';
-    return current.version === this.version ? 'this' : 'other';
+    return this.isThis(current) ? 'this' : 'other';
+  }
+
+  /** Whether the definition in force, of whichever release, leaves its policy to the channel. */
+  async followsChannel(): Promise<boolean> {
+    const current = await this.current();
+    return current !== undefined && followsChannel(current);
   }
 
   /** What the operator has approved to follow it. Fabric 2.5 shows only a match. */
@@ -77,7 +86,7 @@ export class Lifecycle {
     const { packageId } = this.release.packages[this.role];
     return this.patiently('approve', async () => {
       const current = await this.current();
-      const isInForce = current?.version === this.version;
+      const isInForce = this.isThis(current);
       const sequence = (current?.sequence ?? 0) + (isInForce ? 0 : 1);
       const { approvals } = await (isInForce
         ? this.query<Readiness>(['querycommitted', ...this.named])
@@ -99,10 +108,15 @@ export class Lifecycle {
     });
   }
 
+  /** @throws SetupError unless enough of the witnesses who have approved can be reached. */
+  async assertWitnessesAnswer(): Promise<void> {
+    await this.patiently('read', async () => this.witnessFlags(await this.nextSequence()));
+  }
+
   commit(): Promise<void> {
     return this.patiently('commit', async () => {
       const current = await this.current();
-      if (current?.version === this.version) return;
+      if (this.isThis(current)) return;
       const sequence = (current?.sequence ?? 0) + 1;
       const endorsers = [...this.submitFlags(), ...(await this.witnessFlags(sequence))];
       await this.run(['commit', ...this.definition(sequence), ...endorsers]);
@@ -153,6 +167,11 @@ export class Lifecycle {
     return [...this.named, '--version', this.version, '--sequence', `${sequence}`, ...policy];
   }
 
+  private isThis(definition: Definition | undefined): boolean {
+    if (definition?.version !== this.version) return false;
+    return this.launch.plan.endorsements > 1 || followsChannel(definition);
+  }
+
   private async current(): Promise<Definition | undefined> {
     const { channel, chaincode } = this.launch.plan.names[this.role];
     const { chaincode_definitions: all = [] } = await this.query<{
@@ -181,4 +200,10 @@ export class Lifecycle {
   private async query<T>(args: readonly string[], peer?: Peer): Promise<T> {
     return JSON.parse(await this.run([...args, '--output', 'json'], peer)) as T;
   }
+}
+
+function followsChannel({ validation_plugin, validation_parameter }: Definition): boolean {
+  const bytes = Buffer.from(validation_parameter, 'base64');
+  const path = protos.ApplicationPolicy.deserializeBinary(bytes).getChannelConfigPolicyReference();
+  return validation_plugin === 'vscc' && path === ENDORSEMENT_POLICY;
 }

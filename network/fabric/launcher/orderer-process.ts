@@ -15,12 +15,23 @@ import { changesHost } from './plan';
 import { type ProcessSpec, runningProcess } from './processes';
 import { findPrograms } from './programs';
 
+/**
+ * By default, orderers come to wait two minutes before they dial one that was away. It is not in
+ * their file, since early releases of 2.5 refuse a setting there that they do not know.
+ */
+const QUICK_REDIAL = { ORDERER_GENERAL_BACKOFF_MAXDELAY: '2s' };
+
 export function ordererSpec(folder: NetworkFolder, plan: Plan, orderer: Orderer): ProcessSpec {
   return {
     name: orderer.name,
     command: findPrograms().orderer,
     args: [],
-    env: { ...QUIET_LOGS, ...KEEP_FREED_PAGES, FABRIC_CFG_PATH: folder.nodePath(orderer.name) },
+    env: {
+      ...QUIET_LOGS,
+      ...KEEP_FREED_PAGES,
+      ...QUICK_REDIAL,
+      FABRIC_CFG_PATH: folder.nodePath(orderer.name),
+    },
     files: { 'orderer.yaml': toYaml(ordererConfig(folder, plan, orderer)) },
     addresses: [addressOf(plan, orderer), loopback(orderer.adminPort)],
   };

@@ -79,8 +79,12 @@ function peerConfig(folder: NetworkFolder, programs: Programs, plan: Plan, peer:
       discovery: { enabled: true },
       gossip: gossipConfig(plan, peer),
       deliveryclient: deliveryConfig(folder, plan, peer),
-      // By default a peer waits 80 s for blocks from a paused orderer. gRPC pings no more often.
-      keepalive: { deliveryClient: { interval: '10s', timeout: '2s' } },
+      keepalive: {
+        // It hangs up on a gateway that pings more often than this.
+        minInterval: '5s',
+        // By default a peer waits 80 s for blocks from a paused orderer. gRPC pings no more often.
+        deliveryClient: { interval: '10s', timeout: '2s' },
+      },
       handlers: {
         authFilters: authFilters(programs).map((name) => ({ name })),
         decorators: [{ name: 'DefaultDecorator' }],

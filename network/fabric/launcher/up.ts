@@ -1,5 +1,6 @@
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
+import { pause } from '../../../support/retry';
 import { NetworkFolder, type Plan } from '../network-folder';
 import { kept } from '../parties/exchange';
 import { checkWitnessCount, LocalWitnesses } from '../parties/local-witnesses';
@@ -13,6 +14,8 @@ import { runningProcess, stopAll } from './processes';
 import { findPrograms } from './programs';
 import { followMarket, type Report, startNodes } from './start-nodes';
 import { networkStatus, type NetworkStatus } from './status';
+
+const SIGNAL_DELAY_MS = 50;
 
 export interface NetworkUpOptions extends NetworkShape {
   dir: string;
@@ -54,6 +57,8 @@ export async function networkUp(options: NetworkUpOptions): Promise<NetworkStatu
     } catch (cause) {
       const staysUp = hasOtherMachines(folder, plan);
       if (!staysUp) await stopAll(folder);
+      // Ctrl-C also ends a program that was being waited for, whose failure is heard of first.
+      await pause(SIGNAL_DELAY_MS, options.signal);
       options.signal?.throwIfAborted();
       if (staysUp) {
         const advice = "This machine's nodes keep running, and the same command carries on.";

@@ -1,5 +1,4 @@
 // What the founding machine does to let another one in, or to put it out.
-import { X509Certificate } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { CHANNELS } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
@@ -13,7 +12,7 @@ import { first, type Launch } from '../launcher/launch';
 import { assertListening } from '../launcher/ports';
 import { stopAll } from '../launcher/processes';
 import { addressOf, LOOPBACK, MARKET_MSP_ID, mspIdOf, ordererAddresses } from '../network-folder';
-import { entry, makeChange, promotion, removal } from './changes';
+import { checkNameAndRoot, entry, makeChange, promotion, removal } from './changes';
 import { type Consent, EXCHANGE_FORMAT, fingerprintOf, type JoinRequest } from './exchange';
 import { keep, kept, type Welcome, type Written } from './exchange';
 import {
@@ -47,6 +46,14 @@ export async function welcome(
     folder.writePlan(plan);
   }
   return keep(folder, kept(folder, 'welcome', name) ?? (await welcomeFor(launch, request)));
+}
+
+/** Whether its first peer takes connections, as it does from the start of its `join`. */
+export function hasStarted(request: JoinRequest): Promise<boolean> {
+  return assertListening(first(peersIn(request)).address).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Only a machine that has caught up is counted on, or the market would stop until it had. */
@@ -119,12 +126,7 @@ async function checkNewcomer(launch: Launch, request: JoinRequest): Promise<void
   if (request.role === 'witness' && config.witnesses.length >= MOST_WITNESSES) {
     throw new SetupError(`A market can have at most ${MOST_WITNESSES} witnesses.`);
   }
-  const { publicKey } = new X509Certificate(request.roots.signing);
-  for (const [mspId, { membership }] of config.organisations) {
-    const hasRoot = membership.roots.some((root) => root.publicKey.equals(publicKey));
-    if (hasRoot === (mspId === request.name)) continue;
-    throw new SetupError(`The request has the ${hasRoot ? 'root' : 'name'} of ${mspId}, a member.`);
-  }
+  checkNameAndRoot(config, request);
 }
 
 async function welcomeFor({ folder, plan }: Launch, request: JoinRequest): Promise<Welcome> {

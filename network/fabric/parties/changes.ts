@@ -1,10 +1,16 @@
 // The changes to the channels that need the witnesses. Each party works them out for itself.
+import { X509Certificate } from 'node:crypto';
 import { common } from '@hyperledger/fabric-protos';
 import { SetupError } from '../../../protocol/setup-error';
 import { type Channel, CHANNELS } from '../../../protocol/channels';
-import { majorityOf, subgroup } from '../channel/config';
+import { type ChannelConfig, majorityOf, subgroup } from '../channel/config';
 import { signatureOn } from '../channel/transaction';
-import { addOrganisation, removeOrganisation, setWitnesses } from '../launcher/config-edits';
+import {
+  addOrganisation,
+  type Newcomer,
+  removeOrganisation,
+  setWitnesses,
+} from '../launcher/config-edits';
 import { adminOf, computeUpdate, type Edit, edited } from '../launcher/config-update';
 import { signaturesFor, signUpdate, updateChannel } from '../launcher/config-update';
 import { first, type Launch } from '../launcher/launch';
@@ -18,13 +24,31 @@ export interface Change {
   edit: Edit;
 }
 
+export function newcomerIn({ name, roots, host, peers }: PartyRequest): Newcomer {
+  return { name, roots, address: addressOf({ host }, { port: first(peers) }) };
+}
+
+/** A request must not pass for a member, nor bring a member's root in under a second name. */
+export function checkNameAndRoot(config: ChannelConfig, request: PartyRequest): void {
+  const { publicKey } = new X509Certificate(request.roots.signing);
+  for (const [mspId, { membership }] of config.organisations) {
+    const hasRoot = membership.roots.some((root) => root.publicKey.equals(publicKey));
+    if (hasRoot === (mspId === request.name)) continue;
+    throw new SetupError(
+      hasRoot
+        ? `The request has the keys of ${mspId}, a member, under another name.`
+        : `The request has the name of ${mspId}, a member, with other keys.`,
+    );
+  }
+}
+
 /** Lets a party read. It counts in no policy yet, so nothing waits for it. */
-export function entry({ name, role, roots, host, peers }: PartyRequest): Change {
-  const address = addressOf({ host }, { port: first(peers) });
+export function entry(request: PartyRequest): Change {
+  const { name, role } = request;
   return {
     channels: channelsFor(role),
     edit(root, before) {
-      addOrganisation(root, { name, roots, address });
+      if (!before.organisations.has(name)) addOrganisation(root, newcomerIn(request));
       setWitnesses(root, before.witnesses);
     },
   };

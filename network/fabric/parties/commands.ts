@@ -1,12 +1,13 @@
 // `admit` and `remove` take effect on the founding machine. On a witness's, they give its consent.
+import { basename } from 'node:path';
 import { SetupError } from '../../../protocol/setup-error';
 import { Deployment } from '../launcher/deployment';
 import { first, Launch } from '../launcher/launch';
 import { whileLocked } from '../launcher/lock';
 import { runningProcess } from '../launcher/processes';
 import { NetworkFolder } from '../network-folder';
-import { countOn, remove, welcome } from './admission';
-import { consentTo, entry, promotion, removal } from './changes';
+import { countOn, hasStarted, remove, welcome } from './admission';
+import { checkNameAndRoot, consentTo, entry, promotion, removal } from './changes';
 import { type Consent, fingerprintOf, type JoinRequest, kept, type Written } from './exchange';
 
 export type Outcome =
@@ -32,6 +33,7 @@ export function admitParty(
       if (request.role === 'operator') {
         throw new SetupError("The operator's own machines need no witness's consent.");
       }
+      checkNameAndRoot(await launch.config('photos'), request);
       const changes = [
         entry(request),
         ...(request.role === 'witness' ? [promotion(request.name)] : []),
@@ -41,10 +43,17 @@ export function admitParty(
         file: await consentTo(launch, `admits-${request.name}`, changes),
       };
     }
+    const tried = folder.localWitnesses().map(({ dir: each }) => basename(each));
+    if (request.role === 'witness' && tried.length > 0) {
+      throw new SetupError(
+        `The operator has the keys of ${tried.join(', ')}, and so could write without ${request.name}. First take each out with \`hyperpubsub network remove\`.`,
+      );
+    }
     return whileLocked(folder, async () => {
       const wasWelcomed = kept(folder, 'welcome', request.name) !== undefined;
       const written = await welcome(launch, request, consents);
-      if (!wasWelcomed || request.role === 'reader') return { step: 'welcomed', ...written };
+      const isDue = wasWelcomed && request.role !== 'reader' && (await hasStarted(request));
+      if (!isDue) return { step: 'welcomed', ...written };
       await countOn(launch, request, consents);
       return { step: 'admitted', ...(await standing(launch, request.name)) };
     });

@@ -7,8 +7,8 @@ import { Endorser } from '../connector/endorser';
 import { type NodeAddress, peersOf } from '../connector/profile';
 import { firstExpiry } from '../launcher/certificates';
 import { writeRoots } from '../launcher/client-files';
-import { MOD_POLICY } from '../launcher/config-edits';
-import { edited } from '../launcher/config-update';
+import { addOrganisation, MOD_POLICY, setWitnesses } from '../launcher/config-edits';
+import { type Edit, edited } from '../launcher/config-update';
 import { Deployment, type WaitingUpgrade } from '../launcher/deployment';
 import { first, Launch } from '../launcher/launch';
 import { runningProcess } from '../launcher/processes';
@@ -19,7 +19,7 @@ import {
   MARKET_MSP_ID,
   NetworkFolder,
 } from '../network-folder';
-import { entry } from './changes';
+import { newcomerIn } from './changes';
 import { kept } from './exchange';
 
 export interface PartyStatus {
@@ -50,6 +50,9 @@ export function surveyParties(dir: string): Promise<Survey> {
     const survey: Survey = { certificatesExpireAt: null, parties: [], upgrade: null, cautions: [] };
     try {
       survey.certificatesExpireAt = firstExpiry(folder, plan);
+      if (plan.party && !kept(folder, 'welcome', plan.party.name)) {
+        survey.cautions.push('It has not joined yet, and first needs `hyperpubsub network join`.');
+      }
       if (!runningProcess(folder, first(plan.peers).name)) return survey;
       const configs = await Promise.all(launch.channels.map((role) => launch.config(role)));
       writeRoots(folder, first(configs));
@@ -57,7 +60,8 @@ export function surveyParties(dir: string): Promise<Survey> {
       const { witnesses } = first(configs);
       survey.cautions = [
         ...quorumCautions(witnesses.length),
-        ...doubts(launch, configs),
+        ...(await doubts(launch, configs)),
+        ...isolation(survey),
         ...expiries(survey),
       ];
       if (witnesses.length > 0) survey.upgrade = await (await Deployment.of(launch)).waiting();
@@ -126,12 +130,20 @@ async function heightsOf(
 }
 
 /** Until it had a witness, the operator wrote the channels' rules alone, and could have left a way round them. */
-function doubts({ folder, plan, channels }: Launch, configs: ChannelConfig[]): string[] {
+async function doubts(launch: Launch, configs: ChannelConfig[]): Promise<string[]> {
+  const { folder, plan, channels } = launch;
   const request = plan.party && kept(folder, 'request', plan.party.name);
   if (request?.role !== 'witness') return [];
+  const expected: Edit = (root, { witnesses }) => {
+    addOrganisation(root, newcomerIn(request));
+    setWitnesses(root, witnesses);
+  };
+  const follows = await (await Deployment.of(launch)).followsChannel();
   const unsound = channels.filter((_, index) => {
     const config = first(configs.slice(index));
-    return edited(config, entry(request).edit) !== undefined || !isAmendedOnlyByAdmins(config);
+    return (
+      !follows[index] || edited(config, expected) !== undefined || !isAmendedOnlyByAdmins(config)
+    );
   });
   if (unsound.length === 0) return [];
   return [
@@ -159,6 +171,17 @@ function isAmendedOnlyByAdmins(config: ChannelConfig): boolean {
     whole.need === whole.of.length &&
     whole.of.some((part) => isDeepStrictEqual(part, own));
   return needsBoth && parts.every((part) => part.getModPolicy() === MOD_POLICY);
+}
+
+/** A party that has been removed gets no more blocks, so its own ledger may never say so. */
+function isolation({ parties }: Survey): string[] {
+  const heights = parties
+    .filter(({ role }) => role === 'operator')
+    .flatMap(({ peers }) => peers.flatMap((peer) => Object.values(peer.heights)));
+  if (heights.some((height) => height !== null)) return [];
+  return [
+    "None of the operator's peers answers, so the above may be old. They are out of reach, or this party has been removed.",
+  ];
 }
 
 function expiries({ certificatesExpireAt, parties }: Survey): string[] {

@@ -96,6 +96,8 @@ function cutting(...targets) {
     } finally {
       for (const { host } of victims) host.heal();
     }
+    // A host that is still behind at the next strike would make that two faults.
+    for (const victim of victims) await victim.catchUp();
     return { target: victims.map(({ name }) => name).join(', '), missed };
   };
 }

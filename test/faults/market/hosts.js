@@ -19,7 +19,12 @@ async function build(hosts, machines, folder) {
   for (const machine of [founder, second, third]) await machine.run('up');
 
   const processesOn = (some, name) =>
-    some.map((machine) => ({ ...machine.process(name), name: machine.name, host: machine.host }));
+    some.map((machine) => ({
+      ...machine.process(name),
+      name: machine.name,
+      host: machine.host,
+      catchUp: () => machine.run('up'),
+    }));
   return {
     dir: founder.dir,
     witnesses: () => processesOn([union, desk], 'peer0-chaincode'),

@@ -147,8 +147,8 @@ class NetworkLink implements PeerLink {
     }
   }
 
-  reconsider(): void {
-    this.witnesses.reconsider();
+  reconsider(why?: { blamesWitness: boolean }): void {
+    this.witnesses.reconsider(why);
   }
 
   close(): void {
