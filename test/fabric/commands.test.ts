@@ -174,12 +174,12 @@ describeFabric('the network commands', () => {
       ...['--fabric-tls-key', folder.clientTls(role).keyFile],
       ...['--msp-id', MARKET_MSP_ID, '--channels', channels],
     ];
-    const client = nodeMaterial(folder, 'peers', 'peer0');
-    const server = nodeMaterial(folder, 'peers', 'peer0-chaincode');
-    const CHAINCODE = [
+    const client = () => nodeMaterial(folder, 'peers', 'peer0');
+    const server = () => nodeMaterial(folder, 'peers', 'peer0-chaincode');
+    const chaincodeArgs = () => [
       ...['network', 'chaincode', '--packages', inRoot('packages')],
-      ...['--operator-msp-id', MARKET_MSP_ID, '--tls-client-ca', client.tlsCa],
-      ...['--tls-cert', server.tlsCert, '--tls-key', server.tlsKey],
+      ...['--operator-msp-id', MARKET_MSP_ID, '--tls-client-ca', client().tlsCa],
+      ...['--tls-cert', server().tlsCert, '--tls-key', server().tlsKey],
     ];
     const STORE = ['--store', inRoot('own-store')];
     const peer = new StockPeer(dir);
@@ -190,8 +190,8 @@ describeFabric('the network commands', () => {
       for (const role of CHANNELS) addresses.push(`${role}=127.0.0.1:${await freePort(taken)}`);
       const packages = await results([
         ...['network', 'package', '--packages', inRoot('packages'), '--address', addresses.join()],
-        ...['--tls-ca', server.tlsCa],
-        ...['--tls-client-cert', client.tlsCert, '--tls-client-key', client.tlsKey],
+        ...['--tls-ca', server().tlsCa],
+        ...['--tls-client-cert', client().tlsCert, '--tls-client-key', client().tlsKey],
       ]);
 
       expect(packages.map(({ role }) => role)).toEqual(CHANNELS);
@@ -206,7 +206,7 @@ describeFabric('the network commands', () => {
     });
 
     test('chaincode server, Init, a purchase, and the feed with no gateway', async () => {
-      const chaincode = spawnCli([...CHAINCODE, '--json']);
+      const chaincode = spawnCli([...chaincodeArgs(), '--json']);
       const stop = () => (chaincode.child.kill(), chaincode.ended);
       cleanUps.push(stop);
       await chaincode.printed(/\n/);
@@ -255,14 +255,14 @@ describeFabric('the network commands', () => {
     });
 
     test("a chaincode server refuses another's key, and packages of other rules", async () => {
-      expect(await refusal([...CHAINCODE, '--tls-key', client.tlsKey])).toContain(
+      expect(await refusal([...chaincodeArgs(), '--tls-key', client().tlsKey])).toContain(
         'does not belong',
       );
 
       const file = inRoot('packages', 'packages.json');
       const manifest = JSON.parse(readFileSync(file, 'utf8'));
       writeFileSync(file, JSON.stringify({ ...manifest, codeHash: 'older' }));
-      expect(await refusal(CHAINCODE)).toContain('other rules');
+      expect(await refusal(chaincodeArgs())).toContain('other rules');
     });
   });
 });
