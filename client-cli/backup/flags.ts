@@ -59,6 +59,7 @@ export function defineBackup(program: Command): void {
   const restored = program.commands
     .find((command) => command.name() === 'network')
     ?.command('restored')
+    .helpGroup('A network on this computer:')
     .description('after putting back a backup of a network, skip the cursors that were lost')
     .addOption(
       setting(

@@ -150,7 +150,7 @@ describeFabric('the network commands', () => {
 
   test('down keeps the data, and up resumes it', async () => {
     const [{ stopped }] = await results(['network', 'down', '--dir', dir]);
-    expect(stopped).toEqual(['orderer0', 'peer0', 'peer0-chaincode']);
+    expect(stopped).toEqual(['log-keeper', 'orderer0', 'peer0', 'peer0-chaincode']);
     expect(await runCli(STATUS)).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('is stopped'),
