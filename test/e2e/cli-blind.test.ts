@@ -26,7 +26,8 @@ const linesOf = (text: string) =>
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line));
-const arePortsFree = async () => (await Promise.all(ports.map(isFree))).every(Boolean);
+const arePortsFree = async () =>
+  (await Promise.all(ports.map((port) => isFree(port)))).every(Boolean);
 
 beforeEach(async () => {
   root = mkdtempSync(join(tmpdir(), 'hps-cli-blind-'));

@@ -1,13 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { createHash, sign, X509Certificate } from 'node:crypto';
+import { createHash, createPrivateKey, X509Certificate } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { common, msp, peer } from '@hyperledger/fabric-protos';
+import { createSigner } from '../../network/fabric/channel/signer';
 import type { Credentials } from '../../network/fabric/connector/identity';
 import {
   organisationCheck,
-  type SignedAnswer,
+  type ConfigAnswer,
 } from '../../network/fabric/connector/own-organisation';
 
 const dir = mkdtempSync(join(tmpdir(), 'hps-organisation-'));
@@ -34,7 +35,7 @@ beforeAll(() => {
 });
 
 /** The answer of a peer that claims to be of WireMSP, and names all three authorities as its. */
-function answerOf(name: string, key = name, question = 'now'): SignedAnswer {
+function answerOf(name: string, key = name, question = 'now'): ConfigAnswer {
   const roots = [pem('root'), pem('second-root')];
   const listed = new msp.FabricMSPConfig().setName('WireMSP').setRootCertsList(roots);
   listed.setIntermediateCertsList([pem('branch')]);
@@ -43,6 +44,7 @@ function answerOf(name: string, key = name, question = 'now'): SignedAnswer {
   wire!.getValuesMap().set('MSP', new common.ConfigValue().setValue(value));
   application!.getGroupsMap().set('Wire', wire!);
   channel!.getGroupsMap().set('Application', application!);
+  channel!.getGroupsMap().set('Orderer', new common.ConfigGroup());
   const config = new common.Config().setChannelGroup(channel).serializeBinary();
   const action = new peer.ChaincodeAction().setResponse(new peer.Response().setPayload(config));
   const payload = new peer.ProposalResponsePayload()
@@ -53,13 +55,15 @@ function answerOf(name: string, key = name, question = 'now'): SignedAnswer {
   const endorser = identity.serializeBinary();
   return {
     proposal: new peer.Proposal().setPayload(Buffer.from('now')).serializeBinary(),
-    payload,
+    answer: payload,
     endorser,
-    signature: sign('sha256', Buffer.concat([payload, endorser]), pem(`${key}.key`)),
+    signature: createSigner(createPrivateKey(pem(`${key}.key`)))(
+      Buffer.concat([payload, endorser]),
+    ),
   };
 }
 
-function checkOf(ask: () => Promise<SignedAnswer>, ...cacerts: string[]) {
+function checkOf(ask: () => Promise<ConfigAnswer>, ...cacerts: string[]) {
   const authorities = cacerts.map((name) => new X509Certificate(pem(name)));
   const own = { mspId: 'WireMSP', certificate: String(pem('client')), authorities };
   return organisationCheck('peer0', own as Credentials, ask);
@@ -77,7 +81,7 @@ test.each([
   ['an authority that only it names', () => answerOf('second-peer'), /cacerts/],
   ["another peer's certificate", () => answerOf('peer', 'second-peer'), /did not sign/],
   ['the answer to an earlier question', () => answerOf('peer', 'peer', 'then'), /did not sign/],
-  ['nonsense', () => ({ ...answerOf('peer'), payload: Buffer.of(255) }), /cannot be checked/],
+  ['nonsense', () => ({ ...answerOf('peer'), answer: Buffer.of(255) }), /cannot be checked/],
 ])('a peer that gives %s is not read', async (_, answer, why) => {
   await expect(checkOf(async () => answer(), 'root')('a')).rejects.toThrow(why);
 });

@@ -56,8 +56,8 @@ function whyForeign(signed: ConfigAnswer, own: Credentials): string | undefined 
 
     const signer = readIdentity(signed.endorser);
     const isGenuine =
-      isSignedBy(signer, endorsementOf(signed.answer, signed)) &&
-      isAnswerTo(questionIn(signed.proposal), signed.answer);
+      isAnswerTo(questionIn(signed.proposal), signed.answer) &&
+      isSignedBy(signer, endorsementOf(signed.answer, signed));
     if (!isGenuine) return 'it did not sign its answer to this question';
 
     // Anybody can issue a certificate for our authority's key, so one that the peer names is

@@ -12,8 +12,8 @@ const TIME = { most: 60 };
 const MEMORY = { most: 3 };
 
 const [ORDERERS, PEERS] = tiny([3, 6], [1, 1]);
-/** Each peer has a chaincode server beside it. */
-const PROCESSES = ORDERERS + 2 * PEERS;
+/** Each peer has a chaincode server beside it, and one process keeps the logs. */
+const PROCESSES = ORDERERS + 2 * PEERS + 1;
 
 function upAndDown(dir) {
   const network = (...args) => runCommand(['network', ...args, '--dir', dir, '--json']);
