@@ -98,6 +98,16 @@ export function signaturesFor(
   );
 }
 
+/** Makes the same edit on several channels at once. */
+export async function updateChannels(
+  launch: Launch,
+  roles: readonly Channel[],
+  edit: Edit,
+  consents: readonly common.ConfigSignature[] = [],
+): Promise<void> {
+  await Promise.all(roles.map((role) => updateChannel(launch, role, edit, consents)));
+}
+
 /** Makes an edit on one channel, and returns once this machine's first peer shows it. */
 export function updateChannel(
   launch: Launch,

@@ -4,7 +4,7 @@ import { addressOf } from '../network-folder';
 import { nodeMaterial } from './certificates';
 import { heightOf } from './channels';
 import { setConsenter } from './config-edits';
-import { type Edit, updateChannel } from './config-update';
+import { type Edit, updateChannels } from './config-update';
 import { first, type Launch } from './launch';
 import { ordererSpec } from './orderer-process';
 import { changesHost } from './plan';
@@ -19,7 +19,7 @@ export async function moveOrderers(launch: Launch): Promise<void> {
       setConsenter(root, { address: addressOf(plan, orderer), tlsCert });
     }
   };
-  await Promise.all(CHANNELS.map((role) => updateChannel(launch, role, edit)));
+  await updateChannels(launch, CHANNELS, edit);
 
   // When all of them move, one that missed the news would never find the others again.
   for (const orderer of plan.orderers.filter((each) => changesHost(plan, each))) {

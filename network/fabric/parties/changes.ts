@@ -12,7 +12,7 @@ import {
   setWitnesses,
 } from '../launcher/config-edits';
 import { adminOf, computeUpdate, type Edit, edited } from '../launcher/config-update';
-import { signaturesFor, signUpdate, updateChannel } from '../launcher/config-update';
+import { signaturesFor, signUpdate, updateChannels } from '../launcher/config-update';
 import { first, type Launch } from '../launcher/launch';
 import { addressOf, channelsFor } from '../network-folder';
 import { type Consent, EXCHANGE_FORMAT, type JoinRequest, keep } from './exchange';
@@ -125,7 +125,7 @@ export async function makeChange(
       `This needs the consent of ${majorityOf(witnesses.length)} of ${witnesses.length} witnesses, and lacks that of ${others.join(', ')}. A witness runs the same command on its machine, and sends you a file to name here. A consent lapses when another party joins or leaves.`,
     );
   }
-  await Promise.all(channels.map((role) => updateChannel(launch, role, edit, given)));
+  await updateChannels(launch, channels, edit, given);
 }
 
 function readSignatures({ name, signatures }: Consent): common.ConfigSignature[] {

@@ -6,7 +6,7 @@ import { certify, revocationList } from '../launcher/authority';
 import { type Holder, holdersOf, ORGANISATIONS } from '../launcher/certificates';
 import { addRevocations, type Consenter } from '../launcher/config-edits';
 import { removeConsenter, setConsenter } from '../launcher/config-edits';
-import { type Edit, updateChannel } from '../launcher/config-update';
+import { updateChannels } from '../launcher/config-update';
 import type { Launch } from '../launcher/launch';
 import { nodeName } from '../launcher/plan';
 import { addressOf, type NetworkFolder, type Plan } from '../network-folder';
@@ -47,7 +47,8 @@ export async function addMachine(
   welcome: Welcome,
 ): Promise<void> {
   const orderers = orderersIn(request, welcome);
-  for (const orderer of orderers) await updateAll(launch, (root) => setConsenter(root, orderer));
+  for (const orderer of orderers)
+    await updateChannels(launch, CHANNELS, (root) => setConsenter(root, orderer));
   const { elsewhere } = withoutMachine(launch.plan, request);
   launch.plan.elsewhere = {
     orderers: [...elsewhere.orderers, ...orderers.map(({ address }) => address)],
@@ -63,7 +64,7 @@ export async function removeMachine(
 ): Promise<void> {
   launch.plan.elsewhere = withoutMachine(launch.plan, request).elsewhere;
   for (const orderer of orderersIn(request, welcome)) {
-    await updateAll(launch, (root) => removeConsenter(root, orderer));
+    await updateChannels(launch, CHANNELS, (root) => removeConsenter(root, orderer));
   }
   for (const owner of ORGANISATIONS) {
     const issued = holdersIn(request)
@@ -71,7 +72,7 @@ export async function removeMachine(
       .flatMap(({ name }) => welcome.certificates[name]?.signing ?? []);
     if (issued.length === 0) continue;
     const list = await revocationList(launch.folder, owner, issued);
-    await updateAll(launch, (root) => addRevocations(root, owner, list));
+    await updateChannels(launch, CHANNELS, (root) => addRevocations(root, owner, list));
   }
 }
 
@@ -90,8 +91,4 @@ function holdersIn({ peers, orderers }: MachineRequest): Holder[] {
     peers: peers.map((_, index) => ({ name: nodeName('peer', index) })),
     orderers: orderers.map((_, index) => ({ name: nodeName('orderer', index) })),
   });
-}
-
-async function updateAll(launch: Launch, edit: Edit): Promise<void> {
-  await Promise.all(CHANNELS.map((role) => updateChannel(launch, role, edit)));
 }
