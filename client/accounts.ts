@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { type Account, type Key, Profile } from '../protocol/account';
 import { ACTIONS } from '../protocol/actions';
 import { formatToken, readToken } from '../protocol/credentials';
@@ -7,6 +6,7 @@ import { KeyBody, LoginBody, RegistrationBody } from '../protocol/http/inputs';
 import type { PublicAccount, Session, StagedPassword } from '../protocol/http/replies';
 import { intent, keyIntent } from '../protocol/intents';
 import { RefusalError, unwrap } from '../protocol/refusals';
+import { newRequestId } from '../protocol/request';
 import { RequestId, TypedAccountName } from '../protocol/scalars';
 import { generateKey, seedOf } from '../protocol/signing';
 import { checked, type Connection, jsonPost } from './connection';
@@ -43,7 +43,7 @@ export async function login(
 export async function setPassword(
   connection: Connection,
   password: string,
-  { requestId = randomUUID(), currentPassword }: PasswordOptions,
+  { requestId = newRequestId(), currentPassword }: PasswordOptions,
 ): Promise<Account> {
   const body = checked(PasswordBody, { password, currentPassword });
   const headers = { 'idempotency-key': checked(RequestId, requestId, 'requestId') };

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { type Action, ACTIONS, type InputOf, type Replies } from '../protocol/actions';
@@ -8,7 +7,7 @@ import { type Intent, intent } from '../protocol/intents';
 import { LIMITS } from '../protocol/limits';
 import { parse } from '../protocol/parse';
 import { unwrap } from '../protocol/refusals';
-import { signRequest } from '../protocol/request';
+import { newRequestId, signRequest } from '../protocol/request';
 import { RequestId } from '../protocol/scalars';
 import { type HttpRequest, readReply } from './exchange';
 import type { Call, Gateways, Market } from './gateways';
@@ -84,7 +83,7 @@ export class Connection {
 
   async submit<A extends Action>(
     asked: Intent<A>,
-    requestId: string = randomUUID(),
+    requestId: string = newRequestId(),
   ): Promise<{ created: boolean; reply: Replies[A] }> {
     const id = checked(RequestId, requestId, 'requestId');
     return this.gateways.call({
@@ -111,7 +110,7 @@ export class Connection {
   async submitWithPassword<T>(
     path: string,
     body: unknown,
-    requestId: string = randomUUID(),
+    requestId: string = newRequestId(),
   ): Promise<T> {
     const headers = { 'idempotency-key': checked(RequestId, requestId, 'requestId') };
     return this.gateways.call({

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Asset } from '../protocol/asset';
 import { inBatches } from '../protocol/batching';
 import { changeIntent } from '../protocol/change-intent';
@@ -6,6 +5,7 @@ import { shortId } from '../protocol/hashing';
 import { AssetChange } from '../protocol/http/desk-inputs';
 import type { BatchAnswers, Problem } from '../protocol/http/replies';
 import { RefusalError } from '../protocol/refusals';
+import { newRequestId } from '../protocol/request';
 import { checked, type Connection, jsonPost } from './connection';
 import { readReply, TransportError } from './exchange';
 import type { WriteOptions } from './options';
@@ -21,7 +21,7 @@ export async function* changeMany(
   connection: Connection,
   changes: readonly AssetChange[],
   isAdmin: boolean,
-  { requestId = randomUUID() }: WriteOptions,
+  { requestId = newRequestId() }: WriteOptions,
 ): AsyncGenerator<ChangeResult, void> {
   const requests = changes.map((change, index) => ({
     asked: changeIntent(checked(AssetChange, change, `The change of ${change.asset}`), isAdmin),

@@ -10,6 +10,7 @@ import { startHashingOldPictures } from './assets/old-pictures';
 import { DEFAULT_QUOTA_BYTES, Quota } from './assets/quota';
 import { Spool } from './assets/spool';
 import { UsageTallies } from './assets/usage';
+import { RecentSigners } from './auth/recent-signers';
 import { Background } from '../support/background';
 import { Notices } from './changes/notices';
 import { RefundRelay } from './changes/refund-relay';
@@ -24,7 +25,9 @@ import { RateLimits, type Rates } from './http/rate-limits';
 import { accountSlots } from './http/slots';
 import { Metrics } from './metrics/metrics';
 import { Inboxes } from './orders/inboxes';
+import { IssuedReceipts } from './orders/issued-receipts';
 import { LicenceCounts } from './orders/licence-counts';
+import { OfferLookups } from './orders/offer-lookups';
 import { Eraser } from './rights/eraser';
 import { LookAlikes } from './rights/look-alikes';
 import { SealedBroker } from './sealed/broker';
@@ -83,6 +86,7 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   const sealedBroker = new SealedBroker(reader, store, background);
   const mintRelay = new MintRelay(reader, committer);
   const inboxes = new Inboxes(reader, committer, background);
+  const issuedReceipts = new IssuedReceipts(reader);
   const licenceCounts = new LicenceCounts(reader);
   const lostOriginals = new LostOriginals(reader, committer, store, background);
   const refundRelay = new RefundRelay(reader, committer, inboxes);
@@ -90,6 +94,7 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   const lookAlikes = new LookAlikes(reader, licenceCounts, background.signal);
   const quota = new Quota(tallies, parts.quotaBytes ?? DEFAULT_QUOTA_BYTES);
   const eraser = new Eraser({ reader, store, quota });
+  const recentSigners = new RecentSigners(reader);
   const rateLimits = new RateLimits(parts.rates);
 
   background.repeat('relaying mints', RECOVERY_MS, () => mintRelay.recover());
@@ -124,8 +129,14 @@ export async function assemble(parts: Parts): Promise<Assembled> {
     observe: (facts) => licenceCounts.observe(facts),
   });
   followFacts(ledger, background, 'clients', {
-    resume: () => liveReaders.doubtAll(),
-    observe: (facts) => liveReaders.observe(facts),
+    resume() {
+      liveReaders.doubtAll();
+      recentSigners.forget();
+    },
+    observe(facts) {
+      liveReaders.observe(facts);
+      recentSigners.observe(facts);
+    },
   });
 
   return {
@@ -152,8 +163,11 @@ export async function assemble(parts: Parts): Promise<Assembled> {
     mintRelay,
     refundRelay,
     inboxes,
+    issuedReceipts,
+    offerLookups: new OfferLookups(reader, lostOriginals, issuedReceipts),
     licenceCounts,
     lostOriginals,
+    recentSigners,
     rateLimits,
     passwordGuesses: new PasswordGuesses(parts.rates !== null),
     readerSlots: accountSlots(

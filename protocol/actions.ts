@@ -468,7 +468,8 @@ export const ACTIONS = {
     needs: 'buy',
     roles: TRADERS,
     input: Order,
-    result: shape<{ created: boolean; receipt: Receipt }>(),
+    // The fee is there for an audit, since nothing else shows which rate the peer had heard of.
+    result: shape<{ created: boolean; receipt: string; fee?: number }>(),
     reply: shape<Receipt>(),
   },
   'mint.reverse': {

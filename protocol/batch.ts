@@ -3,7 +3,9 @@ import type { Licence } from './asset';
 import type { Channel } from './channels';
 import type { FeedEntry } from './feed';
 import { FileFindings, Findings } from './findings';
+import { PackedOrder, packOrder, unpackOrder } from './packed-order';
 import type { Outcome } from './refusals';
+import { isAction, type SignedRequest } from './request';
 import { AccountName, Sha256, ShortId, Version } from './scalars';
 
 export const MAX_FOLDED_ENTRIES = 500;
@@ -82,12 +84,21 @@ export interface StepResults {
 export const ExaminedRequest = z.strictObject({ request: z.string(), found: Findings });
 export type ExaminedRequest = z.infer<typeof ExaminedRequest>;
 
-/** `Apply` takes a JSON list of these: compact signed requests, and steps. */
-export type BatchItem = string | ExaminedRequest | Step;
+/** `Apply` takes a JSON list of these: signed requests in three forms, and steps. */
+export type BatchItem = string | PackedOrder | ExaminedRequest | Step;
+
+export function itemFor(request: SignedRequest): BatchItem {
+  const { compact, found } = request;
+  if (found !== undefined) return { request: compact, found };
+  return (isAction(request, 'order.place') && packOrder(request)) || compact;
+}
 
 /** The signed request in an item, if it has one. */
 export function requestIn(item: unknown): { request: string; found?: Findings } | undefined {
-  return typeof item === 'string' ? { request: item } : ExaminedRequest.safeParse(item).data;
+  if (typeof item === 'string') return { request: item };
+  if (!Array.isArray(item)) return ExaminedRequest.safeParse(item).data;
+  const packed = PackedOrder.safeParse(item).data;
+  return packed && { request: unpackOrder(packed) };
 }
 
 /**

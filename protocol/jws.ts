@@ -1,6 +1,7 @@
 import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { canonicalJson } from './hashing';
 import { parseJson } from './parse';
 import { accept, type Outcome, refuse } from './refusals';
 import { ShortId } from './scalars';
@@ -19,11 +20,16 @@ export interface Jws<T> {
 const Header = z.strictObject({ alg: z.literal('EdDSA'), typ: z.string(), kid: ShortId });
 const COMPACT = /^([\w-]+)\.([\w-]+)\.[\w-]{85}[AQgw]$/;
 
-const encode = (value: unknown): string => Buffer.from(JSON.stringify(value)).toString('base64url');
+const encode = (json: string): string => Buffer.from(json).toString('base64url');
 const decode = (part: string): string => Buffer.from(part, 'base64url').toString();
 
+/** What the signature covers: all before the last dot. */
+export function signingInput(type: JwsType, keyId: string, payloadJson: string): string {
+  return `${encode(JSON.stringify({ alg: 'EdDSA', typ: type, kid: keyId }))}.${encode(payloadJson)}`;
+}
+
 export function signJws(type: JwsType, payload: unknown, key: SigningKey): string {
-  const signed = `${encode({ alg: 'EdDSA', typ: type, kid: key.id })}.${encode(payload)}`;
+  const signed = signingInput(type, key.id, canonicalJson(payload));
   return `${signed}.${sign(null, Buffer.from(signed), key.privateKey).toString('base64url')}`;
 }
 
@@ -38,6 +44,11 @@ export function readJws<T>(type: JwsType, schema: z.ZodType<T>, compact: string)
   const payload = parseJson(schema, decode(payloadPart), 'The JWS payload');
   if (!payload.ok) return payload;
   return accept({ compact, keyId: header.value.kid, payload: payload.value });
+}
+
+/** For a JWS that has been through `readJws` before. */
+export function payloadOf(compact: string): unknown {
+  return JSON.parse(decode(compact.split('.')[1] ?? ''));
 }
 
 /** Importing a key costs a fifth of checking a signature, and the same accounts keep signing. */

@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { Action, ACTIONS, type InputOf, specOf } from './actions';
 import { type Findings } from './findings';
-import { labelledHash } from './hashing';
+import { labelledHash, shortId } from './hashing';
 import { readJws, signJws } from './jws';
 import { KIB } from './limits';
 import { parse } from './parse';
@@ -9,7 +10,7 @@ import { accept, type Outcome, refuse } from './refusals';
 import { AccountName, Instant, RequestId, Sha256, ShortId } from './scalars';
 import type { SigningKey } from './signing';
 
-const REQUEST_FORMAT = 1;
+export const REQUEST_FORMAT = 1;
 
 /** Room for the longest text that an action allows, at three bytes a character, in base64url. */
 const MAX_PUBLICATION_BYTES = 128 * KIB;
@@ -58,6 +59,11 @@ export function isAction<A extends Action>(
  */
 export function fingerprint(action: Action, asked: unknown): string {
   return labelledHash('fingerprint', [action, asked]);
+}
+
+/** Shorter than a UUID, since a transaction has each request's id five times. */
+export function newRequestId(): string {
+  return shortId('request', randomUUID());
 }
 
 export function signRequest<A extends Action>(

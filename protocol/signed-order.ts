@@ -70,7 +70,7 @@ export function fieldFault(
 ): ReceiptFault | undefined {
   for (const [field, expected] of Object.entries(due)) {
     const found = receipt[field as keyof Receipt];
-    if (canonicalJson(found) !== canonicalJson(expected))
+    if (found !== expected && canonicalJson(found) !== canonicalJson(expected))
       return { field, problem, expected, found };
   }
   return undefined;

@@ -42,6 +42,7 @@ export const migrations = [
   }),
 
   defineMigration(pipelineTables.clients.outcomes, async (record, [signer = ''], { state }) => {
+    if (typeof record === 'string') return;
     const made = keyMadeBy(record, signer);
     if (!made) return;
     const { account, id, origin, previous } = made;

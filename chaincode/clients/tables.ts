@@ -28,7 +28,9 @@ export interface BankRecord {
 }
 
 /** By name. */
-export const accounts = defineTable<AccountRecord>('clients', 'account', KIB, { verified: false });
+export const accounts = defineTable<AccountRecord>('clients', 'account', KIB, {
+  defaults: { verified: false },
+});
 
 /** By account. The admin's are the operator's. */
 export const bankDetails = defineTable<BankRecord>('clients', 'bank', 256);

@@ -61,8 +61,7 @@ export interface KillRecord {
 
 /** By asset and version. Never changed once written. */
 export const versions = defineTable<Asset>('photos', 'asset', 96 * KIB, {
-  ...NO_DETAILS,
-  credentials: NO_CREDENTIALS,
+  defaults: { ...NO_DETAILS, credentials: NO_CREDENTIALS },
 });
 
 /** By asset: its latest version, cut down to what `trades` reads for every order. */

@@ -19,6 +19,9 @@ import type { Ref } from './table';
 
 const Batch = z.array(z.unknown()).max(LIMITS.batchItems, `must be at most ${LIMITS.batchItems}`);
 
+/** Fewer signatures are not worth a wait for the thread pool. */
+const FEWEST_AHEAD = 16;
+
 /** Past this, the rest of a batch is deferred. What is left of a message holds any one item. */
 const BUDGET_BYTES = LIMITS.messageBytes / 2;
 
@@ -36,31 +39,36 @@ export function readBatch(batchJson: string): unknown[] {
   return unwrap(parseJson(Batch, batchJson, 'The batch'));
 }
 
-/** Answers each item in turn. Later ones see earlier ones, and a bad one harms none of the rest. */
+/**
+ * Answers each item in turn, in JSON. Later ones see earlier ones, and a bad one harms none of the
+ * rest.
+ */
 export async function applyBatch(
   definition: AnyDefinition,
   items: readonly unknown[],
   tx: Tx,
-): Promise<Answer[]> {
+): Promise<string> {
   const jobs = items.map((item) => jobFor(definition, item, tx));
   const requests = jobs.flatMap((job) => job.request ?? []);
-  // The signers' keys come first, so that signatures are checked while the rest is fetched.
-  await tx.state.load(requests.flatMap(signerReads));
-  const checking = checkSignaturesAhead(requests, tx.state);
+  const signers = requests.flatMap(signerReads);
+  // Many signatures are checked while the rest is fetched. The keys of a few can share a later call.
+  const isMany = requests.length >= FEWEST_AHEAD;
+  if (isMany) await tx.state.load(signers);
+  const checking = checkSignaturesAhead(isMany ? requests : [], tx.state);
   await tx.state.load(jobs.flatMap((job) => job.reads));
   const next = await Promise.all(jobs.map(async (job) => (await job.readsNext?.()) ?? []));
-  await tx.state.load(next.flat());
+  await tx.state.load([...signers, ...next.flat()]);
   const proven = await checking;
 
-  const answers: Answer[] = [];
+  const answers: string[] = [];
   let answerBytes = 0;
   for (const job of jobs) {
     const isFull = answerBytes + tx.state.writtenBytes > BUDGET_BYTES;
-    const answer = isFull ? 'deferred' : await job.run(proven);
-    answerBytes += Buffer.byteLength(JSON.stringify(answer));
+    const answer = JSON.stringify(isFull ? 'deferred' : await job.run(proven));
+    answerBytes += Buffer.byteLength(answer);
     answers.push(answer);
   }
-  return answers;
+  return `[${answers.join(',')}]`;
 }
 
 function jobFor(definition: AnyDefinition, item: unknown, tx: Tx): Job {
@@ -85,7 +93,7 @@ function requestJob<A extends Action>(
     request,
     reads: [...recordReads(request), ...handler.reads(request, tx.network)],
     readsNext: () => handler.readsNext?.(request, tx.state),
-    run: (proven) => runRequest(request, handler, tx, proven),
+    run: (proven) => runRequest(definition, request, handler, tx, proven),
   };
 }
 

@@ -8,9 +8,6 @@ import type { State } from './state';
 /** Requests that `authenticate` would pass. A key, once added, is never replaced or removed. */
 export type Proven = ReadonlySet<SignedRequest>;
 
-/** Fewer are not worth a wait for the thread pool, which an embedded ledger shares with previews. */
-const FEWEST_AHEAD = 16;
-
 /**
  * Checks a request's signature against `key`, which is or was the account's. A registration brings
  * its own key. Gateways run this before they submit, since arguments stay in blocks for ever.
@@ -29,6 +26,12 @@ export function authenticate(
   return refuse('bad_signature', 'The signature does not match this request and its key.');
 }
 
+/** Off the event loop. If it is false, `authenticate` says whether the request is refused, and why. */
+export async function provenInPool(request: SignedRequest, key: KeyRecord): Promise<boolean> {
+  if (isAction(request, 'account.register') || keyId(key.publicKey) !== request.keyId) return false;
+  return signatureHoldsInPool(request.compact, key.publicKey);
+}
+
 /**
  * Checks a batch's signatures on other cores. It only saves time: whatever it has not proven, such
  * as a request by a key that the same batch adds, is left to `authenticate`.
@@ -38,12 +41,9 @@ export async function checkSignaturesAhead(
   state: State,
 ): Promise<Proven> {
   const proven = new Set<SignedRequest>();
-  if (requests.length < FEWEST_AHEAD) return proven;
   const check = async (request: SignedRequest): Promise<void> => {
     const key = await state.get(keys.at(request.account, request.keyId));
-    if (!key || isAction(request, 'account.register')) return;
-    if (keyId(key.publicKey) !== request.keyId) return;
-    if (await signatureHoldsInPool(request.compact, key.publicKey)) proven.add(request);
+    if (key && (await provenInPool(request, key))) proven.add(request);
   };
   await Promise.allSettled(requests.map(check));
   return proven;

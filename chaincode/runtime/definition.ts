@@ -6,6 +6,7 @@ import type { Outcome } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import type { State } from './state';
 import type { Ref, Table } from './table';
+import type { OutcomeRecord } from './tables';
 
 /** What a rule may know of the transaction that it runs in. */
 export interface Tx {
@@ -31,13 +32,7 @@ export interface Handler<Item, Result> {
   decide(item: Item, tx: Tx): Promise<Decision<Result>>;
 }
 
-export interface ActionHandler<A extends Action> extends Handler<SignedRequest<A>, Results[A]> {
-  /** For a result that is large and can be rebuilt: what to record in its place, and the way back. */
-  record?: {
-    shorten(result: Results[A]): unknown;
-    restore(recorded: unknown, state: State): Promise<Results[A]>;
-  };
-}
+export type ActionHandler<A extends Action> = Handler<SignedRequest<A>, Results[A]>;
 
 export type StepHandler<S extends StepName> = Handler<StepOf<S>, StepResults[S]>;
 
@@ -47,6 +42,11 @@ export interface Definition<C extends Channel> {
   tables: Record<string, Table<unknown>>;
   actions: { [A in ActionOn<C>]: ActionHandler<A> };
   steps: { [S in StepOn<C>]: StepHandler<S> };
+  /** For outcomes that another row tells in full. That row's id is then stored in their place. */
+  toldElsewhere?: {
+    idOf(record: OutcomeRecord): string | undefined;
+    recordOf(id: string, state: State): Promise<OutcomeRecord>;
+  };
   /** Writes what the channel starts with. */
   found?(tx: Tx, firstAdminKey: string): void;
   /** What brings the rows of the previous format to the present one, in the order given. */

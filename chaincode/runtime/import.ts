@@ -50,7 +50,8 @@ export async function importPage(
       throw new Error(`${state.channel} cannot import ${key}`);
     }
     if (byteOrder(key, lastKey) <= 0) throw new Error(`${key} is out of order`);
-    state.put({ table, key }, value);
+    // It comes as it was stored.
+    state.put({ table: { ...table, packing: undefined }, key }, value);
     lastKey = key;
   }
   const reached = { source, rows: origin.rows + rows.length, lastKey };

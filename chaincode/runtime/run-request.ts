@@ -1,17 +1,20 @@
 import { type Action, ACTIONS } from '../../protocol/actions';
 import type { Answer } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
-import { accept, type Outcome, type Refused, refuse } from '../../protocol/refusals';
+import { type Outcome, type Refused, refuse } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
 import { accounts, keys } from '../clients/tables';
 import { authenticate, type Proven } from './authenticate';
 import { authorise } from './authorise';
-import type { ActionHandler, Tx } from './definition';
+import type { ActionHandler, AnyDefinition, Tx } from './definition';
 import type { State } from './state';
 import type { Ref } from './table';
 import { type OutcomeRecord, pipelineTables } from './tables';
 
-function recordsOf(request: SignedRequest): Record<'outcome' | 'denial', Ref<OutcomeRecord>> {
+function recordsOf(request: SignedRequest): {
+  outcome: Ref<OutcomeRecord | string>;
+  denial: Ref<OutcomeRecord>;
+} {
   const { outcomes, denials } = pipelineTables[ACTIONS[request.action].channel];
   return {
     outcome: outcomes.at(request.account, request.id),
@@ -34,6 +37,7 @@ export function recordReads(request: SignedRequest): Ref<unknown>[] {
  * and having read these keys as absent, it will then conflict. That is what makes a refusal final.
  */
 export async function runRequest<A extends Action>(
+  definition: AnyDefinition,
   request: SignedRequest<A>,
   handler: ActionHandler<A>,
   tx: Tx,
@@ -47,12 +51,14 @@ export async function runRequest<A extends Action>(
 
   // With no key on the account, this is a registration, and has no claim on its ids until it wins.
   const { outcome: outcomeRef, denial: denialRef } = recordsOf(request);
-  const earlier = (key && (await state.get(outcomeRef))) ?? (await state.get(denialRef));
-  if (earlier) return repeat(request, earlier, handler, state);
+  const earlier =
+    (key && (await readOutcome(definition, state, outcomeRef))) ?? (await state.get(denialRef));
+  if (earlier) return repeat(request, earlier);
 
-  const record = (ref: Ref<OutcomeRecord>, outcome: Outcome<unknown>): void => {
+  const record = (ref: Ref<OutcomeRecord | string>, outcome: Outcome<unknown>): void => {
     const { action, fingerprint, keyId } = request;
-    state.put(ref, { action, fingerprint, key: keyId, at: now, outcome });
+    const whole = { action, fingerprint, key: keyId, at: now, outcome };
+    state.put(ref, definition.toldElsewhere?.idOf(whole) ?? whole);
   };
 
   if (key) {
@@ -66,8 +72,7 @@ export async function runRequest<A extends Action>(
 
   const decision = expiry(request, now) ?? (await handler.decide(request, tx));
   if (decision === 'behind' || decision === 'deferred') return decision;
-  if (!decision.ok) record(key ? outcomeRef : denialRef, decision);
-  else record(outcomeRef, accept(handler.record?.shorten(decision.value) ?? decision.value));
+  record(key || decision.ok ? outcomeRef : denialRef, decision);
   return decision;
 }
 
@@ -83,14 +88,10 @@ function expiry(request: SignedRequest, now: string): Refused | undefined {
   );
 }
 
-async function repeat<A extends Action>(
-  request: SignedRequest<A>,
-  earlier: OutcomeRecord,
-  handler: ActionHandler<A>,
-  state: State,
-): Promise<Outcome<unknown>> {
+/** What a request gets whose id has been used. */
+export function repeat(request: SignedRequest, earlier: OutcomeRecord): Outcome<unknown> {
   if (earlier.action === request.action && earlier.fingerprint === request.fingerprint) {
-    return firstAnswer(earlier, handler, state);
+    return earlier.outcome;
   }
   return refuse(
     'idempotency_conflict',
@@ -98,11 +99,11 @@ async function repeat<A extends Action>(
   );
 }
 
-export async function firstAnswer<A extends Action>(
-  { outcome }: OutcomeRecord,
-  handler: ActionHandler<A> | undefined,
+export async function readOutcome(
+  { toldElsewhere }: AnyDefinition,
   state: State,
-): Promise<Outcome<unknown>> {
-  if (!outcome.ok || !handler?.record) return outcome;
-  return accept(await handler.record.restore(outcome.value, state));
+  ref: Ref<OutcomeRecord | string>,
+): Promise<OutcomeRecord | undefined> {
+  const stored = await state.get(ref);
+  return typeof stored === 'string' ? toldElsewhere?.recordOf(stored, state) : stored;
 }

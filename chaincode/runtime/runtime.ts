@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import type { Action } from '../../protocol/actions';
-import { writeAnswers } from '../../protocol/answers';
 import { type Fact, FACTS_EVENT, type FactsEvent } from '../../protocol/batch';
 import { canonicalJson } from '../../protocol/hashing';
 import { LIMITS } from '../../protocol/limits';
@@ -9,12 +7,12 @@ import { unwrap } from '../../protocol/refusals';
 import { AccountName, RequestId, ShortId } from '../../protocol/scalars';
 import { applyBatch, readBatch } from './apply';
 import type { Context } from './contract-api';
-import type { ActionHandler, AnyDefinition, Operation, Query, Tx } from './definition';
+import type { AnyDefinition, Operation, Query, Tx } from './definition';
 import type { Host } from './host';
 import { ImportCall, importPage } from './import';
 import { assertOperatorAdmin, assertOwnChannel, Genesis } from './init';
 import { PeerCalls } from './peer-calls';
-import { firstAnswer } from './run-request';
+import { readOutcome } from './run-request';
 import { State } from './state';
 import { firstPart, type Table } from './table';
 import { type MarketRecord, pipelineTables, STATE_FORMAT } from './tables';
@@ -111,10 +109,7 @@ export class Runtime {
 
     state.names = market.names;
     const items = readBatch(batchJson);
-    const answers = await transact(ctx, state, market, (tx) =>
-      applyBatch(this.definition, items, tx),
-    );
-    return writeAnswers(items, answers);
+    return transact(ctx, state, market, (tx) => applyBatch(this.definition, items, tx));
   }
 
   /** The values of as many of the keys as fit in one message, in order; `null` where absent. */
@@ -141,17 +136,15 @@ export class Runtime {
     return `[${values.join(',')}]`;
   }
 
-  /** A request's record with its first answer, or `null` if it has none. */
+  /** A request's record, or `null` if it has none. */
   async outcome(ctx: Context, inputJson: string): Promise<string> {
     const { account, id, key } = unwrap(parseJson(OutcomeQuery, inputJson, 'The argument'));
     await this.assertAnswerable(ctx);
     const state = this.openState(ctx);
     const record =
-      (await state.get(this.own.outcomes.at(account, id))) ??
+      (await readOutcome(this.definition, state, this.own.outcomes.at(account, id))) ??
       (key === undefined ? undefined : await state.get(this.own.denials.at(account, id, key)));
-    if (!record) return 'null';
-    const handler = this.definition.actions[record.action] as ActionHandler<Action> | undefined;
-    return JSON.stringify({ ...record, outcome: await firstAnswer(record, handler, state) });
+    return JSON.stringify(record ?? null);
   }
 
   async query(ctx: Context, query: Query, inputJson: string): Promise<string> {

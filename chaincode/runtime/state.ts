@@ -2,7 +2,7 @@ import { byChannel, type Channel, type ChannelNames, READS_FROM } from '../../pr
 import { canonicalJson } from '../../protocol/hashing';
 import type { Json, PeerCalls } from './peer-calls';
 import { parseStored } from './stored-json';
-import { type Range, type Ref, withDefaults } from './table';
+import { fromStored, type Range, type Ref } from './table';
 
 export type Row<T> = [key: string, value: T];
 
@@ -43,7 +43,7 @@ export class State {
       const wanted = [...byKey.values()];
       const values = await this.fetch(channel, wanted);
       wanted.forEach((ref, index) =>
-        this.fetched[channel].set(ref.key, withDefaults(ref, values[index])),
+        this.fetched[channel].set(ref.key, fromStored(ref, values[index])),
       );
     }
   }
@@ -73,7 +73,7 @@ export class State {
   }
 
   put<T>(ref: Ref<T>, value: T): void {
-    const json = canonicalJson(value);
+    const json = canonicalJson(ref.table.packing?.pack(value) ?? value);
     const bytes = Buffer.byteLength(json);
     if (bytes > ref.table.maxBytes) {
       throw new Error(`${slot(ref)} would take ${bytes} bytes, over its ${ref.table.maxBytes}`);
@@ -107,7 +107,7 @@ export class State {
     await this.peer.write(this.writes);
   }
 
-  private async *committedRows<T>({ start, end }: Range<T>): AsyncGenerator<Row<T>> {
+  private async *committedRows<T>({ table, start, end }: Range<T>): AsyncGenerator<Row<T>> {
     const name = JSON.stringify([start, end]);
     const remembered = this.wholeRanges.get(name);
     if (remembered) {
@@ -116,7 +116,7 @@ export class State {
     }
     const rows: Row<T>[] = [];
     for await (const [key, json] of this.peer.scan(start, end)) {
-      const row: Row<T> = [key, parseStored(json) as T];
+      const row: Row<T> = [key, fromStored({ table, key }, parseStored(json)) as T];
       if (rows.length <= REMEMBERED_ROWS) rows.push(row);
       yield row;
     }

@@ -9,16 +9,28 @@ const AFTER_SEPARATOR = '}';
 const ROWS_PER_MESSAGE = 100;
 
 /** One kind of JSON value on one channel, under plain keys that can be read from a start key. */
-export interface Table<T> {
+export interface Table<T> extends StoredForm<T> {
   readonly channel: Channel;
   readonly name: string;
   /** No value is larger, which is what lets a bulk read be sized before it is made. */
   readonly maxBytes: number;
-  /** What a row from an earlier format lacks. Reading it by key fills that in. */
-  readonly defaults?: Partial<T>;
   at(...parts: KeyPart[]): Ref<T>;
   /** The keys that continue `parts`, optionally narrowed by the part that comes next. */
   range(parts: KeyPart[], bounds?: Bounds): Range<T>;
+}
+
+/** How a table's rows differ, as they are stored, from the values that rules see. */
+export interface StoredForm<T> {
+  /** What a row from an earlier format lacks. */
+  readonly defaults?: Partial<T>;
+  /**
+   * For a row that every order writes. It is stored as a string or a list, where `pack` gives one.
+   * An object is always a whole row, as all of format 1's are.
+   */
+  readonly packing?: {
+    pack(row: T): string | unknown[] | undefined;
+    unpack(packed: never, key: string): T;
+  };
 }
 
 export type KeyPart = string | number;
@@ -72,21 +84,25 @@ export function keysOf({ name }: Table<unknown>): { start: string; end: string }
   return { start: name + SEPARATOR, end: name + AFTER_SEPARATOR };
 }
 
-export function withDefaults({ table }: Ref<unknown>, row: unknown): unknown {
-  return table.defaults && row ? { ...table.defaults, ...row } : row;
+export function fromStored<T>({ table, key }: Ref<T>, stored: unknown): T | undefined {
+  if (stored === undefined) return undefined;
+  if (table.packing && (typeof stored === 'string' || Array.isArray(stored))) {
+    return table.packing.unpack(stored as never, key);
+  }
+  return (table.defaults ? { ...table.defaults, ...stored } : stored) as T;
 }
 
 export function defineTable<T>(
   channel: Channel,
   name: string,
   maxBytes: number,
-  defaults?: Partial<T>,
+  form: StoredForm<T> = {},
 ): Table<T> {
   const table: Table<T> = {
     channel,
     name,
     maxBytes,
-    defaults,
+    ...form,
     at: (...parts) => ({ table, key: keyOf([name, ...parts]) }),
     range(parts, { from = '', after, before } = {}) {
       if (maxBytes * ROWS_PER_MESSAGE > LIMITS.messageBytes) {

@@ -51,8 +51,15 @@ export interface OutcomeRecord {
 export const pipelineTables = byChannel((channel) => ({
   market: defineTable<MarketRecord>(channel, 'market', 8 * KIB),
   origin: defineTable<OriginRecord>(channel, 'origin', 2 * KIB),
-  /** By account and request id. One on `clients` can hold a whole subscription. */
-  outcomes: defineTable<OutcomeRecord>(channel, 'outcome', (channel === 'clients' ? 16 : 4) * KIB),
+  /**
+   * By account and request id. One on `clients` can hold a whole subscription. A sale's is only the
+   * id of its receipt, which has the rest.
+   */
+  outcomes: defineTable<OutcomeRecord | string>(
+    channel,
+    'outcome',
+    (channel === 'clients' ? 16 : 4) * KIB,
+  ),
   /** By account, request id and key: a key that may not act cannot use up the account's ids. */
   denials: defineTable<OutcomeRecord>(channel, 'denial', 2 * KIB),
 }));

@@ -3,7 +3,7 @@ import { payDebt, repay } from './debts';
 import { migrations } from './migrations';
 import { creditMints, reverseMint } from './mints';
 import { cancelPayout, payOutFees, requestPayout, settlePayout } from './payouts';
-import { placeOrder } from './place-order';
+import { placeOrder, saleOutcomes } from './place-order';
 import { recheckKill, refundKills } from './refunds';
 import { settleRun, startRun } from './runs';
 import { supersede } from './supersede';
@@ -32,5 +32,6 @@ export const trades: Definition<'trades'> = {
     'versions.supersede': supersede,
     'debts.repay': repay,
   },
+  toldElsewhere: saleOutcomes,
   migrations,
 };

@@ -1,22 +1,23 @@
 import { FEE_ACCOUNT } from '../../protocol/account';
+import type { Results } from '../../protocol/actions';
 import { shortId } from '../../protocol/hashing';
 import { accept } from '../../protocol/refusals';
 import type { SignedRequest } from '../../protocol/request';
-import type { Offer, Receipt } from '../../protocol/trade';
+import type { Offer } from '../../protocol/trade';
 import { settings as settingsTable } from '../admin/tables';
 import { accounts, keys } from '../clients/tables';
 import { killed } from '../photos/rules';
 import { offers } from '../photos/tables';
-import type { ActionHandler, Tx } from '../runtime/definition';
+import type { ActionHandler, Definition, Tx } from '../runtime/definition';
 import { fundsToSpend } from './debts';
-import { countLicences, isActive, toReceipt } from './licences';
+import { countLicences, isActive } from './licences';
 import { coinsLeft, monthOf, talliesOf } from './monthly-limits';
+import { orderOf } from './packing';
 import { type Settlement, settleOrder } from './rules';
-import { addRow } from './statement';
+import { addSaleRows } from './statement';
 import {
   debtors,
   holdings,
-  purchases,
   type ReceiptRecord,
   receipts,
   sales,
@@ -28,13 +29,8 @@ import { addToInbox, settleWallet } from './wallet';
 
 const DAY_MS = 86_400_000;
 
-interface RecordedOrder {
-  created: boolean;
-  receipt: string;
-}
-
 export const placeOrder: ActionHandler<'order.place'> = {
-  reads: ({ account, input: { asset, licence } }) => [
+  reads: ({ account, input: { asset, licence, termsHash } }) => [
     settingsTable.at(),
     offers.at(asset),
     sales.at(asset),
@@ -42,6 +38,7 @@ export const placeOrder: ActionHandler<'order.place'> = {
     holdings.at(asset, account, licence),
     wallets.at(account),
     debtors.at(account),
+    termsTexts.at(termsHash),
   ],
 
   async readsNext({ input }, state) {
@@ -63,10 +60,7 @@ export const placeOrder: ActionHandler<'order.place'> = {
     if (offer.status === 'killed' || sale?.closed === 'killed') return killed();
 
     const held = await state.get(holdings.at(order.asset, customer, order.licence));
-    if (held && isActive(held, now)) {
-      const record = await state.require(receipts.at(held.receipt));
-      return accept({ created: false, receipt: await toReceipt(state, record, now) });
-    }
+    if (held && isActive(held, now)) return accept({ created: false, receipt: held.receipt });
 
     const isSold = sale !== undefined;
     const isOpenExclusive = order.licence === 'exclusive' && !isSold;
@@ -89,17 +83,22 @@ export const placeOrder: ActionHandler<'order.place'> = {
     addToInbox(tx, FEE_ACCOUNT, { coins: settled.value.fee });
     const receipt = await grantLicence(tx, request, offer, settled.value, earlierLicences);
     addSaleRows(tx, receipt);
-    return accept({ created: true, receipt });
+    return accept({ created: true, receipt: receipt.id, fee: receipt.fee });
   },
+};
 
-  record: {
-    shorten: ({ created, receipt }): RecordedOrder => ({ created, receipt: receipt.id }),
-    async restore(recorded, state) {
-      const { created, receipt } = recorded as RecordedOrder;
-      // The first answer was given before any refund.
-      const { refunded, ...record } = await state.require(receipts.at(receipt));
-      return { created, receipt: await toReceipt(state, record, record.issuedAt) };
-    },
+/** A sale's receipt carries its order, and so all that its outcome would say. */
+export const saleOutcomes: Definition<'trades'>['toldElsewhere'] = {
+  idOf({ action, outcome }) {
+    const result =
+      action === 'order.place' && outcome.ok && (outcome.value as Results[typeof action]);
+    return result && result.created ? result.receipt : undefined;
+  },
+  async recordOf(id, state) {
+    const receipt = await state.require(receipts.at(id));
+    const { action, fingerprint } = orderOf(receipt);
+    const outcome = accept({ created: true, receipt: id, fee: receipt.fee });
+    return { action, fingerprint, key: receipt.key, at: receipt.issuedAt, outcome };
   },
 };
 
@@ -109,7 +108,7 @@ async function grantLicence(
   offer: Offer,
   { terms, fee }: Settlement,
   earlierLicences: number | null,
-): Promise<Receipt> {
+): Promise<ReceiptRecord> {
   const { state } = tx;
   const { asset, version, licence, price, termsHash, reference } = request.input;
   const customer = request.account;
@@ -140,23 +139,12 @@ async function grantLicence(
   };
 
   state.put(receipts.at(id), record);
-  // Written without being read, so two first sales on the same terms do not conflict.
-  if (!state.written(termsTexts.at(termsHash))) state.put(termsTexts.at(termsHash), terms);
+  // Only the very first sales on these terms can conflict here, and are then sent again.
+  if (!(await state.get(termsTexts.at(termsHash)))) state.put(termsTexts.at(termsHash), terms);
   const holding = holdings.at(asset, customer, licence);
   const since = (await state.get(holding))?.since ?? version;
   state.put(holding, { receipt: id, expiresAt, since });
   if (licence === 'exclusive') state.put(sales.at(asset), { closed: 'sold', receipt: id });
   tx.emit({ type: 'licence.sold', receipt: id, asset, licence, customer });
-  return { ...record, terms, status: 'active' };
-}
-
-function addSaleRows(tx: Tx, receipt: Receipt): void {
-  const { id: source, asset, customer, photographer, price, fee, key, reference } = receipt;
-  const purchase = { amount: -price, counterparty: photographer, key, reference };
-  const row = addRow(tx, customer, { type: 'purchase', ...purchase, asset, source });
-  tx.state.put(purchases.at(customer, row), source);
-  const sale = { amount: price, fee: 0 - fee, counterparty: customer };
-  addRow(tx, photographer, { type: 'sale', ...sale, asset, source });
-  if (fee === 0) return;
-  addRow(tx, FEE_ACCOUNT, { type: 'fee', amount: fee, counterparty: photographer, asset, source });
+  return record;
 }

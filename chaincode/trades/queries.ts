@@ -13,6 +13,7 @@ import { toDebt } from './debts';
 import { countLicences, isActive, toReceipt } from './licences';
 import { holdsOf } from './payouts';
 import { pageOfRows } from './row-pages';
+import { wholeRows } from './statement';
 import {
   allPayouts,
   debtors,
@@ -79,11 +80,15 @@ export const tradesQueries = {
    */
   Statement: defineQuery(
     z.strictObject({ account: AccountName, ...period, ...paging, posted: z.boolean().optional() }),
-    (query, { state }) => {
-      if (query.posted) return pageOfRows(state, statementRows, query, (row) => row);
+    async (query, { state }) => {
       const bounds = { from: query.from, after: query.after, before: query.to };
-      const rows = state.scan(statementRows.range([query.account], bounds));
-      return fillPage(rows, query, ([key, row]) => [lastPart(key), row]);
+      const page = await (query.posted
+        ? pageOfRows(state, statementRows, query, (row, name) => [name, row] as const)
+        : fillPage(state.scan(statementRows.range([query.account], bounds)), query, (row) => [
+            lastPart(row[0]),
+            row,
+          ]));
+      return { ...page, items: await wholeRows(state, page.items) };
     },
   ),
 

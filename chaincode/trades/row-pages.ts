@@ -40,7 +40,7 @@ export async function pageOfRows<Value, Item>(
   state: State,
   table: Table<Value>,
   query: RowQuery,
-  present: (value: Value) => Item | Promise<Item>,
+  present: (value: Value, row: string) => Item | Promise<Item>,
 ): Promise<Page<Item>> {
   const { account, from = '', to } = query;
   const count = (await state.get(wallets.at(account)))?.postings ?? 0;
@@ -75,7 +75,7 @@ export async function pageOfRows<Value, Item>(
   const paging = { after: cursorAt(start), limit: query.limit };
   const page = await fillPage(rows(), paging, async ([position, value]) => [
     cursorAt(position),
-    value === undefined ? undefined : await present(value),
+    value === undefined ? undefined : await present(value, position.row),
   ]);
   if (page.more || lastNumber === 0) return page;
   const { place, last } = await state.require(postings.at(account, lastNumber));

@@ -2,6 +2,13 @@ import type { Payout, PayoutRun, Reversal, StatementRow } from '../../protocol/a
 import { KIB } from '../../protocol/limits';
 import type { Receipt, Terms } from '../../protocol/trade';
 import { defineTable } from '../runtime/table';
+import {
+  holdingPacking,
+  inboxPacking,
+  postingPacking,
+  receiptPacking,
+  rowPacking,
+} from './packing';
 
 export interface WalletRecord {
   coins: number;
@@ -50,6 +57,9 @@ export interface DebtRecord {
 /** `refunded` means that a kill has reversed the sale. Part of the price may still be a debt. */
 export type ReceiptRecord = Omit<Receipt, 'terms' | 'status' | 'refund'> & { refunded?: true };
 
+/** As much of a sale's row as totals need. The rest is in the receipt that is its `source`. */
+export type SaleRow = Pick<StatementRow, 'type' | 'at' | 'amount' | 'fee' | 'net' | 'source'>;
+
 export interface RunRecord extends PayoutRun {
   /** The hashes of the operator's bank details, and of each payee's, as they were at its opening. */
   payer: string;
@@ -60,7 +70,9 @@ export interface RunRecord extends PayoutRun {
 export const wallets = defineTable<WalletRecord>('trades', 'wallet', 128);
 
 /** By account, then time and transaction. Earnings go here, so that a seller has no hot key. */
-export const inboxes = defineTable<InboxEntry>('trades', 'inbox', 128);
+export const inboxes = defineTable<InboxEntry>('trades', 'inbox', 128, {
+  packing: inboxPacking,
+});
 
 /** The number of the last mint that has been credited. */
 export const creditedMints = defineTable<number>('trades', 'credited', 32);
@@ -72,13 +84,17 @@ export const sales = defineTable<SaleRecord>('trades', 'sale', 256);
 export const versionFloors = defineTable<number>('trades', 'floor', 32);
 
 /** By asset, customer and licence: the latest one bought. */
-export const holdings = defineTable<Holding>('trades', 'holding', 256);
+export const holdings = defineTable<Holding>('trades', 'holding', 256, {
+  packing: holdingPacking,
+});
 
 /** By account, month and a key with a monthly limit: what has been bought under that limit. */
 export const spending = defineTable<number>('trades', 'spent', 32);
 
 /** By id. */
-export const receipts = defineTable<ReceiptRecord>('trades', 'receipt', 8 * KIB);
+export const receipts = defineTable<ReceiptRecord>('trades', 'receipt', 8 * KIB, {
+  packing: receiptPacking,
+});
 
 /** By hash: many receipts share one text. */
 export const termsTexts = defineTable<Terms>('trades', 'terms', 32 * KIB);
@@ -87,10 +103,14 @@ export const termsTexts = defineTable<Terms>('trades', 'terms', 32 * KIB);
 export const purchases = defineTable<string>('trades', 'purchase', 32);
 
 /** By account, then time, transaction and serial. Never changed. */
-export const statementRows = defineTable<StatementRow>('trades', 'row', 2 * KIB);
+export const statementRows = defineTable<StatementRow | SaleRow>('trades', 'row', 2 * KIB, {
+  packing: rowPacking,
+});
 
 /** By account and number, from 1 with no gap: the order in which its rows became readable. */
-export const postings = defineTable<Posting>('trades', 'posting', 128);
+export const postings = defineTable<Posting>('trades', 'posting', 128, {
+  packing: postingPacking,
+});
 
 /** From the hash of a bank reference to the mint that stands credited under it. */
 export const creditedReferences = defineTable<number>('trades', 'reference', 32);

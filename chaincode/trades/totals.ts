@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits';
 import { AccountName, Instant } from '../../protocol/scalars';
 import { defineQuery } from '../runtime/definition';
 import { partsOf } from '../runtime/table';
-import { statementRows } from './tables';
+import { type SaleRow, statementRows } from './tables';
 
 const ROWS_PER_CALL = 5000;
 
@@ -14,7 +14,7 @@ export type Movement = StatementRow['type'] | 'seller_refund' | 'fee_refund';
 
 export type Totals = Partial<Record<Movement, { amount: number; net: number }>>;
 
-function movementOf(account: string, { type, amount }: StatementRow): Movement {
+function movementOf(account: string, { type, amount }: SaleRow): Movement {
   if (type !== 'refund') return type;
   if (account === FEE_ACCOUNT) return 'fee_refund';
   return amount > 0 ? 'refund' : 'seller_refund';

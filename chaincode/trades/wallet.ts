@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import { MAX_FOLDED_ENTRIES } from '../../protocol/batch';
+import { packHash } from '../../protocol/packed-order';
 import { accept } from '../../protocol/refusals';
 import type { StepHandler, Tx } from '../runtime/definition';
 import type { State } from '../runtime/state';
@@ -70,9 +71,9 @@ export function post(state: State, account: string, wallet: WalletRecord, added:
   state.put(wallets.at(account), { ...wallet, postings: count });
 }
 
-/** Names a transaction in keys, which then sort by its time. */
+/** Names a transaction in keys, which then sort by its time. 96 bits of its id make it unique. */
 export function placeOf({ now, id }: Tx): string {
-  return `${now}:${id.slice(0, 24)}`;
+  return `${now}:${packHash(id.slice(0, 24))}`;
 }
 
 /** Reads nothing from the peer: the key is new to this transaction, so it cannot conflict. */

@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { OutcomeUnknownError, UnreachableError } from '../../client/errors';
 import { isNoAnswer } from '../../client/problems';
 import { createRecord, readRecord, removeRecord } from '../../client/records';
 import { labelledHash } from '../../protocol/hashing';
 import { RefusalError } from '../../protocol/refusals';
+import { newRequestId } from '../../protocol/request';
 import { homePath } from './home';
 
 const Saved = z.object({ id: z.string(), kept: z.unknown().optional() });
@@ -36,7 +36,7 @@ export class PendingRequest<Kept = null> {
     fresh: Kept,
     deliver: (options: { requestId: string }, kept: Kept) => Promise<T>,
   ): Promise<T> {
-    const { saved, resumed } = await this.claim({ id: randomUUID(), kept: fresh });
+    const { saved, resumed } = await this.claim({ id: newRequestId(), kept: fresh });
     let result: T;
     try {
       result = await deliver({ requestId: saved.id }, saved.kept);

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { type AccountRecord, accounts, toAccount } from '../../chaincode/clients/tables';
 import type { Account } from '../../protocol/account';
 import { formatToken } from '../../protocol/credentials';
@@ -6,6 +5,7 @@ import type { LoginBody } from '../../protocol/http/inputs';
 import type { Session } from '../../protocol/http/replies';
 import { intent } from '../../protocol/intents';
 import { RefusalError } from '../../protocol/refusals';
+import { newRequestId } from '../../protocol/request';
 import { generateKey, keyId, type SigningKey } from '../../protocol/signing';
 import { perform } from '../requests/perform';
 import type { Services } from '../services';
@@ -56,7 +56,7 @@ export async function openSession(
 ): Promise<Session> {
   const made = generateKey();
   const input = { publicKey: ownKey ?? made.publicKey, label, expiresAt: expiresAt ?? null };
-  const requestId = ownKey === undefined ? randomUUID() : `session:${keyId(ownKey)}`;
+  const requestId = ownKey === undefined ? newRequestId() : `session:${keyId(ownKey)}`;
   const caller = { credential: { account: account.name, key: loginKey } };
   const opening = intent('session.open', input, { publicKey: input.publicKey });
   const { body: key } = await perform({ services, caller, requestId }, opening);

@@ -41,6 +41,7 @@ export const ADMINS = { scope: 'admin', roles: ['admin'] } as const;
 interface Needs {
   network: string;
   reader: MarketReader;
+  recentSigners: { find(account: string, keyId: string): Promise<Caller | undefined> };
   rateLimits: RateLimits;
 }
 
@@ -61,7 +62,9 @@ export async function admit(
       'Send a token in the header "Authorization: Bearer …". Registering or logging in gives one.',
     );
   }
-  const caller = await (looksLikeToken(bearer) ? byToken : byProof)(services, bearer);
+  const caller = await (looksLikeToken(bearer)
+    ? byToken(services, bearer, access)
+    : byProof(services, bearer));
   services.rateLimits.count('account', rateBucket(caller));
 
   if ('scope' in access) {
@@ -88,9 +91,13 @@ export function permit({ account, key }: Caller, permission: Permission): void {
 }
 
 /** A dead key is counted apart, or a leaked token could lock its account out even once revoked. */
-export function rateBucket({ account, key }: Caller): string {
-  const isDead = authorise(account, key, {}, new Date().toISOString()) !== undefined;
-  return isDead ? `${account.name} ${key.id}` : account.name;
+export function rateBucket(caller: Caller): string {
+  const { account, key } = caller;
+  return isDead(caller) ? `${account.name} ${key.id}` : account.name;
+}
+
+export function isDead({ account, key }: Caller): boolean {
+  return authorise(account, key, {}, new Date().toISOString()) !== undefined;
 }
 
 export async function findCaller(
@@ -111,10 +118,19 @@ export function unknownKey(): RefusalError {
   );
 }
 
-async function byToken({ reader }: Needs, token: string): Promise<Signer> {
+async function byToken(
+  { reader, recentSigners }: Needs,
+  token: string,
+  access: Exclude<Access, 'public'>,
+): Promise<Signer> {
   const credential = unwrap(readToken(token));
-  const caller = await findCaller(reader, credential.account, credential.key.id);
-  if (caller?.key.publicKey !== credential.key.publicKey) throw unknownKey();
+  const { account, key } = credential;
+  // Other routes that sign may first store a file or read for the caller. An order does neither.
+  const isOrder = 'signs' in access && access.signs === 'order.place';
+  const caller = await (isOrder
+    ? recentSigners.find(account, key.id)
+    : findCaller(reader, account, key.id));
+  if (caller?.key.publicKey !== key.publicKey) throw unknownKey();
   return { ...caller, credential };
 }
 

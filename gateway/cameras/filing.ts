@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Action, Replies } from '../../protocol/actions';
 import { type Asset, type AssetText, FileName } from '../../protocol/asset';
 import { canonicalJson } from '../../protocol/hashing';
@@ -6,6 +5,7 @@ import { type Intent, intent, publishIntent } from '../../protocol/intents';
 import { LIMITS } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';
 import { RefusalError, unwrap } from '../../protocol/refusals';
+import { newRequestId } from '../../protocol/request';
 import type { LocalFile } from '../../store/object-store';
 import { everyItem } from '../../support/pages';
 import { acceptFile } from '../assets/uploads';
@@ -123,7 +123,7 @@ export class CameraFiling {
 
   private perform<A extends Action>(asked: Intent<A>): Promise<Reply<Replies[A]>> {
     return trackingOutcome(this.services, (services) =>
-      perform({ services, caller: this.camera, requestId: randomUUID() }, asked),
+      perform({ services, caller: this.camera, requestId: newRequestId() }, asked),
     );
   }
 }

@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
 import type { Ledger } from '../../network/ledger';
 import { type Action, ACTIONS, type Results } from '../../protocol/actions';
-import { readAnswers } from '../../protocol/answers';
 import {
   type Answer,
   type BatchItem,
   type Fact,
+  itemFor,
   STEP_CHANNEL,
   type StepName,
   type StepOf,
@@ -45,7 +45,7 @@ export class Committer {
     const applyOn = (channel: Channel) => async (items: BatchItem[]) => {
       const { result } = await ledger.submit(channel, 'Apply', [JSON.stringify(items)]);
       failures.succeeded(`committing on ${channel}`);
-      return readAnswers(items, result);
+      return JSON.parse(result) as Answer[];
     };
     this.turns = new FeedTurns(applyOn('photos'));
     const laneOn = (channel: Channel): Lane =>
@@ -73,9 +73,8 @@ export class Committer {
   }
 
   async request<A extends Action>(request: SignedRequest<A>): Promise<Outcome<Results[A]>> {
-    const { action, account, compact, found } = request;
-    const item = found === undefined ? compact : { request: compact, found };
-    const outcome = await this.submit(ACTIONS[action].channel, account, item);
+    const { channel } = ACTIONS[request.action];
+    const outcome = await this.submit(channel, request.account, itemFor(request));
     return outcome as Outcome<Results[A]>;
   }
 
@@ -83,7 +82,7 @@ export class Committer {
   readonly simulate = async ({ action, compact }: SignedRequest): Promise<Answer> => {
     const { channel } = ACTIONS[action];
     const result = await this.ledger.evaluate(channel, 'Apply', [JSON.stringify([compact])]);
-    return readAnswers([compact], result)[0] ?? 'behind';
+    return (JSON.parse(result) as Answer[])[0] ?? 'behind';
   };
 
   /** Commits an empty batch, which changes nothing but has to be stored. */

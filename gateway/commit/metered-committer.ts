@@ -1,18 +1,18 @@
 import { LRUCache } from 'lru-cache';
 import { authorise } from '../../chaincode/runtime/authorise';
+import { repeat } from '../../chaincode/runtime/run-request';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { type Action, ACTIONS, type Results } from '../../protocol/actions';
 import { READS_FROM } from '../../protocol/channels';
-import { type Outcome, refuse } from '../../protocol/refusals';
+import type { Outcome } from '../../protocol/refusals';
 import { isAction, type SignedRequest } from '../../protocol/request';
-import { findCaller } from '../auth/caller';
 import type { Services } from '../services';
 import { KeyedMutex } from '../../support/keyed-mutex';
 import { type Allowance, Allowances } from './allowances';
 import { allowanceFor, allowanceOf, rowWritten } from './charges';
 import { withRequest } from './tracking-outcome';
 
-type Needs = Pick<Services, 'committer' | 'reader' | 'rateLimits' | 'background'>;
+type Needs = Pick<Services, 'committer' | 'reader' | 'recentSigners' | 'rateLimits' | 'background'>;
 
 const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value ?? null));
 
@@ -67,18 +67,14 @@ class MeteredCommitter {
     const first = rows.some(Boolean) && (await reader.outcome(channel, { account, id, key }));
     // Anybody can sign a registration for any name, so it has a claim only on its own key's record.
     if (!first || (action === 'account.register' && first.key !== key)) return undefined;
-    if (first.action === action && first.fingerprint === request.fingerprint) return first.outcome;
-    return refuse(
-      'idempotency_conflict',
-      `The id ${id} was used at ${first.at} for a different request. Use a new one.`,
-    );
+    return repeat(request, first);
   }
 
   /** Whose allowances pay. Keys that no longer work share their own, apart from the account's. */
   private async holderOf({ action, account, keyId }: SignedRequest): Promise<string | undefined> {
-    const { reader, rateLimits } = this.services;
+    const { recentSigners, rateLimits } = this.services;
     if (!rateLimits.isOn || action === 'account.register') return undefined;
-    const signer = await findCaller(reader, account, keyId);
+    const signer = await recentSigners.find(account, keyId);
     const needs = signer?.key.login ? 'login' : undefined;
     const now = new Date().toISOString();
     const works = signer && !authorise(signer.account, signer.key, { needs }, now);

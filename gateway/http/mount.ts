@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
 import express, { type Request, type Response, Router } from 'express';
 import { z } from 'zod';
 import { LIMITS } from '../../protocol/limits';
 import { parse } from '../../protocol/parse';
 import { RefusalError, unwrap } from '../../protocol/refusals';
+import { newRequestId } from '../../protocol/request';
 import { RequestId } from '../../protocol/scalars';
 import { quoted } from '../../protocol/text';
 import { admit, rateBucket } from '../auth/caller';
@@ -70,7 +70,7 @@ async function serve(route: Route, services: Services, req: Request, res: Respon
 
 function requestIdOf(route: Route, req: Request): string {
   const given = takesIdempotencyKey(route) ? req.get('Idempotency-Key') : undefined;
-  if (given === undefined) return randomUUID();
+  if (given === undefined) return newRequestId();
   // The header's standard has it in quotes, and most clients leave them out.
   return unwrap(parse(RequestId, given.replace(/^"(.*)"$/, '$1'), 'Idempotency-Key'));
 }

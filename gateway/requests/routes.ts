@@ -1,6 +1,6 @@
 import type { Request, Response } from 'express';
 import { z } from 'zod';
-import { authenticate } from '../../chaincode/runtime/authenticate';
+import { authenticate, provenInPool } from '../../chaincode/runtime/authenticate';
 import type { Action, Results } from '../../protocol/actions';
 import { CHANNELS } from '../../protocol/channels';
 import { SignedBatchBody, SignedRequestBody } from '../../protocol/http/inputs';
@@ -9,7 +9,7 @@ import { RequestStatus } from '../../protocol/http/status';
 import { RefusalError, throwIfRefused, unwrap } from '../../protocol/refusals';
 import { readRequest, type SignedRequest } from '../../protocol/request';
 import { RequestId } from '../../protocol/scalars';
-import { type Caller, findCaller, permit, rateBucket, unknownKey } from '../auth/caller';
+import { type Caller, permit, rateBucket, unknownKey } from '../auth/caller';
 import { toProblem } from '../http/problem';
 import { ok, type Reply, route } from '../http/route';
 import type { Services } from '../services';
@@ -18,11 +18,12 @@ import { replyTo, runSigned } from './perform';
 
 /** Gives the account and key that signed, or nothing for a registration. */
 async function checkSignature(
-  { reader }: Services,
+  { recentSigners }: Services,
   request: SignedRequest,
 ): Promise<Caller | undefined> {
   const isNew = request.action === 'account.register';
-  const caller = isNew ? undefined : await findCaller(reader, request.account, request.keyId);
+  const caller = isNew ? undefined : await recentSigners.find(request.account, request.keyId);
+  if (caller && (await provenInPool(request, caller.key))) return caller;
   const unproven = authenticate(request, caller?.key);
   if (unproven === 'behind') throw unknownKey();
   throwIfRefused(unproven);

@@ -11,27 +11,17 @@ export interface StateReader {
   range(start: Buffer, end: Buffer, limit: number): Entry[];
 }
 
-/** Calling SQLite costs more than finding a key does, so keys go this many to a statement. */
+/** Calling SQLite costs more than writing a row does, so rows go this many to a statement. */
 const KEYS_AT_ONCE = 32;
 
-const places = (place: string, count: number): string => Array<string>(count).fill(place).join();
-
 const upsert = (count: number): string =>
-  `INSERT INTO state VALUES ${places('(?1, ?, ?)', count)}
+  `INSERT INTO state VALUES ${Array<string>(count).fill('(?1, ?, ?)').join()}
    ON CONFLICT (channel, key) DO UPDATE SET value = excluded.value`;
 
-/** Whole groups go to `many`, and what is left over to `one`. */
-function inGroups<T>(
-  items: readonly T[],
-  many: (group: T[]) => void,
-  one: (item: T) => void,
-): void {
-  let at = 0;
-  for (; at + KEYS_AT_ONCE <= items.length; at += KEYS_AT_ONCE) {
-    many(items.slice(at, at + KEYS_AT_ONCE));
-  }
-  items.slice(at).forEach(one);
-}
+const VALUES_OF_KEYS = `
+  SELECT json_group_array(hex(
+    (SELECT value FROM state WHERE channel = ? AND state.key = CAST(asked.value AS BLOB))
+  )) FROM json_each(?) AS asked`;
 
 /** The present value of every key on the four channels. */
 export class StateTable {
@@ -45,7 +35,7 @@ export class StateTable {
       database.prepare(`SELECT ${columns} FROM state WHERE channel = ? AND ${rest}`).raw();
     this.sql = {
       value: select('value', 'key = ?'),
-      values: select('key, value', `key IN (${places('?', KEYS_AT_ONCE)})`),
+      values: database.prepare(VALUES_OF_KEYS).raw(),
       range: select('key, value', 'key >= ? AND key < ? ORDER BY key LIMIT ?'),
       put: database.prepare(upsert(1)),
       putMany: database.prepare(upsert(KEYS_AT_ONCE)),
@@ -60,13 +50,11 @@ export class StateTable {
     return {
       get,
       getAll(keys) {
-        const found = new Map<string, Buffer | undefined>();
-        const getGroup = (group: string[]): void => {
-          const rows = values.all([channel, ...group.map((key) => Buffer.from(key))]) as Entry[];
-          for (const [key, bytes] of rows) found.set(key.toString(), bytes);
-        };
-        inGroups(keys, getGroup, (key) => found.set(key, get(key)));
-        return keys.map((key) => found.get(key));
+        // Handing each row over costs more than finding it, so all come in one text.
+        const [json] = values.get([channel, JSON.stringify(keys)]) as [string];
+        return (JSON.parse(json) as string[]).map((hex) =>
+          hex ? Buffer.from(hex, 'hex') : undefined,
+        );
       },
       range: (start, end, limit) => range.all([channel, start, end, limit]) as Entry[],
     };
@@ -79,10 +67,10 @@ export class StateTable {
       if (value.length > 0) puts.push([Buffer.from(key), value]);
       else this.sql.delete.run([channel, Buffer.from(key)]);
     }
-    inGroups(
-      puts,
-      (group) => this.sql.putMany.run([channel, ...group.flat()]),
-      (entry) => this.sql.put.run([channel, ...entry]),
-    );
+    let at = 0;
+    for (; at + KEYS_AT_ONCE <= puts.length; at += KEYS_AT_ONCE) {
+      this.sql.putMany.run([channel, ...puts.slice(at, at + KEYS_AT_ONCE).flat()]);
+    }
+    for (const entry of puts.slice(at)) this.sql.put.run([channel, ...entry]);
   }
 }

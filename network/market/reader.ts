@@ -4,7 +4,7 @@ import type { clientsQueries } from '../../chaincode/clients/queries';
 import type { photosQueries } from '../../chaincode/photos/queries';
 import type { Query } from '../../chaincode/runtime/definition';
 import type { OutcomeQuery } from '../../chaincode/runtime/runtime';
-import { type Ref, withDefaults } from '../../chaincode/runtime/table';
+import { fromStored, type Ref } from '../../chaincode/runtime/table';
 import type { OutcomeRecord } from '../../chaincode/runtime/tables';
 import type { tradesQueries } from '../../chaincode/trades/queries';
 import { byChannel, type Channel } from '../../protocol/channels';
@@ -46,7 +46,7 @@ export class MarketReader {
     if (channel === undefined) return [] as ValuesOf<Refs>;
     const keys = refs.map((ref) => ref.key);
     const rows = await this.batchers[channel].read(keys);
-    return refs.map((ref, index) => withDefaults(ref, rows[index])) as ValuesOf<Refs>;
+    return refs.map((ref, index) => fromStored(ref, rows[index])) as ValuesOf<Refs>;
   }
 
   async get<T>(ref: Ref<T>): Promise<T | undefined> {

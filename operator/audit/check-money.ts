@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { claimOf, creditorOf } from '../../chaincode/trades/claims';
+import { wholeSaleRow } from '../../chaincode/trades/statement';
 import * as trades from '../../chaincode/trades/tables';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import { Payout, StatementRow } from '../../protocol/accounting';
@@ -131,18 +132,23 @@ async function checkPayouts(
 }
 
 function checkStatements(replayed: Replayed, books: Books): Promise<number> {
-  return replayed.each('money', statementRows, (row, key) => {
-    checkForm('money', StatementRow, row);
+  const visit = (stored: StatementRow | trades.SaleRow, key: string): void => {
     const account = keyPart(key, 0);
-    const { type, amount, fee, net, source } = row;
+    const { type, amount, fee, net, source } = stored;
+    const receipt = 'id' in stored ? undefined : named('money', replayed, receipts.at(source));
+    checkForm('money', StatementRow, receipt ? wholeSaleRow(key, stored, receipt) : stored);
     failIfDifferent('money', "A row's net is not its amount and fee.", amount + fee, net, {
       account,
     });
-    if (!books.concerns(account, source)) {
+    const parties = receipt && [receipt.customer, receipt.photographer, FEE_ACCOUNT];
+    if (!(parties?.includes(account) ?? books.concerns(account, source))) {
       const details = { account, field: 'source', found: source };
       if (type === 'mint') fail('mint', 'An account was credited with no mint for it.', details);
       fail('money', "A row is of no mint, receipt or payout of the account's.", details);
     }
     books.stated(account, source, net);
-  });
+  };
+  return replayed.each('money', statementRows, visit, (page) =>
+    replayed.load(page.map(({ source }) => receipts.at(source))),
+  );
 }

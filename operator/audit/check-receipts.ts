@@ -1,11 +1,14 @@
 import { pastTerms, settings } from '../../chaincode/admin/tables';
 import { keys } from '../../chaincode/clients/tables';
 import { killCount, kills, offers, versions } from '../../chaincode/photos/tables';
+import { provenInPool } from '../../chaincode/runtime/authenticate';
 import { lastPart } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
+import { orderOf } from '../../chaincode/trades/packing';
 import {
   holdings,
   purchases,
+  type ReceiptRecord,
   receipts,
   refundedKills,
   sales,
@@ -36,13 +39,32 @@ export async function checkReceipts(
   const feeRates = await feeRatesEver(replayed);
   const exclusives = new Tally(replayed.scratch, 'exclusives');
 
-  return replayed.each('receipt', receipts, (record, key) => {
+  const proofs = new WeakMap<ReceiptRecord, Promise<boolean>>();
+
+  // Signatures are checked on other cores meanwhile.
+  const ahead = (page: ReceiptRecord[]): void => {
+    const refs = page.flatMap((record) => {
+      const { asset, customer, licence } = record;
+      const order = orderOf(record);
+      const key = replayed.get(keys.at(customer, record.key));
+      if (key)
+        proofs.set(
+          record,
+          provenInPool(order, key).catch(() => false),
+        );
+      const outcome = pipelineTables.trades.outcomes.at(customer, order.id);
+      return [holdings.at(asset, customer, licence), outcome];
+    });
+    replayed.load(refs);
+  };
+
+  const visit = async (record: ReceiptRecord, key: string): Promise<void> => {
     const sale = { ...record, terms: named('receipt', replayed, termsTexts.at(record.termsHash)) };
     checkForm('receipt', SaleForm, sale);
     const { id, asset, licence, customer, photographer, price, fee, refunded } = sale;
     try {
       checkKey('receipt', receipts.at(id), key);
-      checkOrder(replayed, sale, network);
+      checkOrder(replayed, sale, network, (await proofs.get(record)) ?? false);
       checkOffer(replayed, sale);
       if (!feeRates.some((rate) => Math.floor((price * rate) / BASIS_POINTS) === fee)) {
         fail('receipt', 'The fee is at no rate that was ever set.', { field: 'fee', found: fee });
@@ -62,13 +84,16 @@ export async function checkReceipts(
     books.post(customer, id, refunded ? 0 : -price);
     books.post(photographer, id, refunded ? 0 : price - fee);
     books.post(FEE_ACCOUNT, id, refunded ? 0 : fee);
-  });
+  };
+  return replayed.each('receipt', receipts, visit, ahead);
 }
 
 /** The settings hold only the present rate, but each change has left its outcome. */
 async function feeRatesEver(replayed: Replayed): Promise<number[]> {
   const rates = new Set([INITIAL_SETTINGS.feeBasisPoints]);
-  await replayed.each('receipt', pipelineTables.admin.outcomes, ({ action, outcome }) => {
+  await replayed.each('receipt', pipelineTables.admin.outcomes, (record) => {
+    if (typeof record === 'string') return;
+    const { action, outcome } = record;
     if (action !== 'fee.set' || !outcome.ok) return;
     const { feeBasisPoints } = outcome.value as { feeBasisPoints: number };
     if (feeBasisPoints >= 0 && feeBasisPoints <= BASIS_POINTS) rates.add(feeBasisPoints);
@@ -82,12 +107,13 @@ function failOn(check: Check, fault: ReceiptFault | undefined): void {
   fail(check, problem, details);
 }
 
-function checkOrder(replayed: Replayed, sale: Sale, network: string): void {
+/** `isProven` is of the customer and key that the receipt names, which must be the order's. */
+function checkOrder(replayed: Replayed, sale: Sale, network: string, isProven: boolean): void {
   const order = orderIn(sale, network);
   if ('problem' in order) fail('receipt', order.problem, { field: order.field });
   const key = replayed.get(keys.at(order.account, order.keyId));
   if (!key) fail('signature', "The key that signed the order was never the account's.");
-  failOn('signature', signatureFault(order, key.publicKey));
+  if (!isProven) failOn('signature', signatureFault(order, key.publicKey));
   failOn('receipt', orderFault(sale, order));
   const { orderKey } = named('receipt', replayed, offers.at(sale.asset));
   if (orderKey !== undefined && !passHolds(order.input.pass, orderKey, sale.customer)) {
@@ -97,7 +123,9 @@ function checkOrder(replayed: Replayed, sale: Sale, network: string): void {
   // A request has one outcome, so one signed order cannot stand behind two receipts.
   const recorded = replayed.get(pipelineTables.trades.outcomes.at(order.account, order.id));
   const due = { ok: true, value: { created: true, receipt: sale.id } };
-  failIfDifferent('receipt', "The receipt is not its order's outcome.", due, recorded?.outcome);
+  if (recorded === sale.id) return;
+  const found = typeof recorded === 'object' ? recorded.outcome : recorded;
+  failIfDifferent('receipt', "The receipt is not its order's outcome.", due, found);
 }
 
 function checkOffer(replayed: Replayed, sale: Sale): void {
@@ -122,18 +150,33 @@ function checkOffer(replayed: Replayed, sale: Sale): void {
 
 /** A holding is what lets its customer download, so each must rest on a receipt. */
 export async function checkHoldings(replayed: Replayed): Promise<void> {
-  await replayed.each('receipt', holdings, (holding, key) => {
-    const receipt = named('receipt', replayed, receipts.at(holding.receipt));
-    const { asset, customer, licence, expiresAt, refunded } = receipt;
-    checkKey('receipt', holdings.at(asset, customer, licence), key);
-    const due = { ...holding, expiresAt, refunded };
-    failIfDifferent('receipt', 'A licence is held on other terms than its receipt.', due, holding);
-  });
+  await replayed.each(
+    'receipt',
+    holdings,
+    (holding, key) => {
+      const receipt = named('receipt', replayed, receipts.at(holding.receipt));
+      const { asset, customer, licence, expiresAt, refunded } = receipt;
+      checkKey('receipt', holdings.at(asset, customer, licence), key);
+      const due = { ...holding, expiresAt, refunded };
+      failIfDifferent(
+        'receipt',
+        'A licence is held on other terms than its receipt.',
+        due,
+        holding,
+      );
+    },
+    (page) => replayed.load(page.map(({ receipt }) => receipts.at(receipt))),
+  );
 
-  await replayed.each('receipt', purchases, (id, key) => {
-    const { customer } = named('receipt', replayed, receipts.at(id));
-    failIfDifferent('receipt', "A receipt is among another's.", customer, keyPart(key, 0));
-  });
+  await replayed.each(
+    'receipt',
+    purchases,
+    (id, key) => {
+      const { customer } = named('receipt', replayed, receipts.at(id));
+      failIfDifferent('receipt', "A receipt is among another's.", customer, keyPart(key, 0));
+    },
+    (page) => replayed.load(page.map((id) => receipts.at(id))),
+  );
   await checkRefunds(replayed);
 }
 

@@ -49,15 +49,18 @@ export function checkWrites(
   { channel, transaction, replayed }: ReplayInput,
   { once, purses }: WriteRules = PRESENT_RULES[channel],
 ): void {
+  const keys = [...transaction.writes.keys()].filter((key) => once.includes(firstPart(key)));
+  const earlier = new Map(replayed.jsons(channel, keys).map((json, index) => [keys[index], json]));
   for (const [key, json] of transaction.writes) {
     const name = firstPart(key);
-    const before = once.includes(name) ? replayed.json(channel, key) : undefined;
+    const before = earlier.get(key);
     if (before !== undefined) {
       const problem = 'A value that is written once was written again.';
       fail('rewrite', problem, { key, ...difference(valueOf(before), valueOf(json)) });
     }
     if (json !== undefined && purses.includes(name)) {
-      const found = (valueOf(json) as { coins?: unknown } | null)?.coins;
+      const purse = valueOf(json) as { coins?: unknown } | unknown[] | null;
+      const found = Array.isArray(purse) ? purse[0] : purse?.coins;
       if (!Count.safeParse(found).success) {
         fail('money', 'A balance is negative, or not a whole number.', { key, found });
       }

@@ -77,10 +77,12 @@ export class EmbeddedSource implements Source {
 
   async compareState(channel: Channel, replayed: Replayed): Promise<StateDifference | undefined> {
     const stored = this.state(channel);
-    for await (const [key, json] of replayed.rows(channel)) {
-      const row = stored.next().value;
-      if (!row || byteOrder(row.key, key) > 0) return { key, found: undefined };
-      if (row.key !== key || row.found !== json) return row;
+    for await (const page of replayed.pages(channel)) {
+      for (const [key, json] of page) {
+        const row = stored.next().value;
+        if (row?.key === key && row.found === json) continue;
+        return row && byteOrder(row.key, key) <= 0 ? row : { key, found: undefined };
+      }
     }
     return stored.next().value;
   }
@@ -110,15 +112,26 @@ export class EmbeddedSource implements Source {
 
   private *state(channel: Channel): Generator<StateDifference, undefined> {
     // Text sorts before all bytes, so the first page also has any key that was put in as text.
-    const page = (bound: string): string =>
-      `SELECT key, value FROM state WHERE channel = ? ${bound} ORDER BY key LIMIT ${ROWS_PER_READ}`;
-    for (let rows = this.all(page(''), channel); rows.length > 0;) {
-      for (const [key, value] of rows) {
-        if (!Buffer.isBuffer(key))
-          fail('state', 'A key is not stored as bytes.', { key: String(key) });
-        yield { key: key.toString(), found: String(value) };
+    const page = (bound: string, ...after: string[]): [string, string, string][] => {
+      // One text for all the rows, since handing each over costs more than finding it.
+      const sql = `
+        SELECT CAST(json_group_array(json_array(typeof(key), hex(key), CAST(value AS TEXT))) AS BLOB)
+        FROM (SELECT key, value FROM state WHERE channel = ? ${bound} ORDER BY key LIMIT ${ROWS_PER_READ})`;
+      return JSON.parse(String(this.all(sql, channel, ...after)[0]?.[0])) as [
+        string,
+        string,
+        string,
+      ][];
+    };
+    for (let rows = page(''); rows.length > 0;) {
+      let last = '';
+      for (const [type, keyHex, found] of rows) {
+        const key = Buffer.from(keyHex, 'hex').toString();
+        if (type !== 'blob') fail('state', 'A key is not stored as bytes.', { key });
+        last = keyHex;
+        yield { key, found };
       }
-      rows = this.all(page('AND key > ?'), channel, rows.at(-1)?.[0]);
+      rows = page('AND key > unhex(?)', last);
     }
     return undefined;
   }

@@ -30,7 +30,7 @@ const hasMembers = (value: unknown): value is Record<string, unknown> =>
 
 /** Narrows two JSON values down to the first member in which they differ. */
 export function difference(expected: unknown, found: unknown): Difference | undefined {
-  if (canonicalJson(expected) === canonicalJson(found)) return undefined;
+  if (expected === found || canonicalJson(expected) === canonicalJson(found)) return undefined;
   if (hasMembers(expected) && hasMembers(found)) {
     for (const name of new Set([...Object.keys(expected), ...Object.keys(found)])) {
       const inner = difference(expected[name], found[name]);

@@ -1,5 +1,4 @@
 import { keys } from '../../chaincode/clients/tables';
-import { wholeAnswers } from '../../protocol/answers';
 import { type Fact, requestIn } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { readRequest } from '../../protocol/request';
@@ -30,6 +29,10 @@ export function itemsAndAnswers({ args, result }: RecordedTransaction): [unknown
   return [items, answers];
 }
 
+export function countItem({ counts }: Bookkeeping, item: unknown): void {
+  counts[Array.isArray(item) || requestIn(item) ? 'requests' : 'steps'] += 1;
+}
+
 /** Checks each item against its recorded answer, and gives all that the batch should have done. */
 export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Progress> {
   const { channel, block, transaction, replayed } = batch;
@@ -43,7 +46,7 @@ export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Pro
   };
   let answerBytes = 0;
 
-  for (const [index, recorded] of wholeAnswers(items, answers).entries()) {
+  for (const [index, recorded] of answers.entries()) {
     const item: unknown = items[index];
     const isFull = answerBytes + done.writtenBytes > BUDGET_BYTES;
     answerBytes += Buffer.byteLength(JSON.stringify(recorded));
@@ -55,14 +58,12 @@ export async function replayBatch(batch: Batch, books: Bookkeeping): Promise<Pro
         throw locate(error, { item: index + 1 });
       },
     );
-    for (const [key, json] of trial.writes) {
-      done.writes.set(key, json);
-      replayed.write(channel, key, json, writer);
-    }
+    for (const [key, json] of trial.writes) done.writes.set(key, json);
+    replayed.write(channel, trial.writes, writer);
     done.facts.push(...trial.facts);
     done.serial = trial.serial;
     done.writtenBytes = trial.writtenBytes;
-    books.counts[requestIn(item) ? 'requests' : 'steps'] += 1;
+    countItem(books, item);
     if (isAccepted(recorded)) noteIfStale(batch, index + 1, view, books.staleReads);
     await replayed.scratch.yieldSometimes();
   }

@@ -2,7 +2,7 @@ import { applyBatch } from '../../chaincode/runtime/apply';
 import type { AnyDefinition } from '../../chaincode/runtime/definition';
 import { PeerCalls } from '../../chaincode/runtime/peer-calls';
 import { State } from '../../chaincode/runtime/state';
-import type { Ref } from '../../chaincode/runtime/table';
+import { fromStored, type Ref } from '../../chaincode/runtime/table';
 import type { Fact } from '../../protocol/batch';
 import { type Channel, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { messageOf } from '../../support/errors';
@@ -38,7 +38,7 @@ class ItemState extends State {
 
   override written<T>(ref: Ref<T>): T | undefined {
     if (this.touched.has(ref.key)) return super.written(ref);
-    return valueOf(this.earlier.get(ref.key)) as T | undefined;
+    return fromStored(ref, valueOf(this.earlier.get(ref.key)));
   }
 
   override put<T>(ref: Ref<T>, value: T): void {
@@ -75,7 +75,7 @@ export async function tryItem(
   let { serial } = before;
   let answer: unknown;
   try {
-    [answer] = await applyBatch(definition, [item], {
+    const answers = await applyBatch(definition, [item], {
       state,
       network,
       id: transaction.id,
@@ -83,6 +83,7 @@ export async function tryItem(
       emit: (fact) => void facts.push(fact),
       nextSerial: () => ++serial,
     });
+    [answer] = JSON.parse(answers) as unknown[];
     await state.flush();
   } catch (error) {
     if (!isRuleError(error)) throw error;

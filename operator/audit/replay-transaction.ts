@@ -19,6 +19,7 @@ import { checkEarlierTransaction } from './earlier-format';
 import { difference, fail, failIfDifferent, valueOf } from './finding';
 import { type Bookkeeping, replayBatch } from './replay-batch';
 import { isRuleError, replayContext, type ReplayInput } from './replay-context';
+import { replaysWhole } from './replay-whole';
 import type { RecordedTransaction, Writes } from './source';
 import { withoutWording } from './wording';
 
@@ -50,11 +51,9 @@ export async function replayTransaction(
     if (name === 'Apply') made = await replayApply(input, marketForBatch(input, market), books);
     else compareWrites(await replayOperation(input, name, operatorMspId), writes);
   }
-  for (const [key, json] of writes) {
-    // A batch has made its writes as it went, though perhaps with a refusal in other words.
-    if (made && made.get(key) === json) continue;
-    replayed.write(channel, key, json, { block, transaction: id, timeMs });
-  }
+  // A batch may have made its writes as it went, though perhaps with a refusal in other words.
+  const left = made ? new Map([...writes].filter(([key, json]) => made.get(key) !== json)) : writes;
+  replayed.write(channel, left, { block, transaction: id, timeMs });
   if (name === 'Upgrade' && market?.upgrading) replayed.forgetPast(channel);
   return isTaken ? 'taken' : 'replayed';
 }
@@ -98,13 +97,15 @@ function marketForBatch(
   return market;
 }
 
+/** Gives the writes that it has made in the replayed state on the way. */
 async function replayApply(
   input: ReplayInput,
   { network }: MarketRecord,
   books: Bookkeeping,
-): Promise<Writes> {
+): Promise<Writes | undefined> {
   const { channel, transaction } = input;
   const batch = { ...input, definition: DEFINITIONS[channel], network };
+  if (await replaysWhole(batch, books)) return undefined;
   const { writes, facts } = await replayBatch(batch, books);
   compareWrites(writes, transaction.writes);
   compareEvent(facts.length > 0 ? { v: 1, facts } : undefined, transaction);

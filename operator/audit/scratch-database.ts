@@ -6,6 +6,7 @@ import Database from 'libsql';
 
 // One transaction that is never committed: pages reach the file only when the cache is full.
 const SETTINGS = `
+  PRAGMA page_size = 16384;
   PRAGMA journal_mode = OFF;
   PRAGMA synchronous = OFF;
   PRAGMA locking_mode = EXCLUSIVE;
@@ -20,7 +21,7 @@ export class ScratchDatabase {
   private readonly dir = mkdtempSync(join(tmpdir(), 'hyperpubsub-audit-'));
   private readonly database = new Database(join(this.dir, 'replay.db'));
   private readonly statements = new Map<string, Database.Statement>();
-  private rows = 0;
+  private rows = ROWS_PER_YIELD;
 
   constructor() {
     this.database.exec(SETTINGS);
@@ -44,11 +45,19 @@ export class ScratchDatabase {
     return this.prepared(sql, true).all(values) as unknown[][];
   }
 
+  /** For a query that gathers its rows in one JSON value, which is far quicker than row by row. */
+  json(sql: string, ...values: unknown[]): unknown {
+    return JSON.parse(String(this.one(sql, ...values)?.[0]));
+  }
+
   /**
-   * Call it for every row of a long loop: libsql frees its results only when the event loop runs.
+   * Call it for all the rows of a long loop: libsql frees its results only when the event loop runs.
    */
-  async yieldSometimes(): Promise<void> {
-    if (this.rows++ % ROWS_PER_YIELD === 0) await yieldToEventLoop();
+  async yieldSometimes(rows = 1): Promise<void> {
+    this.rows += rows;
+    if (this.rows < ROWS_PER_YIELD) return;
+    this.rows = 0;
+    await yieldToEventLoop();
   }
 
   close(): void {

@@ -42,6 +42,6 @@ export async function upgradeCopy(
       fail('state', `The state cannot be upgraded: ${messageOf(error)}`, { channel });
     }
     await state.flush();
-    for (const [key, json] of writes) replayed.write(channel, key, json, writer);
+    replayed.write(channel, writes, writer);
   }
 }

@@ -1,11 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Channel } from '../../protocol/channels';
 import { MIB } from '../../protocol/limits';
-import type { PastValue, Replayed } from './replayed';
+import { ENTRY_OVERHEAD_BYTES, type PastValue, type Replayed } from './replayed';
 
 /** Far more than staleness has ever called for. It bounds the time that a forgery takes to fail. */
 const MOST_VIEWS = 5000;
-const ENTRY_OVERHEAD_BYTES = 200;
 
 /** The histories of keys on channels that have been replayed to their end. */
 export class Histories {
@@ -19,8 +18,8 @@ export class Histories {
 
   of(channel: Channel, key: string): PastValue[] {
     const slot = `${channel} ${key}`;
-    const values = this.cache.get(slot) ?? this.replayed.history(channel, key);
-    this.cache.set(slot, values);
+    let values = this.cache.get(slot);
+    if (!values) this.cache.set(slot, (values = this.replayed.history(channel, key)));
     return values;
   }
 }

@@ -1,5 +1,7 @@
 import { IMPORT_PAGE_ROWS } from '../../chaincode/runtime/import';
+import { fromStored } from '../../chaincode/runtime/table';
 import { STATE_FORMAT } from '../../chaincode/runtime/tables';
+import { receipts } from '../../chaincode/trades/tables';
 import { audit, type Finding, type SoundReport } from '../../operator/audit';
 import { Replayed } from '../../operator/audit/replayed';
 import { byChannel, type Channel, CHANNELS } from '../../protocol/channels';
@@ -24,9 +26,10 @@ beforeAll(async () => {
   const write = jest.spyOn(Replayed.prototype, 'write');
   old = await expectSound(market);
   for (const channel of CHANNELS) {
-    const writes = write.mock.calls.filter(([on, key]) => on === channel && key !== 'market');
-    const last = new Map(writes.map(([, key, json]) => [key, json]));
-    for (const [key, json] of last) if (json) rows[channel].push([key, json]);
+    const last = new Map(
+      write.mock.calls.flatMap(([on, made]) => (on === channel ? [...made] : [])),
+    );
+    for (const [key, json] of last) if (json && key !== 'market') rows[channel].push([key, json]);
   }
   write.mockRestore();
 });
@@ -61,8 +64,13 @@ async function imported(change: (state: State) => unknown = () => undefined) {
 const keyOf = (rows: State[Channel], start: string, holds: (value: Json) => unknown = () => true) =>
   [...rows].find(([key, value]) => key.startsWith(start) && holds(value))![0];
 const valueAt = (...where: Parameters<typeof keyOf>) => where[0].get(keyOf(...where));
-const sale = ({ trades }: State) => trades.get(`receipt|${history.sale.value.receipt.id}`);
-const isOf = (type: string) => (row: Json) => row.type === type;
+const packedSale = ({ trades }: State) => trades.get(`receipt|${history.sale.value.receipt.id}`);
+/** Stores the receipt whole, as format 1 did, and gives it. */
+function sale(state: State) {
+  const ref = receipts.at(history.sale.value.receipt.id);
+  return state.trades.set(ref.key, { ...fromStored(ref, packedSale(state)) }).get(ref.key);
+}
+const isOf = (type: string) => (row: Json) => (row.type ?? row[0]) === type;
 
 test('a migrated market is sound, goes on, and matches the report of the old one', async () => {
   const market = await imported();
@@ -122,15 +130,28 @@ const ROWS: [name: string, change: (state: State) => unknown, finding: Partial<F
     says('money', 'Wallet and inbox', { expected: 7, found: 0 })],
   ['a missing statement row', ({ trades }) => trades.delete(keyOf(trades, 'row|', isOf('purchase'))),
     says('money', "statement's rows")],
-  ['a row that does not add up', ({ trades }) => (valueAt(trades, 'row|', isOf('sale')).fee = 0),
+  ['a row that does not add up', ({ trades }) => (valueAt(trades, 'row|', isOf('mint')).fee = 1),
     says('money', "row's net")],
+  ['a sale whose row has no fee', ({ trades }) => (valueAt(trades, 'row|', isOf('sale'))[2] = 0),
+    says('money', "statement's rows")],
+  ["a row of somebody else's sale", ({ trades }) => {
+    const key = keyOf(trades, 'row|', isOf('sale'));
+    trades.set(key.replace(/\|.*\|/, `|${history.eve.name}|`), trades.get(key));
+  }, says('money', 'of no mint, receipt')],
+  ['a packed receipt with another price', (state) => (packedSale(state)[0][10] = 3),
+    says('signature', 'does not hold')],
+  ['a packed receipt that is cut short', (state) => packedSale(state).splice(1), says('receipt', 'malformed')],
+  ["a sale's outcome that names another receipt", ({ trades }) => {
+    const { id } = history.sale.value.receipt;
+    trades.set(keyOf(trades, 'outcome|', (told) => told === id), history.refunded.value.receipt.id);
+  }, says('receipt', "its order's outcome")],
   ['a claim without its debt', ({ trades }) => trades.delete(keyOf(trades, 'debt|')),
     says('money', 'which is not there')],
   ['a forgiven debt', ({ trades }) => ['debt|', 'claim|'].forEach((table) => trades.delete(keyOf(trades, table))),
     says('money', 'sum of its debts', { expected: 0, found: 60 })],
   ['a payout taken off hold', ({ trades }) => trades.delete(keyOf(trades, 'hold|')),
     says('money', 'on hold', { expected: 5, found: 0 })],
-  ['a forged signature', (state) => (sale(state).request = withForgedSignature(sale(state).request)),
+  ['a forged signature', (state) => (sale(state).request = withForgedSignature(history.sale.request)),
     says('signature', 'does not hold')],
   ['a revoked key that was dropped', ({ clients }) => clients.delete(keyOf(clients, 'key|', (key) => key.revokedAt)),
     says('signature', 'never the account')],

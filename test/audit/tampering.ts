@@ -26,6 +26,7 @@ type Row = [name: string, tamper: (forger: Forger, history: History) => Partial<
 const wallet = ({ name }: { name: string }) => `wallet|${name}`;
 const firstVersion = ({ asset }: History) => `asset|${asset.id}|${'1'.padStart(16, '0')}`;
 const receipt = ({ sale }: History) => `receipt|${sale.value.receipt.id}`;
+const signatureOf = (request: string) => request.split('.')[2];
 
 function replaceAll(transaction: Editable, from: string, to: string): void {
   transaction.argument = transaction.argument.replaceAll(from, to);
@@ -89,7 +90,9 @@ const ROWS: Row[] = [
   [
     'a forged signature',
     (forger, { sale: { at, request }, cal }) => ({
-      ...forge(forger, 'trades', at, (tx) => replaceAll(tx, request, withForgedSignature(request))),
+      ...forge(forger, 'trades', at, (tx) =>
+        replaceAll(tx, signatureOf(request), signatureOf(withForgedSignature(request))),
+      ),
       check: 'signature',
       item: 1,
       account: cal.name,
@@ -98,10 +101,10 @@ const ROWS: Row[] = [
   ],
   [
     "an order signed by a key that was never the account's",
-    (forger, { market, sale: { at, request }, stranger, asset }) => {
+    (forger, { market, sale: { at }, stranger, asset }) => {
       const forged = market.sign(stranger, 'order.place', orderFor(asset, 'commercial'));
       return {
-        ...forge(forger, 'trades', at, (tx) => replaceAll(tx, request, forged)),
+        ...forge(forger, 'trades', at, (tx) => void (tx.argument = JSON.stringify([forged]))),
         check: 'signature',
         key: `key|${stranger.name}|${stranger.key.id}`,
       };
@@ -110,20 +113,31 @@ const ROWS: Row[] = [
   [
     'an order charged at another price than was signed',
     (forger, { sale: { at }, cal }) => ({
-      ...forge(forger, 'trades', at, (tx) => replaceAll(tx, '"price":30', '"price":300')),
+      ...forge(forger, 'trades', at, (tx) => replaceAll(tx, '"coins":470', '"coins":200')),
+      check: 'replay',
+      key: wallet(cal),
+      field: 'coins',
+      expected: 470,
+      found: 200,
+    }),
+  ],
+  [
+    'an order answered with another receipt',
+    (forger, { sale: { at, value }, refunded, cal }) => ({
+      ...forge(forger, 'trades', at, (tx) => {
+        tx.result = tx.result.replace(value.receipt.id, refunded.value.receipt.id);
+      }),
       check: 'replay',
       account: cal.name,
-      field: 'value.receipt.price',
-      expected: 30,
-      found: 300,
+      field: 'value.receipt',
     }),
   ],
   [
     'an order signed at another price than was offered',
-    (forger, { market, sale: { at, request }, desk, asset }) => {
+    (forger, { market, sale: { at }, desk, asset }) => {
       const cheap = market.sign(desk, 'order.place', orderFor(asset, 'commercial', { price: 1 }));
       return {
-        ...forge(forger, 'trades', at, (tx) => replaceAll(tx, request, cheap)),
+        ...forge(forger, 'trades', at, (tx) => void (tx.argument = JSON.stringify([cheap]))),
         check: 'replay',
         expected: expect.objectContaining({
           refusal: expect.objectContaining({ code: 'price_changed' }),

@@ -63,7 +63,5 @@ test('the run reports, draws, and fails only for a target that was missed', () =
   expect(orders!.median).toBeGreaterThan(0);
   const hasMissed = results.some(({ figures }) => figures.some(({ isMet }) => isMet === false));
   expect(ending.status).toBe(hasMissed ? 1 : 0);
-  expect(readFileSync(join(folder, 'chart.svg'), 'utf8')).toContain(
-    'Embedded ledger, 1,000 sellers',
-  );
+  expect(readFileSync(join(folder, 'chart.svg'), 'utf8')).toContain('Embedded, 1,000 sellers');
 });

@@ -11,7 +11,9 @@ const { LEDGERS, whyUnavailable } = require('./harness/market');
 const { describeMachine, formatMachine, formatResult } = require('./harness/report');
 const { isTiny, tiny } = require('./harness/tiny');
 
-const CHARTED = ['orders', 'http', 'embedded'];
+const CHARTED = ['orders', 'embedded'];
+/** What the README quotes. With no Fabric, there is only the embedded ledger to measure. */
+const HEADLINES = { fabric: ['orders', 'latency', 'live'], embedded: ['embedded', 'live'] };
 
 const NOTES = `
 live needs more open files (ulimit -Hn) than subscribers.
@@ -31,7 +33,7 @@ function readArguments() {
     ([name, { summary }]) => `  ${name.padEnd(9)}  ${summary}`,
   );
   const program = new Command('npm run bench --')
-    .argument('[cases...]', 'by default, all')
+    .argument('[cases...]', `or all; by default ${HEADLINES.fabric.join(', ')}`)
     .addOption(new Option('--ledger <name>', 'by default, each that can run').choices(LEDGERS))
     .option('--runs <count>', 'how often each figure is taken', atLeast(1), tiny(3, 1))
     .option('--json', 'print one JSON document, with every sample')
@@ -43,14 +45,18 @@ function readArguments() {
     program.option(`${flag} <count>`, help, atLeast(least), tiny(usual, small));
   }
   program.parse();
-  const unknown = program.args.find((name) => !Object.hasOwn(CASES, name));
+  const { ledger } = program.opts();
+  const usual = ledger ?? (whyUnavailable('fabric') ? 'embedded' : 'fabric');
+  const names = program.args.flatMap((name) => (name === 'all' ? Object.keys(CASES) : name));
+  const unknown = names.find((name) => !Object.hasOwn(CASES, name));
   if (unknown !== undefined) {
     program.error(`There is no case "${unknown}". Choose from: ${Object.keys(CASES).join(', ')}.`);
   }
-  const asked = {
-    names: program.args.length > 0 ? program.args : Object.keys(CASES),
-    ...program.opts(),
-  };
+  if (names.length === 0 && !ledger && usual !== 'fabric') {
+    console.error(`SKIPPED fabric: ${whyUnavailable('fabric')}`);
+  }
+  const chosen = names.length > 0 ? { names } : { names: HEADLINES[usual], ledger: usual };
+  const asked = { ...program.opts(), ...chosen };
   const refusal = whyRefused(asked);
   return refusal ? program.error(refusal) : asked;
 }

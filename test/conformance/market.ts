@@ -1,18 +1,19 @@
-import { randomUUID } from 'node:crypto';
+import { randomUUID, sign } from 'node:crypto';
 import type { Genesis } from '../../chaincode/runtime/init';
+import { IssuedReceipts } from '../../gateway/orders/issued-receipts';
 import type { Source } from '../../operator/audit';
 import type { Commit, Ledger } from '../../network/ledger';
 import { MarketReader } from '../../network/market/reader';
 import { FIRST_ADMIN, type OpenRole, type Scope } from '../../protocol/account';
 import { type Action, ACTIONS, type InputOf, type Results } from '../../protocol/actions';
 import { type Asset, type Licence, NO_TEXT, type Publication } from '../../protocol/asset';
-import { readAnswers } from '../../protocol/answers';
-import type { Answer, BatchItem } from '../../protocol/batch';
+import { type Answer, itemFor } from '../../protocol/batch';
 import { type Channel, type ChannelNames, CHANNELS } from '../../protocol/channels';
 import { sha256Hex, shortId } from '../../protocol/hashing';
+import { payloadOf, signingInput } from '../../protocol/jws';
 import { LIMITS } from '../../protocol/limits';
-import { type Outcome, unwrap } from '../../protocol/refusals';
-import { fingerprint, type RequestBody, signRequest } from '../../protocol/request';
+import { accept, type Outcome, unwrap } from '../../protocol/refusals';
+import { fingerprint, readRequest, type RequestBody, signRequest } from '../../protocol/request';
 import { generateKey, type SigningKey } from '../../protocol/signing';
 import { hashTerms, INITIAL_SETTINGS, offerOf, type Order, termsFor } from '../../protocol/trade';
 
@@ -152,11 +153,23 @@ export class TestMarket {
     return signRequest(body, by.key).compact;
   }
 
-  /** One transaction. */
+  /** One transaction. As through a gateway, orders go in packed and their receipts come out whole. */
   async submit(channel: Channel, items: unknown[]): Promise<Commit & { answers: Answer[] }> {
-    const commit = await this.ledger.submit(channel, 'Apply', [JSON.stringify(items)]);
+    const sent = items.map((item) => {
+      const request = typeof item === 'string' && readRequest(item, this.genesis.network);
+      return request && request.ok ? itemFor(request.value) : item;
+    });
+    const commit = await this.ledger.submit(channel, 'Apply', [JSON.stringify(sent)]);
     await this.ledger.catchUp(channel);
-    return { ...commit, answers: readAnswers(items as BatchItem[], commit.result) };
+    const receipts = new IssuedReceipts(this.reader);
+    const whole = async (answer) =>
+      answer.value?.created === undefined || typeof answer.value.receipt !== 'string'
+        ? answer
+        : accept({
+            created: answer.value.created,
+            receipt: await receipts.read(answer.value.receipt),
+          });
+    return { ...commit, answers: await Promise.all(JSON.parse(commit.result).map(whole)) };
   }
 
   async apply(channel: Channel, items: unknown[]): Promise<Answer[]> {
@@ -253,4 +266,12 @@ export class TestMarket {
   balances(...accounts: Pick<Signer, 'name'>[]): Promise<number[]> {
     return Promise.all(accounts.map(async (account) => (await this.wallet(account)).balance));
   }
+}
+
+/** The same request from a signer of its own, whose JSON has another order and spaces. */
+export function respelt(compact: string, { key }: Signer): string {
+  const members = Object.entries(payloadOf(compact)).reverse();
+  const json = JSON.stringify(Object.fromEntries(members), null, 1);
+  const signed = signingInput('hps-request', key.id, json);
+  return `${signed}.${sign(null, Buffer.from(signed), key.privateKey).toString('base64url')}`;
 }

@@ -1,8 +1,16 @@
 import type { Results } from '../../protocol/actions';
 import { type Asset, Licence } from '../../protocol/asset';
-import { sha256Hex } from '../../protocol/hashing';
+import { sha256Hex, shortId } from '../../protocol/hashing';
 import { INITIAL_SETTINGS, type Order, Receipt } from '../../protocol/trade';
-import { codeOf, orderFor, publication, type Signer, type TestMarket, valueOf } from './market';
+import {
+  codeOf,
+  orderFor,
+  publication,
+  respelt,
+  type Signer,
+  type TestMarket,
+  valueOf,
+} from './market';
 
 export function orderTests(getMarket: () => TestMarket): void {
   let market: TestMarket;
@@ -53,6 +61,34 @@ export function orderTests(getMarket: () => TestMarket): void {
       expect(await market.reader.query('trades', 'Receipt', { id: receipt.id })).toEqual(receipt);
     },
   );
+
+  test('an order reads the same whether or not it could be packed', async () => {
+    const { seller, customer, asset } = await market.shop(100);
+    const [packed, whole] = (['editorial', 'commercial'] as const).map((licence) =>
+      market.sign(customer, 'order.place', orderFor(asset, licence, { reference: 'Story 7' })),
+    );
+    const requests = [packed, respelt(whole, customer)];
+    const first = await market.apply('trades', requests);
+    const receipts = first.map((answer) => valueOf(answer).receipt);
+    expect(receipts.map(({ request }) => request)).toEqual(requests);
+    const keys = JSON.stringify(receipts.map(({ id }) => `receipt|${id}`));
+    const stored = JSON.parse(await market.ledger.evaluate('trades', 'Read', [keys]));
+    expect(stored.map(Array.isArray)).toEqual([true, false]);
+    expect(await market.apply('trades', [respelt(packed, customer), whole])).toEqual(first);
+
+    const rowsOf = async ({ name }: Signer) =>
+      (await market.reader.query('trades', 'Statement', { account: name })).items.slice(-2);
+    const rows = (type, sign, counterparty, key, reference) =>
+      receipts.map(({ id: source, issuedAt: at, price, transaction }, index) => ({
+        id: shortId('row', transaction, `00000${2 * index + (sign < 0 ? 1 : 2)}`),
+        ...{ at, type, amount: sign * price, fee: 0, net: sign * price },
+        ...{ asset: asset.id, counterparty, key, reference, source },
+      }));
+    expect(await rowsOf(customer)).toEqual(
+      rows('purchase', -1, seller.name, customer.key.id, 'Story 7'),
+    );
+    expect(await rowsOf(seller)).toEqual(rows('sale', 1, customer.name, null, null));
+  });
 
   test('a licence that is already held gives its receipt and costs nothing', async () => {
     const { customer, asset } = await market.shop(25);

@@ -65,7 +65,12 @@ export function pipelineTests(getMarket: () => TestMarket): void {
     expect(first).toMatchObject({ ok: true, value: { created: true } });
     expect(await send()).toEqual(first);
     expect(await send(customer, { expiresAt: fromNow(-60_000) })).toEqual(first);
-    expect((await recorded())?.outcome).toEqual(first);
+    expect(await recorded()).toMatchObject({
+      action: 'order.place',
+      key: customer.key.id,
+      at: first.value.receipt.issuedAt,
+      outcome: { ok: true, value: { created: true, receipt: first.value.receipt.id } },
+    });
     expect(await market.balances(customer, seller)).toEqual([40, 10]);
   });
 

@@ -7,7 +7,7 @@ import { type Findings } from '../../protocol/findings';
 import { sha256Hex } from '../../protocol/hashing';
 import { commitmentTo, signPass } from '../../protocol/scoop';
 import { hashTerms, offerOf, termsFor } from '../../protocol/trade';
-import { orderFor, publication, type Signer } from '../conformance/market';
+import { orderFor, publication, respelt, type Signer } from '../conformance/market';
 import { type Recorder, signer } from './recorder';
 
 const DAY_MS = 86_400_000;
@@ -96,7 +96,7 @@ async function trade(market: Recorder): Promise<void> {
   const [goal, staged] = [await publish(pia, 'goal'), await publish(sam, 'staged')];
   await market.refuse('monthly_limit', JUNIOR, 'order.place', await order(goal, 'editorial'));
   const first = market.sign(cal, 'order.place', await order(goal, 'editorial'));
-  const second = market.sign(cal, 'order.place', await order(goal, 'commercial'));
+  const second = respelt(market.sign(cal, 'order.place', await order(goal, 'commercial')), cal);
   await market.apply('trades', first, second);
   await market.apply('trades', first);
   await market.refuse('insufficient_coins', eve, 'order.place', await order(goal, 'editorial'));
@@ -126,7 +126,7 @@ async function trade(market: Recorder): Promise<void> {
   const later = await publish(sam, 'later');
   await market.act(cal, 'order.place', await order(later, 'commercial'));
   await market.step({ step: 'debts.repay', account: 'sam' });
-  await market.act(admin, 'debt.pay', { receipt: receipt.id });
+  await market.act(admin, 'debt.pay', { receipt });
 
   const unwanted = await market.act(pia, 'payout.request', { amount: 5 });
   await market.act(pia, 'payout.cancel', { payout: unwanted.id });

@@ -29,6 +29,8 @@ declare module 'fabric-shim/lib/handler' {
 }
 
 declare module 'fabric-shim/lib/logger' {
-  const logs: { getLogger: (name?: string) => { isDebugEnabled(): boolean; debug: () => void } };
+  type Logger = Record<'isDebugEnabled' | 'isInfoEnabled', () => boolean> &
+    Record<'debug' | 'info', () => void>;
+  const logs: { getLogger: (name?: string) => Logger };
   export = logs;
 }

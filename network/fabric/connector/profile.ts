@@ -54,6 +54,8 @@ const BASE_GRPC_OPTIONS = {
   'grpc.initial_reconnect_backoff_ms': 100,
   'grpc.max_reconnect_backoff_ms': 1000,
   'grpc.use_local_subchannel_pool': 1,
+  // Nothing reads these statistics, which are kept for every call.
+  'grpc.enable_channelz': 0,
 };
 
 /** A party chooses its addresses and its answers itself, so both are bounded. */

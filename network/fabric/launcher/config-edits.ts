@@ -109,6 +109,14 @@ export function removeConsenter(root: Group, { tlsCert }: Consenter): void {
   editConsenters(root, (consenters) => consenters.filter((each) => !hasKeyOf(each, tlsCert)));
 }
 
+export function setBatchTimeout(root: Group, timeout: string): void {
+  setValue(
+    subgroup(root, 'Orderer'),
+    'BatchTimeout',
+    filled(new orderer.BatchTimeout(), { timeout }),
+  );
+}
+
 /** `list` is in PEM. */
 export function addRevocations(root: Group, owner: Organisation, list: string): void {
   const group =

@@ -8,6 +8,9 @@ import { run, type Programs } from './programs';
 
 const PROFILE = 'Market';
 
+/** Gateways do the batching, so waiting for a block to fill would only add latency. */
+export const BATCH_TIMEOUT = '1ms';
+
 export function genesisFile(folder: NetworkFolder, channel: Channel): string {
   return folder.path('channels', `${channel}.block`);
 }
@@ -84,8 +87,7 @@ function orderingService(folder: NetworkFolder, { orderers }: Plan): object {
     OrdererType: 'etcdraft',
     Capabilities: { V2_0: true },
     Policies: { ...GROUP_POLICIES, BlockValidation: implicit('ANY Writers') },
-    // Gateways do the batching, so waiting for a block to fill would only add latency.
-    BatchTimeout: '20ms',
+    BatchTimeout: BATCH_TIMEOUT,
     BatchSize: { MaxMessageCount: 100, AbsoluteMaxBytes: '32 MB', PreferredMaxBytes: '4 MB' },
     EtcdRaft: {
       Consenters: consenters,

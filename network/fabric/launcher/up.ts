@@ -1,3 +1,4 @@
+import { CHANNELS } from '../../../protocol/channels';
 import { SetupError } from '../../../protocol/setup-error';
 import { messageOf } from '../../../support/errors';
 import { pause } from '../../../support/retry';
@@ -6,6 +7,9 @@ import { kept } from '../parties/exchange';
 import { checkWitnessCount, LocalWitnesses } from '../parties/local-witnesses';
 import { awaitLeaders } from './channels';
 import { writeRoots } from './client-files';
+import { setBatchTimeout } from './config-edits';
+import { updateChannels } from './config-update';
+import { BATCH_TIMEOUT } from './genesis';
 import { Launch } from './launch';
 import { claim, whileLocked } from './lock';
 import { awaitEndorsements, openMarket } from './open-market';
@@ -97,6 +101,8 @@ async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void>
     const local = new LocalWitnesses(launch, signal);
     report('Installing the chaincode');
     await awaitLeaders(launch);
+    // An earlier version made its channels with a longer one.
+    await updateChannels(launch, CHANNELS, (root) => setBatchTimeout(root, BATCH_TIMEOUT));
     if (await deployment.define(() => local.approveUpgrade())) report('Upgraded the chaincode');
     await local.bringUp(witnesses, report);
     writeRoots(launch.folder, await launch.config('photos'));

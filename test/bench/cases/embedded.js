@@ -7,7 +7,7 @@ const { charted } = require('../harness/chart');
 const { bytesIn } = require('../harness/disk');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { tiny } = require('../harness/tiny');
-const { ageInboxes, ledgerPathRate, SECONDS } = require('../orders/loads');
+const { ageInboxes, crowdRate, ledgerPathRate, SECONDS } = require('../orders/loads');
 const { orderBook, signOrders } = require('../orders/shop');
 const { withTrading } = require('../orders/trading');
 
@@ -36,15 +36,17 @@ const measure = ({ runs, seconds }) =>
     const [, ...pairs] = await repeat(1 + runs, async () => ({
       checks: signatureRate(trading.shop),
       orders: await ledgerPathRate(trading, gateway, 'spread', seconds),
+      http: await crowdRate(trading, gateway, { sellers: 'spread', way: 'self-signed', seconds }),
     }));
-    const [checks, orders] = ['checks', 'orders'].map((side) => pairs.map((pair) => pair[side]));
+    const [checks, orders, http] = ['checks', 'orders', 'http'].map((side) =>
+      pairs.map((pair) => pair[side]),
+    );
     return [
-      charted(
-        figure('Orders, 1,000 sellers', 'a second', orders),
-        'Embedded ledger, 1,000 sellers',
-      ),
+      charted(figure('Embedded, 1,000 sellers, over HTTP', 'a second', http)),
       figure('  signatures that one core checks', 'a second', checks),
-      ratio('  embedded orders against signatures alone', orders, checks, { least: 0.3 }),
+      ratio('  against signatures alone', http, checks),
+      figure('The ledger alone, without HTTP', 'a second', orders),
+      ratio('  against signatures alone', orders, checks, { least: 0.3 }),
       figure('An order in blocks and state', 'bytes', [
         (ledgerBytes() - bytesAtFirst) / trading.sold(),
       ]),

@@ -1,16 +1,11 @@
 // Four gateways that sell one seller's photos, against one. The load in total is the same.
 const { figure, ratio, repeat } = require('../harness/figures');
 const { perSecond } = require('../orders/drive');
-const { HTTP, LEDGER_PATH, SECONDS } = require('../orders/loads');
+const { CROWD, SECONDS } = require('../orders/loads');
 const { CUSTOMERS } = require('../orders/shop');
 const { withTrading } = require('../orders/trading');
 
 const GATEWAYS = 4;
-const WAYS = [
-  { name: 'Ledger path', over: 'overLedgerPath', ...LEDGER_PATH, customers: CUSTOMERS },
-  // The nearest number of customers that four gateways can share evenly.
-  { name: 'HTTP', over: 'overHttp', ...HTTP, customers: 48 },
-];
 
 function withGateways(trading, gateways, work) {
   if (gateways.length === GATEWAYS) return work(gateways);
@@ -24,14 +19,14 @@ async function totals(gateways) {
 }
 
 /** A customer keeps to one gateway, as the command line does until that one fails. */
-async function sell(trading, gateways, way, seconds) {
+async function sell(trading, gateways, seconds) {
   const share = (whole) => whole / gateways.length;
-  const customers = share(way.customers);
+  const customers = share(CUSTOMERS);
   const places = await Promise.all(
     gateways.map((gateway, index) => {
-      const count = share(way.mostPerSecond * seconds);
+      const count = share(CROWD.mostPerSecond * seconds);
       const orders = trading.orders('hot', count, { from: index * customers, customers });
-      return trading[way.over](gateway, orders, { inFlight: share(way.inFlight), seconds });
+      return trading.overHttp(gateway, orders, { inFlight: share(CROWD.inFlight), seconds });
     }),
   );
   const before = await totals(gateways);
@@ -41,28 +36,24 @@ async function sell(trading, gateways, way, seconds) {
   return { rate, conflictPercent: conflicts * 100 };
 }
 
-async function compare(trading, gateways, way, { runs, seconds }) {
+async function compare(trading, gateways, { runs, seconds }) {
   const [, ...pairs] = await repeat(1 + runs, async () => ({
-    one: await sell(trading, gateways.slice(0, 1), way, seconds),
-    all: await sell(trading, gateways, way, seconds),
+    one: await sell(trading, gateways.slice(0, 1), seconds),
+    all: await sell(trading, gateways, seconds),
   }));
   const [one, all] = ['one', 'all'].map((side) => pairs.map((pair) => pair[side].rate));
   const conflicts = pairs.map((pair) => pair.all.conflictPercent);
   return [
-    figure(`${way.name}, four gateways`, 'a second', all),
+    figure('Four gateways', 'a second', all),
     figure('  one gateway', 'a second', one),
-    ratio(`  four gateways against one, ${way.name}`, all, one, { least: 0.7 }),
+    ratio('  four gateways against one', all, one, { least: 0.7 }),
     figure('  transactions of the four that conflicted', '%', conflicts, { most: 1 }),
   ];
 }
 
 const measure = (options) =>
   withTrading('fabric', (trading, first) =>
-    withGateways(trading, [first], async (gateways) => {
-      const figures = [];
-      for (const way of WAYS) figures.push(...(await compare(trading, gateways, way, options)));
-      return figures;
-    }),
+    withGateways(trading, [first], (gateways) => compare(trading, gateways, options)),
   );
 
 module.exports = {

@@ -1,5 +1,4 @@
 // Orders over HTTP for one seller's photos: many in flight against one at a time.
-const { charted } = require('../harness/chart');
 const { figure, ratio, repeat } = require('../harness/figures');
 const { LEDGERS } = require('../harness/market');
 const { HTTP, httpRate, SECONDS, settle } = require('../orders/loads');
@@ -18,13 +17,9 @@ const measure = ({ ledger, runs, seconds }) =>
     }));
     const [many, one] = ['many', 'one'].map((side) => pairs.map((pair) => pair[side]));
     const target = ledger === 'fabric' ? { least: 25 } : undefined;
-    const label = `${ledger === 'fabric' ? 'Fabric' : 'Embedded ledger'}, one seller, over HTTP`;
     return [
-      charted(
-        figure(`${HTTP.customers} customers, ${HTTP.inFlight} in flight`, 'a second', many),
-        label,
-      ),
-      charted(figure('  one at a time', 'a second', one), 'the same, one order at a time', true),
+      figure(`${HTTP.customers} customers, ${HTTP.inFlight} in flight`, 'a second', many),
+      figure('  one at a time', 'a second', one),
       ratio('  over HTTP against one at a time', many, one, target),
     ];
   });

@@ -14,6 +14,7 @@ module.exports = {
   setups: require('./setups'),
   witnesses: require('./witnesses'),
   embedded: require('./embedded'),
+  audit: require('./audit'),
   live: require('./live'),
   page: require('./page'),
   scale: require('./scale'),

@@ -4,14 +4,14 @@ const { randomUUID } = require('node:crypto');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { figure, median, ratio, repeat } = require('../harness/figures');
 const { tiny } = require('../harness/tiny');
-const { withPlainDesign } = require('../orders/plain');
-const { withTrading } = require('../orders/trading');
+const { SLOWER_TIMER, withPlainDesign } = require('../orders/plain');
+const { WAYS, withTrading } = require('../orders/trading');
 
 const TURNS_PER_RUN = tiny(40, 1);
 /** Lets the peer and the gateway finish what the last transaction left them to do. */
 const REST_MS = 30;
 const ALONE = { inFlight: 1, seconds: Infinity };
-const TARGET = { most: 1.5 };
+const TARGET = { most: 1.4 };
 
 async function timeOrder(place) {
   await sleep(REST_MS);
@@ -31,21 +31,26 @@ async function timePut(plain) {
 
 async function compare(trading, gateway, plain, runs) {
   const next = () => trading.orders('spread', 1, { customers: 1 });
-  const turn = async () => ({
-    put: await timePut(plain),
-    http: await timeOrder(trading.overHttp(gateway, next(), ALONE)),
-    path: await timeOrder(await trading.overLedgerPath(gateway, next(), ALONE)),
-  });
-  const [, ...warm] = await repeat(1 + runs, () => repeat(TURNS_PER_RUN, turn));
-  const [put, http, path] = ['put', 'http', 'path'].map((way) =>
-    warm.map((turns) => median(turns.map((times) => times[way]))),
-  );
+  const turn = async () => [
+    await timePut(plain),
+    ...(await repeat(WAYS.length, (at) =>
+      timeOrder(trading.overHttp(gateway, next(), ALONE, WAYS[at])),
+    )),
+  ];
+  const [, ...warm] = await repeat(1 + runs, async () => ({
+    turns: await repeat(TURNS_PER_RUN, turn),
+    slower: await plain.under(SLOWER_TIMER, () => repeat(TURNS_PER_RUN, () => timePut(plain))),
+  }));
+  const timesAt = (at) => warm.map(({ turns }) => median(turns.map((times) => times[at])));
+  const slower = warm.map((run) => median(run.slower));
   return [
-    figure('One bare putState', 'ms', put),
-    figure('An order through the ledger path', 'ms', path),
-    ratio('  its latency against putState', path, put, TARGET),
-    figure('An order over HTTP, on a new connection', 'ms', http),
-    ratio('  its latency over HTTP against putState', http, put, TARGET),
+    figure('One bare putState', 'ms', timesAt(0)),
+    figure(`  with blocks cut after ${SLOWER_TIMER}`, 'ms', slower),
+    ...WAYS.flatMap((way, at) => [
+      figure(`An order ${way}, on a new connection`, 'ms', timesAt(at + 1)),
+      ratio('  against putState', timesAt(at + 1), timesAt(0), TARGET),
+      ratio(`  against it with blocks cut after ${SLOWER_TIMER}`, timesAt(at + 1), slower),
+    ]),
   ];
 }
 

@@ -5,17 +5,17 @@ const [TOP, ROW, BAR] = [64, 26, 18];
 const COLOURS = { ours: '#1f6feb', baseline: '#8c959f', ink: '#1f2328', paper: '#ffffff' };
 
 /** Marks a figure to be drawn. A baseline is drawn grey. */
-const charted = (figure, label, isBaseline = false) => ({ ...figure, bar: { label, isBaseline } });
+const charted = (figure, isBaseline = false) => ({ ...figure, bar: { isBaseline } });
 
 const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 
-function drawRow({ bar, median, min, max }, row, scale) {
+function drawRow({ name, bar, median, min, max }, row, scale) {
   const top = TOP + row * ROW;
   const middle = top + BAR / 2;
   const at = (value) => (LABELS + value * scale).toFixed(1);
   const fill = bar.isBaseline ? COLOURS.baseline : COLOURS.ours;
   return [
-    `<text x="${LABELS - 10}" y="${middle + 4}" text-anchor="end">${escaped(bar.label)}</text>`,
+    `<text x="${LABELS - 10}" y="${middle + 4}" text-anchor="end">${escaped(name)}</text>`,
     `<rect x="${LABELS}" y="${top}" width="${(median * scale).toFixed(1)}" height="${BAR}" fill="${fill}"/>`,
     `<path d="M${at(min)} ${middle}H${at(max)}" stroke="${COLOURS.ink}"/>`,
     `<text x="${at(max)}" dx="8" y="${middle + 4}">${NUMBER.format(median)}</text>`,
@@ -24,7 +24,7 @@ function drawRow({ bar, median, min, max }, row, scale) {
 
 function drawChart(machine, results) {
   const bars = results.flatMap(({ figures }) => figures).filter(({ bar }) => bar);
-  if (bars.length === 0) throw new Error('The chart shows orders, http and embedded. Run one.');
+  if (bars.length === 0) throw new Error('The chart shows orders and embedded. Run one.');
   const scale = LONGEST_BAR / Math.max(...bars.map(({ max }) => max));
   const height = TOP + bars.length * ROW + 10;
   return [

@@ -6,7 +6,7 @@ const { formatToken, readToken } = require('../../../dist/protocol/credentials')
 const { intent } = require('../../../dist/protocol/intents');
 const { LIMITS } = require('../../../dist/protocol/limits');
 const { unwrap } = require('../../../dist/protocol/refusals');
-const { signRequest } = require('../../../dist/protocol/request');
+const { newRequestId, signRequest } = require('../../../dist/protocol/request');
 const { generateKey } = require('../../../dist/protocol/signing');
 
 /** Enough to fill each batch, and too few for any to wait out its deadline. */
@@ -23,7 +23,7 @@ function inTurn(items, work) {
 
 function signFor(network, { account, key }, wanted) {
   const expiresAt = new Date(Date.now() + LIMITS.requestLifetimeMs).toISOString();
-  return signRequest({ network, account, id: randomUUID(), expiresAt, ...wanted }, key);
+  return signRequest({ network, account, id: newRequestId(), expiresAt, ...wanted }, key);
 }
 
 async function commit({ network, committer }, credential, action, input) {

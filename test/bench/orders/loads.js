@@ -8,15 +8,17 @@ const SECONDS = {
   flag: '--seconds',
   help: 'orders: how long a run lasts',
   least: 1,
-  usual: 4,
+  usual: 6,
   whyRefused: whyTooLong,
 };
 
 /** Twice what the gateway's four transactions hold. A run ends early if its orders run out. */
 const LEDGER_PATH = tiny(
-  { inFlight: 1600, mostPerSecond: 3000 },
+  { inFlight: 1600, mostPerSecond: 4000 },
   { inFlight: 16, mostPerSecond: 104 },
 );
+/** All the customers, with enough in flight to fill those four. */
+const CROWD = { inFlight: tiny(800, 8), mostPerSecond: tiny(3000, 104) };
 const HTTP = { inFlight: tiny(400, 8), customers: 50, mostPerSecond: tiny(2000, 100) };
 
 /** A peer goes on compacting after a heavy load, which would slow a baseline and flatter us. */
@@ -38,10 +40,25 @@ async function ledgerPathRate(trading, gateway, sellers, seconds) {
   return perSecond(await place());
 }
 
+async function crowdRate(trading, gateway, { sellers, way, seconds }) {
+  const orders = trading.orders(sellers, CROWD.mostPerSecond * seconds);
+  return perSecond(await trading.overHttp(gateway, orders, { ...CROWD, seconds }, way)());
+}
+
 async function httpRate(trading, gateway, inFlight, seconds) {
   const count = Math.min(HTTP.mostPerSecond, inFlight * 200) * seconds;
   const orders = trading.orders('hot', count, HTTP);
   return perSecond(await trading.overHttp(gateway, orders, { inFlight, seconds })());
 }
 
-module.exports = { ageInboxes, HTTP, httpRate, LEDGER_PATH, ledgerPathRate, SECONDS, settle };
+module.exports = {
+  ageInboxes,
+  CROWD,
+  crowdRate,
+  HTTP,
+  httpRate,
+  LEDGER_PATH,
+  ledgerPathRate,
+  SECONDS,
+  settle,
+};

@@ -9,6 +9,9 @@ const {
 const { connectionJson } = require('../../../dist/network/fabric/chaincode/package');
 const { nodeMaterial } = require('../../../dist/network/fabric/launcher/certificates');
 const { ROOMY_NURSERY } = require('../../../dist/network/fabric/launcher/chaincode-process');
+const { setBatchTimeout } = require('../../../dist/network/fabric/launcher/config-edits');
+const { updateChannel } = require('../../../dist/network/fabric/launcher/config-update');
+const { BATCH_TIMEOUT } = require('../../../dist/network/fabric/launcher/genesis');
 const { Launch } = require('../../../dist/network/fabric/launcher/launch');
 const { Lifecycle } = require('../../../dist/network/fabric/launcher/lifecycle');
 const { chaincodeProcess } = require('../../../dist/network/fabric/launcher/plan');
@@ -24,6 +27,9 @@ const { drive } = require('./drive');
 const { PRICE, START_COINS, signOrders } = require('./shop');
 
 const NAME = 'plain';
+/** A design that does no batching of its own may do better if the orderers wait for more. */
+const SLOWER_TIMER = '20ms';
+const TIMERS = [BATCH_TIMEOUT, SLOWER_TIMER];
 /** Of one order, beside conflicts. A slow commit counts as one. */
 const MOST_FAILURES = 10;
 
@@ -57,7 +63,14 @@ async function deploy(dir, marketId, startChaincode) {
   return names;
 }
 
-function plainMarket(ledger, shop) {
+function setTimer(dir, timer) {
+  const folder = new NetworkFolder(dir);
+  return new Launch(folder, folder.readPlan()).during((launch) =>
+    updateChannel(launch, 'trades', (root) => setBatchTimeout(root, timer)),
+  );
+}
+
+function plainMarket(ledger, shop, dir) {
   const total = async (names) =>
     Number(await ledger.evaluate('trades', 'Total', [JSON.stringify(names)]));
   let sold = 0;
@@ -78,6 +91,11 @@ function plainMarket(ledger, shop) {
 
   return {
     sell: (orders, pace) => drive(signOrders(shop, orders), pace, order),
+    /** Does `work` while the orderers cut blocks after that time. */
+    async under(timer, work) {
+      await setTimer(dir, timer);
+      return work().finally(() => setTimer(dir, BATCH_TIMEOUT));
+    },
     put: (key, value) => ledger.submit('trades', 'Put', [key, value]),
     get: (key) => ledger.evaluate('trades', 'Get', [key]),
     async assertBooks() {
@@ -97,7 +115,7 @@ function withPlainDesign({ network: dir }, shop, work) {
       () => ledger.close(),
       async () => {
         await ledger.submit('trades', 'Fund', [JSON.stringify(shop.customers), `${START_COINS}`]);
-        const plain = plainMarket(ledger, shop);
+        const plain = plainMarket(ledger, shop, dir);
         const result = await work(plain);
         await plain.assertBooks();
         return result;
@@ -107,4 +125,4 @@ function withPlainDesign({ network: dir }, shop, work) {
   return withChild('plain-chaincode', withChaincode, [ROOMY_NURSERY]);
 }
 
-module.exports = { withPlainDesign };
+module.exports = { SLOWER_TIMER, TIMERS, withPlainDesign };

@@ -5,20 +5,39 @@ const { join } = require('node:path');
 const { text } = require('node:stream/consumers');
 const { withMarket } = require('../harness/market');
 const { drive } = require('./drive');
-const { orderBook, PRICE } = require('./shop');
+const { orderBook, PRICE, signOrders } = require('./shop');
 
 /** As `serve --rate-limit off`: no picture desk buys as fast as this does. */
 const SERVING = { rates: null, logsRequests: true };
 
 /** `fetch` would take more of the shared cores than the gateway does. */
-function post(url, agent, token, body) {
+function post(url, agent, { path, headers, body }) {
   return new Promise((resolve, reject) => {
-    const headers = { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
-    request(url, { method: 'POST', agent, headers }, resolve)
+    request(url + path, { method: 'POST', agent, headers }, resolve)
       .on('error', reject)
-      .end(JSON.stringify(body));
+      .end(body);
   });
 }
+
+const asJson = (path, content, headers) => ({
+  path,
+  headers: { 'Content-Type': 'application/json', ...headers },
+  body: JSON.stringify(content),
+});
+
+/** How customers order. Signing is their work, so it is done before the clock starts. */
+const WAYS = {
+  'by token': ({ tokens }, orders) =>
+    orders.map(([customer, asset, licence]) =>
+      asJson(
+        '/v1/orders',
+        { asset, licence, price: PRICE },
+        { Authorization: `Bearer ${tokens[customer]}` },
+      ),
+    ),
+  'self-signed': (shop, orders) =>
+    signOrders(shop, orders).map(({ compact }) => asJson('/v1/requests', { request: compact })),
+};
 
 function tradingIn(market, shop) {
   let sold = 0;
@@ -27,18 +46,19 @@ function tradingIn(market, shop) {
     return loop;
   };
 
-  /** Gives a function that places the orders over HTTP, with tokens that the gateway signs with. */
-  const overHttp = ({ url }, orders, pace) =>
-    async function place() {
-      const agent = new Agent({ keepAlive: true });
-      const loop = await drive(orders, pace, async ([customer, asset, licence]) => {
-        const body = { asset, licence, price: PRICE };
-        const reply = await post(`${url}/v1/orders`, agent, shop.tokens[customer], body);
+  /** Gives a function that places the orders over HTTP. */
+  function overHttp({ url }, orders, pace, way = 'by token') {
+    const calls = WAYS[way](shop, orders);
+    return async () => {
+      const agent = new Agent({ keepAlive: true, maxFreeSockets: Infinity });
+      const loop = await drive(calls, pace, async (call) => {
+        const reply = await post(url, agent, call);
         assert.equal(reply.statusCode, 201, await text(reply));
         return true;
       }).finally(() => agent.destroy());
       return counted(loop);
     };
+  }
 
   /** Signs the orders, and gives a function that places them through the gateway's ledger path. */
   async function overLedgerPath({ call }, orders, pace) {
@@ -69,4 +89,4 @@ function withTrading(ledger, work, shape) {
   return withMarket(ledger, onMarket, shape);
 }
 
-module.exports = { withTrading };
+module.exports = { WAYS: Object.keys(WAYS), withTrading };
