@@ -8,7 +8,7 @@ import { TAG } from './containers/tiff-fields';
 import { TiffReader } from './containers/tiff-reader';
 import { CREDENTIAL_TAGS, isSigned } from './credentials';
 import { readTags, type Tag, writeTags } from './exiftool';
-import { PICTURE_TAGS, pictureOf } from './picture-hash';
+import { hashPicture, pictureOf, pictureTags } from './picture-hash';
 
 export const POSITION_TAGS = ['-*itude', '-GPSCoordinates*', '-GPSString', '-LocationInformation'];
 const POSITION_NAME = /(lat|longt?)itude$|^GPS(Coordinates|String)|^LocationInformation$/i;
@@ -18,7 +18,7 @@ function positionsIn(tags: readonly Tag[]): Tag[] {
   return tags.filter(({ name, values }) => POSITION_NAME.test(name) && /[1-9]/.test(values.join()));
 }
 
-type Bytes = Pick<FileWindow, 'size' | 'read'>;
+type Bytes = Pick<FileWindow, 'size' | 'read' | 'peek'>;
 type Finder = (file: Bytes, at: number) => Promise<boolean>;
 
 function followedBy(pattern: RegExp): Finder {
@@ -49,7 +49,7 @@ async function base64HasPosition(file: Bytes, at: number): Promise<boolean> {
   const jpeg = Buffer.from(/^[\w+/]*/.exec(text)?.[0] ?? '', 'base64');
   const read = (offset: number, length: number): Promise<Buffer> =>
     Promise.resolve(jpeg.subarray(offset, offset + length));
-  return embedsPosition({ size: jpeg.length, read }, EMBEDDED.slice(0, 2));
+  return embedsPosition({ size: jpeg.length, read, peek: read }, EMBEDDED.slice(0, 2));
 }
 
 /** How the metadata of an embedded thumbnail, preview or video begins. ExifTool passes these over. */
@@ -64,16 +64,20 @@ const EMBEDDED: [mark: string, hasPosition: Finder][] = [
 const MAX_MARKS = 1000;
 
 async function embedsPosition(file: Bytes, kinds = EMBEDDED): Promise<boolean> {
-  const step = WIDE_WINDOW_BYTES;
-  let marks = 0;
+  const step = WIDE_WINDOW_BYTES - KIB;
+  let count = 0;
   for (let offset = 0; offset < file.size; offset += step) {
-    const bytes = await file.read(offset, step + KIB);
+    // All are found first, since looking at one moves the window.
+    const bytes = await file.peek(offset, WIDE_WINDOW_BYTES, WIDE_WINDOW_BYTES);
+    const marks: [number, Finder][] = [];
     for (const [mark, hasPosition] of kinds) {
       let at = bytes.indexOf(mark, 0, 'latin1');
       for (; at >= 0 && at < step; at = bytes.indexOf(mark, at + 1, 'latin1')) {
-        if (++marks > MAX_MARKS || (await hasPosition(file, offset + at))) return true;
+        if (++count > MAX_MARKS) return true;
+        marks.push([offset + at, hasPosition]);
       }
     }
+    for (const [at, hasPosition] of marks) if (await hasPosition(file, at)) return true;
   }
   return false;
 }
@@ -137,12 +141,12 @@ export async function removePosition(
   }
 
   await copyFile(path, copy, constants.COPYFILE_FICLONE);
-  const picture = await pictureOf(copy, await readTags(copy, PICTURE_TAGS));
+  const picture = await hashPicture(copy);
   for (const removal of REMOVALS) {
     const args = removal(positionsIn(tags));
     if (args.length === 0) continue;
     await writeTags(copy, [...args, ...signature]);
-    tags = await readTags(copy, [...POSITION_TAGS, ...PICTURE_TAGS]);
+    tags = await readTags(copy, [...POSITION_TAGS, ...(await pictureTags(copy))]);
     if (!tags || (await pictureOf(copy, tags)) !== picture) break;
     if (!(await holdsPosition(copy, tags))) return true;
   }

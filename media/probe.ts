@@ -11,7 +11,7 @@ import { walkTiff } from './containers/tiff';
 import { walkWebp } from './containers/webp';
 import { CREDENTIAL_TAGS, isSigned } from './credentials';
 import { readTags, textOf } from './exiftool';
-import { PICTURE_TAGS, pictureOf } from './picture-hash';
+import { pictureOf, pictureTags } from './picture-hash';
 import { holdsPosition, POSITION_TAGS } from './position';
 import { damaged, tooManyChannels, tooManyPixels, unsupported } from './refusals';
 import { sharp } from './sharp';
@@ -90,7 +90,7 @@ export async function inspectPhoto(path: string, encoding?: Encoding): Promise<P
   const wanted = [
     ...TEXT_TAGS,
     ...POSITION_TAGS,
-    ...PICTURE_TAGS,
+    ...(await pictureTags(path)),
     ...CREDENTIAL_TAGS,
     '-InteropIndex',
     '-ColorSpace',

@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import { damaged, truncated } from '../refusals';
-import type { Container } from './container';
+import { type Container, startsWith } from './container';
 import { type FileWindow, WIDE_WINDOW_BYTES, WINDOW_BYTES } from './file-window';
 
 const PROGRESSIVE_FRAMES = [0xc2, 0xca];
@@ -37,6 +38,30 @@ export async function walkJpeg(file: FileWindow): Promise<Container> {
     progressive ||= !inScan && PROGRESSIVE_FRAMES.includes(marker);
   }
   throw damaged('jpeg');
+}
+
+export async function isJpeg(file: FileWindow): Promise<boolean> {
+  return startsWith(await file.read(0, 3), '\xff\xd8\xff');
+}
+
+/** The SHA-256 of all scans, each from its marker to the next. */
+export async function hashScans(file: FileWindow): Promise<string> {
+  const hash = createHash('sha256');
+  let at = await findMarker(file, 2);
+  for (let count = 0; at !== undefined && count < MAX_SEGMENTS; count++) {
+    const header = await file.read(at, 4);
+    if (header.length < 4 || header.readUInt8(1) === END_OF_IMAGE) break;
+    const next = await findMarker(file, at + 2 + header.readUInt16BE(2));
+    const end = header.readUInt8(1) === START_OF_SCAN ? (next ?? file.size) : at;
+    while (at < end) {
+      const bytes: Buffer = (await file.peek(at, 1, WIDE_WINDOW_BYTES)).subarray(0, end - at);
+      if (bytes.length === 0) break;
+      hash.update(bytes);
+      at += bytes.length;
+    }
+    at = next;
+  }
+  return hash.digest('hex');
 }
 
 /** Passes over compressed data, restart markers, fill and stray bytes, as decoders do. */

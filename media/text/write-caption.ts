@@ -7,7 +7,7 @@ import { withTempFolder } from '../../support/temp-folder';
 import { isCameraFile } from '../containers/sniff';
 import { CREDENTIAL_TAGS, isSigned } from '../credentials';
 import { assignment, readTags, type Tag, valuesOf, writeTags } from '../exiftool';
-import { PICTURE_TAGS, pictureOf } from '../picture-hash';
+import { pictureOf, pictureTags } from '../picture-hash';
 import { Blocks, withPlainBreaks } from './blocks';
 import { printable } from './characters';
 import { spellsOut, wellFormedDate } from './dates';
@@ -38,9 +38,14 @@ const COPIES: Partial<Record<Field, string[]>> = {
 };
 
 const WANTED = [
-  ...[...TEXT_TAGS, ...CREDENTIAL_TAGS, ...PICTURE_TAGS],
+  ...TEXT_TAGS,
+  ...CREDENTIAL_TAGS,
   ...Object.values(COPIES).flatMap((tags) => tags.map((tag) => `-${tag}`)),
 ];
+
+async function readWanted(path: string): Promise<Tag[] | undefined> {
+  return readTags(path, [...WANTED, ...(await pictureTags(path))]);
+}
 
 /** As a reader would find them. */
 function textsOf(caption: FileCaption, field: Field): string[] {
@@ -103,7 +108,7 @@ interface Copy {
 /** `undefined` for a file that is no photo. */
 export async function readCopy(path: string): Promise<Copy | undefined> {
   if (!(await isCameraFile(path))) return undefined;
-  const tags = (await readTags(path, WANTED)) ?? [];
+  const tags = (await readWanted(path)) ?? [];
   const picture = await pictureOf(path, tags);
   if (picture === undefined) return undefined;
   return {
@@ -185,7 +190,7 @@ function conversion(tags: readonly Tag[], args: string[]): string[] {
 
 /** Gives a photo this caption, in place, if it then reads back right and its image data is the same. */
 export async function writeCaption(path: string, caption: FileCaption): Promise<Captioning> {
-  const before = await readTags(path, WANTED);
+  const before = await readWanted(path);
   if (before && says(before, caption)) return 'same';
   if (!before || isSigned(before)) return 'sidecar';
 
@@ -195,7 +200,7 @@ export async function writeCaption(path: string, caption: FileCaption): Promise<
     await copyFile(path, copy, constants.COPYFILE_FICLONE);
     // The digest is of the old IIM, and would make the new XMP look outdated.
     await writeTags(copy, [...conversion(before, args), ...args, '-Photoshop:IPTCDigest=']);
-    const after = await readTags(copy, WANTED);
+    const after = await readWanted(copy);
     const [was, is] = [await pictureOf(path, before), await pictureOf(copy, after)];
     if (is === undefined || is !== was || !after || !says(after, caption)) return 'sidecar';
     await rename(copy, path);

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import sharp from 'sharp';
 import { AssetText } from '../../protocol/asset';
+import { runExifTool } from '../support/exiftool';
 import { bytes, useScratchFiles } from '../support/photo-files';
 import { describeWithPhotos, sampleManifest, samplePhoto } from '../support/photos';
-import { inspectPhoto, renderPreviews } from '../../media';
+import { hashPicture, inspectPhoto, renderPreviews } from '../../media';
 import { decodeScaled } from '../../media/decode';
 
 const save = useScratchFiles();
@@ -21,10 +22,30 @@ const FULLER = {
   'iim-latin1-in-png.png': guessed,
 };
 
+const PICTURE_HASH = ['-s3', '-api', 'ImageHashType=SHA256', '-ImageDataHash'];
+
 const render = async (path: string) =>
   renderPreviews((await inspectPhoto(path)).photo, ATTRIBUTION);
 
 describeWithPhotos('The sample photos', () => {
+  test("a progressive JPEG's picture hash covers its last scan, and nothing after its end", async () => {
+    const jpeg = await readFile(samplePhoto('press-handout-progressive.jpg'));
+    const changed = Buffer.from(jpeg);
+    changed[jpeg.length - 9] ^= 1;
+    const hashOf = async (content: Buffer) => hashPicture(await save(content));
+    expect(await hashOf(Buffer.concat([jpeg, jpeg]))).toBe(await hashOf(jpeg));
+    expect(await hashOf(changed)).not.toBe(await hashOf(jpeg));
+  });
+
+  // Of a progressive one, ExifTool leaves out the end of each scan that a table follows.
+  test.each(sampleManifest().filter(({ file }) => /(?<!progressive)\.jpg$/.test(file)))(
+    '$file has the picture hash that ExifTool gives it',
+    async ({ file }) => {
+      const path = samplePhoto(file);
+      expect(await hashPicture(path)).toBe((await runExifTool(...PICTURE_HASH, path)).trim());
+    },
+  );
+
   describe.each(sampleManifest().filter((sample) => sample.expect.format !== 'dng'))(
     '$file',
     ({ file, expect: listed }) => {
