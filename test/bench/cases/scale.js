@@ -4,7 +4,14 @@ const { existsSync, mkdirSync, readFileSync, readdirSync, statSync } = require('
 const { writeFile } = require('node:fs/promises');
 const { join, resolve } = require('node:path');
 const { MIB } = require('../../../dist/protocol/limits');
-const { BUSY_CUSTOMER, BUSY_SELLER, fileNameAt, photoAt } = require('../harness/archive');
+const {
+  BUSY_CUSTOMER,
+  BUSY_SELLER,
+  SHOOT_PHOTOS,
+  eventOf,
+  fileNameAt,
+  photoAt,
+} = require('../harness/archive');
 const { PAGE_ITEMS, answeredSearches } = require('../harness/archive-searches');
 const { withServe } = require('../harness/command');
 const { figure, median, ratio, repeat } = require('../harness/figures');
@@ -95,6 +102,51 @@ const ORDER = {
   },
 };
 
+const EVENTS = {
+  name: 'A page of events',
+  async time(gateway, { assets, tokens }) {
+    const { elapsedMs, answer } = await gateway.ask('/v1/events?limit=5', tokens.customer);
+    assert.equal(answer.items[0].name, eventOf(Math.floor((assets - 1) / SHOOT_PHOTOS)));
+    return elapsedMs;
+  },
+};
+
+/** With an exclusive on offer, it also compares the picture's look with all her others. */
+const OFFERS = {
+  name: "The offers of a busy seller's photo",
+  async time(gateway, { unsold, tokens }, turn) {
+    const { asset } = unsold[turn % unsold.length];
+    const { elapsedMs, answer } = await gateway.ask(`/v1/assets/${asset}/offers`, tokens.customer);
+    assert.deepEqual([answer.offers.length, answer.similar], [3, []]);
+    return elapsedMs;
+  },
+};
+
+function latestPage(list, role) {
+  return {
+    name: `A page of the busy ${role}'s ${list}`,
+    async time(gateway, { marks, tokens }) {
+      const { at: from } = marks[Math.floor(marks.length / 2)];
+      const path = withQuery(`/v1/${list}`, { from, limit: tiny(PAGE_ITEMS, 1) });
+      const { elapsedMs, answer } = await gateway.ask(path, tokens[role]);
+      assert(
+        answer.items.length > 0 && answer.items.every((one) => (one.at ?? one.issuedAt) >= from),
+      );
+      return elapsedMs;
+    },
+  };
+}
+
+const BALANCES = {
+  name: "The busy seller's closing balance",
+  turns: 2,
+  async time(gateway, { balances, tokens }) {
+    const { elapsedMs, answer } = await gateway.ask('/v1/statement/balances', tokens.seller);
+    assert.equal(answer.closing.coins, balances[BUSY_SELLER]);
+    return elapsedMs;
+  },
+};
+
 function wallet(role, account) {
   return {
     name: `The busy ${role}'s wallet`,
@@ -119,11 +171,11 @@ async function inTurns(times, time) {
 function serveBoth(markets, requests) {
   const run = async (gateways) => {
     const times = [];
-    for (const { time } of requests) {
-      const samples = await inTurns(WARM_UPS + TIMED, (side, turn) =>
+    for (const { time, turns = WARM_UPS + TIMED } of requests) {
+      const samples = await inTurns(turns, (side, turn) =>
         time(gateways[side], markets[side], turn),
       );
-      times.push(samples.map((side) => median(side.slice(WARM_UPS))));
+      times.push(samples.map((side) => median(side.slice(-TIMED))));
     }
     return { times, memory: gateways.map((gateway) => gateway.usage().peakMib) };
   };
@@ -174,7 +226,12 @@ async function measureOn(markets, runs) {
     feedPage('A feed page'),
     feedPage('A feed page of a topic', 'weather'),
     ...searches(tenth),
+    EVENTS,
+    OFFERS,
+    latestPage('licences', 'customer'),
+    latestPage('statement', 'seller'),
     ORDER,
+    BALANCES,
     wallet('customer', BUSY_CUSTOMER),
     wallet('seller', BUSY_SELLER),
   ];

@@ -20,6 +20,7 @@ function searchesIn({ assets, marks }) {
     'a common and a rare word': { q: `${word(0)} ${subjectOf(7)}` },
     'two words that never meet': { q: `${topicWord('sport', 10)} ${topicWord('politics', 10)}` },
     'a phrase': { q: `"${word(1)} ${word(2)}"` },
+    'an event': { event: archive.eventOf(7) },
     'a topic': { topic: 'politics' },
     'the busy photographer': { photographer: BUSY_SELLER },
     'another photographer': { photographer: PHOTOGRAPHER_NAMES[9] },
@@ -38,7 +39,7 @@ function searchesIn({ assets, marks }) {
 /** `text` has a space around each word, and a bar between fields. */
 function matcherFor(query, marks) {
   const { q = '', topic, photographer, maxPrice = Infinity, after = Infinity } = query;
-  const { takenFrom = '0', takenTo = '9' } = query;
+  const { event, takenFrom = '0', takenTo = '9' } = query;
   const indexAt = (time) => marks.find(({ at }) => at === time)?.index;
   const first = indexAt(query.from) ?? 0;
   // A photo's cursor is its index plus 1.
@@ -47,6 +48,7 @@ function matcherFor(query, marks) {
   return (index, photo, text) =>
     index >= first &&
     index < end &&
+    (!event || photo.event === event) &&
     (!topic || photo.topics.includes(topic)) &&
     (!photographer || photo.photographer === photographer) &&
     photo.prices.editorial <= maxPrice &&

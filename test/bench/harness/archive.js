@@ -46,6 +46,7 @@ function word(rank) {
 const topicWord = (topic, rank) => topic.slice(0, 3) + word(rank);
 /** The name of a person or place that only this shoot shows. */
 const subjectOf = (shoot) => `${word(shoot)}son`;
+const eventOf = (shoot) => `Event${shoot}`;
 const photographerName = (rank) => `photographer-${rank}`;
 const customerName = (rank) => `customer-${rank}`;
 const fileNameAt = (index) => `IMG_${index}.jpg`;
@@ -81,6 +82,7 @@ function photoAt(index) {
     title: [subjectOf(shoot), ...some(2, 5, anyWord)].join(' '),
     caption: some(12, 50, anyWord).join(' '),
     keywords: [...new Set(some(2, 8, ofTopic))],
+    event: eventOf(shoot),
     fileName: fileNameAt(index),
     takenAt: `${cameraClock(FIRST_TAKEN_MS + index * TAKEN_EVERY_MS - ageMs)}+01:00`,
     topics,
@@ -88,7 +90,7 @@ function photoAt(index) {
   };
 }
 
-/** The input of `asset.publish`, and who signs it. */
+/** The input of `asset.publish`, who signs it, and what a gateway would find in its file. */
 function publicationAt(index) {
   const { photographer, ...described } = photoAt(index);
   const publication = {
@@ -105,7 +107,10 @@ function publicationAt(index) {
     cover: null,
     ...described,
   };
-  return { photographer, publication };
+  const [picture, look] = ['picture', 'look'].map((what) =>
+    createHash('sha256').update(`${what} ${index}`).digest('hex'),
+  );
+  return { photographer, publication, found: { picture, look } };
 }
 
 function drawCustomer(random) {
@@ -118,7 +123,9 @@ module.exports = {
   BUSY_SELLER: photographerName(0),
   CUSTOMER_NAMES: Array.from({ length: CUSTOMERS }, (_, rank) => customerName(rank)),
   PHOTOGRAPHER_NAMES: Array.from({ length: PHOTOGRAPHERS }, (_, rank) => photographerName(rank)),
+  SHOOT_PHOTOS,
   drawCustomer,
+  eventOf,
   fileNameAt,
   originalAt,
   photoAt,

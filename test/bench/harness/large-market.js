@@ -138,11 +138,12 @@ class Filling {
       photographer,
       intent('asset.publish', publication),
     ]);
+    const items = requests.map((request, at) => ({ ...request, found: made[at].found }));
     await this.#committing;
     // So that no earlier photo shares the mark's millisecond.
     await sleep(2);
     this.marks.push({ index, at: new Date().toISOString() });
-    this.#startCommit('publish', requests, (ids) => {
+    this.#startCommit('publish', items, (ids) => {
       photos.forEach((photo, at) => (photo.id = ids[at]));
       const busy = photos.filter(({ photographer }) => photographer === BUSY_SELLER);
       for (const { id, prices } of busy.slice(0, UNSOLD_PER_ROUND)) {
@@ -177,8 +178,7 @@ class Filling {
   }
 
   #sign(credential, wanted) {
-    const { action, account, compact } = signFor(this.#network, credential, wanted);
-    return { action, account, compact };
+    return { compact: signFor(this.#network, credential, wanted).compact };
   }
 
   async #signAll(items, toIntent) {

@@ -9,6 +9,7 @@ const { openLedger } = require('../../../dist/gateway/open-ledger');
 const { replyTo } = require('../../../dist/gateway/requests/perform');
 const { openStores } = require('../../../dist/store');
 const { unwrap } = require('../../../dist/protocol/refusals');
+const { readRequest } = require('../../../dist/protocol/request');
 const { originalAt, publicationAt } = require('../harness/archive');
 const stock = require('../harness/stock');
 const { answerCalls } = require('./answer');
@@ -30,7 +31,8 @@ async function open(dataDir) {
 
 function commitAll(requests, use) {
   const limit = pLimit(IN_FLIGHT);
-  const commit = async (request) => {
+  const commit = async ({ compact, found }) => {
+    const request = { ...unwrap(readRequest(compact, services.network)), found };
     const result = unwrap(await services.committer.request(request));
     assert.notEqual(result.created, false, `${request.action} had been done before`);
     return use(result, request);
