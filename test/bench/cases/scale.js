@@ -126,7 +126,7 @@ function latestPage(list, role) {
   return {
     name: `A page of the busy ${role}'s ${list}`,
     async time(gateway, { marks, tokens }) {
-      const { at: from } = marks[Math.floor(marks.length / 2)];
+      const { at: from } = marks[tiny(Math.floor(marks.length / 2), 0)];
       const path = withQuery(`/v1/${list}`, { from, limit: tiny(PAGE_ITEMS, 1) });
       const { elapsedMs, answer } = await gateway.ask(path, tokens[role]);
       assert(
