@@ -29,5 +29,6 @@ export async function pictureOf(
 
 /** For what cannot be decoded here, such as camera raw or a video. */
 export async function hashPicture(path: string): Promise<string | undefined> {
-  return pictureOf(path, await readTags(path, await pictureTags(path)));
+  const wanted = await pictureTags(path);
+  return pictureOf(path, wanted.length > 0 ? await readTags(path, wanted) : []);
 }

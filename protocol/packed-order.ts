@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Licence } from './asset';
 import { signingInput } from './jws';
-import { REQUEST_FORMAT, type SignedRequest } from './request';
+import type { SignedRequest } from './request';
 import type { Order } from './trade';
 
 // Every peer and orderer keeps an order twice: in its transaction's argument and in its receipt. As
@@ -82,7 +82,7 @@ export function inputOf([, , , , , , , ...input]: PackedOrder): Order {
 /** Gives the compact JWS. */
 export function unpackOrder(packed: PackedOrder): string {
   const [network, keyId, account, id, expiresAtMs, fingerprint, signature] = packed;
-  // In canonical order, since the signature covers this very text.
+  // Stored signatures cover this very text, so it can never change, even for a later request format.
   const payload = JSON.stringify({
     account,
     action: 'order.place',
@@ -91,7 +91,7 @@ export function unpackOrder(packed: PackedOrder): string {
     id,
     input: inputOf(packed),
     network,
-    v: REQUEST_FORMAT,
+    v: 1,
   });
   return `${signingInput('hps-request', keyId, payload)}.${signature}`;
 }

@@ -10,7 +10,7 @@ import { accept, type Outcome, refuse } from './refusals';
 import { AccountName, Instant, RequestId, Sha256, ShortId } from './scalars';
 import type { SigningKey } from './signing';
 
-export const REQUEST_FORMAT = 1;
+const REQUEST_FORMAT = 1;
 
 /** Room for the longest text that an action allows, at three bytes a character, in base64url. */
 const MAX_PUBLICATION_BYTES = 128 * KIB;

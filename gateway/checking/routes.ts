@@ -39,7 +39,11 @@ export const checkingRoutes = [
     operationId: 'findPicture',
     method: 'get',
     path: '/v1/pictures/:sha256',
-    summary: "The published files whose image data has this hash: ExifTool's ImageDataHash",
+    summary: 'The published files whose image data has this hash',
+    description:
+      "For a JPEG it is the SHA-256 of its scans, each from its SOS marker to the next segment's " +
+      "marker. For other files it is ExifTool's ImageDataHash or, where that has none, the " +
+      "SHA-256 of a TIFF's strips.",
     access: { scope: 'read' },
     params: z.strictObject({ sha256: Sha256 }),
     reply: PictureFiles,

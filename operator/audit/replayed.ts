@@ -35,8 +35,9 @@ const VALUES_OF_KEYS = `
   SELECT json_group_array(CAST(
     (SELECT value FROM state WHERE channel = ? AND state.key = CAST(asked.value AS BLOB))
   AS TEXT)) FROM json_each(?) AS asked`;
+/** As bytes, since libsql ends the process on text that is not UTF-8. */
 const PAGE = `
-  SELECT json_group_array(json_array(CAST(key AS TEXT), CAST(value AS TEXT))) FROM (
+  SELECT CAST(json_group_array(json_array(CAST(key AS TEXT), CAST(value AS TEXT))) AS BLOB) FROM (
     SELECT key, value FROM state WHERE channel = ? AND key >= ? AND key < ?
     ORDER BY key LIMIT ${ROWS_PER_READ}
   )`;

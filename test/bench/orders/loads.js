@@ -57,7 +57,6 @@ module.exports = {
   crowdRate,
   HTTP,
   httpRate,
-  LEDGER_PATH,
   ledgerPathRate,
   SECONDS,
   settle,
