@@ -1,5 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { startBroker } from '../../brokers/broker';
 import { createHome } from '../../brokers/home';
 import { Authority } from '../../client/blind/authority';
@@ -13,10 +12,10 @@ import { freePort } from '../../network/fabric/launcher/ports';
 import { told } from '../support/blind-watching';
 import { all } from '../support/sealed-people';
 import { until } from '../support/wait';
+import { fixture, isSince, keep, NEW_FIXTURE, VERSIONS } from './fixture-folders';
 import { useWorkshop } from './workshop';
 
-// As in fixtures.test.ts: a version's folder is never changed, and its keys are throw-away.
-const FIXTURES = resolve(__dirname, '../fixtures');
+const CONTACT = 'pia@example.org';
 
 const running = new Map<Role, { close(): Promise<void> }>();
 async function stop(...roles: Role[]) {
@@ -46,12 +45,8 @@ async function startAtNewAddresses() {
 async function publish(caption: string) {
   writeFileSync(path('story.txt'), caption);
   const publisher = new BlindPublisher((await openParty(path('pia'), 'publisher', charter()))!);
-  return publisher.publish(path('story.txt'), {
-    kind: 'file',
-    topics: ['sport'],
-    caption,
-    editorial: 12,
-  });
+  const listing = { kind: 'file' as const, topics: ['sport'], caption, editorial: 12 };
+  return publisher.publish(path('story.txt'), listing, { contact: CONTACT });
 }
 
 async function read(name: string, limit: number, restart = false) {
@@ -70,14 +65,13 @@ async function read(name: string, limit: number, restart = false) {
 
 async function approve(authority: Authority, name: string) {
   const request = await authority.readRequest(path(`${name}.request`), 'mailbox');
-  await authority.approve(await authority.consider(request, { owner: 'an agency' }));
+  await authority.approve(
+    await authority.consider(request, { owner: 'an agency', to: '2999-01-01' }),
+  );
 }
 
-const { NEW_FIXTURE } = process.env;
 if (NEW_FIXTURE) {
   test(`makes the blind matching of the fixture ${NEW_FIXTURE}`, async () => {
-    const target = join(FIXTURES, NEW_FIXTURE, 'blind');
-    expect(existsSync(target)).toBe(false);
     const { authority, epochs } = await startAtNewAddresses();
     const waiting = async (role: Role) => (await epochs.link(role).status()).waiting;
     const pia = await makeRequest(path('pia'), { type: 'publisher', name: 'pia' }, charter());
@@ -113,14 +107,13 @@ if (NEW_FIXTURE) {
     await stop('unshuffler');
     await publish('goal at the matcher');
     await stop('matcher');
-    const filter = (file: string) => !/\.lock$|-wal$|-shm$|\/out$|\.txt$|desk\.request$/.test(file);
-    cpSync(path(), target, { recursive: true, filter });
+    keep(path(), 'blind', /^out$|\.txt$|desk\.request$/);
   });
 }
 
-describe.each(readdirSync(FIXTURES))('the blind matching of version %s', (version) => {
+describe.each(VERSIONS)('the blind matching of version %s', (version) => {
   const STORED = ['unread goal', 'goal at the unshuffler', 'goal at the matcher'];
-  beforeEach(() => cpSync(join(FIXTURES, version, 'blind'), path(), { recursive: true }));
+  beforeEach(() => cpSync(fixture(version, 'blind'), path(), { recursive: true }));
 
   test('delivers what was waiting, once, and goes on in the same epoch', async () => {
     await startAtNewAddresses();
@@ -140,5 +133,17 @@ describe.each(readdirSync(FIXTURES))('the blind matching of version %s', (versio
     await publish('goal 3');
     expect(await read('desk', 5)).toEqual([...STORED, 'epoch 2', 'goal 2', 'epoch 3', 'goal 3']);
     expect(await read('late', 1)).toEqual(['epoch 3', 'goal 3']);
+  });
+
+  if (!isSince('0.2.0', version)) return;
+
+  test('gives only the preview of what has a price, and whom to ask for it', async () => {
+    await startAtNewAddresses();
+    const mailbox = new Mailbox((await openParty(path('desk'), 'mailbox', charter()))!, 'desk');
+    const options = { follow: true, limit: STORED.length, signal: AbortSignal.timeout(30_000) };
+    const original = { fileName: 'story.txt', contact: CONTACT };
+    expect(await all(mailbox.read(path('out'), options))).toMatchObject(
+      STORED.map((caption) => ({ asset: { caption, prices: { editorial: 12 }, original } })),
+    );
   });
 });

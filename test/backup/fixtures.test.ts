@@ -1,14 +1,10 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import Database from 'libsql';
 import { filesIn } from '../http/fixture';
 import { runCli } from '../support/serve';
 import { CAL_LOGIN, expectUsable, fillMarket, viewOf } from '../support/small-market';
+import { fixture, keep, NEW_FIXTURE, VERSIONS } from './fixture-folders';
 import { useWorkshop } from './workshop';
-
-// Each folder was made by the version that it is named after, and is never changed. Its keys and
-// tokens are for that folder's own throw-away market.
-const FIXTURES = resolve(__dirname, '../fixtures');
 
 jest.setTimeout(180_000);
 const { path, serve, json, expectRefused } = useWorkshop();
@@ -16,11 +12,8 @@ const { path, serve, json, expectRefused } = useWorkshop();
 const asCal = (url: string, args: string[], stdin?: string) =>
   runCli([...args, '--json', '--gateway', url], { home: path('home'), stdin });
 
-const { NEW_FIXTURE } = process.env;
 if (NEW_FIXTURE) {
   test(`makes the fixture ${NEW_FIXTURE}`, async () => {
-    const target = join(FIXTURES, NEW_FIXTURE);
-    expect(existsSync(target)).toBe(false);
     const market = await serve('gateway');
     const members = await fillMarket(market);
     const login = await asCal(market.url, ['login', 'cal', '--password-stdin'], CAL_LOGIN.password);
@@ -34,21 +27,19 @@ if (NEW_FIXTURE) {
     // So the fixture has both a plain store and an encrypted one.
     await json('store', 'key', 'store.key');
     await json('backup', 'backup', '--data', 'gateway', '--store-key', 'store.key');
-    const filter = (file: string) => !/hyperpubsub-index|\.lock$|-wal$|-shm$/.test(file);
     for (const name of ['gateway', 'backup', 'home', 'store.key', 'expected.json']) {
-      cpSync(path(name), join(target, name), { recursive: true, filter });
+      keep(path(name), name);
     }
   });
 }
 
-for (const version of readdirSync(FIXTURES)) {
+for (const version of VERSIONS) {
   describe(`what version ${version} stored`, () => {
-    const { members, view } = JSON.parse(
-      readFileSync(join(FIXTURES, version, 'expected.json'), 'utf8'),
-    );
-    beforeEach(() => cpSync(join(FIXTURES, version), path(), { recursive: true }));
+    const expected = () => JSON.parse(readFileSync(path('expected.json'), 'utf8'));
+    beforeEach(() => cpSync(fixture(version), path(), { recursive: true }));
 
     test('opens whole: its ledger, its store and its profile', async () => {
+      const { members, view } = expected();
       await json('audit', '--data', 'gateway', '--originals');
       const market = await serve('gateway');
       // Later versions may add fields.
@@ -60,6 +51,7 @@ for (const version of readdirSync(FIXTURES)) {
     });
 
     test('is restored from its encrypted backup', async () => {
+      const { members, view } = expected();
       await expectRefused(['restore', 'backup', '--data', 'keyless'], /--store-key/);
       await json('restore', 'backup', '--data', 'new', '--store-key', 'store.key');
       const market = await serve('new', ['--store-key', path('store.key')]);
@@ -75,7 +67,7 @@ describe('what a newer version stored is refused, and left as it is', () => {
     database.exec(`${sql}; PRAGMA wal_checkpoint(TRUNCATE)`);
     database.close();
   };
-  beforeEach(() => cpSync(join(FIXTURES, readdirSync(FIXTURES)[0]!), path(), { recursive: true }));
+  beforeEach(() => cpSync(fixture('0.1.0'), path(), { recursive: true }));
 
   test.each([
     ["the ledger's database", onLedger('PRAGMA user_version = 999')],

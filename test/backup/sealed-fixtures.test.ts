@@ -1,10 +1,11 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { Client, createToken } from '../../client';
+import { success } from '../support/http';
+import { all, publicationsIn } from '../support/sealed-people';
+import { fixture, isSince, keep, NEW_FIXTURE, VERSIONS } from './fixture-folders';
+import { scene } from './newsroom/part';
 import { useWorkshop } from './workshop';
 
-// As in fixtures.test.ts: a version's folder is never changed, and its keys are throw-away.
-const FIXTURES = resolve(__dirname, '../fixtures');
 const PASSPHRASE = 'a long passphrase';
 const MODES = ['rv', 'srv'] as const;
 
@@ -28,12 +29,33 @@ async function read(sealed, mode: string, options = {}) {
   return texts;
 }
 
-const { NEW_FIXTURE } = process.env;
+const tokenOf = (name: string) => ({ token: readFileSync(path(`${name}.token`), 'utf8') });
+
+/** Three priced pictures that cal has read. He has bought one, and another has been killed. */
+async function fillScoops(market, pia, cal) {
+  const feed = await pia.open('scoops');
+  await cal.join(feed.title, { filter: '' });
+  await feed.members.grant('cal');
+  const ids: Record<string, string> = {};
+  for (const caption of ['bought', 'offered', 'staged']) {
+    writeFileSync(path(`${caption}.jpg`), await scene(caption));
+    const listing = { kind: 'photo', topics: ['sport'], caption, exclusive: 70 };
+    ids[caption] = (await feed.publish(path(`${caption}.jpg`), listing)).asset.id;
+  }
+  const membership = await cal.membership(feed.title);
+  expect(publicationsIn(await all(membership.read(path('out'))))).toHaveLength(3);
+  const { scoops } = membership;
+  await market.mint({ account: 'cal' }, 140);
+  const { receipt } = await scoops.buy(ids.bought, await scoops.offers(ids.bought), 'exclusive');
+  await scoops.save(ids.bought, path('out'));
+  await success(market.post(tokenOf('pia'), `/v1/assets/${ids.staged}/kill`, { reason: 'Staged' }));
+  writeFileSync(path('scoops.json'), JSON.stringify({ ids, receipt }));
+}
+
 if (NEW_FIXTURE) {
   test(`makes the sealed feeds of the fixture ${NEW_FIXTURE}`, async () => {
-    const target = join(FIXTURES, NEW_FIXTURE, 'sealed');
-    expect(existsSync(target)).toBe(false);
-    const { url, stop } = await serve('gateway');
+    const market = await serve('gateway');
+    const { url, stop } = market;
     for (const [name, role] of [
       ['pia', 'photographer'],
       ['cal', 'customer'],
@@ -52,17 +74,16 @@ if (NEW_FIXTURE) {
       await publish(feed, 'rain');
       await publish(feed, 'second goal');
     }
+    await fillScoops(market, pia, cal);
     await pia.pack('srv', path('srv.pack'));
     await pia.keys.export(path('pia.keys'), PASSPHRASE);
     await stop();
-    const filter = (file: string) =>
-      !/hyperpubsub-index|\.lock$|-wal$|-shm$|out$|\.txt$/.test(file);
-    cpSync(path(), target, { recursive: true, filter });
+    keep(path(), 'sealed', /out$|\.txt$/);
   });
 }
 
-describe.each(readdirSync(FIXTURES))('the sealed feeds of version %s', (version) => {
-  beforeEach(() => cpSync(join(FIXTURES, version, 'sealed'), path(), { recursive: true }));
+describe.each(VERSIONS)('the sealed feeds of version %s', (version) => {
+  beforeEach(() => cpSync(fixture(version, 'sealed'), path(), { recursive: true }));
 
   test.each(MODES)('go on in %s where publisher and member left them', async (mode) => {
     const { url } = await serve('gateway');
@@ -93,5 +114,32 @@ describe.each(readdirSync(FIXTURES))('the sealed feeds of version %s', (version)
     await laptop.keys.import(path('pia.keys'), PASSPHRASE);
     await publish(await laptop.own('srv'), 'third goal');
     expect(await read(cal, 'srv')).toEqual(['third goal']);
+  });
+
+  if (!isSince('0.2.0', version)) return;
+
+  test('keep their scoops: to buy, to fetch, to prove, and to hear of a kill', async () => {
+    const { ids, receipt } = JSON.parse(readFileSync(path('scoops.json'), 'utf8'));
+    const market = await serve('gateway');
+    expect((await market.read(tokenOf('cal'), '/v1/licences')).items).toMatchObject([receipt]);
+    const membership = await (await sealedOf(market.url, 'cal')).membership('pia/scoops');
+    const { scoops } = membership;
+    expect(await all(membership.read(path('out')))).toMatchObject([
+      { type: 'killed', asset: ids.staged, reason: 'Staged' },
+    ]);
+
+    const thief = await market.register('photographer');
+    const leakOf = async (name: string) =>
+      (await market.publish(thief, { file: readFileSync(path(`${name}.jpg`)) })).id;
+    const feed = await (await sealedOf(market.url, 'pia')).own('scoops');
+    const proved = { priority: { publisher: 'pia', isSamePicture: true } };
+    expect(await scoops.report(ids.bought, await leakOf('bought'), 'Ours')).toMatchObject(proved);
+    expect(await feed.report(ids.offered, await leakOf('offered'), 'Mine')).toMatchObject(proved);
+
+    await scoops.buy(ids.offered, await scoops.offers(ids.offered), 'exclusive');
+    for (const name of ['bought', 'offered']) {
+      const saved = await scoops.save(ids[name], path('out'));
+      expect(readFileSync(saved.path)).toEqual(readFileSync(path(`${name}.jpg`)));
+    }
   });
 });
