@@ -12,8 +12,12 @@ export function coins(amount: number): string {
   return counted(amount, 'coin');
 }
 
+/** Sums in several currencies stay apart. */
 export const money = (...sums: Money[]): string =>
-  sums.map((sum) => formatMoney(sum, 'en')).join(' + ');
+  sums
+    .map((sum) => formatMoney(sum, 'en'))
+    .join(' + ')
+    .replaceAll(' + -', ' - ');
 
 /** What stands beside a number of coins, once the market has a currency. */
 export function inMoney(amount: number, coin: Coin | undefined): string {
