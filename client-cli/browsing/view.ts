@@ -83,6 +83,12 @@ function fileFacts({ format, width, height, bytes }: Asset): string {
   return [format?.toUpperCase(), pixels, fileSize(bytes)].filter(Boolean).join(', ');
 }
 
+/** The caption, where a title has taken its place in the headline. */
+export function captionLines({ title, caption }: Pick<Asset, 'title' | 'caption'>): Line[] {
+  if (title === null || caption === null) return [];
+  return [INDENT + oneLine(caption, Math.min(lineWidth(), SUMMARY_LENGTH) - INDENT.length)];
+}
+
 /** A few lines for a list: enough for an editor to decide whether to look closer. */
 export function assetSummary(
   asset: Asset,
@@ -104,7 +110,7 @@ export function assetSummary(
   if (embargo && style) lines.push({ text: `${INDENT}${label}: ${embargo}`, style });
   if (explanation(asset))
     lines.push({ text: INDENT + oneLine(explanation(asset)), style: 'caution' });
-  if (asset.title !== null && asset.caption !== null) lines.push(detail(asset.caption));
+  lines.push(...captionLines(asset));
 
   const filed = [
     byline(asset.photographer, account),

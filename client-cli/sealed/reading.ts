@@ -1,10 +1,10 @@
-import { ConfidentialError } from '../../client';
+import { ConfidentialError, type SealedEvent } from '../../client';
 import { untilStopped } from '../feeds/following';
 import { Limit, optional } from '../shared/arguments';
 import { CommandError, EXIT } from '../shared/exit';
 import type { GlobalOptions } from '../shared/flags';
 import { printTable } from '../terminal/layout';
-import { note, printEach, printResult } from '../terminal/output';
+import { type Line, note, printEach, printResult } from '../terminal/output';
 import { openSealed } from './open-sealed';
 import { eventLines, feedColumns, statusLines } from './view';
 
@@ -60,7 +60,8 @@ export async function read(options: ReadOptions, feed: string): Promise<void> {
   if (follow && !json)
     note({ text: `Following ${membership.title}. Ctrl-C stops.`, style: 'faint' });
   const events = membership.read(output, { ...following, limit, source, skipLost, restart });
-  const count = await printEach(options, events, eventLines).catch((error: unknown) => {
+  const view = (event: SealedEvent): Line[] => eventLines(membership.title, event);
+  const count = await printEach(options, events, view).catch((error: unknown) => {
     const advice = error instanceof ConfidentialError ? ADVICE[error.code] : undefined;
     if (!(error instanceof ConfidentialError) || advice === undefined) throw error;
     if (skipLost && advice === ELSEWHERE) throw error;

@@ -128,11 +128,11 @@ export function editText(who: string, asset: string, { status, proposal }: EditS
   return (proposal ? `Proposal ${proposal.number} is ${proposal.status}. ` : '') + states[status];
 }
 
-export function eventLines(event: SealedEvent): Line[] {
+export function eventLines(feed: string, event: SealedEvent): Line[] {
   const lead = `#${event.sequence}`;
   switch (event.type) {
     case 'publication':
-      return receivedLines(event.sequence, event);
+      return receivedLines(event.sequence, event, feed);
     case 'killed': {
       const text = `${lead} KILLED ${event.asset}: DO NOT USE ${oneLine(event.fileName)}. Any licence is refunded. ${oneLine(event.reason ?? '')}`;
       return [{ text, style: 'alarm' }];
