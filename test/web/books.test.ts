@@ -99,3 +99,40 @@ describeBrowser("the month's money", () => {
     await expectSound(admin, 'report');
   });
 });
+
+describeBrowser('a market that sets its currency late', () => {
+  const site = useSite();
+
+  test('says in money what is paid out and minted by hand', async () => {
+    const { market } = site;
+    const cal = await market.customerWith(1000);
+    await success(market.post(cal, '/v1/payouts', { amount: 310 }, 'before'));
+    const json = { coin: { currency: 'EUR', value: '0.10' } };
+    await success(market.call('PATCH', '/v1/settings', { ...market.admin, json }));
+    await success(market.post(cal, '/v1/payouts', { amount: 500 }, 'after'));
+
+    const admin = await site.open(market.admin, '/admin/payouts');
+    for (const [coins, sum] of [
+      ['310', '310'],
+      ['500', '€50.00'],
+    ] as const) {
+      await admin
+        .getByRole('row')
+        .filter({ has: admin.getByRole('cell', { name: coins, exact: true }) })
+        .getByRole('button', { name: 'Mark paid' })
+        .click();
+      await admin.getByRole('dialog').getByText(sum, { exact: true }).waitFor();
+      await confirm(admin, 'Mark paid');
+      await admin.getByText(`Now send ${cal.account} ${sum}.`).waitFor();
+    }
+
+    await admin.getByRole('link', { name: 'Report' }).click();
+    await rowWith(admin, 'Change in a coin').filter({ hasText: '€379.00 − 1,000' }).waitFor();
+
+    await admin.goto(`/admin/mints?account=${cal.account}`);
+    await admin.getByLabel('Coins').fill('50');
+    await admin.getByLabel('Bank reference').fill('by hand');
+    await press(admin, 'Review mint');
+    await admin.getByRole('dialog', { name: 'Mint 50 coins (€5.00)?' }).waitFor();
+  });
+});

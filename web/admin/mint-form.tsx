@@ -8,7 +8,7 @@ import { invalid } from '../api/refusal';
 import { create } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Field, Form, type Values } from '../ui/form';
-import { capitalised, coins, day, time } from '../ui/format';
+import { capitalised, coins, day, priced, time } from '../ui/format';
 import { toast } from '../ui/states';
 import { Card, Fact } from '../ui/view';
 import { useParameter } from '../ui/search-box';
@@ -94,7 +94,7 @@ export function MintForm(): VNode {
         </div>
       </Form>
       {draft && (
-        <Dialog title={`Mint ${coins(draft.order.amount)}?`} onClose={close}>
+        <Dialog title={`Mint ${priced(draft.order.amount, draft.wallet.coin)}?`} onClose={close}>
           <Form submit="Mint" onSubmit={() => mint(draft)} onCancel={close}>
             <Summary {...draft} />
           </Form>

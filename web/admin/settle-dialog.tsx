@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import type { Payout } from '../../protocol/accounting';
-import type { PublicAccount } from '../../protocol/http/replies';
+import type { StatementLine } from '../../protocol/http/books';
+import type { Page, PublicAccount } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { useGet } from '../api/cache';
+import { UNPOLLED, useGet } from '../api/cache';
 import { accountPath } from '../api/read';
 import { write } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Field, Form, type Values } from '../ui/form';
-import { coins, time } from '../ui/format';
+import { coins, money, time, unsigned } from '../ui/format';
 import { Problem, toast } from '../ui/states';
 import { Fact } from '../ui/view';
 import { FEE_ACCOUNT } from './account-link';
@@ -25,6 +26,11 @@ export function SettleDialog({
   const enabled = payout.account !== FEE_ACCOUNT;
   const account = useGet<PublicAccount>(accountPath(payout.account), {}, { enabled });
   const { profile, resetAt, status: standing } = account.data ?? {};
+  // A payout keeps the worth of the moment when it was asked for, which its statement line has.
+  const query = { account: payout.account, from: payout.requestedAt };
+  const lines = useGet<Page<StatementLine>>('/v1/statement', query, UNPOLLED);
+  const line = lines.data?.items.find(({ source }) => source === payout.id);
+  const sum = line && money(unsigned({ amount: line.money, currency: line.currency }));
   const amount = coins(payout.amount);
   const isPaid = status === 'paid';
 
@@ -33,7 +39,7 @@ export function SettleDialog({
     await write('POST', `/v1/payouts/${payout.id}/settle`, { status, reference });
     toast(
       isPaid
-        ? `Marked as paid. Now send ${payout.account} the money.`
+        ? `Marked as paid.${enabled ? ` Now send ${payout.account} ${sum ?? 'the money'}.` : ''}`
         : `${amount} went back to ${payout.account}.`,
     );
     onClose();
@@ -54,12 +60,14 @@ export function SettleDialog({
           <Fact label="For">
             <strong>{payout.account}</strong>
           </Fact>
+          <Fact label="Money">{sum}</Fact>
           <Fact label="Calls itself">{profile?.displayName}</Fact>
           <Fact label="Contact">{profile?.contact}</Fact>
           <Fact label="Asked">{time(payout.requestedAt)}</Fact>
           <Fact label="Last reset">{resetAt && time(resetAt)}</Fact>
         </dl>
         <Problem error={account.error} retry={account.reload} />
+        <Problem error={lines.error} retry={lines.reload} />
         {standing === 'suspended' && (
           <p class="notice warn">This account is suspended, so it cannot be paid.</p>
         )}

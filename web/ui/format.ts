@@ -23,7 +23,17 @@ export function counted(count: number, noun: string, nouns = `${noun}s`): string
 
 export const coins = (count: number): string => counted(count, 'coin');
 
-export const money = (...sums: Money[]): string => sums.map((sum) => formatMoney(sum)).join(' + ');
+/** A sum has several parts if the currency was set or changed on the way. */
+export const money = (...sums: Money[]): string =>
+  sums
+    .map((sum, place) =>
+      place === 0
+        ? formatMoney(sum)
+        : `${sum.amount.startsWith('-') ? '−' : '+'} ${formatMoney(unsigned(sum))}`,
+    )
+    .join(' ');
+
+export const unsigned = (sum: Money): Money => ({ ...sum, amount: sum.amount.replace('-', '') });
 
 /** Coins, and beside them their money once the market has a currency. */
 export function priced(count: number, coin: Coin | undefined): string {
@@ -42,8 +52,11 @@ export function capitalised(word: string): string {
 const NAME_LENGTH = 120;
 
 /** What to call an asset in a line. */
-export function nameOf({ title, caption, fileName }: Asset): string {
-  const letters = Array.from(title ?? caption ?? fileName);
+export const nameOf = ({ title, caption, fileName }: Asset): string =>
+  shortened(title ?? caption ?? fileName);
+
+export function shortened(name: string): string {
+  const letters = Array.from(name);
   return letters.slice(0, NAME_LENGTH).join('') + (letters.length > NAME_LENGTH ? '…' : '');
 }
 
