@@ -7,7 +7,7 @@ import { FEE_ACCOUNT } from '../admin/account-link';
 import { UNPOLLED, useLoad, useWallet } from '../api/cache';
 import { accountPath, get, getAll, withQuery } from '../api/read';
 import { myAccount } from '../api/session';
-import { capitalised, coins, money, signed } from '../ui/format';
+import { capitalised, coins, money, shortened, signed } from '../ui/format';
 import { useMonth } from '../ui/month';
 import { Loaded } from '../ui/states';
 import { type Column, Table } from '../ui/table';
@@ -24,7 +24,7 @@ export const moneyOf = (line: StatementLine): string =>
 const COLUMNS: Column<StatementLine>[] = [
   { title: 'Day', cell: ({ at }) => <span class="admin-whole">{at.slice(0, 10)}</span> },
   { title: 'What', cell: (line) => [whatOf(line), line.licence].filter(Boolean).join(', ') },
-  { title: 'Picture', cell: ({ title }) => text(title) },
+  { title: 'Picture', cell: ({ title }) => text(title && shortened(title)) },
   { title: 'With', cell: ({ counterparty }) => text(counterparty) },
   { title: 'Editor', cell: ({ editor }) => text(editor) },
   { title: 'Reference', cell: ({ reference, source }) => text(reference ?? source) },
