@@ -137,9 +137,9 @@ function Settle({ plan, run }: { plan: RunPlan; run: PayoutRun }): VNode {
         <details>
           <summary>The bank did not pay all of them</summary>
           {plan.transfers.map(({ payout, money: amount }) => (
-            <label key={payout.id} class="row">
-              <input type="checkbox" name="except" value={payout.id} />
-              Not paid: {money(amount)} to <bdi>{payout.account}</bdi>
+            <label key={payout.id} class="admin-note">
+              <input type="checkbox" name="except" value={payout.id} /> Not paid: {money(amount)} to{' '}
+              <bdi>{payout.account}</bdi>
             </label>
           ))}
         </details>

@@ -88,8 +88,13 @@ function Banner({
           (<bdi>{asset.fileName}</bdi>)
         </p>
         <p>
-          <bdi>{asset.reason}</bdi>{' '}
-          {refund && refund.owed > 0 && <Link href="/licences">{refundProgress(refund)}</Link>}
+          <bdi>{asset.reason}</bdi>
+          {refund && refund.owed > 0 && (
+            <>
+              {' · '}
+              <Link href="/licences">{refundProgress(refund)}</Link>
+            </>
+          )}
         </p>
       </div>
       {children}

@@ -31,8 +31,8 @@ export function AssetFacts({ asset }: { asset: Asset }): VNode {
           <Link href={withQuery('/', { photographer })}>
             {profile?.displayName ? `${profile.displayName} (${photographer})` : photographer}
           </Link>
+          {profile?.location && `, ${profile.location}`}{' '}
           {verified && <Badge tone="good">Verified</Badge>}
-          {profile?.location && `, ${profile.location}`}
         </Fact>
         <Fact label={asset.status === 'killed' ? 'Killed by' : 'Caption by'}>{asset.editedBy}</Fact>
         <Fact label="Creator">{asset.creator}</Fact>

@@ -14,7 +14,7 @@ import { DialogButton } from '../ui/dialog';
 import { Field } from '../ui/form';
 import { capitalised, counted } from '../ui/format';
 import { Empty } from '../ui/states';
-import { View } from '../ui/view';
+import { Badge, Fact, View } from '../ui/view';
 import { Grid } from './grid';
 import { openListing } from './listing';
 import { LiveState } from './live-state';
@@ -85,11 +85,13 @@ export function SearchView(): VNode {
 
 /** Whose pictures these are, if she has said. The pictures are shown whether or not this can be. */
 function Photographer({ name }: { name: string }): VNode | null {
-  const profile = useGet<PublicAccount>(accountPath(name), {}, UNPOLLED).data?.profile;
-  if (!profile) return null;
+  const { profile = null, verified } =
+    useGet<PublicAccount>(accountPath(name), {}, UNPOLLED).data ?? {};
+  if (!profile && !verified) return null;
   return (
     <section class="card profile" tabIndex={0} aria-label={`About ${name}`}>
       <dl class="facts">
+        <Fact label="Account">{verified && <Badge tone="good">Verified</Badge>}</Fact>
         <ProfileFacts profile={profile} />
       </dl>
     </section>
