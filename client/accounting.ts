@@ -2,6 +2,7 @@ import type { Payout, PayoutRun } from '../protocol/accounting';
 import type {
   BankDetails,
   BankStanding,
+  PricedPayout,
   RunFormat,
   RunPlan,
   StagedBankDetails,
@@ -30,11 +31,11 @@ export class Payouts {
   constructor(private readonly connection: Connection) {}
 
   /** The caller's own. An admin gets everybody's, unless it names an account. */
-  list(filter: PayoutFilter = {}): AsyncIterable<Payout> {
+  list(filter: PayoutFilter = {}): AsyncIterable<PricedPayout> {
     return this.connection.list('/v1/payouts', { ...filter });
   }
 
-  async get(id: string): Promise<Payout> {
+  async get(id: string): Promise<PricedPayout> {
     return this.connection.get(`/v1/payouts/${checked(ShortId, id, 'The payout')}`);
   }
 

@@ -15,6 +15,7 @@ export type {
   Balances,
   BankDetails,
   BankStanding,
+  PricedPayout,
   Report,
   RunPlan,
   StatementLine as StatementRow,

@@ -15,7 +15,7 @@ export function reviewQuestion({ resembles, reporter, priority }: Review): strin
   if (resembles) return `It looks like ${resembles.asset}, ${CAUSES[resembles.cause]}.`;
   const which = priority?.isSamePicture ? 'this very picture' : 'a similar picture';
   const proof = priority
-    ? ` The ledger shows that ${priority.publisher} had ${which} first, at ${priority.sealedAt}.`
+    ? ` The ledger shows that ${priority.publisher} had ${which} first, at ${priority.sealedAt.slice(0, 19).replace('T', ' ')} UTC.`
     : '';
   return `Reported by ${reporter ?? ''}.${proof}`;
 }

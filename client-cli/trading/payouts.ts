@@ -2,13 +2,14 @@ import type { Payout, PayoutStatus } from '../../client';
 import { PayoutAmount } from '../../protocol/accounting';
 import { PayoutsQuery } from '../../protocol/http/desk-inputs';
 import { TypedReference } from '../../protocol/http/inputs';
+import type { Money } from '../../protocol/money';
 import { typed } from '../../protocol/scalars';
 import { argument, idArgument, optional } from '../shared/arguments';
 import type { GlobalOptions } from '../shared/flags';
 import { openSession, sendOnce } from '../shared/session';
 import { printTable } from '../terminal/layout';
 import { note, printResult } from '../terminal/output';
-import { coins, number, time } from '../terminal/units';
+import { coins, money, number, time } from '../terminal/units';
 
 const OUTCOMES: Record<PayoutStatus, string> = {
   pending: 'is pending. The coins are on hold until an admin pays or rejects it',
@@ -17,9 +18,9 @@ const OUTCOMES: Record<PayoutStatus, string> = {
   cancelled: 'is cancelled, and the coins are returned',
 };
 
-function report(options: GlobalOptions, payout: Payout): void {
+function report(options: GlobalOptions, payout: Payout, sum?: Money): void {
   const { id, amount, account, status } = payout;
-  const text = `Payout ${id}, of ${coins(amount)} to ${account}, ${OUTCOMES[status]}.`;
+  const text = `Payout ${id}, of ${coins(amount)}${sum ? ` (${money(sum)})` : ''} to ${account}, ${OUTCOMES[status]}.`;
   printResult(options, payout, { text, style: 'good' });
 }
 
@@ -60,6 +61,7 @@ export async function list(
     { head: 'Asked', cell: (payout) => time(payout.requestedAt) },
     { head: 'Account', cell: (payout) => payout.account },
     { head: 'Coins', cell: (payout) => number(payout.amount), align: 'right' },
+    { head: 'Money', cell: (payout) => (payout.money ? money(payout.money) : ''), align: 'right' },
     {
       head: 'Status',
       cell: ({ status, run }) => (status === 'pending' && run ? 'in a run' : status),
@@ -97,5 +99,7 @@ async function settle(
   const payout = await sendOnce(session, ['admin', verb, id, reference], (once) =>
     session.client.admin[verb](id, { ...once, reference }),
   );
-  report(options, payout);
+  // The payout is settled, even if its sum cannot be read just now.
+  const priced = await session.client.payouts.get(id).catch(() => undefined);
+  report(options, payout, priced?.money);
 }

@@ -3,6 +3,7 @@ import { monthOf } from '../../chaincode/trades/monthly-limits';
 import { payouts } from '../../chaincode/trades/tables';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import { Debt, Payout } from '../../protocol/accounting';
+import { PricedPayout } from '../../protocol/http/books';
 import {
   DebtsQuery,
   PayoutBody,
@@ -18,6 +19,7 @@ import { hasParts } from '../../protocol/text';
 import { ADMINS, maySee, permit } from '../auth/caller';
 import { ok, route } from '../http/route';
 import { perform } from '../requests/perform';
+import { pricing } from './run-plan';
 import { spendingOf } from './spending';
 import { subjectOf } from './subject';
 
@@ -83,7 +85,7 @@ export const accountingRoutes = [
       const items = page.items.filter((one) =>
         hasParts(q, [one.id, one.account, one.amount, one.reference]),
       );
-      return ok({ ...page, items });
+      return ok({ ...page, items: items.map(await pricing(services.reader)) });
     },
   }),
 
@@ -94,12 +96,12 @@ export const accountingRoutes = [
     summary: 'A payout, for its account or an admin',
     access: { scope: 'read' },
     params,
-    reply: Payout,
+    reply: PricedPayout,
     async handle({ services: { reader }, caller, params: { id } }) {
       await reader.catchUp('trades');
       const payout = await reader.get(payouts.at(id));
       if (payout && maySee(caller, [payout.account])) {
-        return ok(payout);
+        return ok((await pricing(reader))(payout));
       }
       throw new RefusalError('unknown_payout', `${caller.account.name} has no payout ${id}.`);
     },

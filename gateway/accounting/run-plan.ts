@@ -5,7 +5,7 @@ import { lastPaidTo, payouts, type RunRecord } from '../../chaincode/trades/tabl
 import type { MarketReader } from '../../network/market';
 import { FEE_ACCOUNT, FIRST_ADMIN } from '../../protocol/account';
 import type { Payout } from '../../protocol/accounting';
-import type { BankDetails, RunPlan, Transfer } from '../../protocol/http/books';
+import type { BankDetails, PricedPayout, RunPlan, Transfer } from '../../protocol/http/books';
 import { LIMITS } from '../../protocol/limits';
 import {
   coinAt,
@@ -38,6 +38,13 @@ export function moneyFor({ amount, requestedAt }: Payout, history: DatedCoin[]):
   if (currency === undefined) return worth(amount, undefined);
   const first = { currency, value: inCurrency('1', currency) ?? '1' };
   return worth(amount, coinAt(history, requestedAt) ?? first);
+}
+
+/** For an admin who pays by hand, at the sum that a run would pay. */
+export async function pricing(reader: MarketReader): Promise<(payout: Payout) => PricedPayout> {
+  const history = await coinHistoryOf(reader);
+  return (payout) =>
+    history.length > 0 ? { ...payout, money: moneyFor(payout, history) } : payout;
 }
 
 function detailsOf(

@@ -10,6 +10,11 @@ export const Money = z
   .object({ amount: z.string(), currency: z.string().nullable() })
   .meta({ id: 'Money', description: '`currency` is null from before the operator named one' });
 
+export const PricedPayout = Payout.extend({
+  money: Money.optional().describe('What to pay, once the market has a currency'),
+}).meta({ id: 'PricedPayout' });
+export type PricedPayout = z.infer<typeof PricedPayout>;
+
 export const BankDetails = z
   .object({ holder: z.string(), iban: z.string(), bic: z.string().optional() })
   .meta({ id: 'BankDetails' });

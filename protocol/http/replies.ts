@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { Account, Key, Profile } from '../account';
-import { Debt, Payout, Reversal } from '../accounting';
+import { Debt, Reversal } from '../accounting';
 import { Asset, AssetText, FileFacts, FileName, Licence } from '../asset';
 import { EditRight } from '../change';
 import { REFUSAL_STATUS, type RefusalCode } from '../refusals';
 import { AccountName, Count, Instant, Price, Sha256, ShortId, Version } from '../scalars';
 import { CountedSubscription } from '../subscription';
 import { Coin, Mint, Receipt, Terms } from '../trade';
-import { BankDetails, StatementLine } from './books';
+import { BankDetails, PricedPayout, StatementLine } from './books';
 
 const Code = z.enum(Object.keys(REFUSAL_STATUS) as [RefusalCode, ...RefusalCode[]]);
 
@@ -213,6 +213,6 @@ export const MintPage = pageOf(ListedMint, Count);
 export const SubscriptionPage = pageOf(CountedSubscription, z.string());
 export const EditPage = pageOf(EditRight, z.string());
 export const StatementPage = pageOf(StatementLine, z.string());
-export const PayoutPage = pageOf(Payout, z.string());
+export const PayoutPage = pageOf(PricedPayout, z.string());
 export const DebtPage = pageOf(Debt, z.string());
 export const TopicPage = pageOf(TopicReply, z.string());

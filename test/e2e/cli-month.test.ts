@@ -74,6 +74,10 @@ test('a month takes two files, and its report agrees with the audit', async () =
     outstanding: { coins: coins.balances + coins.onHold },
   });
   expect(await says(admin, 'admin', 'report')).toMatch(/Fees on those sales +20 +€2.00/);
+
+  const [waiting] = await admin.lines(['admin', 'payouts', '--status', 'pending']);
+  expect(await says(admin, 'admin', 'payouts')).toMatch(/ 30 +€3.00 +pending/);
+  expect(await says(admin, 'admin', 'pay', waiting.id)).toContain('of 30 coins (€3.00) to');
 });
 
 /** ISO's schema is kept outside the checkout. */

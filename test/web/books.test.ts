@@ -113,7 +113,7 @@ describeBrowser('a market that sets its currency late', () => {
 
     const admin = await site.open(market.admin, '/admin/payouts');
     for (const [coins, sum] of [
-      ['310', '310'],
+      ['310', '€310.00'],
       ['500', '€50.00'],
     ] as const) {
       await admin

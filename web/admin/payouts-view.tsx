@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import type { Payout, PayoutStatus } from '../../protocol/accounting';
+import type { PricedPayout } from '../../protocol/http/books';
 import { LIMITS } from '../../protocol/limits';
 import { UNPOLLED, useAll, useWallet } from '../api/cache';
 import { withQuery } from '../api/read';
@@ -39,13 +40,13 @@ export function PayoutsView(): VNode {
   const status = STATUSES.find((one) => one === asked) ?? 'pending';
   const isPending = status === 'pending';
   const q = useParameter('q');
-  const all = useAll<Payout>('/v1/payouts', { status, q }, isPending ? undefined : UNPOLLED);
+  const all = useAll<PricedPayout>('/v1/payouts', { status, q }, isPending ? undefined : UNPOLLED);
   // Those that wait come oldest first, and the rest as they were settled, the latest first.
   const data = all.data?.toSorted((a, b) => (b.settledAt ?? '').localeCompare(a.settledAt ?? ''));
   // Kept here and not in its row, which goes if the payout is cancelled while the dialog is open.
   const [settlement, setSettlement] = useState<Settlement>();
 
-  const actions: Column<Payout> = {
+  const actions: Column<PricedPayout> = {
     title: 'Actions',
     kind: 'actions',
     cell: (payout) =>

@@ -1,20 +1,19 @@
 import type { VNode } from 'preact';
-import type { Payout } from '../../protocol/accounting';
-import type { StatementLine } from '../../protocol/http/books';
-import type { Page, PublicAccount } from '../../protocol/http/replies';
+import type { PricedPayout } from '../../protocol/http/books';
+import type { PublicAccount } from '../../protocol/http/replies';
 import { LIMITS } from '../../protocol/limits';
-import { UNPOLLED, useGet } from '../api/cache';
+import { useGet } from '../api/cache';
 import { accountPath } from '../api/read';
 import { write } from '../api/write';
 import { Dialog } from '../ui/dialog';
 import { Field, Form, type Values } from '../ui/form';
-import { coins, money, time, unsigned } from '../ui/format';
+import { coins, money, time } from '../ui/format';
 import { Problem, toast } from '../ui/states';
 import { Fact } from '../ui/view';
 import { FEE_ACCOUNT } from './account-link';
 
 export interface Settlement {
-  payout: Payout;
+  payout: PricedPayout;
   status: 'paid' | 'rejected';
 }
 
@@ -26,11 +25,7 @@ export function SettleDialog({
   const enabled = payout.account !== FEE_ACCOUNT;
   const account = useGet<PublicAccount>(accountPath(payout.account), {}, { enabled });
   const { profile, resetAt, status: standing } = account.data ?? {};
-  // A payout keeps the worth of the moment when it was asked for, which its statement line has.
-  const query = { account: payout.account, from: payout.requestedAt };
-  const lines = useGet<Page<StatementLine>>('/v1/statement', query, UNPOLLED);
-  const line = lines.data?.items.find(({ source }) => source === payout.id);
-  const sum = line && money(unsigned({ amount: line.money, currency: line.currency }));
+  const sum = payout.money && money(payout.money);
   const amount = coins(payout.amount);
   const isPaid = status === 'paid';
 
@@ -67,7 +62,6 @@ export function SettleDialog({
           <Fact label="Last reset">{resetAt && time(resetAt)}</Fact>
         </dl>
         <Problem error={account.error} retry={account.reload} />
-        <Problem error={lines.error} retry={lines.reload} />
         {standing === 'suspended' && (
           <p class="notice warn">This account is suspended, so it cannot be paid.</p>
         )}

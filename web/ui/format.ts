@@ -33,7 +33,7 @@ export const money = (...sums: Money[]): string =>
     )
     .join(' ');
 
-export const unsigned = (sum: Money): Money => ({ ...sum, amount: sum.amount.replace('-', '') });
+const unsigned = (sum: Money): Money => ({ ...sum, amount: sum.amount.replace('-', '') });
 
 /** Coins, and beside them their money once the market has a currency. */
 export function priced(count: number, coin: Coin | undefined): string {
