@@ -12,6 +12,7 @@ import { first, type Launch } from '../launcher/launch';
 import { assertListening } from '../launcher/ports';
 import { stopAll } from '../launcher/processes';
 import { addressOf, LOOPBACK, MARKET_MSP_ID, mspIdOf, ordererAddresses } from '../network-folder';
+import type { Plan } from '../network-folder';
 import { checkNameAndRoot, entry, makeChange, promotion, removal } from './changes';
 import { type Consent, EXCHANGE_FORMAT, fingerprintOf, type JoinRequest } from './exchange';
 import { keep, kept, type Welcome, type Written } from './exchange';
@@ -118,15 +119,22 @@ async function checkNewcomer(launch: Launch, request: JoinRequest): Promise<void
   if (request.role === 'operator') return;
 
   const config = await launch.config('photos');
-  if (request.role === 'witness' && plan.endorsements > 1) {
-    throw new SetupError(
-      "A witness takes the place of the operator's second endorser. First run `hyperpubsub network up --endorsements 1`.",
-    );
-  }
+  if (request.role === 'witness') checkOneEndorser(plan);
   if (request.role === 'witness' && config.witnesses.length >= MOST_WITNESSES) {
     throw new SetupError(`A market can have at most ${MOST_WITNESSES} witnesses.`);
   }
   checkNameAndRoot(config, request);
+}
+
+/** `up` refuses to change the number while any other party is in. */
+export function checkOneEndorser({ endorsements, admitted }: Plan): void {
+  if (endorsements === 1) return;
+  const lower = 'run `hyperpubsub network up --endorsements 1`';
+  const advice =
+    admitted.length === 0
+      ? `First ${lower}.`
+      : `That number cannot change while others rely on it. First take out ${admitted.join(', ')} with \`hyperpubsub network remove\`, and then ${lower}. Whoever was removed can join again under a new name.`;
+  throw new SetupError(`A witness takes the place of the operator's second endorser. ${advice}`);
 }
 
 async function welcomeFor({ folder, plan }: Launch, request: JoinRequest): Promise<Welcome> {
