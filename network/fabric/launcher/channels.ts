@@ -7,6 +7,9 @@ import { genesisFile } from './genesis';
 import type { Launch } from './launch';
 
 const REACH = 'reach the orderers, which turn away a party that has been removed';
+/** A removed party's handshake fails, which the `peer` program reports as it does an outage. */
+const NO_ANSWER =
+  'No orderer answers. They are out of reach, or this party has been removed. Still trying';
 
 /** Joins every orderer and peer to the channels that it is not yet in. */
 export async function joinChannels(launch: Launch): Promise<void> {
@@ -43,10 +46,16 @@ export async function awaitLeaders(launch: Launch): Promise<void> {
 }
 
 /** Waits, however long the ledger is, until this machine has what the orderers had at the call. */
-export async function catchUp(launch: Launch): Promise<void> {
+export async function catchUp(launch: Launch, report?: (step: string) => void): Promise<void> {
   for (const role of launch.channels) {
     const { channel } = launch.plan.names[role];
-    const newest = await launch.until(undefined, REACH, () => launch.fetchBlock(role, 'newest'));
+    let untried = ordererAddresses(launch.plan).length;
+    const newest = await launch.until(undefined, REACH, () =>
+      launch.fetchBlock(role, 'newest').catch((error: unknown) => {
+        if (--untried === 0) report?.(NO_ANSWER);
+        throw error;
+      }),
+    );
     const reach = (name: string, height: () => Promise<number>): Promise<void> => {
       const check = async (): Promise<void> => {
         if ((await height()) <= (newest.getHeader()?.getNumber() ?? 0)) throw new Error('behind');

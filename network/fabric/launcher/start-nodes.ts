@@ -62,7 +62,7 @@ export async function followMarket(
 ): Promise<void> {
   const { folder, plan } = launch;
   report(`Catching up with the ledger. If that stalls, see ${folder.path('logs')}`);
-  await catchUp(launch);
+  await catchUp(launch, report);
 
   const config = await launch.config('photos');
   writeRoots(folder, config);
