@@ -50,6 +50,14 @@ function build() {
   run(process.execPath, [join(root, 'scripts/build-page.js')]);
 }
 
+// npm prepares a git URL with a second install, which inherits `--global`. That one puts a link to
+// the temporary clone in the place where the first is unpacking the dependencies.
+const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global, npm_config_install_links } = process.env;
+if (gitUrl && npm_config_global === 'true' && npm_config_install_links !== 'true') {
+  console.error('To install HyperPubSub globally from a git URL, add --install-links.');
+  process.exit(1);
+}
+
 // As the `prepare` hook of an install, npm has just put the dependencies in place itself.
 const isInstalling = ['install', 'ci'].includes(process.env.npm_command);
 const hasCompiler = existsSync(join(root, 'node_modules/typescript'));
