@@ -1,5 +1,5 @@
 import { applyBatch } from '../../chaincode/runtime/apply';
-import type { AnyDefinition } from '../../chaincode/runtime/definition';
+import type { AnyDefinition, Tx } from '../../chaincode/runtime/definition';
 import { PeerCalls } from '../../chaincode/runtime/peer-calls';
 import { State } from '../../chaincode/runtime/state';
 import { fromStored, type Ref } from '../../chaincode/runtime/table';
@@ -57,6 +57,25 @@ export interface Batch extends ReplayInput {
   network: string;
 }
 
+/** The recorded transaction as its rules saw it. What they emit goes to `facts`. */
+export function replayTx(
+  { network, transaction }: Batch,
+  state: State,
+  facts: Fact[],
+  serial = 0,
+): Tx & { serial(): number } {
+  state.names = DEFAULT_CHANNEL_NAMES;
+  return {
+    state,
+    network,
+    id: transaction.id,
+    now: new Date(transaction.timeMs).toISOString(),
+    emit: (fact) => void facts.push(fact),
+    nextSerial: () => ++serial,
+    serial: () => serial,
+  };
+}
+
 /** Runs one request or step through the chaincode's own pipeline, and changes nothing. */
 export async function tryItem(
   batch: Batch,
@@ -64,30 +83,22 @@ export async function tryItem(
   before: Progress,
   view: View,
 ): Promise<Trial> {
-  const { channel, definition, network, transaction } = batch;
+  const { channel, definition } = batch;
   const writes = new Map<string, string | undefined>();
   const { stub } = replayContext(batch, writes, view);
   const state = new ItemState(channel, new PeerCalls(stub, undefined), before.writes);
-  state.names = DEFAULT_CHANNEL_NAMES;
   state.writtenBytes = before.writtenBytes;
 
   const facts: Fact[] = [];
-  let { serial } = before;
+  const tx = replayTx(batch, state, facts, before.serial);
   let answer: unknown;
   try {
-    const answers = await applyBatch(definition, [item], {
-      state,
-      network,
-      id: transaction.id,
-      now: new Date(transaction.timeMs).toISOString(),
-      emit: (fact) => void facts.push(fact),
-      nextSerial: () => ++serial,
-    });
+    const answers = await applyBatch(definition, [item], tx);
     [answer] = JSON.parse(answers) as unknown[];
     await state.flush();
   } catch (error) {
     if (!isRuleError(error)) throw error;
     answer = `an error: ${messageOf(error)}`;
   }
-  return { answer, writes, facts, serial, writtenBytes: state.writtenBytes };
+  return { answer, writes, facts, serial: tx.serial(), writtenBytes: state.writtenBytes };
 }

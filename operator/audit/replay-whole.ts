@@ -3,11 +3,10 @@ import type { BulkCalls } from '../../chaincode/runtime/host';
 import { PeerCalls } from '../../chaincode/runtime/peer-calls';
 import { State } from '../../chaincode/runtime/state';
 import type { Fact } from '../../protocol/batch';
-import { DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { canonicalJson } from '../../protocol/hashing';
 import { type Bookkeeping, countItem, itemsAndAnswers } from './replay-batch';
 import { isRuleError, replayContext } from './replay-context';
-import type { Batch } from './replay-item';
+import { type Batch, replayTx } from './replay-item';
 import { View } from './views';
 
 /**
@@ -16,7 +15,7 @@ import { View } from './views';
  * item, which takes several times as long but allows for stale reads and finds what is wrong.
  */
 export async function replaysWhole(batch: Batch, books: Bookkeeping): Promise<boolean> {
-  const { channel, definition, network, transaction, replayed } = batch;
+  const { channel, definition, transaction, replayed } = batch;
   const [items, answers] = itemsAndAnswers(transaction);
   if (answers.includes('behind') || answers.includes('deferred')) return false;
 
@@ -32,18 +31,9 @@ export async function replaysWhole(batch: Batch, books: Bookkeeping): Promise<bo
   };
   const { stub } = replayContext(batch, writes, new View(books.histories, transaction.timeMs));
   const state = new State(channel, new PeerCalls(stub, bulk));
-  state.names = DEFAULT_CHANNEL_NAMES;
   const facts: Fact[] = [];
-  let serial = 0;
   try {
-    const result = await applyBatch(definition, items, {
-      state,
-      network,
-      id: transaction.id,
-      now: new Date(transaction.timeMs).toISOString(),
-      emit: (fact) => void facts.push(fact),
-      nextSerial: () => ++serial,
-    });
+    const result = await applyBatch(definition, items, replayTx(batch, state, facts));
     if (result !== transaction.result) return false;
     await state.flush();
   } catch (error) {

@@ -4,6 +4,10 @@ import { STATE_FORMAT } from '../../chaincode/runtime/tables';
 import { Client } from '../../client';
 import type { Key } from '../../protocol/account';
 import { byChannel } from '../../protocol/channels';
+import { batchTimeoutOf } from '../../network/fabric/launcher/config-edits';
+import { Launch } from '../../network/fabric/launcher/launch';
+import { NetworkFolder } from '../../network/fabric/network-folder';
+import { CHANNELS } from '../../protocol/channels';
 import { useWorkshop } from '../backup/workshop';
 import { exifTool } from '../support/exiftool';
 import { describeFabric, NETWORK_TIMEOUT_MS, startNetwork } from '../support/fabric';
@@ -172,6 +176,11 @@ describeRelease('a market that version 0.1.0 made', () => {
       expect(await json('audit', ...where)).toMatchObject({ format: 1 });
 
       expect(await network.up()).toContain(`Upgrading the market to format ${STATE_FORMAT}`);
+      const folder = new NetworkFolder(network.dir);
+      const configs = await new Launch(folder, folder.readPlan()).during((launch) =>
+        Promise.all(CHANNELS.map((channel) => launch.config(channel))),
+      );
+      expect(configs.map(({ root }) => batchTimeoutOf(root))).toEqual(CHANNELS.map(() => '1ms'));
       // A gateway that somebody forgot to stop writes under the new rules, and cannot start again.
       await release().run(['subscribe', 'late', '--gateway', old.url]);
       await old.stop();

@@ -109,6 +109,11 @@ export function removeConsenter(root: Group, { tlsCert }: Consenter): void {
   editConsenters(root, (consenters) => consenters.filter((each) => !hasKeyOf(each, tlsCert)));
 }
 
+export function batchTimeoutOf(root: Group): string {
+  const value = valueIn(subgroup(root, 'Orderer'), 'BatchTimeout');
+  return orderer.BatchTimeout.deserializeBinary(value).getTimeout();
+}
+
 export function setBatchTimeout(root: Group, timeout: string): void {
   setValue(
     subgroup(root, 'Orderer'),

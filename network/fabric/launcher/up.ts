@@ -7,7 +7,7 @@ import { kept } from '../parties/exchange';
 import { checkWitnessCount, LocalWitnesses } from '../parties/local-witnesses';
 import { awaitLeaders } from './channels';
 import { writeRoots } from './client-files';
-import { setBatchTimeout } from './config-edits';
+import { batchTimeoutOf, setBatchTimeout } from './config-edits';
 import { updateChannels } from './config-update';
 import { BATCH_TIMEOUT } from './genesis';
 import { Launch } from './launch';
@@ -101,8 +101,10 @@ async function bringUp(launch: Launch, options: NetworkUpOptions): Promise<void>
     const local = new LocalWitnesses(launch, signal);
     report('Installing the chaincode');
     await awaitLeaders(launch);
-    // An earlier version made its channels with a longer one.
-    await updateChannels(launch, CHANNELS, (root) => setBatchTimeout(root, BATCH_TIMEOUT));
+    await updateChannels(launch, CHANNELS, (root) => {
+      // Version 0.1.0 made its channels with this one. Any other is the operator's choice.
+      if (batchTimeoutOf(root) === '20ms') setBatchTimeout(root, BATCH_TIMEOUT);
+    });
     if (await deployment.define(() => local.approveUpgrade())) report('Upgraded the chaincode');
     await local.bringUp(witnesses, report);
     writeRoots(launch.folder, await launch.config('photos'));

@@ -122,6 +122,9 @@ const OFFERS = {
   },
 };
 
+/** It waits until the gateway has read every look, which slows all else meanwhile. */
+const FIRST_OFFERS = { ...OFFERS, name: 'The first offers after a restart', turns: 1 };
+
 function latestPage(list, role) {
   return {
     name: `A page of the busy ${role}'s ${list}`,
@@ -223,6 +226,7 @@ async function measureOn(markets, runs) {
   };
   // The wallets come last, and so show that the orders were paid.
   const requests = [
+    FIRST_OFFERS,
     feedPage('A feed page'),
     feedPage('A feed page of a topic', 'weather'),
     ...searches(tenth),
