@@ -12,7 +12,7 @@ import type { ActionHandler, Definition, Tx } from '../runtime/definition';
 import { fundsToSpend } from './debts';
 import { countLicences, isActive } from './licences';
 import { coinsLeft, monthOf, talliesOf } from './monthly-limits';
-import { orderOf } from './packing';
+import { orderOf } from './order-rows';
 import { type Settlement, settleOrder } from './rules';
 import { addSaleRows } from './statement';
 import {

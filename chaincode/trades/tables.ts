@@ -1,42 +1,22 @@
 import type { Payout, PayoutRun, Reversal, StatementRow } from '../../protocol/accounting';
 import { KIB } from '../../protocol/limits';
-import type { Receipt, Terms } from '../../protocol/trade';
+import type { Terms } from '../../protocol/trade';
 import { defineTable } from '../runtime/table';
+import type { Holding, InboxEntry, Posting, ReceiptRecord, SaleRow } from './order-rows';
 import {
   holdingPacking,
   inboxPacking,
   postingPacking,
   receiptPacking,
   rowPacking,
-} from './packing';
+} from './order-rows';
+
+export type { Holding, InboxEntry, Posting, ReceiptRecord, SaleRow };
 
 export interface WalletRecord {
   coins: number;
   /** How many postings the account has. Absent before its first. */
   postings?: number;
-}
-
-export interface InboxEntry {
-  coins: number;
-  /** The serial of the last statement row that waits here for its posting, if any does. */
-  lastRow?: number;
-}
-
-/** An account's statement rows from one transaction, as a range of their serials. */
-export interface Posting {
-  /** The transaction's time and id, with which the rows' keys begin. */
-  place: string;
-  first: number;
-  last: number;
-}
-
-export interface Holding {
-  receipt: string;
-  expiresAt: string | null;
-  /** The version that was first licensed. Later corrections are news to the holder. */
-  since: number;
-  /** As in its receipt. */
-  refunded?: true;
 }
 
 /** For a kill, `from` is the key of the holding at which its refunds go on. */
@@ -53,12 +33,6 @@ export interface DebtRecord {
   /** The customer was paid from the fees, so this is now owed to the fee account. */
   advanced?: true;
 }
-
-/** `refunded` means that a kill has reversed the sale. Part of the price may still be a debt. */
-export type ReceiptRecord = Omit<Receipt, 'terms' | 'status' | 'refund'> & { refunded?: true };
-
-/** As much of a sale's row as totals need. The rest is in the receipt that is its `source`. */
-export type SaleRow = Pick<StatementRow, 'type' | 'at' | 'amount' | 'fee' | 'net' | 'source'>;
 
 export interface RunRecord extends PayoutRun {
   /** The hashes of the operator's bank details, and of each payee's, as they were at its opening. */

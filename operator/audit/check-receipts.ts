@@ -4,7 +4,7 @@ import { killCount, kills, offers, versions } from '../../chaincode/photos/table
 import { provenInPool } from '../../chaincode/runtime/authenticate';
 import { lastPart } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
-import { orderOf } from '../../chaincode/trades/packing';
+import { orderOf } from '../../chaincode/trades/order-rows';
 import {
   holdings,
   purchases,

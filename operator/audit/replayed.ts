@@ -16,7 +16,6 @@ import { messageOf } from '../../support/errors';
 import { FindingError, locate, valueOf } from './finding';
 import type { Check, Place } from './report';
 import type { ScratchDatabase } from './scratch-database';
-import type { Writes } from './source';
 
 const SCHEMA = `
   CREATE TABLE state (
@@ -106,7 +105,7 @@ export class Replayed {
     }
   }
 
-  write(channel: Channel, writes: Writes, by: Writer): void {
+  write(channel: Channel, writes: ReadonlyMap<string, string | undefined>, by: Writer): void {
     const { scratch } = this;
     const entries = [...writes];
     for (const key of writes.keys()) this.cache[channel].delete(key);

@@ -1,7 +1,7 @@
-// The stored forms of the rows that every order writes. Fabric's work follows their bytes, so each
-// leaves out its members' names, and whatever its key or its signed order says.
+// The rows that every order writes, and their stored forms. Fabric's work follows their bytes, so
+// each leaves out its members' names, and whatever its key or its signed order says.
+import type { StatementRow } from '../../protocol/accounting';
 import { payloadOf } from '../../protocol/jws';
-import type { RequestBody, SignedRequest } from '../../protocol/request';
 import {
   inputOf,
   type PackedOrder,
@@ -11,9 +11,38 @@ import {
   unpackOrder,
   withoutTrailingNulls,
 } from '../../protocol/packed-order';
+import type { RequestBody, SignedRequest } from '../../protocol/request';
+import type { Receipt } from '../../protocol/trade';
 import { lastPart, type StoredForm } from '../runtime/table';
-import type { StatementRow } from '../../protocol/accounting';
-import type { Holding, InboxEntry, Posting, ReceiptRecord, SaleRow } from './tables';
+
+export interface InboxEntry {
+  coins: number;
+  /** The serial of the last statement row that waits here for its posting, if any does. */
+  lastRow?: number;
+}
+
+/** An account's statement rows from one transaction, as a range of their serials. */
+export interface Posting {
+  /** The transaction's time and id, with which the rows' keys begin. */
+  place: string;
+  first: number;
+  last: number;
+}
+
+export interface Holding {
+  receipt: string;
+  expiresAt: string | null;
+  /** The version that was first licensed. Later corrections are news to the holder. */
+  since: number;
+  /** As in its receipt. */
+  refunded?: true;
+}
+
+/** `refunded` means that a kill has reversed the sale. Part of the price may still be a debt. */
+export type ReceiptRecord = Omit<Receipt, 'terms' | 'status' | 'refund'> & { refunded?: true };
+
+/** As much of a sale's row as totals need. The rest is in the receipt that is its `source`. */
+export type SaleRow = Pick<StatementRow, 'type' | 'at' | 'amount' | 'fee' | 'net' | 'source'>;
 
 type Packing<T> = StoredForm<T>['packing'];
 
