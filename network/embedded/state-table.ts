@@ -63,7 +63,8 @@ export class StateTable {
   /** An empty value deletes its key. */
   write(channel: Channel, writes: ReadonlyMap<string, Buffer>): void {
     const puts: Entry[] = [];
-    for (const [key, value] of writes) {
+    // In key order, neighbours find their page of the index still in the cache.
+    for (const [key, value] of [...writes].sort(([a], [b]) => (a < b ? -1 : 1))) {
       if (value.length > 0) puts.push([Buffer.from(key), value]);
       else this.sql.delete.run([channel, Buffer.from(key)]);
     }

@@ -123,7 +123,8 @@ export class Replayed {
       json === undefined ? [] : `${JSON.stringify(key)}:${JSON.stringify(json)}`,
     );
     const put = `INSERT OR REPLACE INTO state
-                 SELECT ?, CAST(key AS BLOB), ?, ?, ?, CAST(value AS BLOB) FROM json_each(?)`;
+                 SELECT ?, CAST(key AS BLOB), ?, ?, ?, CAST(value AS BLOB) FROM json_each(?)
+                 ORDER BY key`;
     scratch.run(put, channel, by.block, by.transaction, by.timeMs, `{${members.join()}}`);
   }
 
