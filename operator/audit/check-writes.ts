@@ -9,7 +9,7 @@ import {
   topicFeeds,
   versions,
 } from '../../chaincode/photos/tables';
-import { firstPart, type Table } from '../../chaincode/runtime/table';
+import { firstPart, fromStored, type Table } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import {
   inboxes,
@@ -32,16 +32,15 @@ const WRITTEN_ONCE: readonly Table<unknown>[] = [
 ];
 const PURSES: readonly Table<unknown>[] = [wallets, inboxes];
 
-/** The names of a channel's tables whose rows are written once, and of those that hold coins. */
+/** The names of a channel's tables whose rows are written once, and the tables that hold coins. */
 export interface WriteRules {
   once: readonly string[];
-  purses: readonly string[];
+  purses: readonly Table<unknown>[];
 }
 
 const PRESENT_RULES = byChannel((channel): WriteRules => {
-  const namesIn = (tables: readonly Table<unknown>[]): string[] =>
-    tables.filter((table) => table.channel === channel).map((table) => table.name);
-  return { once: namesIn(WRITTEN_ONCE), purses: namesIn(PURSES) };
+  const isOwn = (table: Table<unknown>): boolean => table.channel === channel;
+  return { once: WRITTEN_ONCE.filter(isOwn).map(({ name }) => name), purses: PURSES.filter(isOwn) };
 });
 
 /** What must hold of every write but an upgrade's, whatever the chaincode's rules would allow. */
@@ -58,9 +57,10 @@ export function checkWrites(
       const problem = 'A value that is written once was written again.';
       fail('rewrite', problem, { key, ...difference(valueOf(before), valueOf(json)) });
     }
-    if (json !== undefined && purses.includes(name)) {
-      const purse = valueOf(json) as { coins?: unknown } | unknown[] | null;
-      const found = Array.isArray(purse) ? purse[0] : purse?.coins;
+    const table = purses.find((purse) => purse.name === name);
+    if (json !== undefined && table) {
+      const found = (fromStored({ table, key }, valueOf(json)) as { coins?: unknown } | null)
+        ?.coins;
       if (!Count.safeParse(found).success) {
         fail('money', 'A balance is negative, or not a whole number.', { key, found });
       }

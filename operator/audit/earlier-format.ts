@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { keys } from '../../chaincode/clients/tables';
-import { firstPart, partsOf } from '../../chaincode/runtime/table';
+import { defineTable, firstPart, partsOf } from '../../chaincode/runtime/table';
 import { pipelineTables } from '../../chaincode/runtime/tables';
 import { PublicKey } from '../../protocol/account';
 import type { Channel } from '../../protocol/channels';
@@ -22,7 +22,10 @@ const FORMAT_1: Record<Channel, WriteRules> = {
     once: ownOnce('asset', 'feed', 'topic', 'notice', 'kill', 'sealed-entry', 'letter'),
     purses: [],
   },
-  trades: { once: ownOnce('row', 'purchase', 'reversal'), purses: ['wallet', 'inbox'] },
+  trades: {
+    once: ownOnce('row', 'purchase', 'reversal'),
+    purses: ['wallet', 'inbox'].map((name) => defineTable('trades', name, 128)),
+  },
 };
 
 /** Only who signed what: an action's input may have had another form then. */

@@ -175,6 +175,14 @@ const ROWS: Row[] = [
     }),
   ],
   [
+    "a wallet in an inbox entry's short form",
+    (forger, { sale: { at }, cal }) => ({
+      ...forge(forger, 'trades', at, (tx) => void tx.writes.set(wallet(cal), '[470]')),
+      check: 'money',
+      key: wallet(cal),
+    }),
+  ],
+  [
     'a credit with no mint',
     (forger, { credit }) => ({
       ...forge(forger, 'trades', credit, (tx) => {
