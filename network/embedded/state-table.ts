@@ -12,7 +12,7 @@ export interface StateReader {
 }
 
 /** Calling SQLite costs more than writing a row does, so rows go this many to a statement. */
-const KEYS_AT_ONCE = 32;
+const ROWS_AT_ONCE = 32;
 
 const upsert = (count: number): string =>
   `INSERT INTO state VALUES ${Array<string>(count).fill('(?1, ?, ?)').join()}
@@ -38,7 +38,7 @@ export class StateTable {
       values: database.prepare(VALUES_OF_KEYS).raw(),
       range: select('key, value', 'key >= ? AND key < ? ORDER BY key LIMIT ?'),
       put: database.prepare(upsert(1)),
-      putMany: database.prepare(upsert(KEYS_AT_ONCE)),
+      putMany: database.prepare(upsert(ROWS_AT_ONCE)),
       delete: database.prepare('DELETE FROM state WHERE channel = ? AND key = ?'),
     };
   }
@@ -69,8 +69,8 @@ export class StateTable {
       else this.sql.delete.run([channel, Buffer.from(key)]);
     }
     let at = 0;
-    for (; at + KEYS_AT_ONCE <= puts.length; at += KEYS_AT_ONCE) {
-      this.sql.putMany.run([channel, ...puts.slice(at, at + KEYS_AT_ONCE).flat()]);
+    for (; at + ROWS_AT_ONCE <= puts.length; at += ROWS_AT_ONCE) {
+      this.sql.putMany.run([channel, ...puts.slice(at, at + ROWS_AT_ONCE).flat()]);
     }
     for (const entry of puts.slice(at)) this.sql.put.run([channel, ...entry]);
   }

@@ -20,6 +20,8 @@ import type { RecordedBlock, RecordedTransaction, Source, StateDifference } from
 
 const ROWS_PER_READ = 100;
 
+type StateRow = [keyType: string, keyHex: string, value: string];
+
 /** Somebody who edits the file may leave text, or anything else, where bytes should be. */
 const bytesOf = (cell: unknown): Buffer =>
   Buffer.isBuffer(cell) ? cell : Buffer.from(String(cell));
@@ -112,16 +114,12 @@ export class EmbeddedSource implements Source {
 
   private *state(channel: Channel): Generator<StateDifference, undefined> {
     // Text sorts before all bytes, so the first page also has any key that was put in as text.
-    const page = (bound: string, ...after: string[]): [string, string, string][] => {
+    const page = (bound: string, ...after: string[]): StateRow[] => {
       // One text for all the rows, since handing each over costs more than finding it.
       const sql = `
         SELECT CAST(json_group_array(json_array(typeof(key), hex(key), CAST(value AS TEXT))) AS BLOB)
         FROM (SELECT key, value FROM state WHERE channel = ? ${bound} ORDER BY key LIMIT ${ROWS_PER_READ})`;
-      return JSON.parse(String(this.all(sql, channel, ...after)[0]?.[0])) as [
-        string,
-        string,
-        string,
-      ][];
+      return JSON.parse(String(this.all(sql, channel, ...after)[0]?.[0])) as StateRow[];
     };
     for (let rows = page(''); rows.length > 0;) {
       let last = '';

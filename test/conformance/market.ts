@@ -155,10 +155,7 @@ export class TestMarket {
 
   /** One transaction. As through a gateway, orders go in packed and their receipts come out whole. */
   async submit(channel: Channel, items: unknown[]): Promise<Commit & { answers: Answer[] }> {
-    const sent = items.map((item) => {
-      const request = typeof item === 'string' && readRequest(item, this.genesis.network);
-      return request && request.ok ? itemFor(request.value) : item;
-    });
+    const sent = asSent(items, this.genesis.network);
     const commit = await this.ledger.submit(channel, 'Apply', [JSON.stringify(sent)]);
     await this.ledger.catchUp(channel);
     const receipts = new IssuedReceipts(this.reader);
@@ -274,4 +271,12 @@ export function respelt(compact: string, { key }: Signer): string {
   const json = JSON.stringify(Object.fromEntries(members), null, 1);
   const signed = signingInput('hps-request', key.id, json);
   return `${signed}.${sign(null, Buffer.from(signed), key.privateKey).toString('base64url')}`;
+}
+
+/** A batch as a gateway would send it, with its orders packed. */
+export function asSent(items: unknown[], network: string): unknown[] {
+  return items.map((item) => {
+    const request = typeof item === 'string' && readRequest(item, network);
+    return request && request.ok ? itemFor(request.value) : item;
+  });
 }

@@ -7,6 +7,7 @@ import { ACTIONS } from '../../protocol/actions';
 import { type BatchItem, requestIn, STEP_CHANNEL } from '../../protocol/batch';
 import { CHANNELS } from '../../protocol/channels';
 import { canonicalJson } from '../../protocol/hashing';
+import { payloadOf } from '../../protocol/jws';
 import { releasedRows } from '../upgrade/released-state';
 import { type Effect, MemoryPeer, type PeerHabits } from './memory-peer';
 import { type Recorded, Recorder } from './recorder';
@@ -45,8 +46,6 @@ async function replay(peer: MemoryPeer, file: string): Promise<Effect[]> {
   return effects;
 }
 
-const payloadOf = (request: string) =>
-  JSON.parse(Buffer.from(request.split('.')[1], 'base64url').toString());
 const nameOf = (item: BatchItem): string =>
   requestIn(item) ? payloadOf(requestIn(item).request).action : item.step;
 

@@ -2,19 +2,13 @@ import { type Creator, EMBEDDED_MSP_ID } from '../../network/embedded/identities
 import type { Ledger } from '../../network/ledger';
 import { MarketReader } from '../../network/market';
 import { type Action, ACTIONS, type InputOf, type Results } from '../../protocol/actions';
-import {
-  type Answer,
-  type BatchItem,
-  itemFor,
-  type Step,
-  STEP_CHANNEL,
-} from '../../protocol/batch';
+import { type Answer, type BatchItem, type Step, STEP_CHANNEL } from '../../protocol/batch';
 import { type Channel, CHANNELS, DEFAULT_CHANNEL_NAMES } from '../../protocol/channels';
 import { sha256Hex, shortId } from '../../protocol/hashing';
 import type { RefusalCode } from '../../protocol/refusals';
-import { fingerprint, readRequest, signRequest } from '../../protocol/request';
+import { fingerprint, signRequest } from '../../protocol/request';
 import { keyFromSeed } from '../../protocol/signing';
-import { codeOf, type Signer, valueOf } from '../conformance/market';
+import { asSent, codeOf, type Signer, valueOf } from '../conformance/market';
 import type { Call, Effect, MemoryPeer } from './memory-peer';
 
 export type Recorded = Call & Effect;
@@ -66,10 +60,7 @@ export class Recorder {
   }
 
   async apply(channel: Channel, ...items: BatchItem[]): Promise<Answer[]> {
-    const sent = items.map((item) => {
-      const request = typeof item === 'string' && readRequest(item, this.network);
-      return request && request.ok ? itemFor(request.value) : item;
-    });
+    const sent = asSent(items, this.network);
     const { result } = await this.as('client').submit(channel, 'Apply', [JSON.stringify(sent)]);
     return JSON.parse(result);
   }
