@@ -10,6 +10,7 @@ import { isClutter, isSidecar } from '../../support/clutter';
 import { findCaller, permit, unknownKey } from '../auth/caller';
 import { refusalFor } from '../http/problem';
 import type { Services } from '../services';
+import type { Part } from '../uploads/parts';
 import { CameraFiling, type Filed, mayDescribe, type SidecarText } from './filing';
 import { IncomingFile } from './incoming-file';
 import { type Camera, noteOutcome } from './logins';
@@ -61,6 +62,8 @@ export class Dropbox {
   private readonly openIds = new Set<string>();
   /** Shown to no other connection, which would take another card's file of the name for done. */
   private readonly finishedIds = new Set<string>();
+  /** A client resumes from the size that it was told, whatever an older connection wrote since. */
+  private readonly toldBytes = new WeakMap<Part, number>();
 
   constructor(
     private readonly services: Services,
@@ -69,6 +72,10 @@ export class Dropbox {
     private readonly log: Logger,
   ) {
     this.filing = new CameraFiling(services, camera);
+  }
+
+  get keyId(): string {
+    return this.camera.credential.key.id;
   }
 
   /** Asked for each file, so that a revocation also ends a connection that is open. */
@@ -83,7 +90,10 @@ export class Dropbox {
   stat(path: string): Entry {
     const id = this.idOf(path);
     const part = this.services.parts.get(id);
-    if (part) return { isFolder: false, bytes: part.bytes };
+    if (part) {
+      if (!this.openIds.has(id)) this.toldBytes.set(part, part.bytes);
+      return { isFolder: false, bytes: part.bytes };
+    }
     const entry = this.recent.entries.get(id);
     if (entry && (entry.isFolder || this.finishedIds.has(id))) return entry;
     // A camera is set up with a folder's name, and expects to find it.
@@ -119,6 +129,8 @@ export class Dropbox {
       // A client that resumes what has been published finds nothing left to send.
       const isDone = resumes && !earlier && this.finishedIds.has(id);
       const part = earlier ?? (await parts.create(id, { account }));
+      part.bytes = Math.min(part.bytes, this.toldBytes.get(part) ?? Infinity);
+      this.toldBytes.delete(part);
       return new IncomingFile(part, await open(part.path, 'r+'), appends, {
         vetStart: (head) => isTemporary(path) || isSidecar(path) || sniffFormat(head),
         vetSize: (bytes) => quota.vetForm(account, bytes, 1),
@@ -173,7 +185,7 @@ export class Dropbox {
 
   /** Sidecars go with their pictures whatever the letter case. */
   private idOf(path: string): string {
-    return shortId('camera', this.camera.credential.key.id, path.normalize().toLowerCase());
+    return shortId('camera', this.keyId, path.normalize().toLowerCase());
   }
 
   /** Waiting for a file that this very connection has open would wait for ever. */

@@ -126,7 +126,7 @@ class Door {
       count.sessions++;
       const channel = accept().once('close', () => count.sessions--);
       channel.on('sftp', (begin) => {
-        const session = new SftpSession(begin(), socket, own);
+        const session = new SftpSession(begin(), socket, own, this.sessions);
         this.sessions.add(session);
         void session.ended.then(() => this.sessions.delete(session));
       });

@@ -33,7 +33,7 @@ export class SftpSession {
   readonly ended: Promise<void>;
   private readonly handles = new Map<string, IncomingFile | 'folder'>();
   private lastHandle = 0;
-  private queue: Promise<unknown> = Promise.resolve();
+  private queue: Promise<unknown>;
   private queuedBytes = 0;
   private unreadReplies = 0;
   private isEnding = false;
@@ -43,7 +43,13 @@ export class SftpSession {
     private readonly sftp: SFTPWrapper,
     private readonly socket: Socket,
     private readonly dropbox: Dropbox,
+    others: Iterable<SftpSession>,
   ) {
+    // A dropped connection may still be writing what it had sent, which need not be sent again.
+    const dropped = [...others].filter(
+      (one) => one.isEnding && one.dropbox.keyId === dropbox.keyId,
+    );
+    this.queue = Promise.all(dropped.map(({ ended }) => ended));
     this.ended = new Promise((resolve) => (this.markEnded = resolve));
     socket.once('close', this.onClose);
     sftp.on('error', this.onClose).once('end', this.onClose).once('close', this.onClose);

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Client as SshClient, type SFTPWrapper } from 'ssh2';
 import { Client } from '../../client';
+import { IncomingFile } from '../../gateway/cameras/incoming-file';
 import type { Asset } from '../../protocol/asset';
 import { sha256Hex } from '../../protocol/hashing';
 import { LIMITS, MIB } from '../../protocol/limits';
@@ -338,6 +339,69 @@ test('a camera that comes back takes its file over from the connection that hang
   const file = await fresh.call('open', 'a.jpg', 'a');
   await fresh.write(file, photo.subarray(1000), 0);
   await fresh.call('close', file);
+  expect(await published()).toMatchObject([{ sha256: sha256Hex(photo) }]);
+});
+
+test('a size is told only once the last writes of a dropped connection are on disk', async () => {
+  const photo = await drawPhoto('slow disk');
+  const old = await connected();
+  const file = await old.call('open', 'a.jpg', 'w');
+  const disk = new EventEmitter();
+  const slow = jest.spyOn(IncomingFile.prototype, 'write');
+  slow.mockImplementationOnce(async function (this: IncomingFile, ...args) {
+    const ready = once(disk, 'ready');
+    disk.emit('asked');
+    await ready;
+    return this.write(...args);
+  });
+  try {
+    old.write(file, photo.subarray(0, 1000), 0).catch(() => undefined);
+    await once(disk, 'asked');
+    old.client.destroy();
+    const { client, call } = await connected();
+    const told = call('stat', 'a.jpg');
+    // The connection keeps its order, so the gateway has the question once this is answered.
+    await promisify(client.sftp.bind(client))();
+    disk.emit('ready');
+    expect((await told).size).toBe(1000);
+  } finally {
+    disk.emit('ready');
+    slow.mockRestore();
+  }
+});
+
+test.each([
+  ['0', 0, 0],
+  ['0', 1000, 0],
+  ["the file's start", 1000, 1000],
+])(
+  'a client that counts from %s goes on from the %i bytes that it was told, though more came since',
+  async (_, told, offset) => {
+    const photo = await drawPhoto(`late ${told} ${offset}`);
+    const [old, fresh] = [await connected(), await connected()];
+    const first = await old.call('open', 'a.jpg', 'w');
+    if (told > 0) await old.write(first, photo.subarray(0, told), 0);
+    expect((await fresh.call('stat', 'a.jpg')).size).toBe(told);
+    await old.write(first, photo.subarray(told, 1500), told);
+    old.client.destroy();
+
+    const file = await fresh.call('open', 'a.jpg', 'a');
+    await fresh.write(file, photo.subarray(told), offset);
+    await fresh.call('close', file);
+    expect(await published()).toMatchObject([{ sha256: sha256Hex(photo) }]);
+  },
+);
+
+test('a size that a client has since written past does not shorten its file', async () => {
+  const photo = await drawPhoto('in three');
+  const { call, write } = await connected();
+  for (const piece of [photo.subarray(0, 500), photo.subarray(500, 900), photo.subarray(900)]) {
+    const file = await call('open', 'a.part', 'a');
+    await call('stat', 'a.part');
+    await write(file, piece, 0);
+    await call('close', file);
+  }
+  await call('rename', 'a.part', 'a.jpg');
   expect(await published()).toMatchObject([{ sha256: sha256Hex(photo) }]);
 });
 
