@@ -1,6 +1,6 @@
 import { skipLostCursors } from '../network/market/skip-lost-cursors';
 import { LIMITS } from '../protocol/limits';
-import { postedRows } from './conformance/books';
+import { netBefore, periodBalances, postedRows, statementOf } from './conformance/books';
 import { fromNow, orderFor, publication, type Signer, TestMarket } from './conformance/market';
 import { freshEmbedded } from './support/fresh-embedded';
 
@@ -76,6 +76,33 @@ test('a row that is dated behind a first reading, while that goes on, comes once
   const { rows } = await postedRows(market, seller, cursor, 1);
   expect(rows.map(({ source }) => source)).toEqual([early[1], ...late].map(({ id }) => id));
 });
+
+test.each([1, 2, 3, 4, 5, 6])(
+  'balances that are read %i rows at a time are those of the first call, whatever lands meanwhile',
+  async (limit) => {
+    for (const days of [-9, -5, -2]) await buyAt(days * DAY_MS);
+    await postedRows(market, seller);
+    for (const days of [-8, -6, -4, -1]) await buyAt(days * DAY_MS);
+    const [from, to] = [fromNow(-7 * DAY_MS), fromNow(-3 * DAY_MS)];
+    for (const period of [{ from, to }, { from }, { to }, {}]) {
+      const rows = await statementOf(market, seller);
+      const found = await periodBalances(
+        market,
+        { account: seller.name, ...period, limit },
+        async () => {
+          await buyAt(-6.5 * DAY_MS);
+          await buyAt(-0.5 * DAY_MS);
+          await postedRows(market, seller);
+          await buyAt(-2.5 * DAY_MS);
+        },
+      );
+      expect(found).toEqual([
+        netBefore(rows, period.from ?? ''),
+        netBefore(rows, period.to ?? '~'),
+      ]);
+    }
+  },
+);
 
 test('a cursor keeps to its period over more postings than one page reads', async () => {
   const period = {

@@ -93,6 +93,12 @@ export class TradesContract extends Contract {
 
   @Transaction(false)
   @Returns('string')
+  Balances(ctx: Context, query: string): Promise<string> {
+    return this.#runtime.query(ctx, tradesQueries.Balances, query);
+  }
+
+  @Transaction(false)
+  @Returns('string')
   Totals(ctx: Context, query: string): Promise<string> {
     return this.#runtime.query(ctx, tradesQueries.Totals, query);
   }

@@ -8,6 +8,7 @@ import { offers } from '../photos/tables';
 import { defineQuery } from '../runtime/definition';
 import { fillPage } from '../runtime/page';
 import { firstPart, lastPart } from '../runtime/table';
+import { balancesQuery } from './balances';
 import { owedTo } from './claims';
 import { toDebt } from './debts';
 import { countLicences, isActive, toReceipt } from './licences';
@@ -92,6 +93,7 @@ export const tradesQueries = {
     },
   ),
 
+  Balances: balancesQuery,
   Totals: totalsQuery,
 
   /** One account's payouts, or everybody's, oldest first. */

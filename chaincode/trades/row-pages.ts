@@ -1,7 +1,7 @@
 import type { Page } from '../../protocol/http/replies';
 import { fillPage } from '../runtime/page';
-import type { State } from '../runtime/state';
-import { lastPart, type Table } from '../runtime/table';
+import type { Row, State } from '../runtime/state';
+import { type Bounds, lastPart, type Table } from '../runtime/table';
 import { rowName } from './statement';
 import { inboxes, type Posting, postings, wallets } from './tables';
 
@@ -49,12 +49,9 @@ export async function pageOfRows<Value, Item>(
   const lastNumber = Math.min(count, firstNumber + POSTINGS_PER_PAGE - 1);
 
   async function* byDate(): AsyncGenerator<[Position, Value | undefined]> {
-    const later = await postingsAfter(state, account, start.posting);
-    const range = table.range([account], { from, after: start.row, before: to });
-    for await (const [key, value] of state.scan(range)) {
-      const row = lastPart(key);
-      const isLater = later.get(placeIn(row))?.some((posting) => covers(posting, row));
-      yield [{ ...start, row }, isLater ? undefined : value];
+    const bounds = { from, after: start.row, before: to };
+    for await (const [key, value] of rowsPostedBy(state, table, account, start.posting, bounds)) {
+      yield [{ ...start, row: lastPart(key) }, value];
     }
   }
 
@@ -81,6 +78,22 @@ export async function pageOfRows<Value, Item>(
   const { place, last } = await state.require(postings.at(account, lastNumber));
   const cursor = cursorAt({ isByDate: false, posting: lastNumber, row: rowName(place, last) });
   return { items: page.items, cursor, more: lastNumber < count };
+}
+
+/** An account's rows by date. Those that came after the posting `number` have no value. */
+export async function* rowsPostedBy<Value>(
+  state: State,
+  table: Table<Value>,
+  account: string,
+  number: number,
+  bounds: Bounds,
+): AsyncGenerator<Row<Value | undefined>> {
+  const later = await postingsAfter(state, account, number);
+  for await (const [key, value] of state.scan(table.range([account], bounds))) {
+    const row = lastPart(key);
+    const isLater = later.get(placeIn(row))?.some((posting) => covers(posting, row));
+    yield [key, isLater ? undefined : value];
+  }
 }
 
 async function positionOf(

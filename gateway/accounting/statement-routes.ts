@@ -9,7 +9,7 @@ import { csvHeader, csvRows } from './csv';
 import { reportOn } from './report';
 import { statementLines } from './statement-lines';
 import { subjectOf } from './subject';
-import { Books } from './totals';
+import { balancesOf } from './totals';
 
 const COLUMNS = StatementLine.keyof().options;
 
@@ -45,9 +45,10 @@ export const statementRoutes = [
       if (!isCsv) return ok(await read({}));
 
       const { account, from, after: start } = query;
-      const books =
-        from === undefined ? undefined : await Books.read(services.reader, { from }, account);
-      let balance = books?.coinsBefore(books.from) ?? 0;
+      let balance =
+        from === undefined
+          ? 0
+          : (await balancesOf(services.reader, account, { from })).opening.coins;
       res.attachment('statement.csv').flushHeaders();
       await pipeline(async function* () {
         yield csvHeader([...COLUMNS, 'balance']);
@@ -77,12 +78,9 @@ export const statementRoutes = [
     query: BalancesQuery,
     reply: Balances,
     async handle({ services, caller, query: { account, ...period } }) {
-      const books = await Books.read(
-        services.reader,
-        period,
-        await subjectOf(services, caller, account),
+      return ok(
+        await balancesOf(services.reader, await subjectOf(services, caller, account), period),
       );
-      return ok(books.balances());
     },
   }),
 

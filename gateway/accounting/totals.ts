@@ -18,7 +18,43 @@ export async function coinHistoryOf(reader: MarketReader): Promise<DatedCoin[]> 
   return (await reader.get(coinHistory.at())) ?? [];
 }
 
-/** One account's statement rows, or everybody's, added up around a period. */
+/** Gives the history of the coin, once reads show whatever any gateway has acknowledged. */
+async function prepare(reader: MarketReader, period: Period): Promise<DatedCoin[]> {
+  if ((period.from ?? START) > (period.to ?? END)) {
+    throw new RefusalError('invalid_input', 'The period ends before it begins.');
+  }
+  const [history] = await Promise.all([coinHistoryOf(reader), reader.catchUp('trades')]);
+  return history;
+}
+
+/** Coins that are held at a period's ends, at what they were worth just before each. */
+function valued(
+  history: DatedCoin[],
+  { from = START, to = END }: Period,
+  { opening, closing }: Record<keyof Balances, number>,
+): Balances {
+  const at = (coins: number, instant: string): Sum => {
+    const coin = history.findLast(({ since }) => since < instant);
+    return { coins, money: [worth(coins, coin)] };
+  };
+  // Nothing is worth nothing in any currency, so it takes the period's.
+  return { opening: at(opening, opening === 0 ? to : from), closing: at(closing, to) };
+}
+
+export async function balancesOf(
+  reader: MarketReader,
+  account: string,
+  period: Period,
+): Promise<Balances> {
+  const history = await prepare(reader, period);
+  let page = await reader.query('trades', 'Balances', { account, ...period });
+  while (page.more) {
+    page = await reader.query('trades', 'Balances', { account, ...period, after: page.cursor });
+  }
+  return valued(history, period, page.cursor);
+}
+
+/** Everybody's statement rows, added up around a period. */
 export class Books {
   readonly from: string;
   readonly to: string;
@@ -32,17 +68,14 @@ export class Books {
     [this.from, this.to] = [from, to];
   }
 
-  static async read(reader: MarketReader, period: Period, account?: string): Promise<Books> {
-    if ((period.from ?? START) > (period.to ?? END)) {
-      throw new RefusalError('invalid_input', 'The period ends before it begins.');
-    }
-    const [history] = await Promise.all([coinHistoryOf(reader), reader.catchUp('trades')]);
+  static async read(reader: MarketReader, period: Period): Promise<Books> {
+    const history = await prepare(reader, period);
     const cuts = [period.from ?? [], period.to ?? [], history.map(({ since }) => since)]
       .flat()
       .sort();
     const spans = [];
     for (let [after, more] = ['', true]; more;) {
-      const page = await reader.query('trades', 'Totals', { account, cuts, after });
+      const page = await reader.query('trades', 'Totals', { cuts, after });
       spans.push(...page.items.map((totals, at) => ({ start: cuts[at - 1] ?? START, totals })));
       ({ cursor: after, more } = page);
     }
@@ -50,7 +83,7 @@ export class Books {
   }
 
   /** In wallets, just before an instant. */
-  coinsBefore(instant: string): number {
+  private coinsBefore(instant: string): number {
     return this.spans
       .filter(({ start }) => start < instant)
       .flatMap(({ totals }) => Object.values(totals))
@@ -70,19 +103,12 @@ export class Books {
   total(parts: Sum[]): Sum {
     const money = totalsOf(parts.flatMap((part) => part.money));
     const coins = parts.reduce((sum, part) => sum + part.coins, 0);
-    return { coins, money: money.length > 0 ? money : this.standing(0, this.to).money };
-  }
-
-  /** Coins that are held, at what they were worth just before an instant. */
-  standing(coins: number, instant: string): Sum {
-    const coin = this.history.findLast(({ since }) => since < instant);
-    // Nothing is worth nothing in any currency, so it takes the period's.
-    if (coins === 0 && instant !== this.to) return this.standing(0, this.to);
-    return { coins, money: [worth(coins, coin)] };
+    if (money.length > 0) return { coins, money };
+    return { ...valued(this.history, this, { opening: 0, closing: 0 }).closing, coins };
   }
 
   balances(): Balances {
-    const at = (instant: string): Sum => this.standing(this.coinsBefore(instant), instant);
-    return { opening: at(this.from), closing: at(this.to) };
+    const [opening, closing] = [this.coinsBefore(this.from), this.coinsBefore(this.to)];
+    return valued(this.history, this, { opening, closing });
   }
 }

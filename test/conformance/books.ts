@@ -37,12 +37,37 @@ export async function postedRows(
   return { rows, cursor: after };
 }
 
-/** The accounts' balances, each checked against the sum of its statement. */
+/** Reads a period's balances in pages, and runs `meanwhile` after the first. */
+export async function periodBalances(
+  market: TestMarket,
+  query: { account: string; from?: string; to?: string; limit?: number },
+  meanwhile?: () => Promise<unknown>,
+): Promise<number[]> {
+  let page = await market.reader.query('trades', 'Balances', query);
+  await meanwhile?.();
+  while (page.more) {
+    page = await market.reader.query('trades', 'Balances', { ...query, after: page.cursor });
+  }
+  return [page.cursor.opening, page.cursor.closing];
+}
+
+export const netBefore = (rows: StatementRow[], instant: string) =>
+  sum(rows.filter(({ at }) => at < instant).map(({ net }) => net));
+
+/** The accounts' balances, now and in the past, each checked against the sum of its statement. */
 export async function auditedBalances(market: TestMarket, ...accounts: Named[]): Promise<number[]> {
   const statements = await Promise.all(accounts.map((account) => statementOf(market, account)));
   const balances = await market.balances(...accounts);
   expect(statements.map((rows) => sum(rows.map(({ net }) => net)))).toEqual(balances);
   expect(statements.flat().filter(({ amount, fee, net }) => amount + fee !== net)).toEqual([]);
+  for (const [at, rows] of statements.entries()) {
+    const [from, to] = [1, 2].map((thirds) => rows[Math.floor((rows.length * thirds) / 3)]?.at);
+    const query = { account: accounts[at].name, from, to, limit: Math.ceil(rows.length / 4) || 1 };
+    expect(await periodBalances(market, query)).toEqual([
+      netBefore(rows, from),
+      netBefore(rows, to),
+    ]);
+  }
   return balances;
 }
 
