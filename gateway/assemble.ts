@@ -29,6 +29,7 @@ import { IssuedReceipts } from './orders/issued-receipts';
 import { LicenceCounts } from './orders/licence-counts';
 import { OfferLookups } from './orders/offer-lookups';
 import { Eraser } from './rights/eraser';
+import { KnownLooks } from './rights/known-looks';
 import { LookAlikes } from './rights/look-alikes';
 import { SealedBroker } from './sealed/broker';
 import { Catalogue } from './search/catalogue';
@@ -91,7 +92,8 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   const lostOriginals = new LostOriginals(reader, committer, store, background);
   const refundRelay = new RefundRelay(reader, committer, inboxes);
   const decoders = new Decoders(parts.decoderBytes);
-  const lookAlikes = new LookAlikes(reader, licenceCounts, background.signal);
+  const knownLooks = new KnownLooks(reader, index, background.signal);
+  const lookAlikes = new LookAlikes(reader, licenceCounts, knownLooks);
   const quota = new Quota(tallies, parts.quotaBytes ?? DEFAULT_QUOTA_BYTES);
   const eraser = new Eraser({ reader, store, quota });
   const recentSigners = new RecentSigners(reader);
@@ -114,7 +116,7 @@ export async function assemble(parts: Parts): Promise<Assembled> {
       readOn();
       notices.wakeAll();
       eraser.markDue();
-      background.once('reading looks', lookAlikes.update);
+      background.once('reading looks', knownLooks.update);
     },
     observe(facts) {
       committer.observe(facts);

@@ -25,19 +25,23 @@ export function lookFrom(isPositive: (row: number, column: number) => boolean): 
   return rows.join('');
 }
 
-export function wordsOf(look: string): Int32Array {
+function wordsOf(look: string): Int32Array {
   return Int32Array.from({ length: LOOK_WORDS }, (_, at) =>
     parseInt(look.slice(at * 8, at * 8 + 8), 16),
   );
 }
 
-export function orientationsOf(look: string): Int32Array[] {
+/** With rows and columns swapped. */
+export function turned(look: string): string {
   const isSet = (row: number, column: number): boolean =>
     ((parseInt(look.slice(row * 4, row * 4 + 4), 16) >> (LOOK_EDGE - 1 - column)) & 1) === 1;
-  const turned = lookFrom((row, column) => isSet(column, row));
+  return lookFrom((row, column) => isSet(column, row));
+}
+
+export function orientationsOf(look: string): Int32Array[] {
   // A mirror flips the odd frequencies, which are every other column, or every other row.
   const [columns, rows] = [0xaaaaaaaa, 0xffff0000];
-  return [look, turned].flatMap((each) =>
+  return [look, turned(look)].flatMap((each) =>
     [0, columns, rows, columns ^ rows].map((flips) => wordsOf(each).map((word) => word ^ flips)),
   );
 }
@@ -51,8 +55,8 @@ export function bitCount(word: number): number {
 /** In the orientation in which they are closest. */
 export function bitsApart(one: string, other: string): number {
   const words = wordsOf(other);
-  const distances = orientationsOf(one).map((turned) =>
-    turned.reduce((sum, word, at) => sum + bitCount(word ^ (words[at] ?? 0)), 0),
+  const distances = orientationsOf(one).map((oriented) =>
+    oriented.reduce((sum, word, at) => sum + bitCount(word ^ (words[at] ?? 0)), 0),
   );
   return Math.min(...distances);
 }

@@ -1,35 +1,24 @@
-import {
-  files,
-  lookCount,
-  type LookRecord,
-  looks,
-  offers,
-  takedowns,
-} from '../../chaincode/photos/tables';
+import { files, type LookRecord, looks, offers, takedowns } from '../../chaincode/photos/tables';
 import { sales } from '../../chaincode/trades/tables';
 import type { MarketReader } from '../../network/market';
 import type { Asset } from '../../protocol/asset';
 import type { Resemblance } from '../../protocol/findings';
 import type { Offers } from '../../protocol/http/replies';
-import { LIMITS } from '../../protocol/limits';
 import { LOOK_ALIKE_BITS, SIMILAR_BITS } from '../../protocol/look';
-import { coalesce } from '../../support/coalesce';
 import type { LicenceCounts } from '../orders/licence-counts';
-import { LookIndex, type Match } from './look-index';
+import type { KnownLooks } from './known-looks';
+import type { Match } from './look-index';
 
 /** A time lapse has thousands of frames that match, and only the nearest are looked up. */
 const MOST_MATCHES = 500;
 const MOST_SIMILAR = 100;
 
-/** Matches looks against all that the ledger lists, which it reads into memory when it starts. */
+/** Matches looks against all that the ledger lists. */
 export class LookAlikes {
-  readonly update = coalesce(() => this.readOn());
-  private readonly index = new LookIndex();
-
   constructor(
     private readonly reader: MarketReader,
     private readonly licenceCounts: LicenceCounts,
-    private readonly stopping: AbortSignal,
+    private readonly known: KnownLooks,
   ) {}
 
   /** Why a new file must wait for an admin, if it must. `asset` is the one whose file it replaces. */
@@ -39,8 +28,7 @@ export class LookAlikes {
     asset?: string,
   ): Promise<Resemblance | undefined> {
     const { reader } = this;
-    await this.update();
-    const near = this.index.near(look, LOOK_ALIKE_BITS);
+    const near = await this.known.near(look, LOOK_ALIKE_BITS);
     const isHers = (match: Pick<Match, 'photographer'>): boolean =>
       match.photographer === photographer;
     const nearest = [near.filter((match) => !isHers(match)), near.filter(isHers)];
@@ -71,8 +59,10 @@ export class LookAlikes {
     const { reader } = this;
     const look = (await reader.get(files.at(sha256)))?.look;
     if (look === undefined) return [];
-    await this.update();
-    const near = this.index.near(look, SIMILAR_BITS, photographer).slice(0, MOST_SIMILAR + 1);
+    const near = (await this.known.near(look, SIMILAR_BITS, photographer)).slice(
+      0,
+      MOST_SIMILAR + 1,
+    );
     const ids = [...new Set((await this.recordsOf(near)).map(({ asset }) => asset))];
     const [offered, closed] = await Promise.all([
       reader.read(ids.map((asset) => offers.at(asset))),
@@ -93,16 +83,5 @@ export class LookAlikes {
   private async recordsOf(matches: Match[]): Promise<LookRecord[]> {
     const records = await this.reader.read(matches.map(({ number }) => looks.at(number)));
     return records.filter((record) => record !== undefined);
-  }
-
-  private async readOn(): Promise<void> {
-    const count = (await this.reader.get(lookCount.at())) ?? 0;
-    for (let more = this.index.size < count; more;) {
-      this.stopping.throwIfAborted();
-      const query = { after: this.index.size, limit: LIMITS.pageItems };
-      const page = await this.reader.query('photos', 'Looks', query);
-      for (const { look, photographer } of page.items) this.index.add(look, photographer);
-      ({ more } = page);
-    }
   }
 }

@@ -1,4 +1,5 @@
-import { bitCount, LOOK_WORDS, orientationsOf, wordsOf } from '../../protocol/look';
+import { bitCount, LOOK_WORDS, turned } from '../../protocol/look';
+import type { LookPage } from '../search/look-pages';
 
 export interface Match {
   /** The look's number on the ledger. */
@@ -6,51 +7,94 @@ export interface Match {
   photographer: string;
 }
 
-/** Every look, at 32 bytes each. Comparing with all of them is quick enough to need no tree. */
+/** One photographer's looks: the quarters of each, and then its number. */
+interface Shelf {
+  words: Int32Array;
+  length: number;
+}
+
+const LOOK_BYTES = 4 * LOOK_WORDS;
+const ENTRY_WORDS = LOOK_WORDS + 1;
+const QUARTER_BITS = 64;
+const EVEN_COLUMNS = 0xaaaaaaaa;
+const EMPTY: Shelf = { words: new Int32Array(), length: 0 };
+
+/** Every look, by photographer. Comparing with all of them is quick enough to need no tree. */
 export class LookIndex {
-  private words = new Int32Array(1024 * LOOK_WORDS);
-  private readonly photographers: string[] = [];
-  /** So that each name is in memory once. */
-  private readonly names = new Map<string, string>();
+  size = 0;
+  private readonly shelves = new Map<string, Shelf>();
 
-  get size(): number {
-    return this.photographers.length;
-  }
-
-  add(look: string, photographer: string): void {
-    const at = this.size * LOOK_WORDS;
-    if (at === this.words.length) {
-      const larger = new Int32Array(2 * at);
-      larger.set(this.words);
-      this.words = larger;
-    }
-    this.words.set(wordsOf(look), at);
-    if (!this.names.has(photographer)) this.names.set(photographer, photographer);
-    this.photographers.push(this.names.get(photographer) ?? photographer);
+  add({ looks, photographers }: LookPage): void {
+    photographers.forEach((photographer, index) => {
+      const shelf = this.shelfWithRoom(photographer);
+      writeQuarters(looks, index * LOOK_BYTES, shelf.words, shelf.length);
+      shelf.words[shelf.length + LOOK_WORDS] = ++this.size;
+      shelf.length += ENTRY_WORDS;
+    });
   }
 
   /** The looks within `bits` in any orientation, nearest first. With `only`, that photographer's. */
   near(look: string, bits: number, only?: string): Match[] {
-    const { words, photographers } = this;
-    const wanted = Int32Array.from(orientationsOf(look).flatMap((turned) => [...turned]));
-    const name = only === undefined ? undefined : (this.names.get(only) ?? only);
-    const apart = (at: number, from: number): number =>
-      bitCount((words[at] ?? 0) ^ (wanted[from] ?? 0));
+    const [upright, sideways] = [quartersOf(look), quartersOf(turned(look))];
     const found: (Match & { distance: number })[] = [];
-    for (let index = 0; index < photographers.length; index++) {
-      if (name !== undefined && photographers[index] !== name) continue;
-      const at = index * LOOK_WORDS;
-      let least = Infinity;
-      for (let from = 0; from < wanted.length; from += LOOK_WORDS) {
-        // Three words rule out nearly every look, and a test after each would cost more.
-        let distance = apart(at, from) + apart(at + 1, from + 1) + apart(at + 2, from + 2);
+    for (const photographer of only === undefined ? this.shelves.keys() : [only]) {
+      const { words, length } = this.shelves.get(photographer) ?? EMPTY;
+      for (let at = 0; at < length; at += ENTRY_WORDS) {
+        const distance = Math.min(apart(upright, words, at), apart(sideways, words, at));
         if (distance > bits) continue;
-        for (let word = 3; word < LOOK_WORDS; word++) distance += apart(at + word, from + word);
-        least = Math.min(least, distance);
+        found.push({ number: words[at + LOOK_WORDS] ?? 0, photographer, distance });
       }
-      if (least > bits) continue;
-      found.push({ number: index + 1, photographer: photographers[index] ?? '', distance: least });
     }
-    return found.sort((a, b) => a.distance - b.distance);
+    return found.sort((a, b) => a.distance - b.distance || a.number - b.number);
   }
+
+  private shelfWithRoom(photographer: string): Shelf {
+    const shelf = this.shelves.get(photographer) ?? EMPTY;
+    if (shelf.length < shelf.words.length) return shelf;
+    const words = new Int32Array(2 * shelf.length + ENTRY_WORDS);
+    words.set(shelf.words);
+    const larger = { words, length: shelf.length };
+    this.shelves.set(photographer, larger);
+    return larger;
+  }
+}
+
+/**
+ * Sorts a look's bits into four quarters of two words each: even rows and then odd ones, each with
+ * even columns and then odd ones. A mirror flips two of the first three.
+ */
+function writeQuarters(looks: Buffer, start: number, words: Int32Array, at: number): void {
+  for (let index = 0; index < LOOK_WORDS / 2; index++) {
+    const [parity, half] = [index >> 1, index & 1];
+    // A row has two bytes, and these are four rows of one parity from one half of the look.
+    const row = start + 16 * half + 2 * parity;
+    const upper = (looks.readUInt16BE(row) << 16) | looks.readUInt16BE(row + 4);
+    const lower = (looks.readUInt16BE(row + 8) << 16) | looks.readUInt16BE(row + 12);
+    const to = at + 4 * parity + half;
+    words[to] = (upper & EVEN_COLUMNS) | ((lower & EVEN_COLUMNS) >>> 1);
+    words[to + 2] = ((upper << 1) & EVEN_COLUMNS) | (lower & ~EVEN_COLUMNS);
+  }
+}
+
+function quartersOf(look: string): Int32Array {
+  const words = new Int32Array(LOOK_WORDS);
+  writeQuarters(Buffer.from(look, 'hex'), 0, words, 0);
+  return words;
+}
+
+function quarterApart(wanted: Int32Array, words: Int32Array, at: number, word: number): number {
+  return (
+    bitCount((wanted[word] ?? 0) ^ (words[at + word] ?? 0)) +
+    bitCount((wanted[word + 1] ?? 0) ^ (words[at + word + 1] ?? 0))
+  );
+}
+
+/** The bits that differ under the best of the four mirrorings, from one count of each quarter. */
+function apart(wanted: Int32Array, words: Int32Array, at: number): number {
+  const a = quarterApart(wanted, words, at, 0);
+  const b = quarterApart(wanted, words, at, 2);
+  const c = quarterApart(wanted, words, at, 4);
+  // Flipping a quarter makes its count the rest of its bits, and the best mirror spares the least.
+  const mirrored = 2 * QUARTER_BITS - (a + b + c) + 2 * Math.min(a, b, c);
+  return Math.min(a + b + c, mirrored) + quarterApart(wanted, words, at, 6);
 }

@@ -7,6 +7,7 @@ import type { EventGroup, Page } from '../../protocol/http/replies';
 import { readClock } from '../../protocol/clock';
 import { atomically, createPrivateFile } from '../../support/sqlite';
 import { EVENTS_SCHEMA, eventWriter, listEvents } from './events';
+import { LOOK_PAGES_SCHEMA, type LookPage, readLookPage, writeLookPage } from './look-pages';
 import { matchFor, termsOf } from './terms';
 import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 
@@ -32,9 +33,10 @@ const SCHEMA = `
     USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
   ${TIMELINE_SCHEMA}
   ${EVENTS_SCHEMA}
+  ${LOOK_PAGES_SCHEMA}
 `;
 
-/** The latest version of each asset. It can be deleted at any time. */
+/** The latest version of each asset, and the looks. It can be deleted at any time. */
 export class SearchIndex {
   private constructor(
     private readonly path: string,
@@ -134,6 +136,14 @@ export class SearchIndex {
 
   events(query: EventsQuery): Page<EventGroup, number> {
     return listEvents(this.database, query);
+  }
+
+  lookPage(after: number): LookPage | undefined {
+    return readLookPage(this.database, after);
+  }
+
+  saveLookPage(after: number, page: LookPage): void {
+    writeLookPage(this.database, after, page);
   }
 
   close(): void {

@@ -19,7 +19,9 @@ async function measure({ runs, looks }) {
   const index = new LookIndex();
   const lookAt = (at) => sha256Hex(String(at));
   const ownerOf = (at) => `photographer-${at % 100}`;
-  for (let at = 0; at < looks; at++) index.add(lookAt(at), ownerOf(at));
+  for (let at = 0; at < looks; at++) {
+    index.add({ looks: Buffer.from(lookAt(at), 'hex'), photographers: [ownerOf(at)] });
+  }
   const bytes = Buffer.alloc(looks * 32);
   const finding = (bits, isOwn) => (at) =>
     assert.equal(index.near(lookAt(at), bits, isOwn ? ownerOf(at) : undefined)[0].number, at + 1);
