@@ -1,7 +1,7 @@
 import { referenceHash } from '../../chaincode/admin/rules';
 import { referenceIdentity } from '../../protocol/accounting';
 import type { ListedMint } from '../../protocol/http/replies';
-import { isSameAmount } from '../../protocol/money';
+import { coinAt, type DatedCoin, isSameAmount, worth } from '../../protocol/money';
 
 /** Between a bank's day of booking and its value date. */
 const SHIFT_DAYS = 5;
@@ -39,12 +39,15 @@ export class EarlierMints {
   private readonly byId = new Map<string, ListedMint[]>();
   private readonly byAmount = new Map<number, ListedMint[]>();
   private readonly undatedByCoins = new Map<number | undefined, ListedMint[]>();
+  /** By what they were worth when they were minted, since a coin's worth can change. */
+  private readonly undatedByMoney = new Map<number, ListedMint[]>();
   /** Those that a row of this file is. */
   private readonly claimed = new Set<ListedMint>();
 
   /** `days` are the file's, in order. */
   constructor(
     mints: ListedMint[],
+    coinHistory: DatedCoin[],
     private readonly days: string[],
     private readonly layout: string,
   ) {
@@ -53,7 +56,11 @@ export class EarlierMints {
       if (mint.payment?.idHash) this.byIdHash.set(mint.payment.idHash, mint);
       addTo(this.byId, withoutZeros(mint.reference), mint);
       if (mint.payment) addTo(this.byAmount, Number(mint.payment.amount), mint);
-      else addTo(this.undatedByCoins, mint.amount, mint);
+      else {
+        const money = worth(mint.amount, coinAt(coinHistory, mint.mintedAt));
+        addTo(this.undatedByCoins, mint.amount, mint);
+        addTo(this.undatedByMoney, Number(money.amount), mint);
+      }
     }
   }
 
@@ -100,14 +107,12 @@ export class EarlierMints {
       );
     });
     if (dated || one.isListed) return dated;
-    return this.undatedByCoins
-      .get(one.coins)
-      ?.find(
-        (mint) =>
-          isHers(mint) &&
-          !isOfAnotherDay(mint, day) &&
-          daysBetween(day, mint.mintedAt) <= HAND_DAYS,
-      );
+    const isByHand = (mint: ListedMint): boolean =>
+      isHers(mint) && !isOfAnotherDay(mint, day) && daysBetween(day, mint.mintedAt) <= HAND_DAYS;
+    return (
+      this.undatedByCoins.get(one.coins)?.find(isByHand) ??
+      this.undatedByMoney.get(Number(one.amount))?.find(isByHand)
+    );
   }
 }
 

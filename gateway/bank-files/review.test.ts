@@ -104,6 +104,19 @@ test('a payment that may have minted from another format, or by hand, is asked a
   expect((await desk.run(file))[1]).toBe('already_minted');
 });
 
+test.each([
+  ['is named', [], 40],
+  ['changes that day', [EURO], 400],
+])('a mint by hand is recognised after the worth of a coin %s', async (_, before, amount) => {
+  const desk = bankDesk([...before, { ...EURO, value: '0.20', since: '2026-12-02T15:00:00.000Z' }]);
+  desk.mint({ account: 'dan', amount, reference: 'by phone' }, '2026-12-02T10:00:00.000Z');
+  const file = statement(`02.12.2026;40,00;${DAN};`, `02.12.2026;41,00;${DAN};`);
+  expect((await desk.read(file)).payments).toMatchObject([
+    { status: 'unsure', detail: expect.stringContaining('by phone') },
+    { status: 'to_mint' },
+  ]);
+});
+
 test('a row that comes twice is in doubt if it has an id, or the file joins exports', async () => {
   const row = `01.12.2026;30,00;${CAL};`;
   expect(await bankDesk().run(statement(`${row}B-1`, `${row}B-1`))).toEqual(['to_mint', 'unsure']);

@@ -56,7 +56,12 @@ class Reviewer {
   ) {
     this.accounts = new Set(market.accounts);
     this.owners = new Map(market.accounts.map((name) => [paymentCode(market.network, name), name]));
-    this.earlier = new EarlierMints(market.mints, statement.days, statement.layout);
+    this.earlier = new EarlierMints(
+      market.mints,
+      market.coinHistory,
+      statement.days,
+      statement.layout,
+    );
     const debits = statement.debits.flatMap(({ codes, amounts }) =>
       codes.flatMap((code) => amounts.map((amount) => `${code} ${amount}`)),
     );
