@@ -110,13 +110,13 @@ export async function assemble(parts: Parts): Promise<Assembled> {
   const readOn = (): void => {
     background.once('reading the live feed', liveFeed.update);
     background.once('indexing', catalogue.update);
+    background.once('reading looks', knownLooks.update);
   };
   followFacts(ledger, background, 'photos', {
     resume() {
       readOn();
       notices.wakeAll();
       eraser.markDue();
-      background.once('reading looks', knownLooks.update);
     },
     observe(facts) {
       committer.observe(facts);

@@ -46,10 +46,15 @@ export function orientationsOf(look: string): Int32Array[] {
   );
 }
 
-export function bitCount(word: number): number {
+function bitsInFours(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
-  const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  return (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+}
+
+/** The bits that are set in one word, or in two together, which costs little more. */
+export function bitCount(word: number, other = 0): number {
+  const fours = bitsInFours(word) + bitsInFours(other);
+  return Math.imul((fours & 0x0f0f0f0f) + ((fours >>> 4) & 0x0f0f0f0f), 0x01010101) >>> 24;
 }
 
 /** In the orientation in which they are closest. */

@@ -35,15 +35,13 @@ export class LookIndex {
 
   /** The looks within `bits` in any orientation, nearest first. With `only`, that photographer's. */
   near(look: string, bits: number, only?: string): Match[] {
-    const [upright, sideways] = [quartersOf(look), quartersOf(turned(look))];
     const found: (Match & { distance: number })[] = [];
+    const [upright, sideways] = [quartersOf(look), quartersOf(turned(look))];
     for (const photographer of only === undefined ? this.shelves.keys() : [only]) {
-      const { words, length } = this.shelves.get(photographer) ?? EMPTY;
-      for (let at = 0; at < length; at += ENTRY_WORDS) {
-        const distance = Math.min(apart(upright, words, at), apart(sideways, words, at));
-        if (distance > bits) continue;
-        found.push({ number: words[at + LOOK_WORDS] ?? 0, photographer, distance });
-      }
+      const shelf = this.shelves.get(photographer) ?? EMPTY;
+      const distances = new Map<number, number>();
+      for (const wanted of [upright, sideways]) compare(wanted, shelf, bits, distances);
+      for (const [number, distance] of distances) found.push({ number, photographer, distance });
     }
     return found.sort((a, b) => a.distance - b.distance || a.number - b.number);
   }
@@ -82,19 +80,34 @@ function quartersOf(look: string): Int32Array {
   return words;
 }
 
-function quarterApart(wanted: Int32Array, words: Int32Array, at: number, word: number): number {
-  return (
-    bitCount((wanted[word] ?? 0) ^ (words[at + word] ?? 0)) +
-    bitCount((wanted[word + 1] ?? 0) ^ (words[at + word + 1] ?? 0))
-  );
+/** Notes, by number, each look that is within `bits` under the best of the four mirrorings. */
+function compare(
+  wanted: Int32Array,
+  { words, length }: Shelf,
+  bits: number,
+  distances: Map<number, number>,
+): void {
+  const [a0 = 0, a1 = 0, b0 = 0, b1 = 0, c0 = 0, c1 = 0, d0 = 0, d1 = 0] = wanted;
+  for (let at = 0; at < length; at += ENTRY_WORDS) {
+    // Flipping a quarter makes its count the rest of its bits, so it is counted only once.
+    const fixed = bitCount(d0 ^ (words[at + 6] ?? 0), d1 ^ (words[at + 7] ?? 0));
+    const a = bitCount(a0 ^ (words[at] ?? 0), a1 ^ (words[at + 1] ?? 0));
+    const atLeast = fixed + atBest(a);
+    if (atLeast > bits) continue;
+    const b = bitCount(b0 ^ (words[at + 2] ?? 0), b1 ^ (words[at + 3] ?? 0));
+    if (atLeast + atBest(b) > bits) continue;
+    const c = bitCount(c0 ^ (words[at + 4] ?? 0), c1 ^ (words[at + 5] ?? 0));
+    const mirrored = 2 * QUARTER_BITS - (a + b + c) + 2 * Math.min(a, b, c);
+    const distance = fixed + Math.min(a + b + c, mirrored);
+    if (distance > bits) continue;
+    const number = words[at + LOOK_WORDS] ?? 0;
+    distances.set(number, Math.min(distance, distances.get(number) ?? distance));
+  }
 }
 
-/** The bits that differ under the best of the four mirrorings, from one count of each quarter. */
-function apart(wanted: Int32Array, words: Int32Array, at: number): number {
-  const a = quarterApart(wanted, words, at, 0);
-  const b = quarterApart(wanted, words, at, 2);
-  const c = quarterApart(wanted, words, at, 4);
-  // Flipping a quarter makes its count the rest of its bits, and the best mirror spares the least.
-  const mirrored = 2 * QUARTER_BITS - (a + b + c) + 2 * Math.min(a, b, c);
-  return Math.min(a + b + c, mirrored) + quarterApart(wanted, words, at, 6);
+/** The lesser of a quarter's count and its flipped one, without a branch that is a toss-up. */
+function atBest(count: number): number {
+  const over = count - QUARTER_BITS / 2;
+  const sign = over >> 31;
+  return QUARTER_BITS / 2 - ((over ^ sign) - sign);
 }

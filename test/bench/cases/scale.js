@@ -122,7 +122,7 @@ const OFFERS = {
   },
 };
 
-/** It waits until the gateway has read every look, which slows all else meanwhile. */
+/** It waits until the gateway has loaded every look. */
 const FIRST_OFFERS = { ...OFFERS, name: 'The first offers after a restart', turns: 1 };
 
 function latestPage(list, role) {
@@ -142,10 +142,21 @@ function latestPage(list, role) {
 
 const BALANCES = {
   name: "The busy seller's closing balance",
-  turns: 2,
   async time(gateway, { balances, tokens }) {
     const { elapsedMs, answer } = await gateway.ask('/v1/statement/balances', tokens.seller);
     assert.equal(answer.closing.coins, balances[BUSY_SELLER]);
+    return elapsedMs;
+  },
+};
+
+/** The last round of the filling has about as many sales in both markets. */
+const PERIOD_BALANCES = {
+  name: "The busy seller's balances for her latest period",
+  async time(gateway, { balances, marks, tokens }) {
+    const { at: from, earned } = marks.at(-1);
+    const path = withQuery('/v1/statement/balances', { from });
+    const { elapsedMs, answer } = await gateway.ask(path, tokens.seller);
+    assert.deepEqual([answer.opening.coins, answer.closing.coins], [earned, balances[BUSY_SELLER]]);
     return elapsedMs;
   },
 };
@@ -236,6 +247,7 @@ async function measureOn(markets, runs) {
     latestPage('statement', 'seller'),
     ORDER,
     BALANCES,
+    PERIOD_BALANCES,
     wallet('customer', BUSY_CUSTOMER),
     wallet('seller', BUSY_SELLER),
   ];

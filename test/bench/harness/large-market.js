@@ -45,7 +45,7 @@ class Filling {
   balances = { [FEE_ACCOUNT]: 0 };
   assets = 0;
   orders = 0;
-  /** The photos before `index` were published before `at`, and the others from then on. */
+  /** Before `at`, the photos before `index` were published, and the busy seller had `earned`. */
   marks = [];
   /** Photos of the busy seller's, for which the busy customer has no commercial licence. */
   unsold = [];
@@ -142,7 +142,7 @@ class Filling {
     await this.#committing;
     // So that no earlier photo shares the mark's millisecond.
     await sleep(2);
-    this.marks.push({ index, at: new Date().toISOString() });
+    this.marks.push({ index, at: new Date().toISOString(), earned: this.balances[BUSY_SELLER] });
     this.#startCommit('publish', items, (ids) => {
       photos.forEach((photo, at) => (photo.id = ids[at]));
       const busy = photos.filter(({ photographer }) => photographer === BUSY_SELLER);
