@@ -10,7 +10,7 @@ import { isClutter, isSidecar } from '../../support/clutter';
 import { findCaller, permit, unknownKey } from '../auth/caller';
 import { refusalFor } from '../http/problem';
 import type { Services } from '../services';
-import type { Part } from '../uploads/parts';
+import type { Part, Sender } from '../uploads/parts';
 import { CameraFiling, type Filed, mayDescribe, type SidecarText } from './filing';
 import { IncomingFile } from './incoming-file';
 import { type Camera, noteOutcome } from './logins';
@@ -62,7 +62,7 @@ export class Dropbox {
   private readonly openIds = new Set<string>();
   /** Shown to no other connection, which would take another card's file of the name for done. */
   private readonly finishedIds = new Set<string>();
-  /** A client resumes from the size that it was told, whatever an older connection wrote since. */
+  /** A client appends at the size that it was told, whatever an older connection wrote since. */
   private readonly toldBytes = new WeakMap<Part, number>();
 
   constructor(
@@ -72,10 +72,6 @@ export class Dropbox {
     private readonly log: Logger,
   ) {
     this.filing = new CameraFiling(services, camera);
-  }
-
-  get keyId(): string {
-    return this.camera.credential.key.id;
   }
 
   /** Asked for each file, so that a revocation also ends a connection that is open. */
@@ -101,6 +97,11 @@ export class Dropbox {
     return { isFolder: true, bytes: 0 };
   }
 
+  /** Whether `other` has the file open that this dropbox has at `path`. */
+  isOpenIn(other: Dropbox, path: string): boolean {
+    return other.openIds.has(this.idOf(path));
+  }
+
   makeFolder(path: string): void {
     this.recent.entries.set(this.idOf(path), { isFolder: true, bytes: 0 });
   }
@@ -108,7 +109,7 @@ export class Dropbox {
   async open(
     path: string,
     { resumes, appends }: { resumes: boolean; appends: boolean },
-    cutOff: () => void,
+    sender: Required<Sender>,
   ): Promise<IncomingFile> {
     const { parts, quota, rateLimits, uploadSlots } = this.services;
     const { account } = this.camera.credential;
@@ -117,7 +118,10 @@ export class Dropbox {
     await this.vetKey();
     const freeSlot = unwrap(uploadSlots.take(account));
     const state = { isClosed: false };
-    const unlock = await parts.lock(id, () => state.isClosed || cutOff());
+    const unlock = await parts.lock(id, {
+      ...sender,
+      interrupt: () => state.isClosed || sender.interrupt(),
+    });
     this.openIds.add(id);
     const release = (): void => {
       this.openIds.delete(id);
@@ -129,7 +133,7 @@ export class Dropbox {
       // A client that resumes what has been published finds nothing left to send.
       const isDone = resumes && !earlier && this.finishedIds.has(id);
       const part = earlier ?? (await parts.create(id, { account }));
-      part.bytes = Math.min(part.bytes, this.toldBytes.get(part) ?? Infinity);
+      if (appends) part.bytes = Math.min(part.bytes, this.toldBytes.get(part) ?? Infinity);
       this.toldBytes.delete(part);
       return new IncomingFile(part, await open(part.path, 'r+'), appends, {
         vetStart: (head) => isTemporary(path) || isSidecar(path) || sniffFormat(head),
@@ -151,11 +155,11 @@ export class Dropbox {
     }
   }
 
-  async rename(from: string, to: string): Promise<void> {
+  async rename(from: string, to: string, hasLeft: () => boolean): Promise<void> {
     const { parts } = this.services;
     const [id, newId] = [this.requireClosed(from), this.requireClosed(to)];
-    const wasWaiting = await parts.alone(id, () => parts.rename(id, newId));
-    if (wasWaiting) return parts.alone(newId, () => this.take(to));
+    const wasWaiting = await parts.alone(id, () => parts.rename(id, newId), { hasLeft });
+    if (wasWaiting) return parts.alone(newId, () => this.take(to), { hasLeft });
     const entry = this.recent.entries.get(id);
     if (!entry) throw noSuchFile();
     if (entry.isFolder && isTemporary(from)) {
@@ -170,11 +174,11 @@ export class Dropbox {
   }
 
   /** It forgets the file, and never touches an asset. */
-  async remove(path: string): Promise<void> {
+  async remove(path: string, hasLeft: () => boolean): Promise<void> {
     const { parts } = this.services;
     const id = this.requireClosed(path);
     if (!this.recent.entries.delete(id) && !parts.get(id)) throw noSuchFile();
-    await parts.alone(id, () => parts.remove(id));
+    await parts.alone(id, () => parts.remove(id), { hasLeft });
   }
 
   explain(error: unknown): RefusalError {
@@ -185,7 +189,7 @@ export class Dropbox {
 
   /** Sidecars go with their pictures whatever the letter case. */
   private idOf(path: string): string {
-    return shortId('camera', this.keyId, path.normalize().toLowerCase());
+    return shortId('camera', this.camera.credential.key.id, path.normalize().toLowerCase());
   }
 
   /** Waiting for a file that this very connection has open would wait for ever. */

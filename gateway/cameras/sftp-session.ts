@@ -33,7 +33,7 @@ export class SftpSession {
   readonly ended: Promise<void>;
   private readonly handles = new Map<string, IncomingFile | 'folder'>();
   private lastHandle = 0;
-  private queue: Promise<unknown>;
+  private queue: Promise<unknown> = Promise.resolve();
   private queuedBytes = 0;
   private unreadReplies = 0;
   private isEnding = false;
@@ -43,13 +43,8 @@ export class SftpSession {
     private readonly sftp: SFTPWrapper,
     private readonly socket: Socket,
     private readonly dropbox: Dropbox,
-    others: Iterable<SftpSession>,
+    private readonly sessions: ReadonlySet<SftpSession>,
   ) {
-    // A dropped connection may still be writing what it had sent, which need not be sent again.
-    const dropped = [...others].filter(
-      (one) => one.isEnding && one.dropbox.keyId === dropbox.keyId,
-    );
-    this.queue = Promise.all(dropped.map(({ ended }) => ended));
     this.ended = new Promise((resolve) => (this.markEnded = resolve));
     socket.once('close', this.onClose);
     sftp.on('error', this.onClose).once('end', this.onClose).once('close', this.onClose);
@@ -79,6 +74,7 @@ export class SftpSession {
   private listen(): void {
     const { sftp, dropbox } = this;
     const done = (id: number): void => sftp.status(id, STATUS_CODE.OK);
+    const hasLeft = (): boolean => this.isEnding;
     const on = (request: string, answer: (id: number, ...args: never[]) => unknown): void => {
       sftp.on(request, (id: number, ...args: never[]) =>
         this.enqueue(id, args, () => answer(id, ...args)),
@@ -90,7 +86,9 @@ export class SftpSession {
       sftp.name(id, [{ filename: path, longname: path, attrs: attributesOf(FOLDER) }]);
     });
     for (const request of ['STAT', 'LSTAT']) {
-      on(request, (id, path: string) => sftp.attrs(id, attributesOf(dropbox.stat(pathOf(path)))));
+      on(request, async (id, path: string) =>
+        sftp.attrs(id, attributesOf(await this.stat(pathOf(path)))),
+      );
     }
     on('FSTAT', (id, handle: Buffer) => {
       const file = this.opened(handle);
@@ -114,8 +112,8 @@ export class SftpSession {
         resumes: !(flags & OPEN_MODE.TRUNC),
         appends: Boolean(flags & OPEN_MODE.APPEND),
       };
-      const cutOff = (): void => void this.socket.destroy();
-      sftp.handle(id, await this.addHandle(() => dropbox.open(pathOf(path), mode, cutOff)));
+      const sender = { interrupt: () => this.socket.destroy(), hasLeft };
+      sftp.handle(id, await this.addHandle(() => dropbox.open(pathOf(path), mode, sender)));
     });
     on('READ', () => {
       throw nothingToRead();
@@ -133,13 +131,24 @@ export class SftpSession {
       done(id);
     });
     on('RENAME', async (id, from: string, to: string) => {
-      await dropbox.rename(pathOf(from), pathOf(to));
+      await dropbox.rename(pathOf(from), pathOf(to), hasLeft);
       done(id);
     });
     on('REMOVE', async (id, path: string) => {
-      await dropbox.remove(pathOf(path));
+      await dropbox.remove(pathOf(path), hasLeft);
       done(id);
     });
+  }
+
+  /** Waits for what a dropped connection is still writing to the file, so that it is not sent again. */
+  private async stat(path: string): Promise<Entry> {
+    const { dropbox } = this;
+    const writer = [...this.sessions].find(
+      (one) => one.isEnding && dropbox.isOpenIn(one.dropbox, path),
+    );
+    // One that is ending waits for none, so no two can wait for each other.
+    if (!this.isEnding) await writer?.ended;
+    return dropbox.stat(path);
   }
 
   private enqueue(id: number, args: unknown[], answer: () => unknown): void {

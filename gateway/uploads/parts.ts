@@ -35,11 +35,18 @@ export interface Part extends Label {
   touchedAtMs: number;
 }
 
+export interface Sender {
+  /** Called while it holds a part that another waits for, and nothing arrives. */
+  interrupt?(): unknown;
+  /** It then stops waiting, or two that each want the other's part would wait for ever. */
+  hasLeft?(): boolean;
+}
+
 /** Files that have arrived in part, on this gateway's disk. Losing one costs only sending it again. */
 export class Parts {
   private readonly parts = new Map<string, Part>();
   private readonly mutex = new KeyedMutex();
-  private readonly holders = new Map<string, { interrupt(): unknown; sinceMs: number }>();
+  private readonly holders = new Map<string, { sender: Sender; sinceMs: number }>();
 
   private constructor(
     private readonly dir: string,
@@ -65,25 +72,33 @@ export class Parts {
     return this.parts.get(id);
   }
 
-  /** Gives the function that unlocks it. `interrupt` is called if another waits while nothing arrives. */
-  lock(id: string, interrupt: () => unknown = () => undefined): Promise<() => void> {
-    const timer = setInterval(() => {
-      const holder = this.holders.get(id);
-      const activeMs = Math.max(holder?.sinceMs ?? 0, this.get(id)?.touchedAtMs ?? 0);
-      if (Math.abs(Date.now() - activeMs) > STALLED_MS) holder?.interrupt();
-    }, STALLED_MS / 4);
-    return new Promise((grant) => {
+  /** Gives the function that unlocks it. */
+  lock(id: string, sender: Sender = {}): Promise<() => void> {
+    return new Promise((grant, refuse) => {
+      let isWaiting = true;
+      const timer = setInterval(() => {
+        if (sender.hasLeft?.()) {
+          isWaiting = false;
+          clearInterval(timer);
+          refuse(new RefusalError('upload_incomplete', 'The upload was cut off.'));
+          return;
+        }
+        const holder = this.holders.get(id);
+        const activeMs = Math.max(holder?.sinceMs ?? 0, this.get(id)?.touchedAtMs ?? 0);
+        if (Math.abs(Date.now() - activeMs) > STALLED_MS) holder?.sender.interrupt?.();
+      }, STALLED_MS / 4);
       void this.mutex.run(id, async () => {
+        if (!isWaiting) return;
         clearInterval(timer);
-        this.holders.set(id, { interrupt, sinceMs: Date.now() });
+        this.holders.set(id, { sender, sinceMs: Date.now() });
         await new Promise<void>((unlock) => grant(unlock));
         this.holders.delete(id);
       });
     });
   }
 
-  async alone<T>(id: string, work: () => Promise<T>, interrupt?: () => unknown): Promise<T> {
-    const unlock = await this.lock(id, interrupt);
+  async alone<T>(id: string, work: () => Promise<T>, sender?: Sender): Promise<T> {
+    const unlock = await this.lock(id, sender);
     return work().finally(unlock);
   }
 

@@ -74,7 +74,9 @@ function unknownUpload(): RefusalError {
 /** Runs `work` alone on a part. A body that has stopped arriving gives way to the next request. */
 function alone<T>(call: TusCall, id: string, work: () => Promise<T>): Promise<T> {
   const { req } = call;
-  return call.services.parts.alone(id, work, () => req.complete || req.destroy());
+  // With bytes still unread, it is the gateway's disk that is slow.
+  const interrupt = (): unknown => req.complete || req.readableLength > 0 || req.destroy();
+  return call.services.parts.alone(id, work, { interrupt });
 }
 
 /** Keeps every byte that arrives, however the request ends. */

@@ -358,7 +358,8 @@ test('a size is told only once the last writes of a dropped connection are on di
     old.write(file, photo.subarray(0, 1000), 0).catch(() => undefined);
     await once(disk, 'asked');
     old.client.destroy();
-    const { client, call } = await connected();
+    const { client, call, send } = await connected();
+    await send('other.jpg', await drawPhoto('not held up'));
     const told = call('stat', 'a.jpg');
     // The connection keeps its order, so the gateway has the question once this is answered.
     await promisify(client.sftp.bind(client))();
@@ -392,22 +393,42 @@ test.each([
   },
 );
 
-test('a size that a client has since written past does not shorten its file', async () => {
-  const photo = await drawPhoto('in three');
-  const { call, write } = await connected();
-  for (const piece of [photo.subarray(0, 500), photo.subarray(500, 900), photo.subarray(900)]) {
-    const file = await call('open', 'a.part', 'a');
+test("two connections that each wait for the other's file hold up neither file", async () => {
+  const names = ['a.jpg', 'b.jpg'];
+  const both = [await connected(), await connected()];
+  for (const [at, { call }] of both.entries()) await call('open', names[at], 'w');
+  await Promise.allSettled(both.map(({ call }, at) => call('open', names[1 - at], 'w')));
+  for (const { client } of both) client.destroy();
+  const { call, send } = await connected();
+  for (const name of names) {
+    await call('stat', name);
+    await send(name, await drawPhoto(`crossed ${name}`));
+  }
+  expect(await published()).toHaveLength(2);
+});
+
+test('a size that has since been written past does not shorten a file', async () => {
+  const photo = await drawPhoto('in pieces');
+  const [own, other] = [await connected(), await connected()];
+  async function add({ call, write } = own, mode: string, from: number, to?: number) {
+    const file = await call('open', 'a.part', mode);
     await call('stat', 'a.part');
-    await write(file, piece, 0);
+    await write(file, photo.subarray(from, to), mode === 'a' ? 0 : from);
     await call('close', file);
   }
-  await call('rename', 'a.part', 'a.jpg');
+  await add(own, 'a', 0, 300);
+  await own.call('stat', 'a.part');
+  await add(own, 'a', 300, 600);
+  await add(own, 'a', 600, 900);
+  await own.call('stat', 'a.part');
+  await add(other, 'a', 900, 1200);
+  await add(own, 'r+', 1200);
+  await own.call('rename', 'a.part', 'a.jpg');
   expect(await published()).toMatchObject([{ sha256: sha256Hex(photo) }]);
 });
 
-test('the host key stays, guesses are slowed, and strangers are bounded', async () => {
-  const capacity = { sftpConnectionsPerAddress: 12, headersMs: 1500 };
-  await market.restart({ rateLimit: true, capacity });
+test('the host key stays, and guesses are slowed', async () => {
+  await market.restart({ rateLimit: true });
   const { sftp } = await market.read(pia, '/v1/camera-logins');
   expect(sftp.fingerprint).toBe(login.sftp.fingerprint);
   let shown = '';
@@ -426,7 +447,12 @@ test('the host key stays, guesses are slowed, and strangers are bounded', async 
   } finally {
     clock.mockRestore();
   }
+});
 
+test('strangers are bounded in number and in time', async () => {
+  const capacity = { sftpConnectionsPerAddress: 12, headersMs: 1500 };
+  await market.restart({ rateLimit: true, capacity });
+  const { sftp } = await market.read(pia, '/v1/camera-logins');
   const greetings = Array.from({ length: 13 }, async () => {
     const socket = connect(sftp.port, '127.0.0.1');
     const [first] = await once(socket, 'data');

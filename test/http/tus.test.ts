@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { Upload } from 'tus-js-client';
 import { Client } from '../../client';
+import { Parts } from '../../gateway/uploads/parts';
 import { sha256Hex } from '../../protocol/hashing';
 import { LIMITS, MIB } from '../../protocol/limits';
 import { TUS_BYTES, tusMetadata } from '../../protocol/tus';
@@ -140,6 +141,36 @@ test('a request that has gone silent gives way, and its bytes are kept', async (
   await cutOff;
   expect((await tus('DELETE', 'silent')).status).toBe(204);
   expect(partSizes()).toEqual([]);
+});
+
+test('a request that waits for a slow disk is not taken for a silent one', async () => {
+  const { create, lock } = Parts.prototype;
+  const disk = new EventEmitter();
+  jest.spyOn(Parts.prototype, 'create').mockImplementationOnce(async function (
+    this: Parts,
+    ...args
+  ) {
+    const doubted = once(disk, 'doubted');
+    disk.emit('asked');
+    await doubted;
+    return create.apply(this, args);
+  });
+  jest.spyOn(Parts.prototype, 'lock').mockImplementationOnce(function (this: Parts, id, sender) {
+    return lock.call(this, id, { interrupt: () => [sender.interrupt(), disk.emit('doubted')] });
+  });
+  const bytes = randomBytes(2 * MIB);
+  const headers = {
+    'Upload-Key': 'slow',
+    'Upload-Length': bytes.length + 1,
+    'Upload-Metadata': tusMetadata({ kind: 'file' }),
+    'Content-Type': TUS_BYTES,
+  };
+  const [{ status }, offset] = await Promise.all([
+    tus('POST', '', headers, bytes),
+    once(disk, 'asked').then(() => offsetOf('slow')),
+  ]).finally(() => jest.restoreAllMocks());
+  expect([status, offset]).toEqual([201, bytes.length]);
+  await success(tus('DELETE', 'slow'));
 });
 
 test('limits and the quota hold, and a part is for its account alone', async () => {
