@@ -20,6 +20,8 @@ export interface Candidate {
   account: string | undefined;
   coins: number | undefined;
   amount: string;
+  /** Whether `amount` is money, and not a number of coins. */
+  isMoney: boolean;
   day: string | undefined;
   id: string | undefined;
   /** The end of its reference, if that is made from its id. */
@@ -39,7 +41,6 @@ export class EarlierMints {
   private readonly byId = new Map<string, ListedMint[]>();
   private readonly byAmount = new Map<number, ListedMint[]>();
   private readonly undatedByCoins = new Map<number | undefined, ListedMint[]>();
-  /** By what they were worth when they were minted, since a coin's worth can change. */
   private readonly undatedByMoney = new Map<number, ListedMint[]>();
   /** Those that a row of this file is. */
   private readonly claimed = new Set<ListedMint>();
@@ -47,7 +48,7 @@ export class EarlierMints {
   /** `days` are the file's, in order. */
   constructor(
     mints: ListedMint[],
-    coinHistory: DatedCoin[],
+    private readonly coinHistory: DatedCoin[],
     private readonly days: string[],
     private readonly layout: string,
   ) {
@@ -57,9 +58,8 @@ export class EarlierMints {
       addTo(this.byId, withoutZeros(mint.reference), mint);
       if (mint.payment) addTo(this.byAmount, Number(mint.payment.amount), mint);
       else {
-        const money = worth(mint.amount, coinAt(coinHistory, mint.mintedAt));
         addTo(this.undatedByCoins, mint.amount, mint);
-        addTo(this.undatedByMoney, Number(money.amount), mint);
+        addTo(this.undatedByMoney, Number(this.worthThen(mint)), mint);
       }
     }
   }
@@ -83,7 +83,7 @@ export class EarlierMints {
       isOpen(mint) && (account ?? mint.account) === mint.account;
     const hasItsId = this.byId
       .get(withoutZeros(id ?? ''))
-      ?.find((mint) => isOpen(mint) && isOfSameSize(mint, one) && !isOfAnotherDay(mint, day));
+      ?.find((mint) => isOpen(mint) && this.isOfSameSize(mint, one) && !isOfAnotherDay(mint, day));
     if (hasItsId) return hasItsId;
     const ofAmount = this.byAmount.get(Number(one.amount)) ?? [];
     const hasItsMark = ({ reference }: ListedMint): boolean =>
@@ -108,16 +108,25 @@ export class EarlierMints {
     });
     if (dated || one.isListed) return dated;
     const isByHand = (mint: ListedMint): boolean =>
-      isHers(mint) && !isOfAnotherDay(mint, day) && daysBetween(day, mint.mintedAt) <= HAND_DAYS;
+      isHers(mint) &&
+      this.isOfSameSize(mint, one) &&
+      !isOfAnotherDay(mint, day) &&
+      daysBetween(day, mint.mintedAt) <= HAND_DAYS;
     return (
       this.undatedByCoins.get(one.coins)?.find(isByHand) ??
       this.undatedByMoney.get(Number(one.amount))?.find(isByHand)
     );
   }
-}
 
-export function isOfSameSize({ payment, amount }: ListedMint, one: Candidate): boolean {
-  return payment ? isSameAmount(payment.amount, one.amount) : amount === one.coins;
+  isOfSameSize(mint: ListedMint, { amount, coins, isMoney }: Candidate): boolean {
+    if (mint.payment) return isSameAmount(mint.payment.amount, amount);
+    return mint.amount === coins || (isMoney && isSameAmount(this.worthThen(mint), amount));
+  }
+
+  /** A mint by hand names no money, and a coin's worth may have changed since. */
+  private worthThen({ amount, mintedAt }: ListedMint): string {
+    return worth(amount, coinAt(this.coinHistory, mintedAt)).amount;
+  }
 }
 
 /** Nothing is minted before it is paid, though a bank's day may be a time zone ahead. */

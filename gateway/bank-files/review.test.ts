@@ -115,6 +115,16 @@ test.each([
     { status: 'unsure', detail: expect.stringContaining('by phone') },
     { status: 'to_mint' },
   ]);
+
+  desk.mint({ account: 'cal', amount, reference: '000123' }, '2026-12-02T10:00:00.000Z');
+  expect(await desk.run(list('2026-12-02;cal;123;40,00'))).toEqual(['unsure']);
+  expect(await desk.run(list('2026-12-02;cal;000123;40,00'))).toEqual(['already_minted']);
+});
+
+test("a list's coins are not compared with a mint's money", async () => {
+  const desk = bankDesk([EURO]);
+  desk.mint({ account: 'cal', amount: 400, reference: 'by phone' }, '2026-12-02T10:00:00.000Z');
+  expect(await desk.run('Date;Name;Coins\n2026-12-02;cal;40')).toEqual(['to_mint']);
 });
 
 test('a row that comes twice is in doubt if it has an id, or the file joins exports', async () => {

@@ -9,13 +9,7 @@ import { paymentCode } from '../../protocol/payment-code';
 import { canonical, plural, quoted, tokens } from '../../protocol/text';
 import { Currency } from '../../protocol/trade';
 import { mayMean } from './amount';
-import {
-  type Candidate,
-  EarlierMints,
-  isOfAnotherDay,
-  isOfSameSize,
-  withoutZeros,
-} from './earlier-mints';
+import { type Candidate, EarlierMints, isOfAnotherDay, withoutZeros } from './earlier-mints';
 import type { Payment, StatementOfLayout } from './statement';
 
 export interface MarketFacts {
@@ -95,7 +89,17 @@ class Reviewer {
     const [coins, howMuch] = this.coinsOf(payment, amount);
     const isListed = id !== undefined && (this.statement.isList || day === undefined);
     const mark = shortId('payment', ...this.marksOf(payment)).slice(0, MARK_LENGTH);
-    const candidate: Candidate = { account, coins, amount, day, id, mark: id && mark, isListed };
+    const isMoney = currency !== 'COINS';
+    const candidate: Candidate = {
+      account,
+      coins,
+      amount,
+      isMoney,
+      day,
+      id,
+      mark: id && mark,
+      isListed,
+    };
     const { reference, mint, objection, isFree } = this.referenceOf(payment, candidate, mark);
     const source = {
       idHash: isListed || !id ? undefined : referenceHash(id),
@@ -237,7 +241,8 @@ class Reviewer {
     if (isOfAnotherDay(mint, day))
       return objected('unsure', `${used} That was paid on another day.`);
     const isSame =
-      isOfSameSize(mint, candidate) && (candidate.account ?? mint.account) === mint.account;
+      this.earlier.isOfSameSize(mint, candidate) &&
+      (candidate.account ?? mint.account) === mint.account;
     return isSame || mint.reversal
       ? { reference: id, isFree: true, mint }
       : objected('conflict', used);
