@@ -73,3 +73,11 @@ test.each([
   });
   await started(1200).expectAllFound();
 });
+
+test.each(['looks', 'photographers'])('a page with damaged %s is read again', async (column) => {
+  await started(1200).known.update();
+  saved.database.exec(`UPDATE look_pages SET ${column} = zeroblob(16000) WHERE after = 500`);
+  const { ledger, expectAllFound } = started(1200);
+  await expectAllFound();
+  expect(ledger.given).toBe(700);
+});

@@ -12,7 +12,7 @@ import { matchFor, termsOf } from './terms';
 import { FIRST_FROM, LAST_BEFORE, TIMELINE_SCHEMA, timelineWriter } from './timeline';
 
 /** Raise it with any change to the tables, `termsOf` or `spellings`. The index is then built anew. */
-const INDEX_FORMAT = 8;
+const INDEX_FORMAT = 9;
 
 // `position` is the cursor at which an asset was first published, and its rowid in `words`. Text is
 // split by `spellings`, as the feed's filter splits it, and the ascii tokenizer leaves those as they are.
