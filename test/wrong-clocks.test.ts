@@ -104,6 +104,17 @@ test.each([1, 2, 3, 4, 5, 6])(
   },
 );
 
+test('a peer that lacks a posting of the first call works the balances out anew', async () => {
+  await buyAt(-DAY_MS);
+  await buyAt(DAY_MS);
+  const after = { opening: 777, closing: 777, posting: 9, row: fromNow(2 * DAY_MS) };
+  const query = { account: seller.name, from: fromNow(0), after };
+  expect(await market.reader.query('trades', 'Balances', query)).toMatchObject({
+    progress: { opening: 10, closing: 20 },
+    more: false,
+  });
+});
+
 test('a cursor keeps to its period over more postings than one page reads', async () => {
   const period = {
     account: customer.name,

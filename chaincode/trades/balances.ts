@@ -31,40 +31,41 @@ export const balancesQuery = defineQuery(
     const { coins = 0, postings: posting = 0 } = (await state.get(wallets.at(account))) ?? {};
     // A peer that is behind the first call's begins again.
     const earlier = after && after.posting <= posting ? after : undefined;
-    const cursor = earlier ?? { opening: 0, closing: coins, posting, row: '' };
+    const progress = earlier ?? { opening: 0, closing: coins, posting, row: '' };
     const unposted: { from: string; before: string }[] = [];
     if (!earlier) {
-      for await (const [key, { coins, lastRow }] of state.scan(inboxes.range([account]))) {
+      for await (const [key, entry] of state.scan(inboxes.range([account]))) {
         const place = lastPart(key);
-        cursor.closing += coins;
-        if (lastRow) unposted.push({ from: place, before: rowName(place, lastRow + 1) });
+        progress.closing += entry.coins;
+        if (entry.lastRow)
+          unposted.push({ from: place, before: rowName(place, entry.lastRow + 1) });
       }
-      if (from !== undefined) cursor.opening = cursor.closing;
+      if (from !== undefined) progress.opening = progress.closing;
     }
     const start = from ?? to;
-    if (start === undefined) return { cursor, more: false };
+    if (start === undefined) return { progress, more: false };
 
     const takeBack = ({ at, net }: SaleRow): void => {
-      if (from !== undefined) cursor.opening -= net;
-      if (to !== undefined && at >= to) cursor.closing -= net;
+      if (from !== undefined) progress.opening -= net;
+      if (to !== undefined && at >= to) progress.closing -= net;
     };
-    const bounds = { from: start, after: cursor.row };
+    const bounds = { from: start, after: progress.row };
     const rows = earlier
       ? rowsPostedBy(state, statementRows, account, earlier.posting, bounds)
       : state.scan(statementRows.range([account], bounds));
     let count = 0;
     for await (const [key, row] of rows) {
       if (row) takeBack(row);
-      cursor.row = lastPart(key);
+      progress.row = lastPart(key);
       if (++count === limit) break;
     }
-    if (count < limit) return { cursor, more: false };
+    if (count < limit) return { progress, more: false };
 
     // Later calls could not tell these rows from newer ones.
     for (const waiting of unposted) {
-      const range = statementRows.range([account], { ...waiting, after: cursor.row });
+      const range = statementRows.range([account], { ...waiting, after: progress.row });
       for await (const [, row] of state.scan(range)) takeBack(row);
     }
-    return { cursor, more: true };
+    return { progress, more: true };
   },
 );

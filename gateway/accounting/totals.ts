@@ -49,9 +49,9 @@ export async function balancesOf(
   const history = await prepare(reader, period);
   let page = await reader.query('trades', 'Balances', { account, ...period });
   while (page.more) {
-    page = await reader.query('trades', 'Balances', { account, ...period, after: page.cursor });
+    page = await reader.query('trades', 'Balances', { account, ...period, after: page.progress });
   }
-  return valued(history, period, page.cursor);
+  return valued(history, period, page.progress);
 }
 
 /** Everybody's statement rows, added up around a period. */

@@ -46,9 +46,9 @@ export async function periodBalances(
   let page = await market.reader.query('trades', 'Balances', query);
   await meanwhile?.();
   while (page.more) {
-    page = await market.reader.query('trades', 'Balances', { ...query, after: page.cursor });
+    page = await market.reader.query('trades', 'Balances', { ...query, after: page.progress });
   }
-  return [page.cursor.opening, page.cursor.closing];
+  return [page.progress.opening, page.progress.closing];
 }
 
 export const netBefore = (rows: StatementRow[], instant: string) =>
