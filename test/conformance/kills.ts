@@ -1,4 +1,3 @@
-import type { LedgerError } from '../../network/ledger';
 import { FEE_ACCOUNT } from '../../protocol/account';
 import type { Payout } from '../../protocol/accounting';
 import type { Results } from '../../protocol/actions';
@@ -12,6 +11,7 @@ import {
   unique,
   valueOf,
 } from './market';
+import { unlessConflict } from './race';
 
 const PLATFORM = { name: FEE_ACCOUNT };
 
@@ -21,9 +21,6 @@ export function killTests(getMarket: () => TestMarket): void {
 
   const licencesOf = async ({ name }: Signer) =>
     (await market.reader.query('trades', 'Licences', { customer: name })).items;
-  const unlessConflict = (error: LedgerError) => {
-    if (error.failure !== 'conflict') throw error;
-  };
 
   test('a kill refunds each licence once, fee included, and a retry keeps its answer', async () => {
     const { seller, customer, asset } = await market.shop(140);

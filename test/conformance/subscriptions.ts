@@ -1,6 +1,6 @@
-import type { LedgerError } from '../../network/ledger';
 import { LIMITS } from '../../protocol/limits';
 import { codeOf, orderFor, publication, type TestMarket } from './market';
+import { race } from './race';
 
 const NOTHING = { topics: [], q: null, photographer: null, filter: null, cursor: 0 };
 
@@ -61,27 +61,15 @@ export function subscriptionTests(getMarket: () => TestMarket): void {
   });
 
   test('an order in flight conflicts with the step that supersedes a version', async () => {
-    let conflicts = 0;
-    for (let round = 0; round < 10 && conflicts === 0; round++) {
-      const { seller, customer, asset } = await market.shop(10);
-      const correction = { asset: asset.id, changes: { caption: 'New' }, file: null, reason: null };
-      await market.act(seller, 'asset.correct', correction);
-      const order = market.sign(
-        customer,
-        'order.place',
-        orderFor(asset, 'editorial', { version: 2 }),
-      );
-      await Promise.all([
-        market.apply('trades', [{ step: 'versions.supersede', asset: asset.id, version: 2 }]),
-        market.apply('trades', [order]).catch((error: LedgerError) => {
-          expect(error.failure).toBe('conflict');
-          conflicts++;
-        }),
-      ]);
-      expect((await market.settle('trades', [order])).map(codeOf)).toEqual(['ok']);
-      const holders = await market.reader.query('trades', 'Holders', { asset: asset.id });
-      expect(holders.items).toEqual([customer.name]);
-    }
-    expect(conflicts).toBe(1);
+    const { seller, customer, asset } = await market.shop(10);
+    const correction = { asset: asset.id, changes: { caption: 'New' }, file: null, reason: null };
+    await market.act(seller, 'asset.correct', correction);
+    const raced = await race(market, 'trades', [
+      { step: 'versions.supersede', asset: asset.id, version: 2 },
+      market.sign(customer, 'order.place', orderFor(asset, 'editorial', { version: 2 })),
+    ]);
+    expect(raced).toMatchObject({ conflicts: 1, codes: ['ok', 'ok'] });
+    const holders = await market.reader.query('trades', 'Holders', { asset: asset.id });
+    expect(holders.items).toEqual([customer.name]);
   });
 }
