@@ -118,9 +118,10 @@ export class Dropbox {
     await this.vetKey();
     const freeSlot = unwrap(uploadSlots.take(account));
     const state = { isClosed: false };
-    const unlock = await parts.lock(id, {
-      ...sender,
-      interrupt: () => state.isClosed || sender.interrupt(),
+    const interrupt = (): unknown => state.isClosed || sender.interrupt();
+    const unlock = await parts.lock(id, { ...sender, interrupt }).catch((error: unknown) => {
+      freeSlot();
+      throw error;
     });
     this.openIds.add(id);
     const release = (): void => {

@@ -393,20 +393,6 @@ test.each([
   },
 );
 
-test("two connections that each wait for the other's file hold up neither file", async () => {
-  const names = ['a.jpg', 'b.jpg'];
-  const both = [await connected(), await connected()];
-  for (const [at, { call }] of both.entries()) await call('open', names[at], 'w');
-  await Promise.allSettled(both.map(({ call }, at) => call('open', names[1 - at], 'w')));
-  for (const { client } of both) client.destroy();
-  const { call, send } = await connected();
-  for (const name of names) {
-    await call('stat', name);
-    await send(name, await drawPhoto(`crossed ${name}`));
-  }
-  expect(await published()).toHaveLength(2);
-});
-
 test('a size that has since been written past does not shorten a file', async () => {
   const photo = await drawPhoto('in pieces');
   const [own, other] = [await connected(), await connected()];
@@ -425,6 +411,24 @@ test('a size that has since been written past does not shorten a file', async ()
   await add(own, 'r+', 1200);
   await own.call('rename', 'a.part', 'a.jpg');
   expect(await published()).toMatchObject([{ sha256: sha256Hex(photo) }]);
+});
+
+test("two connections that each wait for the other's file hold up neither file, and keep no slot", async () => {
+  await market.restart({ rateLimit: true, capacity: { uploadsPerAccount: 4 } });
+  login.sftp = (await market.read(pia, '/v1/camera-logins')).sftp;
+  const names = ['a.jpg', 'b.jpg'];
+  const both = [await connected(), await connected()];
+  for (const [at, { call }] of both.entries()) await call('open', names[at], 'w');
+  await Promise.allSettled(both.map(({ call }, at) => call('open', names[1 - at], 'w')));
+  for (const { client } of both) client.destroy();
+  const { call, send } = await connected();
+  for (const name of names) {
+    await call('stat', name);
+    await send(name, await drawPhoto(`crossed ${name}`));
+  }
+  expect(await published()).toHaveLength(2);
+  for (const name of 'cdef') await call('open', `${name}.jpg`, 'w');
+  await expect(call('open', 'g.jpg', 'w')).rejects.toThrow('limit is 4');
 });
 
 test('the host key stays, and guesses are slowed', async () => {
