@@ -27,18 +27,22 @@ async function prepare(reader: MarketReader, period: Period): Promise<DatedCoin[
   return history;
 }
 
-/** Coins that are held at a period's ends, at what they were worth just before each. */
+/** Coins that are held, at what they were worth just before an instant. */
+function standing(history: DatedCoin[], coins: number, instant: string): Sum {
+  const coin = history.findLast(({ since }) => since < instant);
+  return { coins, money: [worth(coins, coin)] };
+}
+
 function valued(
   history: DatedCoin[],
   { from = START, to = END }: Period,
   { opening, closing }: Record<keyof Balances, number>,
 ): Balances {
-  const at = (coins: number, instant: string): Sum => {
-    const coin = history.findLast(({ since }) => since < instant);
-    return { coins, money: [worth(coins, coin)] };
+  return {
+    // Nothing is worth nothing in any currency, so it takes the period's.
+    opening: standing(history, opening, opening === 0 ? to : from),
+    closing: standing(history, closing, to),
   };
-  // Nothing is worth nothing in any currency, so it takes the period's.
-  return { opening: at(opening, opening === 0 ? to : from), closing: at(closing, to) };
 }
 
 export async function balancesOf(
@@ -103,8 +107,7 @@ export class Books {
   total(parts: Sum[]): Sum {
     const money = totalsOf(parts.flatMap((part) => part.money));
     const coins = parts.reduce((sum, part) => sum + part.coins, 0);
-    if (money.length > 0) return { coins, money };
-    return { ...valued(this.history, this, { opening: 0, closing: 0 }).closing, coins };
+    return { coins, money: money.length > 0 ? money : standing(this.history, 0, this.to).money };
   }
 
   balances(): Balances {
