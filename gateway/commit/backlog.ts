@@ -37,13 +37,13 @@ export class Backlog<T extends Waiting> {
   }
 
   /** Takes a batch, whose groups then give nothing more until it is released. */
-  take(mostBytes: number): T[] {
+  take(mostItems: number, mostBytes: number): T[] {
     const batch: T[] = [];
     let bytes = 0;
-    let mostItems = Infinity;
+    let room = mostItems;
     const fits = (item: T): boolean =>
       batch.length === 0 ||
-      (batch.length < Math.min(mostItems, item.mostInBatch) && bytes + item.bytes <= mostBytes);
+      (batch.length < Math.min(room, item.mostInBatch) && bytes + item.bytes <= mostBytes);
 
     for (const [group, waiting] of this.groups) {
       if (this.busy.has(group)) continue;
@@ -53,7 +53,7 @@ export class Backlog<T extends Waiting> {
         if (!fits(item)) break;
         batch.push(item);
         bytes += item.bytes;
-        mostItems = Math.min(mostItems, item.mostInBatch);
+        room = Math.min(room, item.mostInBatch);
       }
       const left = items.slice(batch.length - before);
       if (batch.length === before && left.length > 0) break;

@@ -179,6 +179,48 @@ test('transactions that succeed beside a rejected one do not undo its halving', 
   expect(sizes).toEqual([199, 100, 50, 25, 13, 7, 4, 2, 1, 1, 1, 1, 1]);
 });
 
+describe('when the peers are unavailable', () => {
+  const items = Array.from({ length: 1500 }, (_, index) => `${index}`);
+  let clock: number;
+  beforeEach(() => {
+    clock = 0;
+    jest.spyOn(performance, 'now').mockImplementation(() => clock);
+  });
+  afterEach(() => jest.restoreAllMocks());
+
+  function failAfter(ms: number): LedgerFailure {
+    clock += ms;
+    return 'unavailable';
+  }
+
+  test('batches that run out of time shrink until they fit, and mostly stay so', async () => {
+    const { batches, submit } = laneWith((batch) =>
+      batch.length > 60 ? failAfter(5000) : done(batch),
+    );
+    expect(await submit(...items)).toEqual(done(items));
+    const sizes = batches.map((batch) => batch.length);
+    expect(sizes.slice(0, 8)).toEqual([199, 100, 50, 63, 32, 40, 50, 63]);
+    expect(sizes.filter((size) => size > 60).length).toBeLessThan(sizes.length / 3);
+  });
+
+  test('batches grow back to full after a peer that hung', async () => {
+    const { batches, submit } = laneWith((batch, call) =>
+      call <= 10 ? failAfter(7000) : done(batch),
+    );
+    expect(await submit(...items)).toEqual(done(items));
+    const sizes = batches.map((batch) => batch.length);
+    expect([sizes[10], sizes.indexOf(199, 1), Math.max(...sizes)]).toEqual([1, 30, 199]);
+  });
+
+  test('batches stay full after a peer that was down', async () => {
+    const { batches, submit } = laneWith((batch, call) =>
+      call <= 10 ? failAfter(1) : done(batch),
+    );
+    expect(await submit(...items)).toEqual(done(items));
+    expect(batches[10]).toHaveLength(199);
+  });
+});
+
 test('deferred items go again at once, and those that are behind after catching up', async () => {
   let caughtUp = () => {};
   const { batches, catchUp, submit } = laneWith((items, call) => {

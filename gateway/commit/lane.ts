@@ -41,6 +41,10 @@ const SPARE = { items: 1, bytes: 256 };
 const FULL_BATCH = LIMITS.batchItems - SPARE.items;
 /** A transaction costs Fabric as much as dozens of its items do, so any more must be full ones. */
 const MOST_SMALL_BATCHES = 2;
+/** The time that peers give a transaction. A slow state database may need more for a full batch. */
+const EXECUTE_MS = 5000;
+/** Batches that were cut for being too slow grow back gently, since each overshoot costs that time. */
+const REGROWTH = 1.25;
 
 /**
  * Group commit on one channel: what arrives while transactions are in flight forms the next batch.
@@ -49,6 +53,7 @@ const MOST_SMALL_BATCHES = 2;
 export class Lane {
   private readonly backlog = new Backlog<Pending>();
   private readonly unanswered = new Set<Pending>();
+  private mostInBatch = FULL_BATCH;
   private inFlight = 0;
   private isWaking = false;
   private isClosed = false;
@@ -106,7 +111,7 @@ export class Lane {
   private async sendNext(): Promise<void> {
     this.inFlight += 1;
     if (this.options.ready) await this.options.ready();
-    const batch = this.backlog.take(LIMITS.batchBytes - SPARE.bytes);
+    const batch = this.backlog.take(this.mostInBatch, LIMITS.batchBytes - SPARE.bytes);
     if (batch.length > 0) await this.send(batch);
     this.backlog.release(batch);
     this.inFlight -= 1;
@@ -115,14 +120,18 @@ export class Lane {
 
   private async send(batch: Pending[]): Promise<void> {
     for (const pending of batch) pending.isInFlight = true;
+    const sentAt = performance.now();
     let answers: Answer[];
     try {
       answers = await this.options.apply(batch.map((pending) => pending.item));
     } catch (error) {
-      await this.recover(batch, error);
+      await this.recover(batch, error, performance.now() - sentAt);
       return;
     }
     landed(batch, true);
+    if (batch.length >= this.mostInBatch) {
+      this.mostInBatch = Math.min(FULL_BATCH, Math.ceil(this.mostInBatch * REGROWTH));
+    }
     this.distribute(batch, answers);
   }
 
@@ -144,7 +153,7 @@ export class Lane {
     this.wake();
   }
 
-  private async recover(batch: Pending[], error: unknown): Promise<void> {
+  private async recover(batch: Pending[], error: unknown, tookMs: number): Promise<void> {
     const failure = error instanceof LedgerError ? error.failure : 'unknown';
     landed(batch, failure === 'conflict' || failure === 'unknown');
     this.backlog.putBack(batch);
@@ -160,6 +169,9 @@ export class Lane {
       // A disk or a clock takes an operator to mend, so waiting would only keep callers from the news.
       for (const pending of batch) giveUp(pending, refusal);
       return;
+    }
+    if (failure === 'unavailable' && tookMs >= EXECUTE_MS) {
+      this.mostInBatch = Math.min(this.mostInBatch, Math.ceil(batch.length / 2));
     }
     if (failure === 'rejected') {
       // Halving finds the one item that cannot be endorsed, if there is one, and frees the rest.

@@ -9,6 +9,12 @@ import { freshLedgerOn } from './fresh-ledger';
 
 jest.setTimeout(NETWORK_TIMEOUT_MS);
 
+/**
+ * CouchDB takes a request for each key, so whether a full batch fits in a peer's usual five seconds
+ * depends on the machine. This suite compares answers. slow-state.test.ts has batches that do not fit.
+ */
+const EXECUTE_MS = 60_000;
+
 describeFabric('conformance with a witness', () => {
   describeWith('couchdb', 'on two kinds of database', () => {
     const dir = mkdtempSync(join(tmpdir(), 'hps-bin-'));
@@ -23,10 +29,11 @@ describeFabric('conformance with a witness', () => {
     });
 
     conformanceSuite("the operator's peer on LevelDB, the witness's on CouchDB", async () => {
-      const script = `case "$1 $PWD" in node*/witnesses/*) ${couch.peerSettings};; esac`;
+      const settings = `${couch.peerSettings()}; export CORE_CHAINCODE_EXECUTETIMEOUT=${EXECUTE_MS}ms`;
+      const script = `case "$1 $PWD" in node*/witnesses/*) ${settings};; esac`;
       const env = { FABRIC_BIN: programsWith(join(dir, 'bin'), 'peer', script) };
       const network = await startNetwork({ witnesses: 1, init: false, env });
-      return freshLedgerOn(network, 'fabric-gateway', () => undefined);
+      return freshLedgerOn(network, 'fabric-gateway', () => undefined, { proposalMs: EXECUTE_MS });
     });
 
     test("the witness's state was in CouchDB", async () => {

@@ -1,4 +1,5 @@
 import { connectNetwork, type FabricSdk, MARKET_MSP_ID } from '../../network/fabric';
+import type { Deadlines } from '../../network/fabric/connector/peer-link';
 import { openFabricSource } from '../../operator/audit/fabric-source';
 import type { FreshLedger } from '../conformance/market';
 import { PATIENT, type TestNetwork } from '../support/fabric';
@@ -8,8 +9,9 @@ export async function freshLedgerOn(
   network: TestNetwork,
   sdk: FabricSdk,
   atEnd: () => unknown,
+  deadlines: Partial<Deadlines> = {},
 ): Promise<FreshLedger> {
-  const choices = { sdk, peer: 0, deadlines: PATIENT };
+  const choices = { sdk, peer: 0, deadlines: { ...PATIENT, ...deadlines } };
   const [ledger, operator] = await Promise.all([
     connectNetwork(network.dir, choices),
     connectNetwork(network.dir, { ...choices, as: 'operator' }),

@@ -6,7 +6,7 @@ import { environment, freePort, LOOPBACK, startProcess } from './process';
 import { findProgram } from './programs';
 import { until } from './wait';
 
-/** A throw-away CouchDB. `peerSettings` are the shell lines that make a peer use it. */
+/** A throw-away CouchDB. */
 export async function startCouchDb() {
   const program = findProgram('couchdb')!;
   const dir = mkdtempSync(join(tmpdir(), 'hps-couchdb-'));
@@ -40,18 +40,19 @@ export async function startCouchDb() {
     return (await databases().catch(() => undefined))?.includes?.('_users');
   }).catch((error) => stop().then(() => Promise.reject(error)));
 
-  const config = {
-    STATEDATABASE: 'CouchDB',
-    COUCHDBCONFIG_COUCHDBADDRESS: `${LOOPBACK}:${port}`,
-    COUCHDBCONFIG_USERNAME: 'admin',
-    COUCHDBCONFIG_PASSWORD: password,
-    COUCHDBCONFIG_MAXRETRIES: 3,
-    COUCHDBCONFIG_MAXRETRIESONSTARTUP: 10,
-    COUCHDBCONFIG_REQUESTTIMEOUT: '35s',
-    COUCHDBCONFIG_CACHESIZE: 64,
-  };
-  const peerSettings = Object.entries(config)
-    .map(([name, value]) => `export CORE_LEDGER_STATE_${name}=${value}`)
-    .join('; ');
-  return { peerSettings, databases, stop };
+  /** The shell lines that make a peer use it, through a proxy's port if one is given. */
+  const peerSettings = (through = port) =>
+    Object.entries({
+      STATEDATABASE: 'CouchDB',
+      COUCHDBCONFIG_COUCHDBADDRESS: `${LOOPBACK}:${through}`,
+      COUCHDBCONFIG_USERNAME: 'admin',
+      COUCHDBCONFIG_PASSWORD: password,
+      COUCHDBCONFIG_MAXRETRIES: 3,
+      COUCHDBCONFIG_MAXRETRIESONSTARTUP: 10,
+      COUCHDBCONFIG_REQUESTTIMEOUT: '35s',
+      COUCHDBCONFIG_CACHESIZE: 64,
+    })
+      .map(([name, value]) => `export CORE_LEDGER_STATE_${name}=${value}`)
+      .join('; ');
+  return { port, peerSettings, databases, stop };
 }
