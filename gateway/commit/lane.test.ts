@@ -199,8 +199,8 @@ describe('when the peers are unavailable', () => {
     );
     expect(await submit(...items)).toEqual(done(items));
     const sizes = batches.map((batch) => batch.length);
-    expect(sizes.slice(0, 8)).toEqual([199, 100, 50, 63, 32, 40, 50, 63]);
-    expect(sizes.filter((size) => size > 60).length).toBeLessThan(sizes.length / 3);
+    expect(sizes.slice(0, 8)).toEqual([199, 50, 63, 16, 20, 25, 32, 40]);
+    expect(sizes.filter((size) => size > 60).length).toBeLessThan(sizes.length / 5);
   });
 
   test('batches grow back to full after a peer that hung', async () => {

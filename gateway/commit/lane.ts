@@ -43,8 +43,8 @@ const FULL_BATCH = LIMITS.batchItems - SPARE.items;
 const MOST_SMALL_BATCHES = 2;
 /** The time that peers give a transaction. A slow state database may need more for a full batch. */
 const EXECUTE_MS = 5000;
-/** Batches that were cut for being too slow grow back gently, since each overshoot costs that time. */
-const REGROWTH = 1.25;
+/** Each batch that is too large wastes that time, so sizes fall steeply and rise gently. */
+const RESIZE = { tooSlow: 0.25, fits: 1.25 };
 
 /**
  * Group commit on one channel: what arrives while transactions are in flight forms the next batch.
@@ -130,7 +130,7 @@ export class Lane {
     }
     landed(batch, true);
     if (batch.length >= this.mostInBatch) {
-      this.mostInBatch = Math.min(FULL_BATCH, Math.ceil(this.mostInBatch * REGROWTH));
+      this.mostInBatch = Math.min(FULL_BATCH, Math.ceil(this.mostInBatch * RESIZE.fits));
     }
     this.distribute(batch, answers);
   }
@@ -171,7 +171,7 @@ export class Lane {
       return;
     }
     if (failure === 'unavailable' && tookMs >= EXECUTE_MS) {
-      this.mostInBatch = Math.min(this.mostInBatch, Math.ceil(batch.length / 2));
+      this.mostInBatch = Math.min(this.mostInBatch, Math.ceil(batch.length * RESIZE.tooSlow));
     }
     if (failure === 'rejected') {
       // Halving finds the one item that cannot be endorsed, if there is one, and frees the rest.

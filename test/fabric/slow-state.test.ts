@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import { Committer } from '../../gateway/commit/committer';
 import type { FabricSdk } from '../../network/fabric';
+import { GatewayLink } from '../../network/fabric/connector/gateway-link';
 import { LIMITS } from '../../protocol/limits';
 import { unwrap } from '../../protocol/refusals';
 import { readRequest } from '../../protocol/request';
@@ -78,10 +79,14 @@ describeFabric('a peer that is too slow for a full batch', () => {
         return unwrap(readRequest(signed, market.genesis.network));
       });
 
+      const evaluate = jest.spyOn(GatewayLink.prototype, 'evaluate');
+      stops.push(() => evaluate.mockRestore());
       link.delayMs = DISTANCE_MS;
       const outcomes = await Promise.all(registrations.map((each) => committer.request(each)));
       expect(new Set(outcomes.map(codeOf))).toEqual(new Set(['ok']));
       expect(logged).toMatch(/timeout|deadline/i);
+      // Nobody waited for the same batch a second time, only to learn why it had failed.
+      expect(evaluate).not.toHaveBeenCalled();
     });
   });
 });

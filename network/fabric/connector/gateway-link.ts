@@ -18,6 +18,9 @@ import { Witnesses } from './witnesses';
 /** No other peer would take this call either. */
 const REFUSED = [status.INVALID_ARGUMENT, status.PERMISSION_DENIED, status.RESOURCE_EXHAUSTED];
 
+/** Fabric's `ErrorExecutionTimeout`. Evaluating such a call would only wait as long again. */
+const TIMED_OUT = 'timeout expired while executing transaction';
+
 const within = (ms: number): { deadline: number } => ({ deadline: Date.now() + ms });
 
 /** Links to peers through `@hyperledger/fabric-gateway`. */
@@ -104,7 +107,9 @@ export class GatewayLink implements PeerLink {
       : await proposal.endorse().catch(async (error: unknown) => {
           // The channel may just have gained its first witness.
           this.reconsider();
-          if (!hasStatus(error, [status.ABORTED])) throw this.proposalFailure(error);
+          if (!hasStatus(error, [status.ABORTED]) || explain(error).includes(TIMED_OUT)) {
+            throw this.proposalFailure(error);
+          }
           // This one status covers a chaincode that threw, one that is down, and endorsers that
           // differ. Evaluating tells them apart.
           await this.evaluate(target, name, args);
