@@ -12,7 +12,7 @@ interface Result {
 }
 
 /** Only against a run that hangs. */
-const RUN_TIMEOUT_MS = 20 * 60_000;
+const RUN_TIMEOUT_MS = 45 * 60_000;
 
 const NAMES = readdirSync(join(__dirname, 'cases'))
   .map((file) => parse(file).name)

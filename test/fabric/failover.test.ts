@@ -116,12 +116,15 @@ describeFabric('a connector, when processes fail', () => {
 
     test('a peer whose chaincode is down is passed over, not taken for a refusal', async () => {
       const name = newName();
-      const args = await registration(ledger, name);
+      const patient = await connectNetwork(network.dir, { sdk, peer: 'peer0', deadlines: PATIENT });
+      const args = await registration(patient, name);
       await network.kill('peer0-chaincode');
-
-      await ledger.submit('clients', 'Apply', args);
-
-      expect(await hasAccount(ledger, name)).toBe(true);
+      try {
+        await patient.submit('clients', 'Apply', args);
+        expect(await hasAccount(patient, name)).toBe(true);
+      } finally {
+        await patient.close();
+      }
     });
 
     test('with every peer down it is unavailable, and streams resume when they return', async () => {

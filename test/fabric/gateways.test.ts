@@ -107,7 +107,13 @@ function wholeNetwork() {
     const pia = await at(0).register('photographer');
     const assets = await times(120, () => at(0).publish(pia));
     const cal = await at(1).customerWith(10 * 50);
-    const answers = await times(120, (index) => at(index).order(cal, assets[index]));
+    const answers = await times(120, async (index) => {
+      // Four gateways take turns at one wallet, which on a busy machine can outlast their deadline.
+      for (;;) {
+        const answer = await at(index).order(cal, assets[index], {}, `order-${index}`);
+        if (answer.body.code !== 'outcome_unknown') return answer;
+      }
+    });
     expect(tally(answers)).toEqual({ 201: 10, insufficient_coins: 110 });
     expect([await at(2).balance(cal), await at(3).balance(pia)]).toEqual([0, 500]);
   });

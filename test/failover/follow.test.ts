@@ -101,12 +101,14 @@ describe('following', () => {
     ['loses its ledger', ends(events(1) + ending('unavailable'))],
     ['sends nonsense', staysOpen(`${events(1)}id: 2\ndata: {\n\n`)],
     ['sends an endless line', staysOpen(`${events(1)}data: ${'x'.repeat(5_000_000)}`)],
-  ])('moves to another gateway when one %s', async (_, answer) => {
+  ])('moves to another gateway when one %s', async (how, answer) => {
     const [first, second] = [
       await mockGateway([answer]),
       await mockGateway([staysOpen(events(2))]),
     ];
-    const entries = clientOf(first.url, second.url).follow({}, { silenceMs: 500 });
+    // Otherwise silence would move the reader on, whether or not it had noticed the fault.
+    const silenceMs = how === 'falls silent' ? 2000 : 3_600_000;
+    const entries = clientOf(first.url, second.url).follow({}, { silenceMs });
     expect(await take(entries, 2)).toEqual([1, 2]);
     expect([afters(first), afters(second)]).toEqual([['0'], ['1']]);
   });

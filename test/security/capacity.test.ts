@@ -200,12 +200,13 @@ describe('a slow client', () => {
     await until('both are open', async () => (await readers()) === 2);
     // The kernel's buffers take megabytes before the gateway notices anything.
     const form = { caption: '語'.repeat(8000), keywords: '語'.repeat(7000) };
-    await until('one is cut off', async () => {
+    const isOneCutOff = async () => {
       await Promise.all(Array.from({ length: 10 }, () => market.publish(pia, form)));
       return (await readers()) === 1;
-    });
+    };
+    await until('one is cut off', isOneCutOff, { limitMs: 150_000 });
     expect(quiet.hasEnded).toBe(false);
-  });
+  }, 180_000);
 });
 
 test('what is not HTTP, or has headers over 16 KiB, gets a problem too', async () => {

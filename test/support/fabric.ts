@@ -22,8 +22,8 @@ export const DIST = resolve(__dirname, '../../dist');
 /** For a hook or test that starts a network. */
 export const NETWORK_TIMEOUT_MS = 240_000;
 
-/** Long enough that a busy machine does not turn a slow commit into an unknown outcome. */
-export const PATIENT = { commitMs: 20_000, orderMs: 10_000 };
+/** Long enough that a busy machine does not turn a slow answer into a failure. */
+export const PATIENT = { proposalMs: 20_000, orderMs: 10_000, commitMs: 20_000, heightMs: 10_000 };
 
 export function whyNoFabric(): string | undefined {
   try {

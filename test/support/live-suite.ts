@@ -124,7 +124,6 @@ export function liveSuite(at: (gateway: number) => Market): void {
   describe('a stream ends', () => {
     const addKey = (more = {}) =>
       success(at(0).post(cal, '/v1/keys', { label: 'desk', scopes: ['read'], ...more }));
-    const soon = () => new Date(Date.now() + 4000).toISOString();
 
     test("when its key is revoked, and the account's other streams go on", async () => {
       const key = await addKey();
@@ -160,16 +159,27 @@ export function liveSuite(at: (gateway: number) => Market): void {
       expect(stream.problem.code).toBe(code);
     });
 
+    /** A stream must open before its bearer expires, and how long that takes depends on the ledger. */
+    async function listenBriefly(bearerUntil: (expiresAt: string) => Json) {
+      for (let lifeMs = 4000; ; lifeMs *= 2) {
+        const expiresAt = Date.now() + lifeMs;
+        try {
+          const bearer = await bearerUntil(new Date(expiresAt).toISOString());
+          const stream = await listen(at(0), bearer, '/v1/feed?after=latest');
+          expect(stream.reply.statusCode).toBe(200);
+          return stream;
+        } catch (error) {
+          if (Date.now() < expiresAt) throw error;
+        }
+      }
+    }
+
     test('when its key or its proof expires', async () => {
-      const byKey = await listen(
-        at(0),
-        await addKey({ expiresAt: soon() }),
-        '/v1/feed?after=latest',
-      );
-      const byProof = await listen(at(0), at(0).proof(cal, soon()), '/v1/feed?after=latest');
+      const byKey = await listenBriefly((expiresAt) => addKey({ expiresAt }));
+      const byProof = await listenBriefly((expiresAt) => at(0).proof(cal, expiresAt));
       await Promise.all([byKey.ended(), byProof.ended()]);
       expect(byKey.problem.code).toBe('key_expired');
-      expect([byProof.reply.statusCode, byProof.problem]).toEqual([200, undefined]);
+      expect(byProof.problem).toBeUndefined();
     });
   });
 }
