@@ -12,11 +12,13 @@ import { deskSuite } from '../support/desk-suite';
 import { describeFabric, NETWORK_TIMEOUT_MS, PATIENT, startNetwork } from '../support/fabric';
 import type { TestNetwork } from '../support/fabric';
 import { formOf, type Market, marketAt, success } from '../support/http';
+import type { Asset } from '../../protocol/asset';
 import { describeMinio, startMinio } from '../support/minio';
 import { drawPhoto } from '../support/photos';
 import { runCli, type Serve, startServe } from '../support/serve';
 
-jest.setTimeout(NETWORK_TIMEOUT_MS);
+// Six peers validate every block, so on two busy cores a test takes minutes.
+jest.setTimeout(3 * NETWORK_TIMEOUT_MS);
 
 const SDKS = ['fabric-gateway', 'fabric-network', 'fabric-gateway', 'fabric-network'];
 
@@ -105,7 +107,9 @@ function wholeNetwork() {
 
   test('one wallet spent through all of them is never overdrawn', async () => {
     const pia = await at(0).register('photographer');
-    const assets = await times(120, () => at(0).publish(pia));
+    const assets: Asset[] = [];
+    // In rounds, since a gateway hangs up on an upload that has waited for two minutes.
+    while (assets.length < 120) assets.push(...(await times(20, () => at(0).publish(pia))));
     const cal = await at(1).customerWith(10 * 50);
     const answers = await times(120, async (index) => {
       // Four gateways take turns at one wallet, which on a busy machine can outlast their deadline.
