@@ -1,5 +1,8 @@
 import type { Channel } from '../protocol/channels';
 
+/** How long a peer, embedded or not, lets a chaincode run: Fabric's `chaincode.executetimeout`. */
+export const EXECUTE_TIMEOUT_MS = 5000;
+
 /** What a gateway needs from a ledger. The embedded ledger and Fabric both stand behind it. */
 export interface Ledger {
   /** Runs a chaincode function without ordering it. Anything that it writes is dropped. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ClockError } from '../../network/clock-error';
-import { LedgerError } from '../../network/ledger';
+import { EXECUTE_TIMEOUT_MS, LedgerError } from '../../network/ledger';
 import type { Answer, BatchItem } from '../../protocol/batch';
 import { LIMITS } from '../../protocol/limits';
 import { type Outcome, RefusalError } from '../../protocol/refusals';
@@ -41,9 +41,10 @@ const SPARE = { items: 1, bytes: 256 };
 const FULL_BATCH = LIMITS.batchItems - SPARE.items;
 /** A transaction costs Fabric as much as dozens of its items do, so any more must be full ones. */
 const MOST_SMALL_BATCHES = 2;
-/** The time that peers give a transaction. A slow state database may need more for a full batch. */
-const EXECUTE_MS = 5000;
-/** Each batch that is too large wastes that time, so sizes fall steeply and rise gently. */
+/**
+ * A slow state database may not manage a full batch within a peer's timeout. Each batch that is too
+ * large wastes that time, so sizes fall steeply and rise gently.
+ */
 const RESIZE = { tooSlow: 0.25, fits: 1.25 };
 
 /**
@@ -170,7 +171,7 @@ export class Lane {
       for (const pending of batch) giveUp(pending, refusal);
       return;
     }
-    if (failure === 'unavailable' && tookMs >= EXECUTE_MS) {
+    if (failure === 'unavailable' && tookMs >= EXECUTE_TIMEOUT_MS) {
       this.mostInBatch = Math.min(this.mostInBatch, Math.ceil(batch.length * RESIZE.tooSlow));
     }
     if (failure === 'rejected') {

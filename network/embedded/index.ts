@@ -5,12 +5,11 @@ import { SetupError } from '../../protocol/setup-error';
 import { makePrivateFolder } from '../../support/durable-file';
 import { errorCode, messageOf } from '../../support/errors';
 import { lockFolder } from '../../support/folder-lock';
-import type { Ledger } from '../ledger';
+import { EXECUTE_TIMEOUT_MS, type Ledger } from '../ledger';
 import type { Block } from './block';
 import type { Contracts } from './endorser';
 import { ledgerFileIn } from './ledger-file';
 import { Peer } from './peer';
-import { PEER_LIMITS } from './peer-limits';
 import { Store } from './store';
 
 export type { Block, BlockTransaction } from './block';
@@ -35,11 +34,7 @@ export interface EmbeddedLedger extends Ledger {
 }
 
 export async function openEmbeddedLedger(options: EmbeddedLedgerOptions): Promise<EmbeddedLedger> {
-  const {
-    contracts = CONTRACTS,
-    bulk = true,
-    executeTimeoutMs = PEER_LIMITS.executeTimeoutMs,
-  } = options;
+  const { contracts = CONTRACTS, bulk = true, executeTimeoutMs = EXECUTE_TIMEOUT_MS } = options;
   const { unlock, store } = await openStorage(resolve(options.dir));
   try {
     const peer = new Peer(unlock, store, { contracts, bulk, executeTimeoutMs });

@@ -8,6 +8,4 @@ export const PEER_LIMITS = {
   rangeBatch: 100,
   /** `ledger.state.totalQueryLimit`: a range read ends here as if there were no more. */
   rangeResults: 100_000,
-  /** `chaincode.executetimeout`, as this project configures its peers. */
-  executeTimeoutMs: 5000,
 } as const;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { CHANNELS } from '../../../protocol/channels';
+import { EXECUTE_TIMEOUT_MS } from '../../ledger';
 import { connectionJson } from '../chaincode/package';
 import { addressOf, isOperators, loopback, mspIdOf, ordererAddresses } from '../network-folder';
 import type { NetworkFolder, Peer, Plan } from '../network-folder';
@@ -106,7 +107,7 @@ function peerConfig(folder: NetworkFolder, programs: Programs, plan: Plan, peer:
       installTimeout: '60s',
       startuptimeout: '5s',
       // A chaincode that hangs holds up its callers' channels until this runs out.
-      executetimeout: '5s',
+      executetimeout: `${EXECUTE_TIMEOUT_MS / 1000}s`,
       // The Node.js shim exits when it is sent a keep-alive.
       keepalive: 0,
       system: { _lifecycle: 'enable', cscc: 'enable', qscc: 'enable', lscc: 'enable' },
