@@ -22,6 +22,8 @@ export const CAPACITY = {
   uploadWindowMs: 60_000,
   /** For a reply, a download or a stream of which the client takes nothing. */
   unreadMs: 120_000,
+  /** For a connection on which nothing at all moves, unless it is waiting for the gateway. */
+  silenceMs: 120_000,
 };
 export type Capacity = typeof CAPACITY;
 

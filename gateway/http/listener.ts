@@ -15,8 +15,6 @@ import { Connections } from './connections';
 import { checkIntervalMs, SlowClients } from './slow-clients';
 import { assignTraceId } from './trace-id';
 
-/** Ends a connection on which nothing at all moves, whoever is to blame. */
-const SILENCE_MS = 120_000;
 /** Longer than the usual proxy's, so that it is the client that closes an idle connection. */
 const KEEP_ALIVE_MS = 65_000;
 const DRAIN_MS = 10_000;
@@ -30,6 +28,11 @@ const notServing = (why: string): Refusal => ({
 });
 
 const NO_HOST: Refusal = { code: 'invalid_input', detail: 'A request must have a Host header.' };
+
+/** Such a request may still take effect, and cutting it off would only hide that from its sender. */
+function isWaitingForGateway(res: ServerResponse | undefined): boolean {
+  return res !== undefined && !res.headersSent && (res.req.complete || res.req.readableLength > 0);
+}
 
 export interface ListenOptions {
   tls?: TlsOptions | undefined;
@@ -131,7 +134,10 @@ export async function listen(
   const server: Server = tls
     ? createTlsServer({ ...options, ...tls, handshakeTimeout: capacity.headersMs }, enqueueRequest)
     : createServer(options, enqueueRequest);
-  server.setTimeout(SILENCE_MS);
+  server.setTimeout(capacity.silenceMs, (socket: Socket) => {
+    if (isWaitingForGateway(underWay.get(socket))) socket.setTimeout(capacity.silenceMs);
+    else socket.destroy();
+  });
   server.on('connection', (socket: Socket) => connections.accept(socket));
   server.on('checkExpectation', enqueueRequest);
   server.on('clientError', (error, socket) => {
