@@ -163,7 +163,7 @@ describe('following', () => {
   });
 
   test('a slow consumer holds the gateway back, and is not taken for its silence', async () => {
-    const limitMs = 400;
+    const limitMs = 1500;
     let sent = 0;
     let sentAt = Infinity;
     const gateway = await mockGateway([

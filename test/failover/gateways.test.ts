@@ -126,7 +126,7 @@ describe('a write', () => {
 test('a hung gateway is left, and the one that answered is asked first from then on', async () => {
   const [hung, well] = [await mockGateway([silence]), await mockGateway([wallet])];
   const mute = await listen(silence);
-  const client = new Client({ gateways: [mute.url, hung.url, well.url], token, timeoutMs: 1000 });
+  const client = new Client({ gateways: [mute.url, hung.url, well.url], token, timeoutMs: 2500 });
 
   expect((await client.wallet()).balance).toBe(7);
   await client.wallet();

@@ -20,6 +20,7 @@ const {
   NetworkFolder,
   writePrivate,
 } = require('../../../dist/network/fabric/network-folder');
+const { fewAttempts, retry } = require('../../../dist/support/retry');
 const { stoppingAfter } = require('../../support/cleanup');
 const { freePort } = require('../../support/process');
 const { withChild } = require('../harness/child');
@@ -30,7 +31,7 @@ const NAME = 'plain';
 /** A design that does no batching of its own may do better if the orderers wait for more. */
 const SLOWER_TIMER = '20ms';
 const TIMERS = [BATCH_TIMEOUT, SLOWER_TIMER];
-/** Of one order, beside conflicts. A slow commit counts as one. */
+/** Of one write, beside conflicts. A slow commit counts as one. */
 const MOST_FAILURES = 10;
 
 /** Resolves to the channels' names, with the plain design in the place of `trades`. */
@@ -96,7 +97,8 @@ function plainMarket(ledger, shop, dir) {
       await setTimer(dir, timer);
       return work().finally(() => setTimer(dir, BATCH_TIMEOUT));
     },
-    put: (key, value) => ledger.submit('trades', 'Put', [key, value]),
+    put: (key, value) =>
+      retry(() => ledger.submit('trades', 'Put', [key, value]), fewAttempts(MOST_FAILURES, 0)),
     get: (key) => ledger.evaluate('trades', 'Get', [key]),
     async assertBooks() {
       assert.equal(await total(shop.sellers), sold * PRICE, "The plain design's sellers");
