@@ -2,7 +2,6 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { promisify } from 'node:util';
 import type { Request, Response } from 'express';
 import multer, { MulterError } from 'multer';
 import type { StorageEngine } from 'multer';
@@ -12,6 +11,7 @@ import { parse } from '../../protocol/parse';
 import { RefusalError, unwrap } from '../../protocol/refusals';
 import { quoted } from '../../protocol/text';
 import type { Caller } from '../auth/caller';
+import { readBody } from '../http/read-body';
 import type { Services } from '../services';
 import type { LocalFile } from '../../store/object-store';
 
@@ -84,11 +84,11 @@ export async function receiveForm<Fields>(
   if (formBytes > LIMITS.uploadBytes + MIB) throw fileTooLarge();
   await services.quota.vetForm(caller.account.name, formBytes, names.length);
   const storage = hashingStorage(folder);
-  const read = multer({ storage, limits: FORM_LIMITS, defParamCharset: 'utf8' }).fields(
+  const parser = multer({ storage, limits: FORM_LIMITS, defParamCharset: 'utf8' }).fields(
     names.map((name) => ({ name, maxCount: 1 })),
   );
   try {
-    await promisify(read)(req, res);
+    await readBody(parser, req, res);
   } catch (error) {
     throw explain(error);
   }

@@ -1,4 +1,3 @@
-import { promisify } from 'node:util';
 import express, { type Request, type Response } from 'express';
 import { BankAnswers, BankReview } from '../../protocol/http/bank-files';
 import { LIMITS, MIB } from '../../protocol/limits';
@@ -9,17 +8,16 @@ import { everyItem } from '../../support/pages';
 import { coinHistoryOf } from '../accounting/totals';
 import { listMints } from '../admin/routes';
 import { ADMINS } from '../auth/caller';
+import { readBody } from '../http/read-body';
 import { ok, route } from '../http/route';
 import type { Services } from '../services';
 import type { Layouts } from './bank-file';
 import type { MarketFacts } from './review';
 
-const readRaw = promisify<Request, Response>(
-  express.raw({ limit: LIMITS.bankFileBytes, type: () => true }),
-);
+const rawParser = express.raw({ limit: LIMITS.bankFileBytes, type: () => true });
 
 async function fileIn(req: Request, res: Response): Promise<Buffer> {
-  await readRaw(req, res).catch((error: unknown) => {
+  await readBody(rawParser, req, res).catch((error: unknown) => {
     if ((error as { status?: number }).status !== 413) throw error;
     const detail = `A bank file is at most ${LIMITS.bankFileBytes / MIB} MiB. Export a shorter period.`;
     throw new RefusalError('too_large', detail);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { buffer } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import express from 'express';
 import { MIB } from '../../protocol/limits';
 import { requestHead, useRawConnections } from '../../test/support/raw-http';
@@ -19,7 +19,7 @@ describe('silence on a connection', () => {
       const body = await buffer(req).catch(() => undefined);
       res.json({ bytes: body?.length });
     });
-    listener.serve(app);
+    listener.serve(app.get('/', (_, res) => void res.write('begun')));
   });
   afterAll(() => listener.close());
 
@@ -41,5 +41,13 @@ describe('silence on a connection', () => {
     socket.resume();
     await until('it is cut off', () => socket.destroyed);
     expect(socket.bytesRead).toBe(0);
+  });
+
+  test.each([
+    ['that has asked nothing', '', /^$/],
+    ['whose reply has begun and stalls', requestHead('GET /'), /begun/],
+  ])('ends a connection %s', async (_, sent, received) => {
+    const { socket } = await connect(listener.url, sent);
+    expect(await text(socket)).toMatch(received);
   });
 });

@@ -1,4 +1,3 @@
-import { promisify } from 'node:util';
 import express, { type Request, type Response, Router } from 'express';
 import { z } from 'zod';
 import { LIMITS } from '../../protocol/limits';
@@ -10,12 +9,11 @@ import { quoted } from '../../protocol/text';
 import { admit, rateBucket } from '../auth/caller';
 import { trackingOutcome } from '../commit/tracking-outcome';
 import type { Services } from '../services';
+import { readBody } from './read-body';
 import { type Route, takesIdempotencyKey } from './route';
 
 // `curl -d` labels JSON as a form unless told otherwise, so the label is not trusted.
-const readJson = promisify<Request, Response>(
-  express.json({ limit: LIMITS.jsonBodyBytes, type: () => true }),
-);
+const jsonParser = express.json({ limit: LIMITS.jsonBodyBytes, type: () => true });
 
 const NoQuery = z.strictObject({});
 
@@ -49,7 +47,7 @@ async function serve(route: Route, services: Services, req: Request, res: Respon
   const query = unwrap(parse(route.query ?? NoQuery, { ...req.query }, 'The query'));
   const requestId = requestIdOf(route, req);
   const isForm = route.form !== undefined && Boolean(req.is('multipart'));
-  if (route.body && !isForm) await readJson(req, res);
+  if (route.body && !isForm) await readBody(jsonParser, req, res);
   // The end of a body can arrive just after it has been refused for its slowness.
   if (res.headersSent) return;
   const body = route.body && unwrap(parse(route.body, req.body, 'The body'));

@@ -23,6 +23,11 @@ export function checkIntervalMs(capacity: Capacity): number {
   return Math.ceil(Math.min(10_000, headersMs, bodyMs, uploadWindowMs, unreadMs) / 10);
 }
 
+/** Multer throws away the rest of a refused form through `readable`, so that body does not flow. */
+function isBeingRead(req: IncomingMessage): boolean {
+  return req.readableFlowing === true || req.listenerCount('readable') > 0;
+}
+
 /**
  * Ends exchanges whose client sends or reads too slowly. It counts its own ticks, and only those
  * spent waiting for the client, so a gateway that is itself slow blames nobody else.
@@ -66,7 +71,7 @@ export class SlowClients {
 
   private checkBody(one: Watched): Refusal | undefined {
     const { req, res, socket } = one;
-    if (req.complete || !(req.readableFlowing === true || res.headersSent)) return undefined;
+    if (req.complete || !(isBeingRead(req) || res.headersSent)) return undefined;
     const { bodyMs, uploadWindowMs, minBytesPerSecond } = this.capacity;
     one.bodyMs += this.tickMs;
     const type = req.headers['content-type'] ?? '';

@@ -166,6 +166,20 @@ describe('a slow client', () => {
     expect((await upload(4000)).status).toBe(201);
   });
 
+  test('must keep up that rate with the rest of a form that is already refused', async () => {
+    await limitTo({ uploadWindowMs: 600, minBytesPerSecond: 2000, uploads: 1 });
+    const head = requestHead('POST /v1/uploads', {
+      ...bearer(pia),
+      'Content-Type': 'multipart/form-data; boundary=b',
+      'Content-Length': MIB,
+    });
+    const part = '--b\r\nContent-Disposition: form-data; name="photo"; filename="a.txt"\r\n\r\nxx';
+    const connection = await connect(market.url, head + part);
+    connection.trickle(pieces('x'.repeat(8000), 1), 50);
+    expectRefusal(await connection.answer(), 'too_slow', /at least 2000 bytes a second/);
+    await until('its place is free', async () => (await market.upload(pia)).status === 201);
+  });
+
   const IMPATIENT = { unreadMs: 800, minBytesPerSecond: 100 * MIB };
 
   test('may pause a download, and is cut off if it takes nothing for too long', async () => {
