@@ -57,7 +57,7 @@ function defineLocal(network: Command): void {
       setting('--endorsements <number>', 'peers that must agree (default: 1, or as before)'),
     )
     .addOption(bulkSetting('on, or as before'))
-    .addOption(setting('--no-init', 'leave the market unopened, for `network init`'))
+    .addOption(setting('--no-init', 'leave the market unopened, for `network init` or `migrate`'))
     .option('--foreground', 'stay, restart what dies, and stop the nodes on Ctrl-C or SIGTERM')
     .action(lazily(async () => (await import('./local-network.js')).up));
   network

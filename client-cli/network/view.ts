@@ -49,8 +49,11 @@ export function readyView(
   return [
     { text: `The network is ready in ${status.dir}, with ${size(status)}.`, style: 'good' },
     ...(status.tokenFile ? [`The admin's token is in ${status.tokenFile}`] : []),
+    ...(isOpen
+      ? []
+      : ['To move an embedded market here, run `hyperpubsub migrate` in place of `network init`.']),
     '',
-    `To ${isOpen ? '' : 'open the market and '}start a gateway on it, paste this:`,
+    `To ${isOpen ? '' : 'open a new market and '}start a gateway on it, paste this:`,
     ...pasted.map((command) => `  ${command}`),
     '',
     'Each further gateway needs its own folder and port, and the same --store if you name one:',
